@@ -1,0 +1,114 @@
+package extractors
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Analysis is what a close reading of part of a file found.
+type Analysis struct {
+	Uses    []Use     // in the order of the text
+	Returns []*Expr   // what the function gives back
+	Fields  []*Symbol // what it assigns on the enclosing type
+	nesting []level
+}
+
+// Use is one mention of something that is not a local variable.
+type Use struct {
+	Span
+	Expr *Expr
+}
+
+// level is a syntax node of several lines, with its children.
+type level struct {
+	Span
+	parts []Span
+}
+
+// Analyze reads every node of the declarations or statements that span touches.
+func (f *File) Analyze(span Span) *Analysis {
+	if f.Language == nil {
+		return &Analysis{}
+	}
+	span, parent := f.unitAround(span)
+	if cached, ok := f.analyses.Load(span); ok {
+		return cached.(*Analysis)
+	}
+	before, after := f.surroundings(span, parent)
+	r := newReader(f.Language, span)
+	f.Language.parse(before+f.Text[span.Start:span.End]+after, span.Start-len(before), func(root *node) {
+		r.readMembers(root)
+		r.noteNesting(root, 0)
+	})
+	analysis := r.analysis
+	for _, field := range analysis.Fields {
+		field.Parent = f.Enclosing(field.Span)
+	}
+	slices.SortStableFunc(analysis.Uses, func(a, b Use) int { return cmp.Compare(a.Start, b.Start) })
+	f.analyses.Store(span, &analysis)
+	return &analysis
+}
+
+// unitAround widens span to text that parses when placed alone inside parent.
+func (f *File) unitAround(span Span) (unit Span, parent *Symbol) {
+	symbol := f.Enclosing(span)
+	for symbol != nil && symbol.Parent != nil && (symbol.group > 0 || f.Line(symbol.Start) == f.Line(symbol.Parent.Start)) {
+		symbol = symbol.Parent
+	}
+	if symbol != nil && symbol.group == 0 {
+		return symbol.Span, symbol.Parent
+	}
+	unit = span
+	for _, statement := range f.statements {
+		if statement.Overlaps(span) {
+			unit = Span{min(unit.Start, statement.Start), max(unit.End, statement.End)}
+		}
+	}
+	return unit, nil
+}
+
+// surroundings is the least text that must stand around span for it to parse as it does in
+// the file: the opening and closing of each parent, with none of their other members.
+func (f *File) surroundings(span Span, parent *Symbol) (before, after string) {
+	before = f.indentAt(span.Start)
+	for ; parent != nil; parent = parent.Parent {
+		if parent.headerEnd <= parent.Start {
+			continue
+		}
+		before = f.indentAt(parent.Start) + f.Text[parent.Start:parent.headerEnd] + "\n" + before
+		if f.Text[parent.headerEnd-1] == '{' {
+			after += "\n};"
+		} else if strings.HasSuffix(f.Text[:parent.End], "end") {
+			after += "\nend"
+		}
+	}
+	if span.Start > 0 {
+		before = f.Language.prelude + before
+	}
+	return before, after
+}
+
+func (f *File) indentAt(offset int) string {
+	line := f.Text[f.starts()[f.Line(offset)]:offset]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+// noteNesting records, outermost first, the nodes of several lines that a cut may open up.
+func (r *reader) noteNesting(n *node, depth int) {
+	if depth >= maxDepth || !r.deep(n) || !strings.Contains(n.text(), "\n") {
+		return
+	}
+	if r.span.Contains(n.Span) || depth == 0 {
+		parts := make([]Span, 0, len(n.children()))
+		for _, kid := range n.children() {
+			if r.span.Contains(kid.Span) {
+				parts = append(parts, kid.Span)
+			}
+		}
+		r.analysis.nesting = append(r.analysis.nesting, level{Span{max(n.Start, r.span.Start), min(n.End, r.span.End)}, parts})
+	}
+	for _, kid := range n.children() {
+		r.noteNesting(kid, depth+1)
+	}
+}

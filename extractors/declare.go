@@ -1,0 +1,194 @@
+package extractors
+
+import (
+	"cmp"
+	"strings"
+)
+
+// maxLiteralBytes is the size past which an object literal is data, not a set of declarations.
+const maxLiteralBytes = 32 << 10
+
+// declare reads a node that a rule describes.
+func (r *reader) declare(n *node, rule rule) *Expr {
+	names := n.all(rule.name)
+	if rule.kind == Variable {
+		return r.declareVariables(n, rule, names)
+	}
+	symbol := &Symbol{Span: n.Span, Kind: rule.kind, Open: rule.open}
+	shape := &Expr{Op: Shape, Symbol: symbol}
+	if len(names) == 0 && !rule.inline {
+		if r.fill(symbol, n, rule); rule.base && r.holder != nil {
+			r.holder.Bases = append(r.holder.Bases, shape)
+		}
+		return shape
+	}
+	if len(names) > 0 {
+		symbol.Owner, symbol.Name = r.declaredName(names[0], rule.kind)
+	}
+	if r.holder == nil && symbol.Owner == "" {
+		r.bind(symbol.Name, shape)
+	}
+	r.add(symbol, n)
+	if n.exported {
+		r.imports = append(r.imports, Import{Span{n.Start, n.Start}, Default, dotted(symbol.Name)})
+	}
+	r.fill(symbol, n, rule)
+	return shape
+}
+
+// declaredName splits the name of a function or type into its owner and itself.
+func (r *reader) declaredName(n *node, kind Kind) (owner, name string) {
+	if kind == Extension {
+		return "", r.read(n).LastName()
+	}
+	for pattern, ok := r.language.patterns[n.kind]; ok && n.one(pattern.inner) != nil; pattern, ok = r.language.patterns[n.kind] {
+		n = n.one(pattern.inner)
+	}
+	n.done = true
+	if kind == Namespace {
+		return "", strings.Trim(dottedText(n), `"'`)
+	}
+	return ownerAndName(n.text())
+}
+
+// ownerAndName takes the last two parts of a name such as a::B<T>::c or B.prototype.c.
+func ownerAndName(text string) (owner, name string) {
+	text = strings.Replace(text, ".prototype.", ".", 1)
+	parts := strings.FieldsFunc(strings.Clone(text), func(c rune) bool { return c == '.' || c == ':' })
+	if len(parts) == 0 {
+		return "", ""
+	}
+	if len(parts) > 1 {
+		owner, _, _ = strings.Cut(parts[len(parts)-2], "<")
+	}
+	return owner, parts[len(parts)-1]
+}
+
+// fill reads the parts of a function or type.
+func (r *reader) fill(symbol *Symbol, n *node, rule rule) {
+	if symbol.Kind == Function {
+		r.fillFunction(symbol, n, rule)
+		return
+	}
+	symbol.Generics = append(symbol.Generics, r.readGenerics(n, rule)...)
+	r.asLocal(func() { symbol.Bases = append(symbol.Bases, r.readAll(n.all(rule.bases))...) })
+	if value := n.one(rule.value); value != nil && !r.adopt(symbol, value) {
+		r.asLocal(func() { symbol.Type = r.read(value) })
+	}
+	r.within(symbol, func() {
+		r.readAll(n.all(rule.params))
+		if body := n.one(rule.body); body != nil {
+			symbol.headerEnd, body.done = headerEnd(body), true
+			r.readMembers(body)
+		}
+	})
+}
+
+func (r *reader) readGenerics(n *node, rule rule) (names []string) {
+	for _, parameter := range n.all(rule.generics) {
+		parameter.done = true
+		names = append(names, bare(parameter))
+	}
+	return names
+}
+
+func (r *reader) fillFunction(symbol *Symbol, n *node, rule rule) {
+	defer r.openScope()()
+	r.functions = append(r.functions, symbol)
+	defer func() { r.functions = r.functions[:len(r.functions)-1] }()
+	r.asLocal(func() {
+		symbol.Generics = r.readGenerics(n, rule)
+		if receiver := n.one(rule.receiver); receiver != nil {
+			symbol.Owner = r.read(receiver).LastName()
+		}
+		for _, parameter := range n.all(rule.params) {
+			symbol.Params = append(symbol.Params, r.readParameter(parameter, nth(Parameter, n.expected, len(symbol.Params)))...)
+		}
+		symbol.Type = r.read(n.one(rule.typ))
+		body := n.one(rule.body)
+		if body != nil {
+			symbol.headerEnd = headerEnd(body)
+		}
+		if body != nil && r.deep(n) && r.language.forms[body.kind] != nil {
+			r.returned(body) // an expression as the whole body
+			symbol.Type = cmp.Or(symbol.Type, body.expr)
+		}
+		r.readRest(n)
+	})
+}
+
+// readParameter binds a parameter's names, and returns one type for each argument that it takes.
+func (r *reader) readParameter(n *node, expected *Expr) []*Expr {
+	rule, described := r.language.rules[n.kind]
+	if !described {
+		r.destructure(n, expected, r.bindTarget)
+		return []*Expr{nil}
+	}
+	n.expected = expected
+	declared, names := r.read(n), n.all(rule.name)
+	if len(names) == 1 && r.language.selves[names[0].text()] {
+		return nil // "this: T" takes no argument
+	}
+	types := make([]*Expr, max(1, len(names)))
+	for i := range types {
+		types[i] = declared
+	}
+	return types
+}
+
+// adopt makes symbol the function or type that the nameless node n declares, as in
+// "const f = () => {}" and "type T struct {}".
+func (r *reader) adopt(symbol *Symbol, n *node) bool {
+	rule, ok := r.language.rules[n.kind]
+	switch {
+	case !ok || n.done || rule.kind == Variable:
+		return false
+	case rule.kind == Function && symbol.Kind == Type:
+		return false
+	case rule.kind == Type && rule.name == "" && symbol.Kind == Variable && n.End-n.Start > maxLiteralBytes:
+		return false
+	case rule.kind == Function || rule.name != "":
+		symbol.Kind = rule.kind
+	}
+	n.done, n.expr, symbol.Open = true, &Expr{Op: Shape, Symbol: symbol}, rule.open
+	for _, own := range n.all(rule.name) {
+		own.done = true
+	}
+	r.fill(symbol, n, rule)
+	return true
+}
+
+// add puts symbol in the outline, with the wrappers around its node.
+func (r *reader) add(symbol *Symbol, n *node) {
+	if r.holder == nil {
+		return
+	}
+	grouped := false
+	for ; n.parent != nil && r.language.wrappers[n.parent.kind]; n = n.parent {
+		if grouped = grouped || hasTwin(n); grouped {
+			symbol.group = symbol.Start - n.parent.Start
+		} else {
+			symbol.Span = n.parent.Span
+		}
+	}
+	if r.holder != &r.top {
+		symbol.Parent = r.holder
+	}
+	if r.holder.Kind == Extension {
+		symbol.Owner = r.holder.Name
+	}
+	r.holder.Members = append(r.holder.Members, symbol)
+}
+
+func hasTwin(n *node) bool {
+	siblings := n.parent.kids
+	return n.index > 0 && siblings[n.index-1].kind == n.kind || n.index+1 < len(siblings) && siblings[n.index+1].kind == n.kind
+}
+
+// headerEnd is the offset just past the last character that introduces body.
+func headerEnd(body *node) int {
+	if text := body.text(); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "interface") {
+		return body.Start + strings.IndexByte(text, '{') + 1
+	}
+	return body.tree.offset + len(strings.TrimRight(body.tree.source[:body.Start-body.tree.offset], " \t\n"))
+}

@@ -1,0 +1,103 @@
+package extractors
+
+import "strings"
+
+// Expr says where a value or type comes from, in terms that every language shares. Local
+// names are already replaced by what they were bound to, so the names left in it belong to
+// the file, its imports or the workspace. A nil Expr is unknown.
+type Expr struct {
+	Op     Op
+	Name   string
+	N      int
+	X      *Expr
+	Args   []*Expr
+	Symbol *Symbol
+}
+
+// Op is what an Expr does.
+type Op uint8
+
+// The operations.
+const (
+	Name      Op = iota + 1 // Name, looked up in scope
+	Member                  // X.Name
+	Label                   // Name as a key in a literal of type X: a field, or else a plain name
+	Module                  // the module that the import path Name means
+	Self                    // the enclosing type
+	Super                   // its bases
+	Instance                // a value of type X
+	Call                    // the result of calling X
+	Index                   // X[Args]: a generic type's instance, or a container's element
+	Either                  // any of Args
+	Tuple                   // all of Args, in order
+	Pick                    // the Nth value of X
+	Container               // a list of Args[0], or a map from Args[0] to Args[1]
+	Each                    // what a loop over X gives: elements, or a map's pairs
+	EachKey                 // the same, but a map gives its keys
+	EachPair                // the same, but a list gives index and element
+	Parameter               // the Nth parameter of the function X
+	Shape                   // Symbol, a function or type with no name in the outline
+	Same                    // X itself; describes built-in methods only
+	Literal                 // a value of a built-in type
+)
+
+// LastName is the name that an expression ends in, such as "C" for a.b.C[T], or "".
+func (e *Expr) LastName() string {
+	switch {
+	case e == nil:
+		return ""
+	case e.Op == Name || e.Op == Member:
+		return e.Name
+	case e.Op == Index || e.Op == Instance:
+		return e.X.LastName()
+	}
+	return ""
+}
+
+func apply(op Op, x *Expr) *Expr {
+	if x == nil {
+		return nil
+	}
+	return &Expr{Op: op, X: x}
+}
+
+func nth(op Op, x *Expr, n int) *Expr {
+	if x == nil {
+		return nil
+	}
+	return &Expr{Op: op, X: x, N: n}
+}
+
+func module(path string) *Expr { return &Expr{Op: Module, Name: path} }
+
+func memberOf(x *Expr, name string) *Expr { return &Expr{Op: Member, X: x, Name: name} }
+
+// dotted reads a.b.c as names.
+func dotted(path string) *Expr {
+	if i := strings.LastIndexByte(path, '.'); i >= 0 {
+		return memberOf(dotted(path[:i]), path[i+1:])
+	}
+	return &Expr{Op: Name, Name: path}
+}
+
+// inNamespace reads a.b.C as the member C of the namespace a.b.
+func inNamespace(path string) *Expr {
+	i := strings.LastIndexByte(path, '.')
+	return memberOf(module(path[:max(i, 0)]), path[i+1:])
+}
+
+func anyOf(choices ...*Expr) *Expr {
+	var known []*Expr
+	for _, choice := range choices {
+		if choice != nil {
+			known = append(known, choice)
+		}
+	}
+	switch len(known) {
+	case 0:
+		return nil
+	case 1:
+		return known[0]
+	}
+	return &Expr{Op: Either, Args: known}
+}

@@ -1,0 +1,114 @@
+package extractors
+
+import (
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/c"
+	"github.com/smacker/go-tree-sitter/cpp"
+)
+
+var (
+	cLanguage = &Language{
+		Name: "c", Family: "c", Extensions: []string{".c"}, Reach: Workspace,
+		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax,
+	}
+	// A header may be either language, and the C++ grammar reads both.
+	cppLanguage = &Language{
+		Name: "cpp", Family: "c", Extensions: []string{".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx", ".ipp"},
+		Reach: Workspace, Reopens: Workspace, ImplicitSelf: true,
+		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax,
+	}
+)
+
+func cSyntax() syntax {
+	const (
+		generics = "^.parameters.*.#type_identifier"
+		params   = "declarator.parameters.*|declarator.*.parameters.*|declarator.*.*.parameters.*"
+	)
+	return syntax{
+		rules: map[string]rule{
+			"function_definition prototype": {kind: Function, name: "declarator", generics: generics, params: params, typ: "type", body: "body"},
+			"lambda_expression":             {kind: Function, params: params, body: "body"},
+			"preproc_function_def":          {kind: Function, name: "name", params: "parameters.*"},
+			"struct_specifier union_specifier class_specifier": {
+				kind: Type, name: "name", generics: generics, bases: "#base_class_clause.*", body: "body",
+			},
+			"enum_specifier":       {kind: Type, name: "name", body: "body", open: true, inline: true},
+			"type_definition":      {kind: Type, name: "declarator", value: "type"},
+			"alias_declaration":    {kind: Type, name: "name", value: "type"},
+			"namespace_definition": {kind: Namespace, name: "name", body: "body", open: true, inline: true},
+
+			"preproc_def enumerator": {name: "name"},
+			"declaration field_declaration parameter_declaration optional_parameter_declaration": {
+				name: "declarator", typ: "type", value: "declarator.value",
+			},
+			"for_range_loop": {name: "declarator", typ: "type", value: "right", each: Each, local: true},
+		},
+		forms: map[string]form{
+			"identifier type_identifier namespace_identifier this": name,
+			"field_expression":                member("argument", "field"),
+			"qualified_identifier":            cQualified,
+			"call_expression":                 call(same("function"), "arguments.*"),
+			"template_type template_function": index("name", "arguments.*"),
+			"subscript_expression":            index("argument", "index|indices.*"),
+			"new_expression cast_expression compound_literal_expression": of(Instance, "type"),
+			"type_descriptor tag_reference":                              same("type|name"),
+			"pointer_expression parenthesized_expression":                same("$"),
+			"string_literal number_literal primitive_type":               literal,
+		},
+		imports: map[string]func(*node) []Import{"preproc_include": includes("path")},
+		patterns: map[string]pattern{
+			"init_declarator pointer_declarator array_declarator function_declarator": {inner: "declarator"},
+			"reference_declarator parenthesized_declarator":                           {inner: "$"},
+			"template_type": {inner: "name"},
+		},
+		scopes: map[string]string{"compound_statement for_statement for_range_loop": ""},
+
+		wrappers: words("template_declaration"),
+		holders:  words("preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list"),
+		selves:   words("this"), returns: words("return_statement"),
+		transparent: words("unique_ptr shared_ptr optional make_unique make_shared static_cast dynamic_cast reinterpret_cast"),
+		builtins:    words("std NULL errno assert printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE"),
+		methods: map[string]Op{
+			"at front back top": Index, "get value": Same,
+			"size empty begin end push_back emplace_back insert find clear c_str data first second": Literal,
+		},
+		refine: map[string]func(*node){
+			"struct_specifier union_specifier class_specifier enum_specifier": func(n *node) { n.rename(n.one("body") == nil, "tag_reference") },
+			"declaration field_declaration":                                   cPrototype,
+		},
+	}
+}
+
+// cPrototype tells a function's declaration from a variable's, pointers to functions included.
+func cPrototype(n *node) {
+	declarator := n.one("declarator")
+	for declarator != nil && (declarator.kind == "pointer_declarator" || declarator.kind == "reference_declarator") {
+		declarator = declarator.one("$")
+	}
+	n.rename(declarator != nil && declarator.kind == "function_declarator" &&
+		!strings.HasPrefix(declarator.text(), "(") && !n.inside("compound_statement", 1), "prototype")
+}
+
+// cQualified reads a::b::c, which the grammar nests to the right.
+func cQualified(r *reader, n *node) *Expr {
+	x := r.read(n.one("scope"))
+	for n = n.one("name"); n != nil; {
+		label, next := n, (*node)(nil)
+		if n.kind == "qualified_identifier" {
+			label, next = n.one("scope"), n.one("name")
+		}
+		if label == nil {
+			break
+		}
+		args := r.readAll(label.all("arguments.*"))
+		n.done, label.done = true, true
+		if label = label.one("name|@"); x == nil {
+			x = r.use(&Expr{Op: Name, Name: bare(label)}, label)
+		} else {
+			x = r.use(memberOf(x, bare(label)), label)
+		}
+		x, n = r.instantiate(x, args), next
+	}
+	return x
+}

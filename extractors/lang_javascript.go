@@ -1,0 +1,155 @@
+package extractors
+
+import (
+	"strings"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+var (
+	javascriptLanguage = ecmascript("javascript", javascript.GetLanguage, ".js .jsx .mjs .cjs", "javascriptreact node")
+	typescriptLanguage = ecmascript("typescript", typescript.GetLanguage, ".ts .mts .cts", "deno bun ts-node")
+	tsxLanguage        = ecmascript("tsx", tsx.GetLanguage, ".tsx", "typescriptreact")
+)
+
+func ecmascript(name string, grammar func() *sitter.Language, extensions, aliases string) *Language {
+	return &Language{
+		Name: name, Family: "javascript", Extensions: strings.Fields(extensions), aliases: strings.Fields(aliases),
+		Modules: NodeModules, comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
+	}
+}
+
+func ecmascriptSyntax() syntax {
+	const generics = "type_parameters.*.name"
+	return syntax{
+		rules: map[string]rule{
+			`function_declaration generator_function_declaration function_signature function_expression generator_function
+			arrow_function method_definition method_signature abstract_method_signature function_type constructor_type`: {
+				kind: Function, name: "name", generics: generics, params: "parameters.*|parameter", typ: "return_type|type", body: "body",
+			},
+			"call_signature construct_signature": {kind: Function, params: "parameters.*", typ: "return_type|type", base: true},
+			"class_declaration abstract_class_declaration class interface_declaration enum_declaration": {
+				kind: Type, name: "name", generics: generics, body: "body",
+				bases: "#class_heritage.#extends_clause+#class_heritage.#implements_clause.*|#class_heritage.*|#extends_type_clause.*",
+			},
+			"type_alias_declaration": {kind: Type, name: "name", generics: generics, value: "value"},
+			"object object_type":     {kind: Type, body: "@"},
+			"internal_module module": {kind: Namespace, name: "name", body: "body"},
+
+			"variable_declarator public_field_definition field_definition property_signature enum_assignment pair": {
+				name: "name|property|key", typ: "type", value: "value",
+			},
+			"enum_member":                           {name: "@"},
+			"shorthand":                             {name: "@", reads: true},
+			"default_export":                        {name: "value", value: "value"},
+			"assignment_expression":                 {name: "left", value: "right", assigns: true, local: true},
+			"export_assignment":                     {name: "left", value: "right"},
+			"required_parameter optional_parameter": {name: "pattern", typ: "type", value: "value", local: true},
+			"parameter_property":                    {name: "pattern", typ: "type", value: "value", local: true, field: true},
+			"for_in_statement":                      {name: "left", value: "right", each: Each, local: true},
+			"catch_clause":                          {name: "parameter", local: true},
+			"instanceof":                            {name: "left", typ: "right", narrows: true, local: true},
+		},
+		forms: map[string]form{
+			"identifier type_identifier this super this_type": name,
+			"member_expression nested_type_identifier":        member("object|module", "property|name"),
+			"call_expression":                     call(same("function"), "arguments.*"),
+			"new_expression":                      call(index("constructor", "type_arguments.*"), "arguments.*"),
+			"require":                             loads("arguments.0"),
+			"generic_type extends_clause":         index("name|value", "type_arguments.*"),
+			"subscript_expression":                index("object", "index"),
+			"lookup_type":                         of(Index, "0"),
+			"as_expression":                       same("1|0"),
+			"type_assertion":                      same("0.0"),
+			"ternary_expression conditional_type": same("consequence+alternative"),
+			"binary_expression":                   same("left+right"),
+			"array_type array":                    several(Container, "0"),
+			"tuple_type":                          several(Tuple, "*"),
+			"non_null_expression await_expression satisfies_expression type_query readonly_type type_annotation": same("0"),
+			"parenthesized_expression parenthesized_type union_type intersection_type":                           same("*"),
+			"string template_string number regex predefined_type":                                                literal,
+		},
+		imports: map[string]func(*node) []Import{"import_statement reexport": ecmascriptImports},
+		patterns: map[string]pattern{
+			"object_pattern":                               {inner: "*"},
+			"array_pattern":                                {inner: "*", tuple: true},
+			"pair_pattern":                                 {inner: "value", member: "key"},
+			"shorthand_property_identifier_pattern":        {inner: "@", member: "@"},
+			"assignment_pattern object_assignment_pattern": {inner: "left"},
+			"rest_pattern":                                 {inner: "0"},
+		},
+		scopes: map[string]string{"statement_block for_statement for_in_statement catch_clause": ""},
+		labels: map[string]string{"jsx_element": "close_tag", "intrinsic_tag": "name"},
+
+		wrappers: words("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
+		holders:  words("statement_block"),
+		returns:  words("return_statement"), selves: words("this"), supers: words("super"),
+		transparent: words("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit"),
+		methods: map[string]Op{
+			"get pop shift find at": Index, "values": Each, "keys": EachKey, "entries": EachPair,
+			"filter slice concat sort reverse splice bind": Same,
+			`length size push unshift map forEach reduce some every includes indexOf join split replace trim set has add delete
+			clear then catch finally call apply toString test match prototype name message`: Literal,
+		},
+		refine: map[string]func(*node){
+			"export_statement":      ecmascriptExport,
+			"assignment_expression": ecmascriptAssignment,
+			"call_expression": func(n *node) {
+				n.rename(strings.HasPrefix(n.text(), "require(") || strings.HasPrefix(n.text(), "import("), "require")
+			},
+			"binary_expression":             func(n *node) { n.rename(n.operator() == "instanceof", "instanceof") },
+			"property_identifier":           func(n *node) { n.rename(n.parent.kind == "enum_body", "enum_member") },
+			"shorthand_property_identifier": func(n *node) { n.kind = "shorthand" },
+			"required_parameter optional_parameter": func(n *node) {
+				n.rename(n.one("#accessibility_modifier") != nil || strings.HasPrefix(n.text(), "readonly "), "parameter_property")
+			},
+			"jsx_opening_element jsx_self_closing_element": func(n *node) {
+				tag := n.one("name").text()
+				n.rename(tag == strings.ToLower(tag) && !strings.Contains(tag, "."), "intrinsic_tag")
+			},
+		},
+	}
+}
+
+func ecmascriptExport(n *node) {
+	n.rename(n.one("source|#export_clause") != nil, "reexport")
+	n.rename(n.one("value") != nil, "default_export")
+	if declared := n.one("declaration"); declared != nil && strings.Contains(n.text()[:declared.Start-n.Start], "default") {
+		declared.exported = true
+	}
+}
+
+// ecmascriptAssignment finds the top-level assignments that declare, as CommonJS and prototypes do.
+func ecmascriptAssignment(n *node) {
+	if n.one("^.^.^") == nil {
+		n.rename(n.one("left").kind == "member_expression", "export_assignment")
+	}
+}
+
+func ecmascriptImports(n *node) (imports []Import) {
+	source := n.one("source|#import_require_clause.source")
+	from := func(name string) *Expr {
+		if source == nil {
+			return &Expr{Op: Name, Name: name}
+		}
+		return memberOf(module(source.unquoted()), name)
+	}
+	for _, item := range n.all("#import_clause.#identifier") {
+		imports = append(imports, Import{As: item.text(), Target: from(Default)})
+	}
+	for _, item := range n.all("#import_clause.#namespace_import.0+#namespace_export.0+#import_require_clause.0") {
+		imports = append(imports, Import{As: item.text(), Target: module(source.unquoted())})
+	}
+	for _, item := range n.all("#import_clause.#named_imports.*+#export_clause.*") {
+		if as, name := item.one("alias|name").text(), item.one("name").text(); source != nil || as != name {
+			imports = append(imports, Import{As: as, Target: from(name)})
+		}
+	}
+	if len(n.children()) == 1 && strings.HasPrefix(n.text(), "export") && source != nil {
+		imports = append(imports, Import{As: Everything, Target: module(source.unquoted())})
+	}
+	return imports
+}

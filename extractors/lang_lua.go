@@ -1,0 +1,74 @@
+package extractors
+
+import (
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/lua"
+)
+
+var luaLanguage = &Language{
+	Name: "lua", Extensions: []string{".lua"}, aliases: []string{"luajit"},
+	comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
+}
+
+func luaSyntax() syntax {
+	return syntax{
+		rules: map[string]rule{
+			"function_statement function": {kind: Function, name: "name", params: "#parameter_list.*", body: "#function_body"},
+			"tableconstructor":            {kind: Type, body: "@"},
+			"variable_declaration":        {name: "name.0", value: "value", assigns: true},
+			"local_declaration":           {name: "name.0", value: "value"},
+			"field":                       {name: "name", value: "value"},
+			"default_export":              {name: "0", value: "0"},
+			"for_generic":                 {name: "identifier_list.*", local: true},
+			"for_numeric":                 {name: "var", local: true},
+		},
+		forms: map[string]form{
+			"identifier":    name,
+			"path":          member("0", "1"),
+			"function_call": call(same("0"), "args.*"),
+			"require": func(_ *reader, n *node) *Expr {
+				return module(strings.ReplaceAll(n.one("args.0|args").unquoted(), ".", "/"))
+			},
+			"string number": literal,
+		},
+		scopes:  map[string]string{"for_statement do_statement if_statement while_statement": ""},
+		holders: words("fieldlist"), returns: words("return_statement"), selves: words("self"),
+		transparent: words("setmetatable assert"),
+		regroup:     luaPaths,
+		refine: map[string]func(*node){
+			"module_return_statement": func(n *node) { n.kind = "default_export" },
+			"function_call":           func(n *node) { n.rename(n.one("0").text() == "require", "require") },
+			"function_statement variable_declaration": func(n *node) {
+				if first := n.one("#local|#function_start|name"); first != nil {
+					n.Start = first.Start // past the documentation, which is part of the node
+				}
+				n.rename(n.kind == "variable_declaration" && n.one("#local") != nil, "local_declaration")
+			},
+		},
+	}
+}
+
+// luaPaths nests a.b:c, whose names the grammar lists side by side.
+func luaPaths(n *node) {
+	var kids []*node
+	for _, kid := range n.kids {
+		if kid.kind == "self_call_colon" || kid.kind == "table_dot" || kid.kind == "table_colon" {
+			continue
+		}
+		if last := len(kids) - 1; last >= 0 && kid.kind == "identifier" && kids[last].End <= kid.Start {
+			object := kids[last]
+			if gap := strings.TrimSpace(n.tree.source[object.End-n.tree.offset : kid.Start-n.tree.offset]); gap == "." || gap == ":" {
+				kids[last] = &node{
+					Span: Span{object.Start, kid.End}, kind: "path", field: object.field,
+					parent: n, index: last, tree: n.tree, kids: []*node{object, kid}, loaded: true,
+				}
+				object.rename(object.kind == "function_call" && strings.HasPrefix(object.text(), "require"), "require")
+				continue
+			}
+		}
+		kid.index = len(kids)
+		kids = append(kids, kid)
+	}
+	n.kids = kids
+}

@@ -1,0 +1,210 @@
+package extractors
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	sitter "github.com/smacker/go-tree-sitter"
+)
+
+// languages lists every description. Adding a language is one file and one line here.
+var languages = []*Language{
+	golangLanguage, pythonLanguage, javascriptLanguage, typescriptLanguage, tsxLanguage, rustLanguage, javaLanguage,
+	cLanguage, cppLanguage, csharpLanguage, rubyLanguage, phpLanguage, luaLanguage, bashLanguage,
+}
+
+// Language describes one language to the reader in this package and to the resolver.
+type Language struct {
+	Name       string   // as written after a Markdown fence
+	Family     string   // languages of one family can use each other's declarations; Name if empty
+	Extensions []string // or whole file names, in lower case
+	aliases    []string // editors' language ids and interpreters' names
+
+	Modules      Modules
+	Reach        Reach // where a bare name is looked for after the file and its imports
+	Reopens      Reach // where members may be added to a type from outside it
+	ImplicitSelf bool  // members are in scope inside their type
+	CommaOK      bool  // "v, ok = x" gives v all of x, not x's first element
+
+	comments []string // prefixes of lines that belong to the declaration below them
+	prelude  string   // makes a fragment from the middle of a file parse
+	grammar  func() *sitter.Language
+	describe func() syntax
+
+	once sync.Once
+	syntax
+	parser *sitter.Language
+	kinds  []string // by grammar symbol; "" for what is passed over
+}
+
+// Modules is how a language's import paths map to files.
+type Modules uint8
+
+// The schemes of import path.
+const (
+	FilePaths Modules = iota
+	GoModules
+	PythonPackages
+	NodeModules
+	RustCrates
+	Namespaces
+)
+
+// Reach is a set of files, seen from one of them.
+type Reach uint8
+
+// The reaches.
+const (
+	OwnFile Reach = iota
+	OwnFolder
+	Workspace
+)
+
+// syntax says what a grammar's node kinds mean. Its strings are paths: see node.all.
+type syntax struct {
+	rules    map[string]rule // nodes that declare or bind names
+	forms    map[string]form // nodes that are expressions or types
+	imports  map[string]func(n *node) []Import
+	patterns map[string]pattern // nodes that take a bound value apart
+	scopes   map[string]string  // nodes that open a scope, and the children to read first
+	labels   map[string]string  // children that look like names but refer to nothing
+
+	wrappers   set // belong to the one declaration inside them, like "export"
+	holders    set // are searched for declarations, like a top-level "if"
+	namespaces set // put the whole file in a package
+	returns    set
+
+	selves, supers set
+	transparent    set           // generic types and functions that stand for their first argument
+	builtins       set           // names that are not worth a search of other files
+	methods        map[string]Op // what the methods of built-in containers and wrappers give
+
+	refine  map[string]func(n *node) // tells apart what the grammar calls by one kind
+	regroup func(n *node)            // reshapes children that the grammar leaves flat
+}
+
+// rule says where a declaring node keeps its parts.
+type rule struct {
+	kind                                            Kind
+	name, typ, value, body, params, bases, generics string
+
+	receiver string // a parameter whose type owns the function
+	each     Op     // the name takes each item of value in turn
+	listed   bool   // the name is a list of typ
+	reads    bool   // the name is also its own value, as in { total }
+	local    bool   // never part of an outline
+	assigns  bool   // may give a new value to a bound name or a field
+	declares bool   // and where the name is not bound, binds it
+	narrows  bool   // only adds a type to a name that is bound already
+	field    bool   // a parameter that is also a field
+	base     bool   // it is a base of the enclosing type
+	open     bool
+	inline   bool // it is outlined even with no name
+}
+
+// pattern says how a node hands parts of a value to the names inside it.
+type pattern struct {
+	inner  string // the patterns inside
+	tuple  bool   // they take the value's items in order
+	listed bool   // or a list of it
+	member string // or they take the member that this names
+}
+
+type set map[string]bool
+
+func words(list string) set {
+	s := set{}
+	for word := range strings.FieldsSeq(list) {
+		s[word] = true
+	}
+	return s
+}
+
+// spread lets a table name several node kinds in one key.
+func spread[V any](tables ...map[string]V) map[string]V {
+	merged := map[string]V{}
+	for _, table := range tables {
+		for keys, value := range table {
+			for key := range strings.FieldsSeq(keys) {
+				merged[key] = value
+			}
+		}
+	}
+	return merged
+}
+
+// load builds the tables on first use, so that start-up pays for no language.
+func (l *Language) load() {
+	l.once.Do(func() {
+		s := l.describe()
+		s.rules, s.forms, s.imports, s.patterns = spread(s.rules), spread(s.forms), spread(s.imports), spread(s.patterns)
+		s.scopes, s.labels, s.methods, s.refine = spread(s.scopes), spread(s.labels), spread(s.methods), spread(s.refine)
+		l.syntax, l.parser = s, l.grammar()
+		l.kinds = make([]string, l.parser.SymbolCount())
+		for i := range l.kinds {
+			kind := l.parser.SymbolName(sitter.Symbol(i))
+			named := l.parser.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
+			if named && !strings.HasSuffix(kind, "comment") || s.selves[kind] || s.supers[kind] {
+				l.kinds[i] = kind
+			}
+		}
+	})
+}
+
+const errorKind = "ERROR"
+
+func (l *Language) kindOf(raw *sitter.Node) string {
+	if symbol := int(raw.Symbol()); symbol < len(l.kinds) {
+		return l.kinds[symbol]
+	}
+	return errorKind
+}
+
+// Builtin reports whether the language itself provides this name.
+func (l *Language) Builtin(name string) bool { return l.builtins[name] }
+
+// Method says what a built-in type's method of this name gives, if the language has one.
+func (l *Language) Method(name string) (Op, bool) {
+	op, ok := l.methods[name]
+	return op, ok
+}
+
+// Related reports whether code in l can use declarations written in other.
+func (l *Language) Related(other *Language) bool {
+	return l != nil && other != nil && (l == other || l.Family != "" && l.Family == other.Family)
+}
+
+// ForPath returns the language that a file's name implies, or nil.
+func ForPath(name string) *Language {
+	base := strings.ToLower(path.Base(name))
+	extension := path.Ext(base)
+	for _, language := range languages {
+		if slices.Contains(language.Extensions, extension) || slices.Contains(language.Extensions, base) {
+			return language
+		}
+	}
+	return nil
+}
+
+// Detect picks a language by the file's name, then the editor's language id, then a "#!" line.
+func Detect(name, languageID, text string) *Language {
+	if language := ForPath(name); language != nil {
+		return language
+	}
+	hints := []string{languageID}
+	if line, _, _ := strings.Cut(text[:min(len(text), 200)], "\n"); strings.HasPrefix(line, "#!") {
+		for word := range strings.FieldsSeq(line) {
+			hints = append(hints, strings.TrimRight(path.Base(word), "0123456789."))
+		}
+	}
+	for _, hint := range hints {
+		for _, language := range languages {
+			if hint == language.Name || slices.Contains(language.aliases, hint) {
+				return language
+			}
+		}
+	}
+	return nil
+}

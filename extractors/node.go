@@ -1,0 +1,191 @@
+package extractors
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	sitter "github.com/smacker/go-tree-sitter"
+)
+
+// parseTimeout stops the error recovery that some malformed input makes very slow.
+const parseTimeout = time.Second
+
+// node is a named syntax node. Its children are fetched from tree-sitter on first use, so
+// the bodies that nobody asks about cost nothing.
+type node struct {
+	Span
+	kind, field string
+	parent      *node
+	index       int
+	tree        *tree
+	raw         *sitter.Node
+	kids        []*node
+	loaded      bool
+
+	done     bool  // the reader has dealt with it
+	expr     *Expr // what the reader made of it
+	exported bool  // it is its module's default export
+	expected *Expr // for a function literal, the function type that its place demands
+}
+
+type tree struct {
+	language *Language
+	source   string
+	offset   int
+	cursor   *sitter.TreeCursor
+}
+
+// parse calls use with the root of source, with every span moved by offset. No node outlives the call.
+func (l *Language) parse(source string, offset int, use func(root *node)) bool {
+	l.load()
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(l.parser)
+	parser.SetOperationLimit(int(parseTimeout.Microseconds()))
+	// Several grammars count a missing final newline as an error.
+	parsed, err := parser.ParseCtx(context.Background(), nil, append([]byte(source), '\n'))
+	if err != nil {
+		return false
+	}
+	defer parsed.Close()
+	root := parsed.RootNode()
+	t := &tree{language: l, source: source, offset: offset, cursor: sitter.NewTreeCursor(root)}
+	defer t.cursor.Close()
+	use(&node{Span: Span{offset, offset + len(source)}, tree: t, raw: root})
+	return true
+}
+
+// children returns the named children, without comments.
+func (n *node) children() []*node {
+	if n.loaded {
+		return n.kids
+	}
+	n.loaded = true
+	language, cursor := n.tree.language, n.tree.cursor
+	cursor.Reset(n.raw)
+	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
+		raw := cursor.CurrentNode()
+		if kind := language.kindOf(raw); kind != "" {
+			n.kids = append(n.kids, &node{
+				Span: n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())),
+				kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.kids), tree: n.tree, raw: raw,
+			})
+		}
+	}
+	if language.regroup != nil {
+		language.regroup(n)
+	}
+	for _, kid := range n.kids {
+		if refine := language.refine[kid.kind]; refine != nil {
+			refine(kid)
+		}
+	}
+	return n.kids
+}
+
+// trimmed drops the white space that some grammars count as part of a node.
+func (t *tree) trimmed(start, end int) Span {
+	end = min(end, len(t.source))
+	start = min(start, end)
+	for start < end && t.source[start] <= ' ' {
+		start++
+	}
+	for start < end && t.source[end-1] <= ' ' {
+		end--
+	}
+	return Span{start, end}.moved(t.offset)
+}
+
+func (n *node) text() string {
+	if n == nil {
+		return ""
+	}
+	return n.tree.source[n.Start-n.tree.offset : n.End-n.tree.offset]
+}
+
+// unquoted is the text of a string literal or an include path.
+func (n *node) unquoted() string { return strings.Trim(n.text(), "\"'`<>") }
+
+// all selects nodes by a path, the notation in which languages are described. Steps are
+// joined by ".": a field name, "#kind", "*" (every child), "0" to "9", "$" (the last child),
+// "^" (the parent) or "@" (the node itself). "a|b" is the first that selects anything, and
+// "a+b" is both.
+func (n *node) all(path string) []*node {
+	if n == nil || path == "" {
+		return nil
+	}
+	if first, rest, ok := strings.Cut(path, "+"); ok {
+		return append(n.all(first), n.all(rest)...)
+	}
+	if first, rest, ok := strings.Cut(path, "|"); ok {
+		if found := n.all(first); len(found) > 0 {
+			return found
+		}
+		return n.all(rest)
+	}
+	step, rest, more := strings.Cut(path, ".")
+	found := n.step(step)
+	if !more {
+		return found
+	}
+	var deeper []*node
+	for _, each := range found {
+		deeper = append(deeper, each.all(rest)...)
+	}
+	return deeper
+}
+
+func (n *node) step(step string) (found []*node) {
+	switch step {
+	case "@":
+		return []*node{n}
+	case "^":
+		if n.parent == nil {
+			return nil
+		}
+		return []*node{n.parent}
+	}
+	kids := n.children()
+	for i, kid := range kids {
+		if step == kid.field || step == "*" || step[0] == '#' && step[1:] == kid.kind ||
+			step == "$" && i == len(kids)-1 || i < 10 && step[0] == byte('0'+i) {
+			found = append(found, kid)
+		}
+	}
+	return found
+}
+
+// one is the first node that path selects, or nil.
+func (n *node) one(path string) *node {
+	if found := n.all(path); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// inside reports whether an ancestor, at most levels up, has this kind.
+func (n *node) inside(kind string, levels int) bool {
+	for n = n.parent; n != nil && levels > 0; n, levels = n.parent, levels-1 {
+		if n.kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+// rename gives n another kind if condition holds.
+func (n *node) rename(condition bool, kind string) {
+	if condition {
+		n.kind = kind
+	}
+}
+
+// operator is the text between the two operands of a binary expression.
+func (n *node) operator() string {
+	left, right := n.one("left"), n.one("right")
+	if left == nil || right == nil || right.Start < left.End {
+		return ""
+	}
+	return strings.TrimSpace(n.tree.source[left.End-n.tree.offset : right.Start-n.tree.offset])
+}

@@ -1,0 +1,182 @@
+package extractors
+
+import "strings"
+
+// maxDepth bounds recursion on absurdly nested input.
+const maxDepth = 400
+
+// nowhere is the span of a reader that wants the outline only.
+var nowhere = Span{-2, -1}
+
+// reader walks one syntax tree as its language describes. It reads declarations everywhere,
+// and every node inside span.
+type reader struct {
+	language *Language
+	span     Span
+	depth    int
+
+	top       Symbol
+	holder    *Symbol   // takes the declarations being read; nil in a function's body
+	functions []*Symbol // those being read, outermost first
+	scopes    []map[string]binding
+
+	imports     []Import
+	namespace   string
+	namespaceAt int
+	analysis    Analysis
+}
+
+type binding struct {
+	expr     *Expr
+	imported bool
+}
+
+func newReader(language *Language, span Span) *reader {
+	r := &reader{language: language, span: span}
+	r.holder = &r.top
+	return r
+}
+
+func (r *reader) deep(n *node) bool { return n.Overlaps(r.span) }
+
+// readMembers reads the declarations and imports among n's children.
+func (r *reader) readMembers(n *node) {
+	for _, kid := range n.children() {
+		_, declares := r.language.rules[kid.kind]
+		switch kind := kid.kind; {
+		case r.language.namespaces[kind]:
+			r.namespace, r.namespaceAt = dottedText(kid.one("name|$")), kid.Start
+		case declares || r.language.imports[kind] != nil:
+			r.read(kid)
+		case (r.language.wrappers[kind] || r.language.holders[kind] || kind == errorKind) && r.depth < maxDepth:
+			r.depth++
+			r.readMembers(kid)
+			r.depth--
+		case r.deep(kid):
+			r.asLocal(func() { r.read(kid) })
+		}
+	}
+}
+
+// read returns what n means, reading it at most once.
+func (r *reader) read(n *node) *Expr {
+	if n == nil {
+		return nil
+	}
+	if n.done || r.depth >= maxDepth {
+		return n.expr
+	}
+	n.done = true
+	r.depth++
+	defer func() { r.depth-- }()
+	if first, opens := r.language.scopes[n.kind]; opens && r.deep(n) {
+		defer r.openScope()()
+		r.readAll(n.all(first))
+	}
+	for _, label := range n.all(r.language.labels[n.kind]) {
+		label.done = true
+	}
+
+	if rule, ok := r.language.rules[n.kind]; ok {
+		n.expr = r.declare(n, rule)
+	} else if imports := r.language.imports[n.kind]; imports != nil {
+		r.addImports(n, imports(n))
+		return nil
+	} else if form := r.language.forms[n.kind]; form != nil {
+		n.expr = form(r, n)
+	} else if r.language.returns[n.kind] {
+		r.returned(n.one("0"))
+	}
+	r.readRest(n)
+	return n.expr
+}
+
+// readRest reads the children that n's own rule or form had no need of.
+func (r *reader) readRest(n *node) {
+	if r.deep(n) {
+		r.asLocal(func() { r.readAll(n.children()) })
+	}
+}
+
+func (r *reader) readAll(nodes []*node) []*Expr {
+	exprs := make([]*Expr, len(nodes))
+	for i, n := range nodes {
+		exprs[i] = r.read(n)
+	}
+	return exprs
+}
+
+// asLocal keeps what work declares out of the outline.
+func (r *reader) asLocal(work func()) { r.within(nil, work) }
+
+func (r *reader) within(holder *Symbol, work func()) {
+	outer := r.holder
+	r.holder = holder
+	work()
+	r.holder = outer
+}
+
+func (r *reader) addImports(n *node, imports []Import) {
+	for _, each := range imports {
+		each.Span = n.Span
+		if len(r.functions) == 0 || each.As == Everything {
+			r.imports = append(r.imports, each)
+		} else {
+			r.scopes[len(r.scopes)-1][each.As] = binding{each.Target, true}
+		}
+	}
+}
+
+// returned notes a value that the innermost function gives back.
+func (r *reader) returned(value *node) {
+	if value == nil || len(r.functions) == 0 {
+		return
+	}
+	value.expected = r.functions[len(r.functions)-1].Type
+	if result := r.read(value); result != nil && len(r.functions) == 1 {
+		r.analysis.Returns = append(r.analysis.Returns, result)
+	}
+}
+
+func (r *reader) use(e *Expr, at *node) *Expr {
+	if r.span.Contains(at.Span) {
+		r.analysis.Uses = append(r.analysis.Uses, Use{at.Span, e})
+	}
+	return e
+}
+
+// openScope starts a scope, and returns the function that ends it.
+func (r *reader) openScope() func() {
+	r.scopes = append(r.scopes, map[string]binding{})
+	return func() { r.scopes = r.scopes[:len(r.scopes)-1] }
+}
+
+func (r *reader) lookup(name string) (binding, bool) {
+	for i := len(r.scopes) - 1; i >= 0; i-- {
+		if bound, ok := r.scopes[i][name]; ok {
+			return bound, true
+		}
+	}
+	return binding{}, false
+}
+
+func (r *reader) bind(name string, value *Expr) {
+	if len(r.scopes) > 0 && (value != nil || !r.language.selves[name]) {
+		r.scopes[len(r.scopes)-1][name] = binding{expr: value}
+	}
+}
+
+// bare is a name without the sigil that its uses and its declaration may not share.
+func bare(n *node) string {
+	text := n.text()
+	if n.kind == "variable_name" || n.kind == "instance_variable" || n.kind == "simple_symbol" {
+		text = strings.TrimLeft(text, "$@:")
+	}
+	// A copy, so that a name which outlives an edit does not keep the old text alive.
+	return strings.Clone(text)
+}
+
+var separators = strings.NewReplacer("::", ".", `\`, ".", " ", "")
+
+// dottedText is a qualified name with dots between its parts, whatever the language writes.
+func dottedText(n *node) string { return strings.Trim(separators.Replace(n.text()), ".") }
