@@ -1,0 +1,139 @@
+// Package assistant runs one turn of a conversation, for any front end.
+package assistant
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/gather"
+	"aiserve/assistant/model"
+	"aiserve/assistant/provider"
+	"aiserve/assistant/redact"
+	"aiserve/assistant/workspace"
+)
+
+// Turn is one message from the user, with what their editor showed at that moment.
+type Turn struct {
+	Text         string
+	Conversation string // "" starts one
+	Location     *workspace.Location
+	Diagnostics  []gather.Diagnostic
+	Editor       workspace.Editor
+}
+
+// Host is a front end, as a turn sees it.
+type Host interface {
+	Emit(Event)
+}
+
+// Outcome is how a turn ended.
+type Outcome struct {
+	Conversation string       `json:"conversation"`
+	Text         string       `json:"text"`
+	Finish       model.Finish `json:"finish"`
+	Usage        model.Usage  `json:"usage"`
+}
+
+// ErrBadTurn marks an error as the fault of what was asked.
+var ErrBadTurn = errors.New("bad request")
+
+// Assistant serves any number of turns at once. It opens nothing until a turn needs it.
+type Assistant struct {
+	sources  atomic.Pointer[config.Sources]
+	finder   provider.Finder
+	masker   func() *redact.Masker
+	projects sync.Map // root to *project
+	warming  atomic.Bool
+	told     sync.Map // notices that a conversation has had
+}
+
+// New returns an assistant that takes its settings from sources.
+func New(sources config.Sources) *Assistant {
+	a := &Assistant{}
+	a.sources.Store(&sources)
+	a.masker = sync.OnceValue(func() *redact.Masker { return redact.New(loadSalt(sources.StateDir())) })
+	return a
+}
+
+// Sources returns where settings come from.
+func (a *Assistant) Sources() config.Sources { return *a.sources.Load() }
+
+// SetEditorSettings replaces the editor's layer of settings.
+func (a *Assistant) SetEditorSettings(settings map[string]any) {
+	sources := a.Sources()
+	sources.Editor = settings
+	a.sources.Store(&sources)
+}
+
+// Mask hides the secrets in text that a front end is about to store.
+func (a *Assistant) Mask(text string) string { return a.masker().Mask(text) }
+
+// rememberKeys has the user's own keys masked wherever they turn up. A short one is a local
+// server's stand-in, such as "lm-studio".
+func (a *Assistant) rememberKeys(settings config.Settings) {
+	const shortestKey = 12
+	for _, credential := range append(settings.Credentials, config.Credential{Key: settings.APIKey}) {
+		if len(credential.Key) >= shortestKey {
+			a.masker().Remember(credential.Key)
+		}
+	}
+}
+
+// Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
+// text. An error means that there is no answer at all.
+func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (Outcome, error) {
+	t, err := a.begin(turn, host)
+	if err == nil {
+		err = t.dispatch(ctx)
+	}
+	if ctx.Err() != nil && (err != nil || t.outcome.Finish == "") {
+		t.outcome.Finish, err = model.Cancelled, nil
+	}
+	if err != nil {
+		return t.outcome, maskedError{a.Mask(err.Error()), err}
+	}
+	return t.outcome, nil
+}
+
+// maskedError keeps a server from echoing a key into a log.
+type maskedError struct {
+	message string
+	cause   error
+}
+
+func (e maskedError) Error() string { return e.message }
+func (e maskedError) Unwrap() error { return e.cause }
+
+// Close saves what is unsaved, and stops all background work.
+func (a *Assistant) Close() {
+	var closing sync.WaitGroup
+	for _, value := range a.projects.Range {
+		closing.Go(value.(*project).close)
+	}
+	closing.Wait()
+}
+
+// loadSalt returns this user's salt for placeholders, making it on first use. If it cannot be
+// stored, placeholders still hold for as long as the process does.
+func loadSalt(dir string) []byte {
+	path, fresh := filepath.Join(dir, "salt"), []byte(rand.Text())
+	if salt, err := os.ReadFile(path); err == nil && len(salt) > 0 {
+		return salt
+	}
+	// Linking fails if another window got there first, so all of them end up with the same salt.
+	draft := path + "-" + rand.Text()
+	if os.MkdirAll(dir, 0o700) == nil && os.WriteFile(draft, fresh, 0o600) == nil {
+		_ = os.Link(draft, path)
+	}
+	_ = os.Remove(draft)
+	if salt, err := os.ReadFile(path); err == nil && len(salt) > 0 {
+		return salt
+	}
+	return fresh
+}

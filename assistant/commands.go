@@ -1,0 +1,82 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"aiserve/assistant/prompt"
+)
+
+// Command is an entry in the one table behind slash commands and code actions.
+type Command struct {
+	Name, Arguments, Summary string
+
+	Action     string // its title as a code action, if it is one
+	ForProblem bool   // it is offered once for each diagnostic
+	Prompt     string // the built-in prompt that it sends, if it asks the model
+
+	run func(t *running, ctx context.Context, argument string) (string, error) // or how it is handled locally
+}
+
+// Commands returns the table, in the order in which it is shown.
+func Commands() []Command {
+	return []Command{
+		{Name: "explain", Arguments: "[FOCUS]", Summary: "Explain the selection", Action: "Explain", Prompt: "explain"},
+		{Name: "review", Arguments: "[FOCUS]", Summary: "Review the selection", Action: "Review", Prompt: "review"},
+		{Name: "problem", Arguments: "[MESSAGE]", Summary: "Explain a diagnostic", Action: "Explain this problem", ForProblem: true, Prompt: "problem"},
+		{Name: "context", Arguments: "[QUESTION]", Summary: "Show what would be sent, or with no selection what was", run: (*running).showContext},
+		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: (*running).info},
+		{Name: "clear", Summary: "Forget this conversation's turns, and keep the system prompt", run: (*running).clear},
+		{Name: "list", Summary: "List this workspace's conversations", run: (*running).list},
+		{Name: "switch", Arguments: "NUMBER|ID|WORDS", Summary: "Go on with another conversation", run: (*running).switchTo},
+		{Name: "trust", Arguments: "[revoke]", Summary: "Use this workspace's own settings, as they are now", run: (*running).trust},
+		{Name: "help", Summary: "List the commands and mentions", run: (*running).help},
+	}
+}
+
+// commandIn splits text into a known command and the rest. Anything else, such as a path, is no command.
+func commandIn(text string) (*Command, string) {
+	word := text[:strings.IndexAny(text+" ", " \t\r\n")]
+	for _, command := range Commands() {
+		if strings.EqualFold(word, "/"+command.Name) {
+			return &command, strings.TrimSpace(text[len(word):])
+		}
+	}
+	return nil, text
+}
+
+func (c Command) question(argument string) question {
+	return question{text: strings.TrimSpace(prompt.Text(c.Prompt) + "\n\n" + argument), action: c.Action}
+}
+
+func (t *running) help(context.Context, string) (string, error) {
+	var out strings.Builder
+	for _, command := range Commands() {
+		fmt.Fprintf(&out, "- `%s`: %s\n", strings.TrimSpace("/"+command.Name+" "+command.Arguments), command.Summary)
+	}
+	out.WriteString("\nIn a question, add code with `@file`, `@file:10-20`, `@folder`, `@Symbol`, `@diff` or `@diagnostics`.\n")
+	return out.String(), nil
+}
+
+func (t *running) trust(_ context.Context, argument string) (string, error) {
+	if argument != "" && argument != "revoke" {
+		return "", fmt.Errorf("%w: write /trust or /trust revoke", ErrBadTurn)
+	}
+	return t.assistant.Trust(t.home.root, argument == "")
+}
+
+// Trust gives or takes back trust in a root's own settings, and says what that means.
+func (a *Assistant) Trust(root string, trusted bool) (string, error) {
+	if !trusted {
+		return "This workspace is no longer trusted.\n", a.Sources().Distrust(root)
+	}
+	accepted, err := a.Sources().Trust(root)
+	if err != nil {
+		return "", err
+	}
+	if len(accepted) == 0 {
+		return "This workspace has no settings of its own, so there is nothing to trust. If it gets some, trust it then.\n", nil
+	}
+	return a.Mask("This workspace is trusted until these settings change:\n\n- " + strings.Join(accepted, "\n- ") + "\n"), nil
+}

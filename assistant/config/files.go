@@ -1,0 +1,122 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/joho/godotenv"
+	"github.com/pelletier/go-toml/v2"
+
+	"aiserve/assistant/workspace"
+)
+
+func tomlLayer(path string) (layer, error) {
+	parsed := layer{origin: path}
+	text, err := workspace.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return parsed, nil
+	} else if err != nil {
+		return parsed, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	err = toml.Unmarshal([]byte(text), &parsed.values)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return layer{}, fmt.Errorf("line %d of %s is not valid TOML (%w): write it as key = \"value\"", line, path, err)
+	} else if err != nil {
+		return layer{}, fmt.Errorf("%s is not valid TOML: %w", path, err)
+	}
+	return parsed, nil
+}
+
+// variablesLayer reads aiserve's variables and the providers' own.
+func variablesLayer(origin string, getenv func(string) string) layer {
+	parsed := layer{origin: origin, values: map[string]any{}, variables: true}
+	for _, each := range settings {
+		if value := strings.TrimSpace(getenv(each.variable())); value != "" {
+			parsed.values[each.key] = value
+		}
+	}
+	for _, provider := range []Credential{
+		{Variable: "OPENAI_API_KEY", BaseURL: cmp.Or(strings.TrimRight(strings.TrimSpace(getenv("OPENAI_BASE_URL")), "/"), OpenAIURL)},
+		{Variable: "ANTHROPIC_API_KEY", BaseURL: cmp.Or(anthropicURL(getenv("ANTHROPIC_BASE_URL")), AnthropicURL)},
+	} {
+		if provider.Key = strings.TrimSpace(getenv(provider.Variable)); provider.Key != "" {
+			parsed.credentials = append(parsed.credentials, provider)
+		}
+	}
+	return parsed
+}
+
+// anthropicURL adds the version that Anthropic's own variable leaves out.
+func anthropicURL(base string) string {
+	if base = strings.TrimRight(strings.TrimSpace(base), "/"); base == "" {
+		return ""
+	}
+	return strings.TrimSuffix(base, "/v1") + "/v1"
+}
+
+// shortNames may stand in aiserve's own .env files.
+var shortNames = map[string]string{
+	"AISERVE_BASE_URL": "BASE_URL", "AISERVE_MODEL": "MODEL_NAME", "AISERVE_TEMPERATURE": "TEMPERATURE",
+	"AISERVE_MAX_TOKENS": "MAX_TOKENS", "OPENAI_BASE_URL": "BASE_URL",
+}
+
+func ownEnvLayer(path string, required bool) (layer, error) {
+	text, err := workspace.ReadText(path)
+	if err != nil && (required || !errors.Is(err, fs.ErrNotExist)) {
+		return layer{}, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	variables, err := parseEnv(path, text)
+	return variablesLayer(path, func(name string) string { return cmp.Or(variables[name], variables[shortNames[name]]) }), err
+}
+
+func parseEnv(path, text string) (map[string]string, error) {
+	parsed, err := godotenv.Unmarshal(text + "\n")
+	if err != nil { // its message quotes the file, keys included
+		return nil, fmt.Errorf("%s is not a valid .env file: write each line as NAME=value, and close every quote", path)
+	}
+	variables := map[string]string{}
+	for name, value := range parsed {
+		variables[strings.ToUpper(name)] = value
+	}
+	delete(variables, "")
+	return variables, nil
+}
+
+// workspaceFiles is what a workspace says about aiserve.
+type workspaceFiles struct {
+	layers []layer
+	err    error
+}
+
+func (w workspaceFiles) empty() bool { return len(w.layers) == 0 && w.err == nil }
+
+func readWorkspace(root string) (files workspaceFiles) {
+	if root == "" {
+		return files
+	}
+	file, fileErr := tomlLayer(filepath.Join(root, ".aiserve", "config.toml"))
+
+	// The rest of this file belongs to the application, and may be in any dialect.
+	path := filepath.Join(root, ".env")
+	text, _ := workspace.ReadText(path)
+	var ours strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(line)), "EXPORT "), "AISERVE_") {
+			ours.WriteString(line)
+		}
+	}
+	variables, envErr := parseEnv(path, ours.String())
+
+	for _, each := range []layer{file, variablesLayer(path, func(name string) string { return variables[name] })} {
+		if len(each.values) > 0 {
+			files.layers = append(files.layers, each)
+		}
+	}
+	files.err = cmp.Or(fileErr, envErr)
+	return files
+}

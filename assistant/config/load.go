@@ -1,0 +1,139 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/spelling"
+)
+
+// Sources is where settings come from, besides the files.
+type Sources struct {
+	Getenv  func(string) string
+	EnvFile string // read after the user's own .env
+	Editor  map[string]any
+	Flags   map[string]any
+}
+
+// layer is the values from one source, by key.
+type layer struct {
+	origin      string
+	values      map[string]any
+	variables   bool // the user wrote variables, not keys
+	credentials []Credential
+}
+
+// Load merges the settings for root, which may be "". Files are read each time, so a change
+// counts from the next turn.
+func (s Sources) Load(root string) (Settings, error) {
+	merged := defaults()
+	user, err := s.userLayers()
+	if err != nil {
+		return merged, err
+	}
+	if err := merged.apply(user...); err != nil {
+		return merged, err
+	}
+	if err := s.applyWorkspace(&merged, root); err != nil {
+		return merged, err
+	}
+	return merged, merged.apply(
+		variablesLayer("the environment", s.Getenv),
+		layer{origin: "the editor's settings", values: s.Editor},
+		layer{origin: "the command line", values: s.Flags},
+	)
+}
+
+func (s Sources) userLayers() ([]layer, error) {
+	file, err := tomlLayer(s.ConfigFile())
+	if err != nil {
+		return nil, err
+	}
+	own, err := ownEnvLayer(filepath.Join(s.ConfigDir(), ".env"), false)
+	if err != nil || s.EnvFile == "" {
+		return []layer{file, own}, err
+	}
+	named, err := ownEnvLayer(s.EnvFile, true)
+	return []layer{file, own, named}, err
+}
+
+func (s Sources) applyWorkspace(merged *Settings, root string) error {
+	files := readWorkspace(root)
+	trusted := files.empty() || s.trusts(root, files)
+	userRules := len(merged.Rules)
+	defer func() {
+		merged.Rules, merged.WorkspaceRules = merged.Rules[:userRules:userRules], merged.Rules[userRules:]
+	}()
+	if trusted {
+		return cmp.Or(files.err, merged.apply(files.layers...))
+	}
+	if files.err != nil {
+		merged.Notices = append(merged.Notices, "Passed over: "+files.err.Error())
+	}
+	var skipped []string
+	for _, each := range files.layers {
+		for _, key := range slices.Sorted(maps.Keys(each.values)) {
+			if known, ok := settingFor(key); !ok || !known.harmless {
+				skipped = append(skipped, each.nameOf(key))
+			} else if err := merged.apply(layer{origin: each.origin, values: map[string]any{key: each.values[key]}}); err != nil {
+				merged.Notices = append(merged.Notices, "Passed over: "+err.Error())
+			}
+		}
+	}
+	if len(skipped) > 0 {
+		merged.Notices = append(merged.Notices, fmt.Sprintf(
+			"This workspace is not trusted, so its settings were passed over (%s). Run /trust or `aiserve trust` to use them.",
+			strings.Join(skipped, ", ")))
+	}
+	return nil
+}
+
+func (s *Settings) apply(layers ...layer) error {
+	for _, each := range layers {
+		s.Credentials = slices.Concat(each.credentials, s.Credentials)
+		for _, key := range slices.Sorted(maps.Keys(each.values)) {
+			known, ok := settingFor(key)
+			value := each.values[key]
+			switch {
+			case !ok:
+				return fmt.Errorf("%s in %s is not a setting%s", each.nameOf(key), each.origin, spelling.Hint(key, keys()))
+			case value == nil || value == "":
+			case known.key == apiKey && !each.variables:
+				return fmt.Errorf("%s does not belong in %s: set AISERVE_API_KEY in the environment or in aiserve's own .env", key, each.origin)
+			default:
+				if err := known.set(s, value); err != nil {
+					return fmt.Errorf("%s in %s %w", each.nameOf(key), each.origin, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (l layer) nameOf(key string) string {
+	if l.variables {
+		return setting{key: key}.variable()
+	}
+	return key
+}
+
+// settingFor accepts a key in any letter case, so base_url, BASE_URL and baseUrl are one.
+func settingFor(key string) (setting, bool) {
+	plain := strings.NewReplacer("_", "", "-", "").Replace
+	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key || strings.EqualFold(plain(s.key), plain(key)) })
+	if i < 0 {
+		return setting{}, false
+	}
+	return settings[i], true
+}
+
+func keys() (names []string) {
+	for _, each := range settings {
+		names = append(names, each.key)
+	}
+	return names
+}

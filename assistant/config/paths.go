@@ -1,0 +1,48 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+)
+
+// Home is the user's home folder.
+func (s Sources) Home() string {
+	return cmp.Or(s.Getenv("HOME"), s.Getenv("USERPROFILE"), filepath.Join(os.TempDir(), fmt.Sprint("aiserve-", os.Getuid())))
+}
+
+// ConfigDir holds the user's settings.
+func (s Sources) ConfigDir() string { return s.xdg("XDG_CONFIG_HOME", ".config") }
+
+// ConfigFile is the user's settings file.
+func (s Sources) ConfigFile() string { return filepath.Join(s.ConfigDir(), "config.toml") }
+
+// StateDir holds everything that aiserve writes.
+func (s Sources) StateDir() string { return s.xdg("XDG_STATE_HOME", ".local/state") }
+
+// WorkspaceDir holds the state of one root, or with "" of turns that have none.
+func (s Sources) WorkspaceDir(root string) string {
+	name := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '-'
+	}, filepath.Base(cmp.Or(root, "no-folder"))))
+	digest := sha256.Sum256([]byte(root))
+	return filepath.Join(s.StateDir(), fmt.Sprintf("%s-%x", string(name[:min(len(name), 32)]), digest[:6]))
+}
+
+func (s Sources) xdg(variable, underHome string) string {
+	// A relative value would put state in the workspace, and the XDG rules say to ignore it.
+	if dir := s.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "aiserve")
+	}
+	return filepath.Join(s.Home(), filepath.FromSlash(underHome), "aiserve")
+}
+
+// RulesFile holds the user's own rules for every workspace.
+func (s Sources) RulesFile() string { return filepath.Join(s.ConfigDir(), "AGENTS.md") }

@@ -1,0 +1,84 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/model"
+	"aiserve/assistant/provider"
+)
+
+// Finding is the result of one check. A problem's text includes its cure.
+type Finding struct {
+	Subject, Text string
+	Problem       bool
+}
+
+// Examine checks the settings, the storage and the model for a root, reporting as it goes.
+// The model is asked for one word, which proves the address, the key and the name together.
+func (a *Assistant) Examine(ctx context.Context, root string, report func(Finding)) {
+	check := func(subject, fine string, err error) bool {
+		if err != nil {
+			fine = err.Error()
+		}
+		report(Finding{subject, a.Mask(fine), err != nil})
+		return err == nil
+	}
+	sources := a.Sources()
+	settings, err := sources.Load(root)
+	a.rememberKeys(settings)
+	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
+	for _, notice := range settings.Notices {
+		check("workspace", notice, nil)
+	}
+
+	store := &a.project(root).history
+	if err = store.Check(); err != nil {
+		err = fmt.Errorf("%w (close what has it locked, make its folder writable, move a damaged file aside, or set XDG_STATE_HOME)", err)
+	}
+	check("storage", store.Path+" is sound and writable", err)
+
+	if !readable {
+		check("model", "", errors.New("not checked: mend the settings first"))
+		return
+	}
+	described, err := a.tryModel(ctx, settings)
+	check("model", described, err)
+}
+
+func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (string, error) {
+	endpoint, err := a.finder.Find(ctx, settings)
+	if err != nil {
+		return "", err
+	}
+	const patience = 2 * time.Minute // a local model may have to load
+	call, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	started, answered := time.Now(), false
+	request := model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with one word: ok"}}}
+	_, err = endpoint.Model().Stream(call, request, func(model.Delta) {
+		answered = true
+		stop()
+	})
+	if !answered {
+		return "", withOffers(ctx, endpoint, endpoint.Explain(cmp.Or(err, errors.New("the model's reply was empty"))))
+	}
+	window := fmt.Sprintf("its window is %d tokens", endpoint.Window)
+	if !endpoint.WindowKnown {
+		window = fmt.Sprintf("its window is taken to be %d tokens (set context_window if you know it)", endpoint.Window)
+	}
+	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), window), nil
+}
+
+// withOffers adds the models that the server has, if the chosen one is not among them.
+func withOffers(ctx context.Context, endpoint provider.Endpoint, failure error) error {
+	offers, err := endpoint.Models(ctx)
+	if _, listed := endpoint.Offered(offers); err != nil || listed {
+		return failure
+	}
+	return fmt.Errorf("%w. %s", failure, endpoint.Describe(offers))
+}

@@ -1,0 +1,89 @@
+package assistant
+
+import (
+	"strings"
+	"time"
+
+	"aiserve/assistant/slice"
+)
+
+// Event is one thing that happens during a turn.
+type Event struct {
+	Type         EventType     `json:"type"`
+	Conversation string        `json:"conversation,omitempty"`
+	Text         string        `json:"text,omitempty"`
+	Slices       []slice.Slice `json:"slices,omitzero"`
+	Tokens       int           `json:"tokens,omitempty"`
+}
+
+// EventType says which fields an event has.
+type EventType string
+
+// The types of event.
+const (
+	StartEvent     EventType = "start"   // Conversation
+	ContextEvent   EventType = "context" // Slices, their Tokens, and as Text the turn's title
+	TextEvent      EventType = "text"
+	ReasoningEvent EventType = "reasoning"
+	NoticeEvent    EventType = "notice"
+)
+
+func (e Event) streamed() bool { return e.Type == TextEvent || e.Type == ReasoningEvent }
+
+// Outbox hands events to a front end in order, on a goroutine of its own. The first text goes
+// at once, and later text is merged so that at most one piece goes in each interval. It drops
+// nothing: when it is full, Emit waits.
+type Outbox struct {
+	queue chan Event
+	done  chan struct{}
+}
+
+const outboxSize = 256
+
+// NewOutbox starts an outbox. Close must be called.
+func NewOutbox(interval time.Duration, deliver func(Event)) *Outbox {
+	o := &Outbox{make(chan Event, outboxSize), make(chan struct{})}
+	go o.run(interval, deliver)
+	return o
+}
+
+// Emit queues an event.
+func (o *Outbox) Emit(event Event) { o.queue <- event }
+
+// Close delivers what is left, and returns when that is done.
+func (o *Outbox) Close() {
+	close(o.queue)
+	<-o.done
+}
+
+func (o *Outbox) run(interval time.Duration, deliver func(Event)) {
+	defer close(o.done)
+	var held strings.Builder
+	var kind EventType
+	var resting <-chan time.Time // nil when text may go at once
+	flush := func() {
+		if resting = nil; held.Len() > 0 {
+			resting = time.After(interval)
+			deliver(Event{Type: kind, Text: held.String()})
+			held.Reset()
+		}
+	}
+	for {
+		select {
+		case <-resting:
+			flush()
+		case event, open := <-o.queue:
+			if event.Type != kind {
+				flush()
+				kind, resting = event.Type, nil
+			}
+			if !open {
+				return
+			} else if !event.streamed() {
+				deliver(event)
+			} else if held.WriteString(event.Text); resting == nil {
+				flush()
+			}
+		}
+	}
+}

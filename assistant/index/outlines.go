@@ -1,0 +1,52 @@
+package index
+
+import (
+	"sync"
+
+	"aiserve/extractors"
+)
+
+// maxCachedBytes is how much text each of the cache's two generations holds outlines for.
+const maxCachedBytes = 8 << 20
+
+// outlines caches the latest outline of each recently used file.
+type outlines struct {
+	mu         sync.Mutex
+	young, old map[string]*outline
+	youngBytes int
+}
+
+type outline struct {
+	mu   sync.Mutex
+	file *extractors.File
+}
+
+// of returns the outline of text, and whether it had to be parsed from nothing.
+func (c *outlines) of(key string, language *extractors.Language, text string) (file *extractors.File, parsed bool) {
+	entry := c.entry(key, len(text))
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
+	if parsed = entry.file == nil; parsed {
+		entry.file = extractors.Parse(language, text)
+	} else {
+		entry.file = entry.file.Reparse(language, text)
+	}
+	return entry.file, parsed
+}
+
+func (c *outlines) entry(key string, size int) *outline {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if entry := c.young[key]; entry != nil {
+		return entry
+	}
+	entry := c.old[key]
+	if entry == nil {
+		entry = &outline{}
+	}
+	if c.youngBytes += size; c.young == nil || c.youngBytes > maxCachedBytes {
+		c.old, c.young, c.youngBytes = c.young, map[string]*outline{}, size
+	}
+	c.young[key] = entry
+	return entry
+}

@@ -1,0 +1,174 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
+)
+
+// maxParsedBytes is how much text one question may cause to be parsed, about a second's worth.
+const maxParsedBytes = 8 << 20
+
+// Snapshot is the workspace as one question sees it: each file is read once. It is not safe
+// for concurrent use.
+type Snapshot struct {
+	*workspace.View
+	ctx   context.Context
+	index *Index
+	taken time.Time
+	swept bool
+
+	files       []*File
+	buffers     map[string]*File
+	folders     map[string][]*File
+	sources     map[string]*Source
+	parsedBytes int
+}
+
+// Source is a file with its outline.
+type Source struct {
+	Path string
+	*extractors.File
+}
+
+// Snapshot starts a question. It first brings the list of files up to date where that is
+// quick, or a checkout has happened.
+func (x *Index) Snapshot(ctx context.Context, view *workspace.View) *Snapshot {
+	s := x.Peek(ctx, view)
+	if view.Root != "" && x.behind(view) {
+		s.CatchUp()
+	}
+	return s
+}
+
+// Peek is a snapshot that waits for nothing.
+func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
+	return &Snapshot{View: view, ctx: ctx, index: x, taken: time.Now(), folders: map[string][]*File{}, sources: map[string]*Source{}}
+}
+
+// CatchUp brings the list of files up to date, for work that depends on all of it.
+func (s *Snapshot) CatchUp() {
+	if !s.swept && s.Root != "" {
+		s.index.catchUp(s.ctx, s.View, s.taken)
+		s.swept, s.files = true, nil
+	}
+}
+
+// ChangedFiles lists what differs from the last commit, as of the last sweep.
+func (s *Snapshot) ChangedFiles() []string {
+	changes := s.index.changes.Load()
+	if changes == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(*changes), func(name string) bool { return s.Withheld(name, false) != nil })
+}
+
+// Load reads and outlines a file that the user named.
+func (s *Snapshot) Load(name string) (*Source, error) {
+	if source := s.sources[name]; source != nil {
+		return source, nil
+	}
+	text, err := s.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	languageID := ""
+	if document := s.Buffer(name); document != nil {
+		languageID = document.LanguageID
+	}
+	return s.Adopt(name, languageID, text), nil
+}
+
+// Adopt outlines a text under a name, which may be no file's.
+func (s *Snapshot) Adopt(name, languageID, text string) *Source {
+	file, parsed := s.index.outlines.of(name, extractors.Detect(name, languageID, text), text)
+	if parsed {
+		s.parsedBytes += len(text)
+	}
+	s.sources[name] = &Source{name, file}
+	return s.sources[name]
+}
+
+// Source outlines a file that might be useful. It returns nil if the file cannot be read or
+// has no outline, or the question has used up its share of parsing.
+func (s *Snapshot) Source(name string) *Source {
+	source, known := s.sources[name]
+	if !known && s.parsedBytes < maxParsedBytes && s.ctx.Err() == nil {
+		source, _ = s.Load(name)
+		s.sources[name] = source
+	}
+	if source == nil || source.Language == nil {
+		return nil
+	}
+	return source
+}
+
+// Files lists every indexed file by path, with open buffers in place of what is on disk.
+// A file that has become private since the last sweep is still listed, but cannot be read.
+func (s *Snapshot) Files() []*File {
+	if s.files == nil {
+		s.files = s.withBuffers(s.listing().files, func(string) bool { return true })
+	}
+	return s.files
+}
+
+// Folder lists the files directly in dir as they are now.
+func (s *Snapshot) Folder(dir string) []*File {
+	files, known := s.folders[dir]
+	if known {
+		return files
+	}
+	entries, _ := s.List(dir)
+	var buffer bytes.Buffer
+	for _, entry := range entries {
+		if !entry.IsDir() && extractors.ForPath(entry.Path) != nil {
+			if file := examine(s.View, entry, s.listing().file(entry.Path), &buffer); file != nil {
+				files = append(files, file)
+			}
+		}
+	}
+	s.folders[dir] = s.withBuffers(files, func(name string) bool { return path.Dir(name) == dir })
+	return s.folders[dir]
+}
+
+// WithSuffix lists the files whose path ends in these whole names.
+func (s *Snapshot) WithSuffix(suffix string) (names []string) {
+	for _, file := range s.Files() {
+		if rest, ok := strings.CutSuffix(file.Path, suffix); ok && (rest == "" || strings.HasSuffix(rest, "/")) {
+			names = append(names, file.Path)
+		}
+	}
+	return names
+}
+
+func (s *Snapshot) listing() *listing {
+	if last := s.index.listing.Load(); last != nil {
+		return last
+	}
+	return &listing{}
+}
+
+func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*File {
+	if s.buffers == nil {
+		s.buffers = map[string]*File{}
+		scans := s.index.scanBuffers(s.Documents())
+		for _, name := range s.OpenFiles() {
+			s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[s.Buffer(name)]}
+		}
+	}
+	files = slices.Clone(files)
+	for name, buffer := range s.buffers {
+		if i, onDisk := slices.BinarySearchFunc(files, buffer, byPath); onDisk {
+			files[i] = buffer
+		} else if wanted(name) {
+			files = slices.Insert(files, i, buffer)
+		}
+	}
+	return files
+}

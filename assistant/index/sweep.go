@@ -1,0 +1,188 @@
+package index
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
+)
+
+// The limits of one sweep. Folders are visited level by level, so what is left out is deepest.
+const (
+	maxFiles      = 250_000
+	maxHomeFiles  = 20_000 // when the root is the home folder or above it
+	maxSweepBytes = 2 << 30
+	maxSweepTime  = 30 * time.Second
+	maxOtherBytes = 256 << 10 // of a file in no known language
+	// racyWindow is how recent a change must be for another to hide behind the same timestamp.
+	racyWindow = 50 * time.Millisecond
+)
+
+// File is what the index keeps about a file.
+type File struct {
+	Path     string
+	Language *extractors.Language // nil for other files
+	words    filter               // empty for what is binary or too large
+	stamp    stamp
+}
+
+type stamp struct{ size, modified int64 }
+
+// IsText reports whether the file was scanned.
+func (f *File) IsText() bool { return len(f.words) > 0 }
+
+// listing is the result of a sweep. It is immutable.
+type listing struct {
+	files   []*File // by path
+	partial bool    // a limit was reached
+	took    time.Duration
+	ended   time.Time
+}
+
+func (l *listing) file(name string) *File {
+	if i, ok := slices.BinarySearchFunc(l.files, name, func(f *File, name string) int { return strings.Compare(f.Path, name) }); ok {
+		return l.files[i]
+	}
+	return nil
+}
+
+// sweep lists the root, and scans the files that are new or have changed since old.
+func sweep(view *workspace.View, old *listing, stopped func() bool) *listing {
+	started := time.Now()
+	limit := int64(maxFiles)
+	if view.HoldsHome() {
+		limit = maxHomeFiles
+	}
+	var count, scanned atomic.Int64
+	var partial atomic.Bool
+	exhausted := func() bool {
+		if count.Add(1) > limit || scanned.Load() > maxSweepBytes || time.Since(started) > maxSweepTime || stopped() {
+			partial.Store(true)
+		}
+		return partial.Load()
+	}
+
+	var files []*File
+	for level := []string{"."}; len(level) > 0 && !partial.Load(); {
+		listed := make([][]workspace.Entry, len(level))
+		inParallel(len(level), func(i int, _ *bytes.Buffer) {
+			if !exhausted() {
+				listed[i] = entriesOf(view, level[i])
+			}
+		})
+		level = nil
+		var entries []workspace.Entry
+		for _, entry := range slices.Concat(listed...) {
+			if entry.IsDir() {
+				level = append(level, entry.Path)
+			} else {
+				entries = append(entries, entry)
+			}
+		}
+		found := make([]*File, len(entries))
+		inParallel(len(entries), func(i int, buffer *bytes.Buffer) {
+			if !exhausted() {
+				buffer.Reset()
+				found[i] = examine(view, entries[i], old.file(entries[i].Path), buffer)
+				scanned.Add(int64(buffer.Len()))
+			}
+		})
+		files = append(files, found...)
+	}
+	files = slices.DeleteFunc(files, func(f *File) bool { return f == nil })
+	slices.SortFunc(files, byPath)
+	return &listing{files: files, partial: partial.Load(), took: time.Since(started), ended: time.Now()}
+}
+
+func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
+
+// entriesOf lists a folder without what tools have put there.
+func entriesOf(view *workspace.View, dir string) []workspace.Entry {
+	entries, _ := view.List(dir) // an unreadable folder is an empty one
+	if dir != "." && slices.ContainsFunc(entries, func(e workspace.Entry) bool { return e.Name() == "pyvenv.cfg" || e.Name() == "CACHEDIR.TAG" }) {
+		return nil
+	}
+	return slices.DeleteFunc(entries, func(entry workspace.Entry) bool {
+		name := entry.Name()
+		return entry.IsDir() && (name == "node_modules" || name == "__pycache__" || name[0] == '.' && name != ".github" && name != ".ci")
+	})
+}
+
+// examine returns old if the file has not changed, and else scans it.
+func examine(view *workspace.View, entry workspace.Entry, old *File, buffer *bytes.Buffer) *File {
+	info, err := entry.Info()
+	if err != nil {
+		return nil
+	}
+	now := stamp{info.Size(), info.ModTime().UnixNano()}
+	if old != nil && old.stamp == now {
+		return old
+	}
+	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: now}
+	if time.Since(info.ModTime()).Abs() < racyWindow {
+		file.stamp = stamp{}
+	}
+	if now.size > extractors.MaxParseBytes || file.Language == nil && now.size > maxOtherBytes || generated(entry.Name()) {
+		return file
+	}
+	opened, err := os.Open(view.Abs(entry.Path))
+	if err != nil {
+		return file
+	}
+	defer func() { _ = opened.Close() }()
+	buffer.Reset()
+	buffer.Grow(int(now.size) + bytes.MinRead)
+	if _, err := buffer.ReadFrom(io.LimitReader(opened, extractors.MaxParseBytes)); err != nil {
+		return file
+	}
+	if text := buffer.Bytes(); bytes.IndexByte(text[:min(len(text), 8000)], 0) < 0 && !bytes.HasPrefix(text, []byte("\uFEFF")) {
+		file.words = scanUnlessBundle(text)
+	} else if file.Language != nil {
+		file.words = scanUnlessBundle([]byte(workspace.Decode(string(text))))
+	}
+	return file
+}
+
+// scanUnlessBundle passes over minified text, whose names help nobody.
+func scanUnlessBundle(text []byte) filter {
+	const maxAverageLine = 1000
+	if len(text) > 8*maxAverageLine && bytes.Count(text, []byte("\n")) < len(text)/maxAverageLine {
+		return nil
+	}
+	return scan(text)
+}
+
+func generated(name string) bool {
+	switch path.Ext(name) {
+	case ".lock", ".sum", ".map", ".svg", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz", ".pyc", ".o", ".class", ".woff2":
+		return true
+	}
+	return strings.Contains(name, "-lock.") || strings.Contains(name, ".min.")
+}
+
+// inParallel calls work for each number below n, with a buffer that is the worker's own.
+func inParallel(n int, work func(i int, buffer *bytes.Buffer)) {
+	const maxWorkers, itemsPerWorker = 8, 16
+	var next atomic.Int64
+	worker := func() {
+		var buffer bytes.Buffer
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i), &buffer)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxWorkers, n/itemsPerWorker) - 1 {
+		workers.Go(worker)
+	}
+	worker()
+	workers.Wait()
+}

@@ -1,0 +1,50 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// ServerError is a refusal in the server's own words.
+type ServerError struct {
+	Status  int // 200 for an error inside a stream
+	Code    string
+	Message string
+}
+
+func (e *ServerError) Error() string {
+	if e.Status == http.StatusOK {
+		return "the model server reported: " + e.Message
+	}
+	return fmt.Sprintf("the model server answered %d %s: %s", e.Status, http.StatusText(e.Status), e.Message)
+}
+
+const maxMessageBytes = 600
+
+// ParseError reads an error body in any of the shapes that servers use.
+func ParseError(status int, body string) *ServerError {
+	parsed := gjson.Parse(body)
+	if parsed.IsArray() { // Gemini
+		parsed = parsed.Get("0")
+	}
+	first := func(paths ...string) string {
+		for _, path := range paths {
+			if value := parsed.Get(path); value.Type == gjson.String && value.Str != "" {
+				return value.Str
+			}
+		}
+		return ""
+	}
+	message := cmp.Or(first("error.message", "error", "message", "detail"), body, "(no message)")
+	if cause := first("error.metadata.raw"); cause != "" { // OpenRouter
+		message += ": " + cause
+	}
+	if message = strings.Join(strings.Fields(message), " "); len(message) > maxMessageBytes {
+		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
+	}
+	return &ServerError{Status: status, Code: first("error.code", "error.type", "code", "type"), Message: message}
+}

@@ -1,0 +1,64 @@
+// Package model is what the rest of aiserve knows of a language model, whatever its wire format.
+package model
+
+import "context"
+
+// Model streams one reply. It returns a Reply with the error too: what arrived still counts.
+type Model interface {
+	Stream(ctx context.Context, request Request, receive func(Delta)) (Reply, error)
+}
+
+// Request is a conversation to continue.
+type Request struct {
+	Messages    []Message
+	MaxTokens   int      // 0 leaves it to the server
+	Temperature *float64 // nil leaves it to the server
+}
+
+// Message is one message of a request.
+type Message struct {
+	Role Role
+	Text string
+}
+
+// Role is who a message is from.
+type Role string
+
+// The roles.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Delta is the next piece of a reply.
+type Delta struct{ Text, Reasoning string }
+
+// Reply is how a stream ended.
+type Reply struct {
+	Finish Finish
+	Usage  Usage
+}
+
+// Finish says why a reply ended.
+type Finish string
+
+// The ways in which a reply ends. Only Stop means that it is complete.
+const (
+	Stop        Finish = "stop"
+	Length      Finish = "length"
+	Cancelled   Finish = "cancelled"
+	Interrupted Finish = "interrupted"
+)
+
+// Usage counts tokens as the server reported them. Input includes Cached.
+type Usage struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+	Cached int `json:"cached"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{u.Input + other.Input, u.Output + other.Output, u.Cached + other.Cached}
+}

@@ -1,0 +1,96 @@
+// Package openai speaks the Chat Completions format. It is the only owner of OpenAI's SDK.
+package openai
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"aiserve/assistant/model"
+)
+
+// Chat is one model on an OpenAI-compatible server.
+type Chat struct {
+	BaseURL, Key, Model string
+	Silence             time.Duration
+	CompletionTokens    bool // the output limit is max_completion_tokens, which only some servers know
+}
+
+const maxErrorBytes = 64 << 10
+
+// Stream implements model.Model.
+func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
+	ctx, watchdog, release := model.Watch(ctx, c.Silence)
+	defer release()
+	reply := reply{receive: receive}
+	response, err := c.post(ctx, request)
+	if err == nil {
+		defer func() { _ = response.Body.Close() }()
+		err = reply.read(response, watchdog.Reading(response.Body))
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return reply.Reply, err
+}
+
+// post sends the request and returns the raw response. The SDK's own stream reports no error
+// for a reply that is cut short or is not a stream at all, so the caller reads the events.
+func (c Chat) post(ctx context.Context, request model.Request) (response *http.Response, err error) {
+	options := []option.RequestOption{
+		option.WithBaseURL(c.BaseURL + "/"), option.WithHTTPClient(model.Client), option.WithMaxRetries(0),
+		option.WithMiddleware(quoteErrors), option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response),
+	}
+	if c.Key != "" {
+		options = append(options, option.WithAPIKey(c.Key))
+	}
+	// Not sdk.NewClient, which sends OPENAI_API_KEY from the environment to any server.
+	service := sdk.NewChatCompletionService(options...)
+	_, err = service.New(ctx, c.params(request))
+	return response, err
+}
+
+// quoteErrors keeps the server's words, which the SDK's errors leave out.
+func quoteErrors(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	response, err := next(request)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+	return nil, model.ParseError(response.StatusCode, string(body))
+}
+
+func (c Chat) params(request model.Request) sdk.ChatCompletionNewParams {
+	params := sdk.ChatCompletionNewParams{
+		Model:         c.Model,
+		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+	}
+	for _, message := range request.Messages {
+		params.Messages = append(params.Messages, messageParam(message))
+	}
+	if request.Temperature != nil {
+		params.Temperature = sdk.Float(*request.Temperature)
+	}
+	if limit := int64(request.MaxTokens); limit > 0 && c.CompletionTokens {
+		params.MaxCompletionTokens = sdk.Int(limit)
+	} else if limit > 0 {
+		params.MaxTokens = sdk.Int(limit)
+	}
+	return params
+}
+
+func messageParam(message model.Message) sdk.ChatCompletionMessageParamUnion {
+	switch message.Role {
+	case model.System:
+		return sdk.SystemMessage(message.Text)
+	case model.Assistant:
+		return sdk.AssistantMessage(message.Text)
+	default:
+		return sdk.UserMessage(message.Text)
+	}
+}

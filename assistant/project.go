@@ -1,0 +1,181 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/gather"
+	"aiserve/assistant/history"
+	"aiserve/assistant/index"
+	"aiserve/assistant/workspace"
+)
+
+// project is what the assistant keeps for one root, which is "" for turns that have none.
+type project struct {
+	root    string
+	index   index.Index
+	history history.Store
+}
+
+func (a *Assistant) project(root string) *project {
+	found, ok := a.projects.Load(root)
+	if !ok {
+		path := filepath.Join(a.Sources().WorkspaceDir(root), "history.db")
+		found, _ = a.projects.LoadOrStore(root, &project{root: root, history: history.Store{Path: path}})
+	}
+	return found.(*project)
+}
+
+func (p *project) close() {
+	p.index.Close()
+	_ = p.history.Close() // the turn that could not be saved has said so
+}
+
+// rootsFor returns the root whose history a turn joins, and the root that its code comes from.
+// They differ for a file outside every root, such as a library's.
+func (a *Assistant) rootsFor(editor workspace.Editor, location *workspace.Location) (home, code string) {
+	if len(editor.Roots) > 0 {
+		home = editor.Roots[0]
+	}
+	if location == nil || workspace.PathOf(location.URI) == "" {
+		return home, home
+	}
+	key := workspace.KeyOf(location.URI)
+	if root := editor.RootOf(key); root != "" {
+		return root, root
+	}
+	code = workspace.FindRoot(filepath.Dir(key), a.userHome())
+	return cmp.Or(home, code), code
+}
+
+// Home returns the root whose history a new conversation at location joins. location may be nil.
+func (a *Assistant) Home(editor workspace.Editor, location *workspace.Location) string {
+	home, _ := a.rootsFor(editor, location)
+	return home
+}
+
+func (a *Assistant) userHome() string { return workspace.RealPath(a.Sources().Home()) }
+
+// view opens a root behind its privacy rules. It returns no view with an error, since settings
+// that cannot be read may be hiding some of those rules.
+func (a *Assistant) view(editor workspace.Editor, root string) (*workspace.View, config.Settings, error) {
+	settings, err := a.Sources().Load(root)
+	if err != nil {
+		return nil, settings, err
+	}
+	return workspace.NewView(editor, root, a.userHome(), settings.Ignore), settings, nil
+}
+
+// Index brings the index of every root up to date in the background.
+func (a *Assistant) Index(editor workspace.Editor) {
+	for _, root := range editor.Roots {
+		if view, _, err := a.view(editor, root); err == nil {
+			a.project(root).index.Refresh(view)
+		}
+	}
+}
+
+// Warm does ahead of time the parsing that a question at location will need. It calls no
+// model, and returns at once if it is busy with another place.
+func (a *Assistant) Warm(editor workspace.Editor, location workspace.Location) {
+	if !a.warming.CompareAndSwap(false, true) {
+		return
+	}
+	defer a.warming.Store(false)
+	root := editor.RootOf(workspace.KeyOf(location.URI))
+	if view, _, err := a.view(editor, root); err == nil && root != "" {
+		const limit = 300 * time.Millisecond
+		ctx, cancel := context.WithTimeout(context.Background(), limit)
+		defer cancel()
+		gather.Warm(a.project(root).index.Peek(ctx, view), location)
+	}
+}
+
+// Status describes the assistant without calling any server.
+type Status struct {
+	Index index.Status `json:"index"`
+	Roots []string     `json:"roots"`
+	Model string       `json:"model,omitempty"` // as configured
+	Error string       `json:"error,omitempty"` // in the settings
+}
+
+// Status sums up the editor's roots.
+func (a *Assistant) Status(editor workspace.Editor) Status {
+	status := Status{Index: index.Status{Ready: true}, Roots: editor.Roots}
+	for _, root := range editor.Roots {
+		own := a.project(root).index.Status()
+		status.Index = index.Status{
+			Ready: status.Index.Ready && own.Ready, Files: status.Index.Files + own.Files, Partial: status.Index.Partial || own.Partial,
+		}
+	}
+	if !status.Index.Ready {
+		a.Index(editor)
+	}
+	settings, err := a.Sources().Load(a.Home(editor, nil))
+	if status.Model = settings.Model; err != nil {
+		status.Error = err.Error()
+	}
+	return status
+}
+
+// Complete lists the commands or mentions that the last word of text may become.
+func (a *Assistant) Complete(ctx context.Context, editor workspace.Editor, text string) ([]gather.Completion, error) {
+	var found []gather.Completion
+	if typed, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(typed, " \n") {
+		for _, command := range Commands() {
+			if strings.HasPrefix(command.Name, strings.ToLower(typed)) {
+				found = append(found, gather.Completion{Text: "/" + command.Name, Kind: "command", Detail: command.Summary})
+			}
+		}
+		return found, nil
+	}
+	typed, ok := strings.CutPrefix(text[strings.LastIndexAny(text, " \t\n(")+1:], "@")
+	if !ok {
+		return nil, nil
+	}
+	root := a.Home(editor, nil)
+	view, _, err := a.view(editor, root)
+	if err != nil {
+		return nil, err
+	}
+	return gather.CompleteMention(a.project(root).index.Snapshot(ctx, view), typed), nil
+}
+
+// Latest returns the newest conversation of a root, or "".
+func (a *Assistant) Latest(root string) (string, error) {
+	conversations, err := a.project(root).history.Conversations()
+	if len(conversations) == 0 {
+		return "", err
+	}
+	return conversations[0].ID, nil
+}
+
+// Transcript returns the log of a conversation.
+func (a *Assistant) Transcript(root, conversation string) ([]history.Entry, error) {
+	return a.project(root).history.Entries(conversation)
+}
+
+// find looks for a conversation in home, then in the editor's other roots. With no roots at
+// all, it may be in any project that this process has used.
+func (a *Assistant) find(editor workspace.Editor, home, conversation string) (*project, []history.Entry, error) {
+	roots := slices.Concat([]string{home}, editor.Roots)
+	if len(editor.Roots) == 0 {
+		for root := range a.projects.Range {
+			roots = append(roots, root.(string))
+		}
+	}
+	var failure error
+	for _, root := range slices.Compact(roots) {
+		entries, err := a.project(root).history.Entries(conversation)
+		if len(entries) > 0 {
+			return a.project(root), entries, err
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return a.project(home), nil, failure
+}

@@ -1,0 +1,122 @@
+// Package redact replaces keys and passwords in text with placeholders, and puts them back.
+package redact
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Prefix starts every placeholder. A placeholder is a valid name, so masked code still parses.
+const Prefix = "MASKED_"
+
+// Masker gives each secret the same placeholder every time, and remembers the secret in
+// memory only. It is safe for concurrent use.
+type Masker struct {
+	salt []byte
+
+	mu          sync.RWMutex
+	values      map[string]string // by placeholder
+	distinctive []string          // masked wherever they appear, not only where they were found
+}
+
+// New returns a masker. The salt keeps a weak password from being guessed from its placeholder.
+func New(salt []byte) *Masker { return &Masker{salt: salt, values: map[string]string{}} }
+
+type span struct{ start, end int }
+
+// Mask replaces the secrets in text. It keeps every line where it was.
+func (m *Masker) Mask(text string) string {
+	found := find(text)
+	for _, secret := range found {
+		m.Remember(text[secret.start:secret.end])
+	}
+	found = append(found, m.recurrences(text)...)
+	slices.SortFunc(found, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+
+	var masked strings.Builder
+	done := 0
+	for i, secret := range found {
+		if secret.start < done {
+			continue
+		}
+		for _, next := range found[i+1:] {
+			if next.start >= secret.end {
+				break
+			}
+			secret.end = max(secret.end, next.end)
+		}
+		masked.WriteString(text[done:secret.start])
+		masked.WriteString(m.Remember(text[secret.start:secret.end]))
+		done = secret.end
+	}
+	if done == 0 {
+		return text
+	}
+	return masked.String() + text[done:]
+}
+
+// Learn remembers the private keys in a file, so that a part of one is still known after the
+// lines that announce it have been cut away.
+func (m *Masker) Learn(text string) {
+	for _, line := range privateKeyLines(text) {
+		m.Remember(text[line.start:line.end])
+	}
+}
+
+// Remember makes value a known secret, and returns its placeholder.
+func (m *Masker) Remember(value string) string {
+	mac := hmac.New(sha256.New, m.salt)
+	mac.Write([]byte(value))
+	placeholder := fmt.Sprintf("%s%x", Prefix, mac.Sum(nil)[:5])
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, known := m.values[placeholder]; !known {
+		value = strings.Clone(value)
+		m.values[placeholder] = value
+		if len(value) >= 16 || len(value) >= 7 && wordShare(value) < 1 && strings.Trim(value, "0123456789") != "" {
+			m.distinctive = append(m.distinctive, value)
+		}
+	}
+	return placeholder
+}
+
+func (m *Masker) recurrences(text string) (found []span) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for _, value := range m.distinctive {
+		for end := 0; ; {
+			i := strings.Index(text[end:], value)
+			if i < 0 {
+				break
+			}
+			start := end + i
+			end = start + len(value)
+			if len(value) >= 16 || (start == 0 || !isWord(text[start-1])) && (end == len(text) || !isWord(text[end])) {
+				found = append(found, span{start, end})
+			}
+		}
+	}
+	return found
+}
+
+var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Prefix + "[0-9a-f]{10}") })
+
+// Restore puts back the values of the placeholders in text, and lists those that it does not know.
+func (m *Masker) Restore(text string) (restored string, unknown []string) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return placeholders().ReplaceAllStringFunc(text, func(placeholder string) string {
+		if value, ok := m.values[placeholder]; ok {
+			return value
+		}
+		unknown = append(unknown, placeholder)
+		return placeholder
+	}), unknown
+}

@@ -1,0 +1,106 @@
+package redact
+
+import (
+	"strings"
+	"sync"
+)
+
+// vendorPrefixes start the keys that their issuers have made recognisable.
+var vendorPrefixes = sync.OnceValue(func() (byFirstByte [256][]string) {
+	for prefix := range strings.FieldsSeq(`
+		sk- sk_ rk_live_ rk_test_ rk_prod_ whsec_ gsk_ xai- pplx- r8_ hf_ api_org_ nvapi- tvly- pcsk_ lsv2_
+		ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- GR1348941
+		xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxe- xoxe. xapp- AIza GOCSPX- ya29. ABSK bedrock-api-key- LTAI
+		npm_ pypi- rubygems_ CLOJARS_ dckr_pat_ AKCp cmVmd sgp_ pul- pnu_ PMAK- rdme_ lin_api_ ntn_ ATATT figd_
+		doo_v1_ dop_v1_ dor_v1_ fo1_ fm1a_ fm1r_ fm2_ HRKU- nfp_ sbp_ sb_secret_ pscale_ tskey- v1.0- hvs. hvb. sha256~ ops_eyJ
+		dp.pt. dp.st. dt0c01. glc_ glsa_ eyJrIjoi sntrys_ sntryu_ NRAK- NRII- dapi SG. xkeysib- key- AGE-SECRET-KEY-
+		shpat_ shpca_ shppa_ shpss_ shippo_ sq0atp- sq0csp- EAAA EAAC EAAM EZAK EZTK FLWSECK duffel_ p8e- fio-u- ico- tk-us-
+		s-s4t2 sm_aat_ sm_pat_ sm_sat_ ZXlK pat. sat. API- A3-`) {
+		byFirstByte[prefix[0]] = append(byFirstByte[prefix[0]], prefix)
+	}
+	return byFirstByte
+})
+
+// vendorKey finds a key by its own shape, wherever it stands.
+func vendorKey(text string, word span) span {
+	name := text[word.start:word.end]
+	if awsKeyID(name) {
+		return word
+	}
+	if word.start > 0 && text[word.start-1] == '+' && word.start > 1 && isAlnum(text[word.start-2]) {
+		return span{} // inside base64 data
+	}
+	for _, prefix := range vendorPrefixes()[name[0]] {
+		if !strings.HasPrefix(text[word.start:], prefix) {
+			continue
+		}
+		key := keyAt(text, word.start)
+		if len(name) >= len(prefix)+20 && !strings.ContainsAny(text[word.end:key.end], "+=") && strings.HasPrefix(text[word.end:], "/") {
+			key = word // a key in a path
+		}
+		if rest := text[min(word.start+len(prefix), key.end):key.end]; random(rest) || len(rest) >= 20 && oneRun(rest) {
+			return key
+		}
+	}
+	if strings.HasPrefix(name, "eyJ") && strings.HasPrefix(text[word.end:], ".ey") { // a JSON web token
+		return keyAt(text, word.start)
+	}
+	if unknownVendor(name) {
+		return word
+	}
+	return span{}
+}
+
+func awsKeyID(name string) bool {
+	return len(name) == 20 && strings.Contains("AKIA ASIA ABIA ACCA", name[:4]) && name == strings.ToUpper(name) &&
+		!strings.ContainsAny(name, "_-") && varied(name)
+}
+
+// oneRun reports whether value is letters and digits that no name would be made of.
+func oneRun(value string) bool {
+	return !strings.ContainsAny(value, "_-./") && varied(value) && wordShare(value) < 0.85
+}
+
+// unknownVendor matches the shape that most issuers use now: a short tag and a long random part.
+func unknownVendor(name string) bool {
+	i := strings.LastIndexByte(name, '_')
+	if i < 2 || i > 16 || len(name)-i <= 32 || strings.Trim(name[:i], "abcdefghijklmnopqrstuvwxyz_") != "" {
+		return false
+	}
+	rest := name[i+1:]
+	return rest != strings.ToLower(rest) && rest != strings.ToUpper(rest) && strings.ContainsAny(rest, "0123456789") &&
+		oneRun(rest) && wordShare(rest) < 0.55
+}
+
+// privateKeyLines finds the lines of each private key's body, also inside string literals.
+func privateKeyLines(text string) (lines []span) {
+	const (
+		headerBytes = 200 // for lines such as Proc-Type
+		gapBytes    = 40  // for quotes, indentation and "+"
+	)
+	for at := 0; ; {
+		i := strings.Index(text[at:], "PRIVATE KEY")
+		if i < 0 {
+			return lines
+		}
+		at += i + len("PRIVATE KEY")
+		if !strings.Contains(text[max(0, at-60):at], "BEGIN") {
+			continue
+		}
+		for limit, started := at+headerBytes, false; at < min(limit, len(text)) && !strings.HasPrefix(text[at:], "--END"); {
+			if text[at] == '\\' {
+				at = min(at+2, len(text))
+				continue
+			}
+			end := at
+			for end < len(text) && (isAlnum(text[end]) || strings.IndexByte("+/=", text[end]) >= 0) {
+				end++
+			}
+			closing := strings.HasPrefix(strings.TrimLeft(text[end:min(len(text), end+gapBytes)], "\\nr\r\n\t \"'`+,"), "-----END")
+			if end-at >= 24 && !strings.Contains(text[at:end], Prefix[:len(Prefix)-1]) || started && end-at >= 4 && closing {
+				lines, started, limit = append(lines, span{at, end}), true, end+gapBytes
+			}
+			at = max(end, at+1)
+		}
+	}
+}

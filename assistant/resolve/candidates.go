@@ -1,0 +1,149 @@
+package resolve
+
+import (
+	"cmp"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/index"
+	"aiserve/extractors"
+)
+
+// maxCandidates is how many files are parsed in search of one name.
+const maxCandidates = 24
+
+// within lists the files that a reach covers, as they are now.
+func (r *Resolver) within(reach extractors.Reach, from *index.Source) []*index.File {
+	if reach == extractors.OwnFolder {
+		return r.files.Folder(path.Dir(from.Path))
+	}
+	r.files.CatchUp()
+	return r.files.Files()
+}
+
+// preferred puts first the files that from is most likely built with.
+func (r *Resolver) preferred(files []*index.File, from *index.Source) []*index.File {
+	files = slices.Clone(files)
+	if from.Language.Modules == extractors.GoModules {
+		files = slices.DeleteFunc(files, func(f *index.File) bool {
+			return strings.HasSuffix(f.Path, "_test.go") && (!strings.HasSuffix(from.Path, "_test.go") || path.Dir(f.Path) != path.Dir(from.Path))
+		})
+		slices.SortStableFunc(files, func(a, b *index.File) int {
+			return btoi(r.built(b.Path, "")) - btoi(r.built(a.Path, ""))
+		})
+		return files
+	}
+	slices.SortStableFunc(files, func(a, b *index.File) int {
+		return cmp.Or(btoi(index.IsTest(a.Path))-btoi(index.IsTest(b.Path)), index.Distance(a.Path, from.Path)-index.Distance(b.Path, from.Path))
+	})
+	return files
+}
+
+func (r *Resolver) sources(files []*index.File) iter.Seq[*index.Source] {
+	return func(yield func(*index.Source) bool) {
+		for _, file := range files[:min(len(files), maxCandidates)] {
+			if source := r.files.Source(file.Path); source != nil && !yield(source) {
+				return
+			}
+		}
+	}
+}
+
+// firstOf parses files in order, until find succeeds in one that is built for this platform.
+func (r *Resolver) firstOf(files []*index.File, find func(*index.Source) []value) (fallback []value) {
+	for source := range r.sources(files) {
+		found := find(source)
+		if len(found) > 0 && (source.Language.Modules != extractors.GoModules || r.built(source.Path, source.Text)) {
+			return found
+		} else if fallback == nil {
+			fallback = found
+		}
+	}
+	return fallback
+}
+
+// inFolder finds a top-level name in a package that is a folder.
+func (r *Resolver) inFolder(dir, name string, from *index.Source) []value {
+	ranked, _ := index.Declaring(r.files.Folder(dir), from.Language, name)
+	return r.firstOf(r.preferred(ranked, from), func(source *index.Source) []value {
+		own := dir == path.Dir(from.Path) && !strings.HasSuffix(from.Namespace, "_test")
+		if own && source.Namespace != from.Namespace || dir != path.Dir(from.Path) && source.Namespace == "main" {
+			return nil
+		}
+		return r.topLevel(source, name)
+	})
+}
+
+// inNamespace finds a name among the files that declare themselves in a namespace.
+func (r *Resolver) inNamespace(namespace, name string, from *index.Source) []value {
+	files := r.within(extractors.Workspace, from)
+	if namespace != "" {
+		files = index.Mentioning(files, strings.Split(namespace, ".")...)
+	}
+	ranked, likely := index.Declaring(files, from.Language, name)
+	ranked = ranked[:likely]
+	slices.SortStableFunc(ranked, func(a, b *index.File) int { return btoi(moduleName(b.Path) == name) - btoi(moduleName(a.Path) == name) })
+	return r.firstOf(ranked, func(source *index.Source) []value {
+		return slices.DeleteFunc(r.topLevel(source, name), func(v value) bool {
+			return v.Symbol == nil || v.Kind == extractors.Namespace || source.NamespaceOf(v.Symbol) != namespace
+		})
+	})
+}
+
+// moduleName is the name by which other files import the one at this path.
+func moduleName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	if name == "index" || name == "__init__" || name == "mod" || name == "init" || path.Ext(file) == ".go" {
+		return path.Base(path.Dir(file))
+	}
+	return name
+}
+
+// guess picks at most one declaration for a member of something whose type is not shown. It
+// looks among the types that the file itself declares or imports, and otherwise accepts only a
+// name that the workspace declares once.
+func (r *Resolver) guess(e *extractors.Expr, in *scope) []value {
+	source := in.Source
+	if _, builtin := source.Language.Method(e.Name); builtin || len(r.operand(e.X, in)) > 0 {
+		return nil
+	}
+	for _, nearby := range r.neighbours(source) {
+		for _, symbol := range nearby.Named(e.Name) {
+			if symbol.Holder() != "" && symbol != in.Symbol && (symbol.Kind == extractors.Function || nearby == source) {
+				return only(value{Declaration: Declaration{nearby, symbol}, guess: true})
+			}
+		}
+	}
+	const maxRivals = 3
+	ranked, likely := index.Declaring(r.files.Files(), source.Language, e.Name)
+	if likely > maxRivals {
+		return nil
+	}
+	var found []value
+	for other := range r.sources(ranked[:likely]) {
+		for _, symbol := range other.Named(e.Name) {
+			if symbol.Holder() != "" && symbol.Kind == extractors.Function && symbol != in.Symbol {
+				found = append(found, value{Declaration: Declaration{other, symbol}, guess: true})
+			}
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found
+}
+
+// neighbours is a file, and the files of the declarations that it imports by name.
+func (r *Resolver) neighbours(source *index.Source) []*index.Source {
+	sources := []*index.Source{source}
+	for _, item := range source.Imports {
+		for _, v := range r.eval(item.Target, r.scopeOf(Declaration{Source: source})) {
+			if v.is(extractors.Type) && !slices.Contains(sources, v.Source) {
+				sources = append(sources, v.Source)
+			}
+		}
+	}
+	return sources
+}

@@ -1,0 +1,276 @@
+package resolve
+
+import (
+	"slices"
+
+	"aiserve/extractors"
+)
+
+// The limits that end cycles and keep a question quick, whatever the code.
+const (
+	maxDepth = 48
+	maxSteps = 200_000
+)
+
+type evaluation struct {
+	*extractors.Expr
+	*scope
+}
+
+// enter counts a step of recursion. If it returns true, the caller defers leave.
+func (r *Resolver) enter() bool {
+	if r.steps++; r.depth >= maxDepth || r.steps > maxSteps {
+		return false
+	}
+	r.depth++
+	return true
+}
+
+func (r *Resolver) leave() { r.depth-- }
+
+// eval returns what e names or computes. A variable stays a variable: see typed.
+func (r *Resolver) eval(e *extractors.Expr, in *scope) []value {
+	key := evaluation{e, in}
+	if known, ok := r.results[key]; ok || e == nil || !r.enter() {
+		return known
+	}
+	defer r.leave()
+	r.results[key] = nil // a cycle is unknown
+	r.results[key] = r.compute(e, in)
+	return r.results[key]
+}
+
+// typed evaluates e, and replaces each variable by its type.
+func (r *Resolver) typed(e *extractors.Expr, in *scope) []value { return each(r.eval(e, in), r.typeOf) }
+
+func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
+	switch e.Op {
+	case extractors.Name:
+		return r.name(e.Name, in)
+	case extractors.Member:
+		return each(r.operand(e.X, in), func(v value) []value { return r.member(v, e.Name, in) })
+	case extractors.Label:
+		return r.label(e, in)
+	case extractors.Module:
+		return r.module(in.Source, e.Name)
+	case extractors.Self:
+		return r.self(in)
+	case extractors.Super:
+		return each(each(r.enclosingType(in), r.bases), instance)
+	case extractors.Instance:
+		return each(r.typed(e.X, in), instance)
+	case extractors.Call:
+		return each(r.typed(e.X, in), r.call)
+	case extractors.Index:
+		return each(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
+	case extractors.Either:
+		return each(slices.Concat(r.all(e.Args, in, r.eval)...), only)
+	case extractors.Tuple:
+		return only(value{form: tuple, items: r.all(e.Args, in, r.instances)})
+	case extractors.Container:
+		return only(value{form: container, items: r.all(e.Args, in, r.instances)})
+	case extractors.Pick:
+		return each(r.operand(e.X, in), func(v value) []value { return r.pick(v, e.N, in) })
+	case extractors.Each, extractors.EachKey, extractors.EachPair:
+		return each(r.operand(e.X, in), func(v value) []value { return r.iterate(v, e.Op) })
+	case extractors.Parameter:
+		return each(r.typed(e.X, in), func(v value) []value { return r.parameter(v, e.N) })
+	case extractors.Shape:
+		return only(value{Declaration: Declaration{in.Source, e.Symbol}, bindings: in.bindings, home: in, local: true})
+	default:
+		return only(value{form: foreign})
+	}
+}
+
+func (r *Resolver) all(exprs []*extractors.Expr, in *scope, evaluate func(*extractors.Expr, *scope) []value) [][]value {
+	results := make([][]value, len(exprs))
+	for i, e := range exprs {
+		results[i] = evaluate(e, in)
+	}
+	return results
+}
+
+func (r *Resolver) instances(e *extractors.Expr, in *scope) []value {
+	return each(r.typed(e, in), instance)
+}
+
+// operand is typed, except that a function stands for its result, as a getter or a property does.
+func (r *Resolver) operand(e *extractors.Expr, in *scope) []value {
+	return each(r.typed(e, in), func(v value) []value {
+		if v.form == method || v.is(extractors.Function) && !v.local && e.Op == extractors.Member && !in.Source.Language.CommaOK {
+			return r.call(v)
+		}
+		return only(v)
+	})
+}
+
+func instance(v value) []value {
+	v.named = false
+	return only(v)
+}
+
+func (r *Resolver) typeOf(v value) []value {
+	if !v.is(extractors.Variable) {
+		return only(v)
+	}
+	if !r.enter() {
+		return nil
+	}
+	defer r.leave()
+	types := r.typed(v.Type, r.inside(v))
+	if len(v.Members) > 0 && !slices.ContainsFunc(types, func(t value) bool { return t.form == declared }) || v.Type == nil && v.TopLevel() && v.HasBody() {
+		return only(v) // an object literal is its own type
+	}
+	return types
+}
+
+// call gives a function's result, or an instance of a type.
+func (r *Resolver) call(v value) []value {
+	switch {
+	case v.form == method:
+		return v.items[0]
+	case v.form == imported:
+		return each(each(r.member(v, extractors.Default, nil), r.typeOf), r.callDeclared)
+	case v.named || v.form != declared:
+		return instance(v)
+	}
+	if functions := r.callable(v); len(functions) > 0 {
+		return each(functions, r.result)
+	}
+	return only(v)
+}
+
+func (r *Resolver) callDeclared(v value) []value {
+	if v.form == imported {
+		return nil
+	}
+	return r.call(v)
+}
+
+// result is a function's declared result, or else whatever its body returns.
+func (r *Resolver) result(function value) []value {
+	in := r.inside(function)
+	if function.Type != nil || function.local {
+		return r.instances(function.Type, in)
+	}
+	if function.Holder() == function.Name {
+		return r.self(in) // a constructor
+	}
+	if !function.HasBody() || function.Source.Language.CommaOK {
+		return nil
+	}
+	return each(slices.Concat(r.all(function.Source.Analyze(function.Span).Returns, in, r.typed)...), only)
+}
+
+// callable finds the function that v is, stands for or extends.
+func (r *Resolver) callable(v value) []value {
+	return r.search(v, func(t value) []value {
+		if t.is(extractors.Function) {
+			return only(t)
+		}
+		return nil
+	})
+}
+
+func (r *Resolver) parameter(v value, n int) []value {
+	switch {
+	case v.form == method:
+		return only(value{form: callback, items: v.items[1:]})
+	case v.form == callback && n == 0:
+		return v.items[0]
+	case v.form == foreign || v.form == callback:
+		return nil
+	}
+	functions := r.callable(v)
+	if v.named && len(functions) == 0 {
+		functions = r.members(v, "constructor")
+	}
+	return each(functions, func(function value) []value {
+		if n >= len(function.Params) {
+			return nil
+		}
+		return r.instances(function.Params[n], r.inside(function))
+	})
+}
+
+// index instantiates a generic type, or takes an element of a container.
+func (r *Resolver) index(v value, arguments []*extractors.Expr, in *scope) []value {
+	switch {
+	case v.named && v.form == foreign:
+		return only(value{form: container, items: r.all(arguments[:min(len(arguments), 2)], in, r.instances)})
+	case v.Symbol != nil && (v.named || v.Kind == extractors.Function):
+		v.bindings = v.bindings.with(v.Generics, r.all(arguments, in, r.instances))
+		return only(v)
+	}
+	return r.element(v)
+}
+
+func (r *Resolver) element(v value) []value {
+	return r.search(v, func(t value) []value {
+		switch {
+		case t.form == tuple:
+			return each(slices.Concat(t.items...), only)
+		case t.form == container && len(t.items) > 0:
+			return t.items[len(t.items)-1]
+		case t.form == declared:
+			return each(r.ownMembers(t, "__getitem__"), r.call)
+		}
+		return nil
+	})
+}
+
+func (r *Resolver) pick(v value, n int, in *scope) []value {
+	switch {
+	case v.form == tuple && n < len(v.items):
+		return v.items[n]
+	case v.form == foreign || n == 0 && in.Source.Language.CommaOK:
+		return only(v)
+	case v.form == tuple || in.Source.Language.CommaOK:
+		return nil
+	}
+	return r.search(v, func(t value) []value {
+		if t.form == tuple && n < len(t.items) {
+			return t.items[n]
+		} else if t.form == container {
+			return r.element(t)
+		}
+		return nil
+	})
+}
+
+// iterate gives what a loop over v binds.
+func (r *Resolver) iterate(v value, how extractors.Op) []value {
+	return r.search(v, func(t value) []value {
+		switch {
+		case t.form == foreign:
+			return only(t)
+		case t.is(extractors.Function): // Go's iterators yield to their first parameter
+			return each(r.parameter(t, 0), func(yield value) []value {
+				return only(value{form: tuple, items: [][]value{r.parameter(yield, 0), r.parameter(yield, 1)}})
+			})
+		case t.form == declared:
+			return each(each(r.ownMembers(t, "__iter__"), r.call), r.element)
+		case t.form == container && len(t.items) == 2 && how == extractors.EachKey:
+			return t.items[0]
+		case t.form == container && len(t.items) == 2:
+			return only(value{form: tuple, items: t.items})
+		case how == extractors.EachPair:
+			return only(value{form: tuple, items: [][]value{{{form: foreign}}, r.element(t)}})
+		}
+		return r.element(t)
+	})
+}
+
+// label resolves a key in a literal: a field of a struct, or a constant that keys a map.
+func (r *Resolver) label(e *extractors.Expr, in *scope) []value {
+	return each(r.typed(e.X, in), func(literal value) []value {
+		return r.search(literal, func(t value) []value {
+			if t.form == container {
+				return r.name(e.Name, in)
+			} else if t.Symbol != nil {
+				return r.declaredIn(t, t.Members, e.Name)
+			}
+			return only(t)
+		})
+	})
+}

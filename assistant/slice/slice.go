@@ -1,0 +1,74 @@
+// Package slice describes one piece of context: what it is, why it goes to the model and what it costs.
+package slice
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Slice is shown to the user before a call, and stored so that later turns need not repeat it.
+type Slice struct {
+	Path    string   `json:"path"`
+	Lines   [][2]int `json:"lines,omitempty"` // first and last, from 1
+	Symbol  string   `json:"symbol,omitempty"`
+	Reason  string   `json:"reason"`
+	Tokens  int      `json:"tokens"`
+	Guess   bool     `json:"guess,omitempty"`
+	Earlier bool     `json:"earlier,omitempty"` // the model has it from an earlier turn
+	Detail  Detail   `json:"detail"`
+	Digest  string   `json:"digest"`
+}
+
+// Detail is how much of its subject a slice shows.
+type Detail string
+
+// The details of a declaration, from least to most.
+const (
+	Signature Detail = "signature"
+	Summary   Detail = "summary"
+	Interface Detail = "interface"
+	Body      Detail = "body"
+	Whole     Detail = "whole"
+)
+
+// The details of other subjects.
+const (
+	Excerpt Detail = "excerpt" // chosen lines of a declaration or a file
+	Imports Detail = "imports"
+	Outline Detail = "outline"
+	Note    Detail = "note" // text that is in no file, such as a diff
+	Gone    Detail = "gone" // the news that it was removed
+)
+
+// Place is the path with the range of lines that the slice lies in.
+func (s Slice) Place() string {
+	if len(s.Lines) == 0 {
+		return s.Path
+	}
+	first, last := s.Lines[0][0], s.Lines[len(s.Lines)-1][1]
+	if first == last {
+		return fmt.Sprintf("%s:%d", s.Path, first)
+	}
+	return fmt.Sprintf("%s:%d-%d", s.Path, first, last)
+}
+
+// String describes the slice in one line.
+func (s Slice) String() string {
+	cost := fmt.Sprintf("%d tokens", s.Tokens)
+	if s.Earlier {
+		cost = "sent earlier"
+	}
+	reason := s.Reason
+	if s.Guess {
+		reason += ", a guess"
+	}
+	return fmt.Sprintf("%s (%s; %s)", strings.TrimSpace(s.Place()+" "+s.Symbol), reason, cost)
+}
+
+// Total is the tokens of slices.
+func Total(slices []Slice) (total int) {
+	for _, each := range slices {
+		total += each.Tokens
+	}
+	return total
+}

@@ -1,0 +1,131 @@
+// Package workspace is the user's code as it is now: the editor's buffers over the disk,
+// behind the rules on what may be read.
+package workspace
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/uri"
+)
+
+// Editor is what a front end has open at one moment. It is immutable: changes return a new one.
+type Editor struct {
+	Roots     []string // real paths
+	Encoding  Encoding
+	documents map[string]*Document
+}
+
+// Document is one version of an open buffer.
+type Document struct {
+	URI        string // as the editor spells it
+	Key        string // the same for every spelling: see KeyOf
+	LanguageID string
+	Version    int32
+	Text       string
+}
+
+// Change replaces a range, or with no range the whole text.
+type Change struct {
+	Range *Range `json:"range"`
+	Text  string `json:"text"`
+}
+
+// KeyOf returns a file's real path, or the URI itself for a document that is not a file.
+func KeyOf(documentURI string) string {
+	if path := PathOf(documentURI); path != "" {
+		return RealPath(path)
+	}
+	return documentURI
+}
+
+// PathOf returns the path in a file URI with its links unresolved, or "" for any other URI.
+func PathOf(documentURI string) string {
+	parsed, err := uri.Parse(documentURI)
+	if err != nil || !parsed.IsFile() {
+		return ""
+	}
+	if parsed.Query() != "" || parsed.Fragment() != "" {
+		// A file has neither, so these are "?" and "#" that the editor left unescaped.
+		return PathOf(escapeSeparators.Replace(documentURI))
+	}
+	return filepath.Clean(parsed.FsPath())
+}
+
+var escapeSeparators = strings.NewReplacer("?", "%3F", "#", "%23")
+
+// URIOf returns the file URI of an absolute path.
+func URIOf(path string) string { return uri.File(path).String() }
+
+// RealPath resolves the links in an absolute path, as far as the path exists.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Document returns the open buffer for any spelling of a URI, or nil.
+func (e Editor) Document(documentURI string) *Document {
+	for _, document := range e.documents {
+		if document.URI == documentURI {
+			return document
+		}
+	}
+	return e.documents[KeyOf(documentURI)]
+}
+
+// Documents returns the open buffers, ordered by key.
+func (e Editor) Documents() (documents []*Document) {
+	for _, key := range slices.Sorted(maps.Keys(e.documents)) {
+		documents = append(documents, e.documents[key])
+	}
+	return documents
+}
+
+// Open adds a buffer.
+func (e Editor) Open(document Document) Editor {
+	document.Key = KeyOf(document.URI)
+	return e.with(document.Key, &document)
+}
+
+// Change applies changes in order. A document that is not open is left alone.
+func (e Editor) Change(documentURI string, version int32, changes []Change) Editor {
+	old := e.Document(documentURI)
+	if old == nil {
+		return e
+	}
+	document := *old
+	document.Version = version
+	for _, change := range changes {
+		start, end := 0, len(document.Text)
+		if change.Range != nil {
+			start, end = e.Encoding.Offsets(document.Text, *change.Range)
+		}
+		document.Text = document.Text[:start] + change.Text + document.Text[end:]
+	}
+	return e.with(document.Key, &document)
+}
+
+// Close drops a buffer, so that the disk speaks for the file again.
+func (e Editor) Close(documentURI string) Editor {
+	if document := e.Document(documentURI); document != nil {
+		return e.with(document.Key, nil)
+	}
+	return e
+}
+
+func (e Editor) with(key string, document *Document) Editor {
+	documents := make(map[string]*Document, len(e.documents)+1)
+	maps.Copy(documents, e.documents)
+	if documents[key] = document; document == nil {
+		delete(documents, key)
+	}
+	e.documents = documents
+	return e
+}

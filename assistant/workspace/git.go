@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	gitTimeout   = 3 * time.Second
+	maxGitOutput = 1 << 20
+	maxDiffFiles = 200
+)
+
+// gitDir returns the folder of the repository that holds the root, or "".
+func (v *View) gitDir() string {
+	top := nearest(v.Root, v.home, []string{".git"})
+	if top == "" {
+		return ""
+	}
+	dir := filepath.Join(top, ".git")
+	link, err := ReadText(dir) // a file in a work tree or a submodule
+	if err != nil {
+		return dir
+	}
+	if dir = strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")); !filepath.IsAbs(dir) {
+		dir = filepath.Join(top, dir)
+	}
+	return dir
+}
+
+// Branch returns the checked-out branch, or "".
+func (v *View) Branch() string {
+	dir := v.gitDir()
+	if dir == "" {
+		return ""
+	}
+	head, _ := ReadText(filepath.Join(dir, "HEAD"))
+	_, branch, _ := strings.Cut(strings.TrimSpace(head), "ref: refs/heads/")
+	return branch
+}
+
+// GitStamp changes on every checkout, commit and staging. It is "" outside a repository.
+func (v *View) GitStamp() (stamp string) {
+	if dir := v.gitDir(); dir != "" {
+		for _, name := range []string{"HEAD", "index"} {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size(), " ")
+			}
+		}
+	}
+	return stamp
+}
+
+// Changes lists the readable files that differ from the last commit: first those that git
+// tracks, then new ones.
+func (v *View) Changes(ctx context.Context) (tracked, untracked []string, err error) {
+	if v.gitDir() == "" {
+		return nil, nil, errors.New("the workspace is not a git repository")
+	}
+	status, err := v.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "--", ".")
+	above := v.rulesIn(".").above
+	for line := range strings.SplitSeq(status, "\x00") {
+		if len(line) < 4 {
+			continue
+		}
+		switch name := strings.TrimPrefix(line[3:], above); {
+		case v.Withheld(name, false) != nil:
+		case line[0] == '?':
+			untracked = append(untracked, name)
+		default:
+			tracked = append(tracked, name)
+		}
+	}
+	return tracked, untracked, err
+}
+
+// Diff returns how tracked files, which must come from Changes, differ from the last commit.
+func (v *View) Diff(ctx context.Context, names []string) (string, error) {
+	if len(names) == 0 {
+		return "", nil
+	}
+	diff := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--relative"}
+	names = names[:min(len(names), maxDiffFiles)]
+	text, err := v.git(ctx, slices.Concat(diff, []string{"HEAD", "--"}, names)...)
+	if err != nil { // there is no commit yet
+		text, err = v.git(ctx, slices.Concat(diff, []string{"--cached", "--"}, names)...)
+	}
+	return Decode(text), err
+}
+
+// git runs a command that only reads. A downloaded repository's own config can name programs
+// to run, as filters or as a file monitor, so those are switched off.
+func (v *View) git(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
+	overrides := []string{"core.fsmonitor", "core.hooksPath"}
+	keys, _ := v.runGit(ctx, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // fails when there are none
+	overrides = append(overrides, strings.FieldsFunc(keys, func(r rune) bool { return r == 0 })...)
+	env := []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(overrides))}
+	for i, key := range overrides {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+	}
+	return v.runGit(ctx, env, args...)
+}
+
+func (v *View) runGit(ctx context.Context, env []string, args ...string) (string, error) {
+	command := exec.CommandContext(ctx, "git", args...)
+	command.Dir = v.Root
+	command.Env = slices.Concat(os.Environ(), env, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1"})
+	var complaint bytes.Buffer
+	command.Stderr = &complaint
+	pipe, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	output, _ := io.ReadAll(io.LimitReader(pipe, maxGitOutput))
+	_ = pipe.Close() // ends a git that has more to say
+	if err := command.Wait(); err != nil && len(output) < maxGitOutput {
+		return "", fmt.Errorf("git %s failed (%w): %s", args[0], err, strings.TrimSpace(complaint.String()))
+	}
+	return string(output), nil
+}

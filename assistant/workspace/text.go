@@ -1,0 +1,71 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileBytes is the size past which a file on disk is not read.
+const MaxFileBytes = 16 << 20
+
+// ErrBinary is returned for a file that is not text.
+var ErrBinary = errors.New("it is a binary file")
+
+// Decode turns a file as people save it into UTF-8 with no byte-order mark and "\n" line endings.
+func Decode(raw string) string {
+	// The decoder replaces what it cannot read, so it has no error to give.
+	text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// ReadText reads and decodes a regular file. Pipes and devices are refused, since they can block.
+func ReadText(path string) (string, error) {
+	raw, err := readRaw(path)
+	if err != nil {
+		return "", err
+	}
+	return asText(raw)
+}
+
+func asText(raw string) (string, error) {
+	text := Decode(raw)
+	if strings.IndexByte(text[:min(len(text), 8000)], 0) >= 0 {
+		return "", ErrBinary
+	}
+	return text, nil
+}
+
+func readRaw(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", cause(err)
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > MaxFileBytes:
+		return "", fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", cause(err)
+	}
+	defer func() { _ = file.Close() }()
+	var raw strings.Builder
+	raw.Grow(int(info.Size()))
+	_, err = io.Copy(&raw, io.LimitReader(file, MaxFileBytes))
+	return raw.String(), cause(err)
+}
+
+// cause strips the absolute path from an error: callers name the file as the user does.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*os.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// View reads one root at one moment. Everything that can reach a model is read through it.
+// Paths are relative to the root, with forward slashes.
+type View struct {
+	Editor
+	Root string // "" when there is no folder, and nothing on disk can be read
+
+	home    string
+	private []pattern
+	folders sync.Map // folder to *folderRules
+}
+
+// ErrOutside is returned for a path, or the target of a link, outside the root.
+var ErrOutside = errors.New("it is outside the workspace")
+
+// NewView opens root. home is the user's home folder, and private holds more patterns to withhold.
+func NewView(editor Editor, root, home string, private []string) *View {
+	return &View{Editor: editor, Root: root, home: home, private: parsePatterns(strings.Join(private, "\n"), "", true)}
+}
+
+// Abs returns the absolute path of name.
+func (v *View) Abs(name string) string { return filepath.Join(v.Root, filepath.FromSlash(name)) }
+
+// Resolve follows name's links and checks both it and its target against the privacy rules.
+func (v *View) Resolve(name string, isFolder bool) (string, error) {
+	name = path.Clean(name)
+	if v.Root == "" || !filepath.IsLocal(filepath.FromSlash(name)) {
+		return "", ErrOutside
+	}
+	if err := v.Withheld(name, isFolder); err != nil {
+		return "", err
+	}
+	target, inside := Relative(v.Root, RealPath(v.Abs(name)))
+	if !inside {
+		return "", ErrOutside
+	}
+	if target != name {
+		return target, v.Withheld(target, isFolder)
+	}
+	return name, nil
+}
+
+// Read returns a file's decoded text: the unsaved buffer if it is open, else the disk.
+func (v *View) Read(name string) (string, error) {
+	name, err := v.Resolve(name, false)
+	if err != nil {
+		return "", err
+	}
+	if document := v.Buffer(name); document != nil {
+		return v.ReadBuffer(document)
+	}
+	return ReadText(v.Abs(name))
+}
+
+// ReadBuffer returns an open document's decoded text, unless the name that it was opened by is private.
+func (v *View) ReadBuffer(document *Document) (string, error) {
+	if err := v.WithheldURI(document.URI); err != nil {
+		return "", err
+	}
+	return asText(document.Text)
+}
+
+// IsFile reports whether name is a file or an open buffer. It may still be withheld.
+func (v *View) IsFile(name string) bool {
+	info := v.stat(name)
+	return info != nil && info.Mode().IsRegular() || v.Buffer(name) != nil
+}
+
+// IsFolder reports whether name is a folder. It may still be withheld.
+func (v *View) IsFolder(name string) bool {
+	info := v.stat(name)
+	return info != nil && info.IsDir()
+}
+
+func (v *View) stat(name string) os.FileInfo {
+	if v.Root == "" || !filepath.IsLocal(filepath.FromSlash(name)) {
+		return nil
+	}
+	info, _ := os.Stat(v.Abs(name)) // nil says all that callers need
+	return info
+}
+
+// Buffer returns the open document for name, or nil.
+func (v *View) Buffer(name string) *Document { return v.documents[v.Abs(name)] }
+
+// OpenFiles returns the open documents inside the root that may be read.
+func (v *View) OpenFiles() (names []string) {
+	for _, document := range v.Documents() {
+		if name, inside := Relative(v.Root, document.Key); inside && v.Withheld(name, false) == nil && v.WithheldURI(document.URI) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Entry is one item of a folder.
+type Entry struct {
+	Path string
+	os.DirEntry
+}
+
+// List returns the files and folders in dir that may be read, in order. Links are left out.
+func (v *View) List(dir string) ([]Entry, error) {
+	dir, err := v.Resolve(dir, true)
+	if err != nil {
+		return nil, err
+	}
+	items, err := os.ReadDir(v.Abs(dir))
+	entries := make([]Entry, 0, len(items))
+	for _, item := range items {
+		entries = append(entries, Entry{path.Join(dir, item.Name()), item})
+	}
+	rules := v.rulesIn(dir)
+	return slices.DeleteFunc(entries, func(entry Entry) bool {
+		return !entry.IsDir() && !entry.Type().IsRegular() || rules.withheld(entry.Path, entry.IsDir()) != nil
+	}), cause(err)
+}
+
+// HoldsHome reports whether the root is the home folder or above it, and so is no project.
+func (v *View) HoldsHome() bool {
+	_, inside := Relative(v.Root, v.home)
+	return inside
+}
