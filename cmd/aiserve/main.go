@@ -1,0 +1,97 @@
+// Command aiserve is an AI coding assistant for any LSP editor, and for the terminal.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"aiserve/assistant"
+	"aiserve/assistant/config"
+	"aiserve/lsp"
+)
+
+func main() {
+	log.SetPrefix("aiserve: ")
+	log.SetFlags(0)
+	// A reader that has gone must not kill the process before the history is saved.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	var program program
+	err := program.command().ExecuteContext(ctx)
+	stop()
+	if program.assistant != nil {
+		program.assistant.Close()
+	}
+	if status, quiet := errors.AsType[exitStatus](err); quiet {
+		os.Exit(int(status))
+	} else if err != nil {
+		log.Fatal(assistant.Printable(err.Error()))
+	}
+}
+
+// exitStatus ends the program when the reason has been printed already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// program is what every subcommand shares.
+type program struct {
+	assistant *assistant.Assistant
+	root      string
+}
+
+func (p *program) command() *cobra.Command {
+	var stdio bool
+	sources := config.Sources{Getenv: os.Getenv, Flags: map[string]any{}}
+	settingFlags := map[string]string{
+		"base-url": "an OpenAI-compatible server, such as http://localhost:11434/v1", "model": "the model's name",
+		"context-tokens": "the budget for the code sent with one question",
+	}
+	root := &cobra.Command{
+		Use: "aiserve", Short: "An AI coding assistant for any LSP editor, and for the terminal", Version: version(),
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			for name := range settingFlags {
+				sources.Flags[strings.ReplaceAll(name, "-", "_")] = command.Flag(name).Value.String()
+			}
+			p.assistant = assistant.New(sources)
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !stdio {
+				return command.Help()
+			}
+			if !lsp.Serve(command.Context(), os.Stdin, os.Stdout, p.assistant, command.Version) {
+				return exitStatus(1)
+			}
+			return nil
+		},
+	}
+	root.Flags().BoolVar(&stdio, "stdio", false, "serve an editor over the Language Server Protocol")
+	root.Flags().Int("clientProcessId", 0, "")
+	root.Flag("clientProcessId").Hidden = true // VS Code's client adds it
+
+	flags := root.PersistentFlags()
+	flags.StringVar(&sources.EnvFile, "env-file", "", "read variables from this `file`, after aiserve's own .env")
+	flags.StringVar(&p.root, "root", "", "the workspace `folder` (default: the project around the current one)")
+	for name, usage := range settingFlags {
+		flags.String(name, "", usage)
+	}
+	root.AddCommand(p.askCommand(), p.contextCommand(), p.doctorCommand(), p.trustCommand())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"aiserve/assistant"
+)
+
+func (p *program) trustCommand() *cobra.Command {
+	var revoke bool
+	command := &cobra.Command{
+		Use: "trust [FOLDER]", Short: "Use a workspace's own settings, as they are now", Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				p.root = args[0]
+			}
+			root, err := p.workspaceRoot()
+			if err != nil {
+				return err
+			}
+			report, err := p.assistant.Trust(root, !revoke)
+			if err == nil {
+				_, err = fmt.Print(assistant.Printable(root + ": " + report))
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&revoke, "revoke", false, "take trust back")
+	return command
+}

@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"aiserve/assistant/workspace"
+)
+
+// An answer document is STATE/WORKSPACE/answers/CONVERSATION.md. The file named rootNote beside
+// it says whose it is, since an editor may hand it to a server that has another root, or none.
+const (
+	answersFolder = "answers"
+	rootNote      = "root"
+)
+
+// answers is the documents that this server has written to.
+type answers struct {
+	mu        sync.Mutex
+	documents []*answerDocument
+}
+
+func (a *answers) add(document *answerDocument) *answerDocument {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.documents = append(a.documents, document)
+	return document
+}
+
+func (a *answers) all() []*answerDocument {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.documents)
+}
+
+func (a *answers) known(path string) *answerDocument {
+	for _, document := range a.all() {
+		if document.path() == path && path != "" {
+			return document
+		}
+	}
+	return nil
+}
+
+// at returns the document at path, which need not exist yet.
+func (a *answers) at(s *server, path string) *answerDocument {
+	if document := a.known(path); document != nil {
+		return document
+	}
+	document := &answerDocument{server: s}
+	document.place.Store(&path)
+	return a.add(document)
+}
+
+func (a *answers) running() bool {
+	return slices.ContainsFunc(a.all(), func(d *answerDocument) bool { return d.cancel.Load() != nil })
+}
+
+func (a *answers) stopAll() {
+	for _, document := range a.all() {
+		document.interrupt()
+	}
+}
+
+func (s *server) inState(path string) bool {
+	_, inside := workspace.Relative(workspace.RealPath(s.assistant.Sources().StateDir()), path)
+	return inside
+}
+
+func (s *server) isAnswer(path string) bool {
+	return filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == answersFolder && (s.answers.known(path) != nil || s.inState(path))
+}
+
+// answerPath prepares the folder for a conversation's document. If the state folder cannot be
+// written, a temporary one serves.
+func (s *server) answerPath(root, conversation string) string {
+	prepare := func(dir string) error {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, rootNote), []byte(root), 0o600)
+	}
+	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), answersFolder)
+	if prepare(dir) != nil {
+		if temporary, err := os.MkdirTemp("", "aiserve-"); err == nil {
+			dir = filepath.Join(temporary, answersFolder)
+			_ = prepare(dir) // an editor can still hold the document with no file
+		}
+	}
+	return workspace.RealPath(filepath.Join(dir, conversation+".md"))
+}
+
+func (s *server) conversationAt(path string) (root, conversation string) {
+	note, _ := os.ReadFile(filepath.Join(filepath.Dir(path), rootNote)) // with none, the editor's roots are searched
+	return string(note), strings.TrimSuffix(filepath.Base(path), ".md")
+}

@@ -1,0 +1,70 @@
+package lsp
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"aiserve/assistant/workspace"
+	"aiserve/rpc/conn"
+)
+
+// client makes the requests that go to the editor. Editors under-report what they can do, so
+// most are simply tried.
+type client struct {
+	conn                                      *conn.Conn
+	showsProgress, appliesEdits, createsFiles bool
+}
+
+const (
+	quickLimit = 2 * time.Second  // for what needs no work of the editor's
+	editLimit  = 30 * time.Second // an editor may be busy, or waiting for the user
+)
+
+// newProgress returns a token for work-done progress, or nil.
+func (c client) newProgress() any {
+	token := "aiserve-" + rand.Text()
+	if !c.showsProgress ||
+		c.conn.Call(quickLimit, "window/workDoneProgress/create", &protocol.WorkDoneProgressCreateParams{Token: protocol.String(token)}, nil) != nil {
+		return nil
+	}
+	return token
+}
+
+// show opens a document beside the user's, with its cursor at a position.
+func (c client) show(document string, at workspace.Position) bool {
+	var result protocol.ShowDocumentResult
+	params := &protocol.ShowDocumentParams{URI: uri.URI(document), TakeFocus: new(false), Selection: new(wireRange(workspace.Range{Start: at, End: at}))}
+	return c.conn.Call(quickLimit, "window/showDocument", params, &result) == nil && result.Success
+}
+
+// replace makes one edit with no label and no version: Neovim prints labels, and reports a
+// version behind. With create, the editor is first told to create the file, which Zed answers with a tab.
+func (c client) replace(document string, where workspace.Range, text string, create bool) bool {
+	edit := protocol.TextEdit{Range: wireRange(where), NewText: text}
+	params := &protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(document): {edit}}}}
+	if create {
+		change := &protocol.TextDocumentEdit{Edits: []protocol.TextDocumentEditElement{&edit}}
+		change.TextDocument.URI = uri.URI(document)
+		params.Edit = protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{
+			&protocol.CreateFile{Kind: "create", URI: uri.URI(document), Options: &protocol.CreateFileOptions{IgnoreIfExists: new(true)}}, change,
+		}}
+	}
+	var result protocol.ApplyWorkspaceEditResult
+	return c.conn.Call(editLimit, "workspace/applyEdit", params, &result) == nil && result.Applied
+}
+
+// say shows a message on one line, since several make Neovim wait for Enter.
+func (c client) say(kind protocol.MessageType, text string) {
+	c.conn.Notify("window/showMessage", &protocol.ShowMessageParams{Type: kind, Message: "aiserve: " + strings.Join(strings.Fields(text), " ")})
+}
+
+func wireRange(r workspace.Range) protocol.Range {
+	return protocol.Range{
+		Start: protocol.Position{Line: uint32(r.Start.Line), Character: uint32(r.Start.Character)},
+		End:   protocol.Position{Line: uint32(r.End.Line), Character: uint32(r.End.Character)},
+	}
+}

@@ -1,0 +1,128 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"aiserve/assistant"
+	"aiserve/assistant/gather"
+	"aiserve/assistant/workspace"
+	"aiserve/rpc/conn"
+)
+
+// The commands behind the code actions. All but the first also work with no argument.
+const (
+	askCommand    = "aiserve.ask"
+	sendCommand   = "aiserve.send"
+	stopCommand   = "aiserve.stop"
+	resumeCommand = "aiserve.resume"
+)
+
+// editInterval is the least time between two edits of an answer document.
+const editInterval = 100 * time.Millisecond
+
+type arguments struct {
+	Text        string              `json:"text,omitempty"`
+	Location    workspace.Location  `json:"location,omitzero"`
+	Diagnostics []gather.Diagnostic `json:"diagnostics,omitempty"`
+}
+
+type executeParams struct {
+	Command   string      `json:"command"`
+	Arguments []arguments `json:"arguments"`
+}
+
+// executeCommand answers at once and works in the background, since editors time a command
+// out, and Emacs is frozen until the answer.
+func (s *server) executeCommand(params executeParams) (any, error) {
+	args, editor := append(params.Arguments, arguments{})[0], s.editor()
+	var location *workspace.Location
+	if args.Location.URI != "" {
+		location = &args.Location
+	}
+	switch params.Command {
+	case askCommand:
+		if args.Text == "" {
+			return nil, conn.InvalidParams(`%s needs an argument such as {"text": "your question"}`, askCommand)
+		}
+		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, nil)
+	case sendCommand:
+		s.send(editor, args.Location.URI)
+	case stopCommand:
+		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.interrupt() {
+			s.answers.stopAll()
+		}
+	case resumeCommand:
+		s.conn.Go(func(context.Context) { s.resume(s.assistant.Home(editor, location)) })
+	default:
+		return nil, conn.InvalidParams("aiserve has no command %.80q", params.Command)
+	}
+	return nil, nil
+}
+
+// ask runs a turn in the background. With no document, it starts a conversation in a new one.
+func (s *server) ask(turn assistant.Turn, document *answerDocument) {
+	stopped, stop := context.WithCancel(context.Background())
+	if document == nil {
+		document = s.answers.add(&answerDocument{server: s})
+	}
+	if !document.claim(stop) {
+		stop()
+		s.client.say(protocol.MessageTypeWarning, "The last answer is still being written. Stop it, or wait.")
+		return
+	}
+	s.conn.Go(func(ctx context.Context) {
+		defer stop()
+		defer context.AfterFunc(ctx, stop)()
+		root := s.assistant.Home(turn.Editor, turn.Location)
+		view := &turnView{document: document, root: root, turn: turn, stop: stop}
+		outbox := assistant.NewOutbox(editInterval, view.show)
+		outcome, err := s.assistant.Run(stopped, turn, outbox)
+		outbox.Close()
+		view.end(err)
+		if err == nil && outcome.Conversation != view.conversation { // after /switch
+			s.open(root, outcome.Conversation)
+		}
+	})
+}
+
+// send asks what the user has typed at the end of an answer document: the given one, or else
+// any that has something there.
+func (s *server) send(editor workspace.Editor, uri string) {
+	for _, open := range editor.Documents() {
+		if !s.isAnswer(open.Key) || uri != "" && editor.Document(uri) != open {
+			continue
+		}
+		if draft := draftIn(open.Text); draft != "" {
+			root, conversation := s.conversationAt(open.Key)
+			editor.Roots = slices.Insert(slices.Clone(editor.Roots), 0, root)
+			s.ask(assistant.Turn{Text: draft, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key))
+			return
+		}
+	}
+	s.client.say(protocol.MessageTypeInfo, "Type a question at the end of the answer document, below its last comment, then run Send.")
+}
+
+func (s *server) resume(root string) {
+	switch conversation, err := s.assistant.Latest(root); {
+	case err != nil:
+		s.client.say(protocol.MessageTypeError, "The history could not be read: "+err.Error())
+	case conversation == "":
+		s.client.say(protocol.MessageTypeInfo, "This workspace has no conversations yet.")
+	default:
+		s.open(root, conversation)
+	}
+}
+
+// open shows a conversation's document, with the turns that it lacks.
+func (s *server) open(root, conversation string) {
+	entries, err := s.assistant.Transcript(root, conversation)
+	if err != nil {
+		s.client.say(protocol.MessageTypeError, "The history could not be read: "+err.Error())
+		return
+	}
+	s.answers.at(s, s.answerPath(root, conversation)).reopen(entries)
+}

@@ -1,0 +1,184 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"aiserve/assistant"
+	"aiserve/assistant/history"
+	"aiserve/assistant/slice"
+)
+
+// turnView writes one turn's events into its document.
+type turnView struct {
+	document *answerDocument
+	root     string
+	turn     assistant.Turn
+	stop     context.CancelFunc
+
+	conversation string
+	endProgress  func()
+	headed       bool
+	held         string // notices that came before the heading
+	thinking     bool
+	answer       strings.Builder // since the last paragraph of ours
+}
+
+func (v *turnView) show(event assistant.Event) {
+	switch event.Type {
+	case assistant.StartEvent:
+		v.begin(event.Conversation)
+	case assistant.ContextEvent:
+		if event.Text != "" {
+			v.write(v.heading(event.Text) + contextList(event.Slices))
+		}
+	case assistant.ReasoningEvent:
+		if !v.thinking && v.answer.Len() == 0 {
+			v.thinking = true
+			v.write("\n\n*Thinking…*")
+		}
+	case assistant.TextEvent:
+		text := assistant.Printable(event.Text)
+		if v.answer.Len() == 0 {
+			text = v.heading("") + "\n\n" + text
+		}
+		v.answer.WriteString(event.Text)
+		v.document.insert(text)
+	case assistant.NoticeEvent:
+		if v.held += quoted(event.Text); v.headed {
+			v.write(v.heading(""))
+		}
+	}
+}
+
+func (v *turnView) begin(conversation string) {
+	s := v.document.server
+	v.conversation = conversation
+	if v.turn.Conversation == "" {
+		v.document.start(s.answerPath(v.root, conversation))
+	} else {
+		v.document.takeDraft(v.turn.Text)
+	}
+	v.endProgress = s.service.BeginProgress(s.client.newProgress(), v.stop)
+}
+
+func (v *turnView) end(failure error) {
+	if v.conversation != "" {
+		if failure != nil {
+			v.held += quoted("**No answer:** " + failure.Error())
+		}
+		v.write(v.heading(""))
+		defer v.endProgress()
+	}
+	v.document.release()
+	if failure != nil {
+		v.document.server.client.say(protocol.MessageTypeError, failure.Error())
+	}
+}
+
+// heading returns what must come before anything else: the question, once, and held notices.
+func (v *turnView) heading(title string) (text string) {
+	if !v.headed {
+		question := v.document.server.assistant.Mask(v.turn.Text)
+		text = questionHeading(cmp.Or(title, assistant.Brief(question, assistant.TitleLength)), question)
+	}
+	text, v.held, v.headed = text+v.held, "", true
+	return text
+}
+
+// write adds paragraphs of our own, outside any code block that the answer left open.
+func (v *turnView) write(text string) {
+	v.document.insert(closeFence(v.answer.String()) + assistant.Printable(text))
+	v.answer.Reset()
+}
+
+func questionHeading(title, question string) string {
+	heading := "\n\n## " + title
+	if assistant.Brief(question, assistant.TitleLength) == title && question != title {
+		heading += quoted(question)
+	}
+	return heading
+}
+
+func quoted(text string) string {
+	return "\n\n> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
+}
+
+// contextList says in a line for each reason what was sent. /context gives every slice.
+func contextList(all []slice.Slice) string {
+	const named = 4
+	var reasons []string
+	groups := map[string][]slice.Slice{}
+	for _, each := range all {
+		if !each.Earlier {
+			reason := each.Reason
+			if strings.HasPrefix(reason, "in the signature of") {
+				reason = "in their signatures"
+			}
+			if groups[reason] = append(groups[reason], each); !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
+			}
+		}
+	}
+	list := ""
+	for _, reason := range reasons {
+		var places []string
+		group := groups[reason]
+		for _, each := range group[:min(len(group), named)] {
+			places = append(places, strings.TrimSpace(each.Symbol+" `"+each.Place()+"`"))
+		}
+		if len(group) > named {
+			places = append(places, fmt.Sprintf("%d more", len(group)-named))
+		}
+		list += fmt.Sprintf("\n- %s (%d tokens): %s", reason, slice.Total(group), strings.Join(places, ", "))
+	}
+	if list == "" {
+		return ""
+	}
+	return "\n\nSent:" + list + "\n\n---"
+}
+
+// closeFence returns the line that closes the code block which text leaves open, or "".
+func closeFence(text string) string {
+	open := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+			continue
+		}
+		rest := strings.TrimLeft(line, line[:1])
+		if open == "" && !strings.Contains(rest, "`") {
+			open = line[:len(line)-len(rest)]
+		} else if rest == "" && strings.HasPrefix(line, open) {
+			open = ""
+		}
+	}
+	if open == "" {
+		return ""
+	}
+	return "\n" + open
+}
+
+// missingTurns renders the turns that a document does not hold: those asked elsewhere, or all
+// of them if it was never saved.
+func missingTurns(document string, entries []history.Entry) string {
+	var out strings.Builder
+	for _, turn := range history.Turns(slices.DeleteFunc(slices.Clone(entries), func(e history.Entry) bool { return e.Kind == history.Clear })) {
+		heading := assistant.Printable("## " + turn.Question.Title)
+		if _, rest, present := strings.Cut(document, heading); present {
+			document = rest
+			continue
+		}
+		out.WriteString(questionHeading(turn.Question.Title, turn.Question.Text) + contextList(turn.Question.Slices))
+		out.WriteString("\n\n" + turn.Answer.Text + closeFence(turn.Answer.Text))
+		if ending := assistant.Ending(turn.Answer.Finish); ending != "" {
+			out.WriteString(quoted(ending))
+		}
+	}
+	return assistant.Printable(out.String())
+}

@@ -1,0 +1,44 @@
+package lsp
+
+import (
+	"context"
+
+	"aiserve/assistant/workspace"
+)
+
+// documentParams serves every textDocument/did* message. The library's own types respell
+// URIs, and read a range with a negative line as a replacement of the whole document.
+type documentParams struct {
+	TextDocument struct {
+		URI        string `json:"uri"`
+		LanguageID string `json:"languageId"`
+		Version    int32  `json:"version"`
+		Text       string `json:"text"`
+	} `json:"textDocument"`
+	ContentChanges []workspace.Change `json:"contentChanges"`
+}
+
+func (s *server) didOpen(params documentParams) {
+	opened := params.TextDocument
+	s.setEditor(s.editor().Open(workspace.Document{URI: opened.URI, LanguageID: opened.LanguageID, Version: opened.Version, Text: opened.Text}))
+	s.warm(workspace.Location{URI: opened.URI})
+}
+
+func (s *server) didChange(params documentParams) {
+	s.setEditor(s.editor().Change(params.TextDocument.URI, params.TextDocument.Version, params.ContentChanges))
+}
+
+func (s *server) didSave(documentParams) { s.index() }
+
+func (s *server) didClose(params documentParams) {
+	s.setEditor(s.editor().Close(params.TextDocument.URI))
+	if document := s.answers.known(workspace.KeyOf(params.TextDocument.URI)); document != nil {
+		document.interrupt() // more edits would open it again
+		s.conn.Go(func(context.Context) { document.closed() })
+	}
+}
+
+func (s *server) warm(location workspace.Location) {
+	editor := s.editor()
+	s.conn.Go(func(context.Context) { s.assistant.Warm(editor, location) })
+}
