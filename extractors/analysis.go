@@ -45,6 +45,7 @@ func (f *File) Analyze(span Span) *Analysis {
 	for _, field := range analysis.Fields {
 		field.Parent = f.Enclosing(field.Span)
 	}
+	analysis.Uses = slices.DeleteFunc(analysis.Uses, func(use Use) bool { return use.Expr.Op == Local })
 	slices.SortStableFunc(analysis.Uses, func(a, b Use) int { return cmp.Compare(a.Start, b.Start) })
 	f.analyses.Store(span, &analysis)
 	return &analysis

@@ -30,7 +30,7 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	}
 	r.add(symbol, n)
 	if n.exported {
-		r.imports = append(r.imports, Import{Span{n.Start, n.Start}, Default, dotted(symbol.Name)})
+		r.imports = append(r.imports, Import{Span{n.Start, n.Start}, Default, dotted(symbol.Name), Outwards})
 	}
 	r.fill(symbol, n, rule)
 	return shape
@@ -101,8 +101,16 @@ func (r *reader) fillFunction(symbol *Symbol, n *node, rule rule) {
 		if receiver := n.one(rule.receiver); receiver != nil {
 			symbol.Owner = r.read(receiver).LastName()
 		}
+		if n.kind == "function_expression" && n.expected != nil {
+			r.bind("this", nth(Parameter, n.expected, Receiver))
+		}
 		for _, parameter := range n.all(rule.params) {
-			symbol.Params = append(symbol.Params, r.readParameter(parameter, nth(Parameter, n.expected, len(symbol.Params)))...)
+			types := r.readParameter(parameter, nth(Parameter, n.expected, len(symbol.Params)))
+			if parameter.one("pattern").text() == "this" {
+				symbol.This = types[0]
+			} else {
+				symbol.Params = append(symbol.Params, types...)
+			}
 		}
 		symbol.Type = r.read(n.one(rule.typ))
 		body := n.one(rule.body)
@@ -126,9 +134,6 @@ func (r *reader) readParameter(n *node, expected *Expr) []*Expr {
 	}
 	n.expected = expected
 	declared, names := r.read(n), n.all(rule.name)
-	if len(names) == 1 && r.language.selves[names[0].text()] {
-		return nil // "this: T" takes no argument
-	}
 	types := make([]*Expr, max(1, len(names)))
 	for i := range types {
 		types[i] = declared
@@ -165,6 +170,7 @@ func (r *reader) add(symbol *Symbol, n *node) {
 	}
 	grouped := false
 	for ; n.parent != nil && r.language.wrappers[n.parent.kind]; n = n.parent {
+		symbol.Exported = symbol.Exported || n.parent.kind == "export_statement"
 		if grouped = grouped || hasTwin(n); grouped {
 			symbol.group = symbol.Start - n.parent.Start
 		} else {

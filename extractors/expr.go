@@ -35,11 +35,15 @@ const (
 	Each                    // what a loop over X gives: elements, or a map's pairs
 	EachKey                 // the same, but a map gives its keys
 	EachPair                // the same, but a list gives index and element
-	Parameter               // the Nth parameter of the function X
+	Parameter               // the Nth parameter of the function X, or its Receiver
 	Shape                   // Symbol, a function or type with no name in the outline
+	Local                   // X, which is the value of a local variable
 	Same                    // X itself; describes built-in methods only
 	Literal                 // a value of a built-in type
 )
+
+// Receiver is the number of a function's "this" parameter.
+const Receiver = -1
 
 // LastName is the name that an expression ends in, such as "C" for a.b.C[T], or "".
 func (e *Expr) LastName() string {

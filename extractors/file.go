@@ -5,6 +5,7 @@ package extractors
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -55,15 +56,17 @@ const (
 // Symbol is one declaration.
 type Symbol struct {
 	Span
-	Name    string
-	Kind    Kind
-	Owner   string // the type that it belongs to, when it is declared outside that type
-	Open    bool   // its members are visible without naming it
-	Parent  *Symbol
-	Members []*Symbol
+	Name     string
+	Kind     Kind
+	Owner    string // the type that it belongs to, when it is declared outside that type
+	Open     bool   // its members are visible without naming it
+	Exported bool   // it is marked as such
+	Parent   *Symbol
+	Members  []*Symbol
 
 	Type     *Expr // a variable's type or value, a function's result, or the type that a type stands for
 	Params   []*Expr
+	This     *Expr // the type that a function demands of "this"
 	Bases    []*Expr
 	Generics []string
 
@@ -76,7 +79,17 @@ type Import struct {
 	Span
 	As     string // Everything, when all of Target's members come into scope
 	Target *Expr
+	Only   Direction
 }
+
+// Direction limits who sees an imported name. With none, both the file and its importers do.
+type Direction uint8
+
+// The directions.
+const (
+	Inwards Direction = iota + 1
+	Outwards
+)
 
 // Everything is the name of a wildcard import.
 const Everything = "*"
@@ -130,6 +143,12 @@ func (f *File) Named(name string) []*Symbol {
 		}
 		return names
 	})[name]
+}
+
+// MarksExports reports whether the file says what it exports, and so hides the rest.
+func (f *File) MarksExports() bool {
+	return slices.ContainsFunc(f.Symbols, func(s *Symbol) bool { return s.Exported }) ||
+		slices.ContainsFunc(f.Imports, func(i Import) bool { return i.Only == Outwards })
 }
 
 // Enclosing returns the innermost symbol whose lines, comment included, hold span, or nil.

@@ -1,5 +1,7 @@
 package extractors
 
+import "strings"
+
 // form reads one kind of expression or type. The functions here are the vocabulary in which
 // languages describe theirs; each string is a path.
 type form func(r *reader, n *node) *Expr
@@ -19,7 +21,11 @@ func name(r *reader, n *node) *Expr {
 	case r.language.supers[text]:
 		return &Expr{Op: Super}
 	}
-	return r.use(&Expr{Op: Name, Name: text}, n)
+	free := &Expr{Op: Name, Name: text}
+	if r.language.hoists && len(r.functions) > 1 {
+		r.free[text] = append(r.free[text], capture{free, r.scopeCount})
+	}
+	return r.use(free, n)
 }
 
 func literal(*reader, *node) *Expr { return &Expr{Op: Literal} }
@@ -44,7 +50,13 @@ func ownField(r *reader, n *node) *Expr { return r.use(memberOf(&Expr{Op: Self},
 
 // same has the value of any node that path selects.
 func same(path string) form {
-	return func(r *reader, n *node) *Expr { return anyOf(r.readAll(n.all(path))...) }
+	return func(r *reader, n *node) *Expr {
+		choices := n.all(path)
+		for _, choice := range choices {
+			choice.expected = n.expected
+		}
+		return anyOf(r.readAll(choices)...)
+	}
 }
 
 // of applies an operation to what path selects.
@@ -74,6 +86,10 @@ func call(callee form, arguments string) form {
 		args := n.all(arguments)
 		for i, argument := range args {
 			argument.expected = nth(Parameter, function, i)
+		}
+		if guard := function.LastName(); r.language.guards && strings.HasPrefix(guard, "is") && len(args) == 1 {
+			r.read(args[0])
+			r.widen(bare(args[0]), apply(Call, function))
 		}
 		if passes && len(args) > 0 {
 			return apply(Instance, r.read(args[0]))

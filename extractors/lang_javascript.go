@@ -61,6 +61,7 @@ func ecmascriptSyntax() syntax {
 			"require":                             loads("arguments.0"),
 			"generic_type extends_clause":         index("name|value", "type_arguments.*"),
 			"subscript_expression":                index("object", "index"),
+			"type_predicate_annotation":           same("0.type"),
 			"lookup_type":                         of(Index, "0"),
 			"as_expression":                       same("1|0"),
 			"type_assertion":                      same("0.0"),
@@ -86,7 +87,7 @@ func ecmascriptSyntax() syntax {
 
 		wrappers: words("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
 		holders:  words("statement_block"),
-		returns:  words("return_statement"), selves: words("this"), supers: words("super"),
+		returns:  words("return_statement"), selves: words("this"), supers: words("super"), hoists: true, guards: true,
 		transparent: words("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit"),
 		methods: map[string]Op{
 			"get pop shift find at": Index, "values": Each, "keys": EachKey, "entries": EachPair,
@@ -144,12 +145,15 @@ func ecmascriptImports(n *node) (imports []Import) {
 		imports = append(imports, Import{As: item.text(), Target: module(source.unquoted())})
 	}
 	for _, item := range n.all("#import_clause.#named_imports.*+#export_clause.*") {
-		if as, name := item.one("alias|name").text(), item.one("name").text(); source != nil || as != name {
-			imports = append(imports, Import{As: as, Target: from(name)})
-		}
+		imports = append(imports, Import{As: item.one("alias|name").text(), Target: from(item.one("name").text())})
 	}
 	if len(n.children()) == 1 && strings.HasPrefix(n.text(), "export") && source != nil {
 		imports = append(imports, Import{As: Everything, Target: module(source.unquoted())})
+	}
+	for i := range imports {
+		if imports[i].Only = Inwards; n.kind == "reexport" {
+			imports[i].Only = Outwards
+		}
 	}
 	return imports
 }

@@ -53,7 +53,7 @@ func pythonSyntax() syntax {
 
 		wrappers: words("decorated_definition expression_statement"),
 		holders:  words("if_statement elif_clause else_clause try_statement except_clause finally_clause with_statement block"),
-		returns:  words("return_statement"), selves: words("self cls Self"), supers: words("super"),
+		returns:  words("return_statement"), selves: words("self cls Self"), supers: words("super"), hoists: true,
 		transparent: words("Optional Type ClassVar Final Annotated Awaitable ContextManager cast sorted reversed iter"),
 		builtins:    words("print len range str int list dict set tuple bool isinstance open object Exception"),
 		methods: map[string]Op{

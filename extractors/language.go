@@ -76,6 +76,8 @@ type syntax struct {
 	namespaces set // put the whole file in a package
 	returns    set
 
+	hoists         bool // a closure sees the variables that are declared after it
+	guards         bool // the result type of a function named is… is what it proves its argument to be
 	selves, supers set
 	transparent    set           // generic types and functions that stand for their first argument
 	builtins       set           // names that are not worth a search of other files

@@ -15,10 +15,13 @@ type reader struct {
 	span     Span
 	depth    int
 
-	top       Symbol
-	holder    *Symbol   // takes the declarations being read; nil in a function's body
-	functions []*Symbol // those being read, outermost first
-	scopes    []map[string]binding
+	top        Symbol
+	holder     *Symbol   // takes the declarations being read; nil in a function's body
+	functions  []*Symbol // those being read, outermost first
+	scopes     []map[string]binding
+	opened     []int // each scope's number, in the order in which scopes began
+	scopeCount int
+	free       map[string][]capture
 
 	imports     []Import
 	namespace   string
@@ -31,8 +34,14 @@ type binding struct {
 	imported bool
 }
 
+// capture is a name that a closure used while it was unbound.
+type capture struct {
+	expr  *Expr
+	scope int // the number of the last scope that had begun
+}
+
 func newReader(language *Language, span Span) *reader {
-	r := &reader{language: language, span: span}
+	r := &reader{language: language, span: span, free: map[string][]capture{}}
 	r.holder = &r.top
 	return r
 }
@@ -147,8 +156,9 @@ func (r *reader) use(e *Expr, at *node) *Expr {
 
 // openScope starts a scope, and returns the function that ends it.
 func (r *reader) openScope() func() {
-	r.scopes = append(r.scopes, map[string]binding{})
-	return func() { r.scopes = r.scopes[:len(r.scopes)-1] }
+	r.scopeCount++
+	r.scopes, r.opened = append(r.scopes, map[string]binding{}), append(r.opened, r.scopeCount)
+	return func() { r.scopes, r.opened = r.scopes[:len(r.scopes)-1], r.opened[:len(r.opened)-1] }
 }
 
 func (r *reader) lookup(name string) (binding, bool) {
@@ -161,8 +171,14 @@ func (r *reader) lookup(name string) (binding, bool) {
 }
 
 func (r *reader) bind(name string, value *Expr) {
-	if len(r.scopes) > 0 && (value != nil || !r.language.selves[name]) {
-		r.scopes[len(r.scopes)-1][name] = binding{expr: value}
+	if len(r.scopes) == 0 || value == nil && r.language.selves[name] {
+		return
+	}
+	r.scopes[len(r.scopes)-1][name] = binding{expr: value}
+	for _, earlier := range r.free[name] {
+		if earlier.scope > r.opened[len(r.opened)-1] && earlier.expr.Op == Name { // a closure inside this scope meant this variable
+			*earlier.expr = Expr{Op: Local, X: value}
+		}
 	}
 }
 

@@ -50,7 +50,7 @@ func (f *File) splice(text string) *File {
 		Text: text, Language: f.Language, Namespace: f.Namespace, namespaceAt: f.namespaceAt,
 		statements: replaced(f.statements, old, fresh, func(s Span) (Span, Span) { return s, s.moved(growth) }),
 		Imports: replaced(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
-			return i.Span, Import{i.moved(growth), i.As, i.Target}
+			return i.Span, Import{i.moved(growth), i.As, i.Target, i.Only}
 		}),
 		Symbols: replaced(f.Symbols, old, part.Symbols, func(s *Symbol) (Span, *Symbol) {
 			if s.Start < old.End {

@@ -75,7 +75,7 @@ func (f *File) Preamble() (lines []Lines) {
 		lines = append(lines, Lines{f.Line(f.namespaceAt), f.Line(f.namespaceAt)})
 	}
 	for _, each := range f.Imports {
-		if each.End > each.Start {
+		if each.Only != Outwards {
 			lines = append(lines, f.LinesOf(each.Span))
 		}
 	}

@@ -125,18 +125,25 @@ func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
 	if rule.field {
 		r.addField(n, name, value)
 	}
-	if rule.assigns || rule.narrows {
-		for _, scope := range slices.Backward(r.scopes) {
-			if bound, ok := scope[name]; ok {
-				// Branches are not followed, so the name may hold either value from here on.
-				target.done, scope[name] = true, binding{expr: anyOf(value, bound.expr)}
-				return
-			}
-		}
+	if (rule.assigns || rule.narrows) && r.widen(name, value) {
+		target.done = true
+		return
 	}
 	if rule.declares || !rule.assigns && !rule.narrows {
 		r.bindTarget(target, value)
 	}
+}
+
+// widen lets a bound name hold value too, since branches are not followed. It reports whether
+// the name is bound.
+func (r *reader) widen(name string, value *Expr) bool {
+	for _, scope := range slices.Backward(r.scopes) {
+		if bound, ok := scope[name]; ok {
+			scope[name] = binding{expr: anyOf(value, bound.expr)}
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) bindTarget(target *node, value *Expr) {

@@ -69,6 +69,13 @@ func (g *gatherer) usedByFocus() (used []resolve.Reference) {
 	for _, run := range slices.Concat(extractors.Merge(inside), extractors.Merge(around)) {
 		used = append(used, g.resolver.Uses(f.Source, f.Trim(f.SpanOf(run)))...)
 	}
+	if f.Symbol != nil && f.Symbol.Kind == extractors.Function {
+		for _, overload := range g.resolver.Declared(f.Source, f.Symbol.FullName()) {
+			if !overload.HasBody() {
+				used = append(used, resolve.Reference{Declaration: overload})
+			}
+		}
+	}
 	return distinct(used)
 }
 
@@ -106,11 +113,25 @@ func (g *gatherer) addSignatureTypes(used []resolve.Reference) {
 			continue
 		}
 		for _, mentioned := range g.resolver.Mentioned(reference.Declaration) {
-			if !mentioned.Guess {
-				g.showBest(mentioned, "in the signature of "+reference.Name, min(shortBody, g.left-floor))
+			reason, limit := "in the signature of "+reference.Name, min(shortBody, g.left-floor)
+			switch {
+			case mentioned.Guess || g.misleads(mentioned.Symbol):
+			case slices.ContainsFunc(mentioned.Members, g.misleads):
+				g.introduce(mentioned, reason, limit)
+			default:
+				g.showBest(mentioned, reason, limit)
 			}
 		}
 	}
+}
+
+// misleads reports whether symbol has a name that the focus uses. If it is what the focus
+// means it has been sent already, and if not, it would be taken for that.
+func (g *gatherer) misleads(symbol *extractors.Symbol) bool {
+	for range resolve.Occurrences(g.Focus.TextOf(g.Focus.SpanOf(g.Focus.whole)), symbol.Name) {
+		return true
+	}
+	return false
 }
 
 func (g *gatherer) addCallers(inTests bool, limit int, reason string) {
@@ -118,6 +139,9 @@ func (g *gatherer) addCallers(inTests bool, limit int, reason string) {
 		return
 	}
 	for _, call := range g.resolver.Callers(resolve.Declaration{Source: g.Focus.Source, Symbol: g.Focus.Symbol}, inTests, limit) {
+		if call.Symbol != nil && (g.misleads(call.Symbol) || call.Parent != nil && call.Source != g.Focus.Source && g.misleads(call.Parent)) {
+			call.Symbol = nil // the use alone
+		}
 		if call.Symbol != nil && g.show(resolve.Reference{Declaration: call.Declaration}, slice.Body, reason, callerBody) {
 			continue
 		}

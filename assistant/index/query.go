@@ -43,6 +43,11 @@ func Declaring(files []*File, language *extractors.Language, name string) (ranke
 	return slices.Concat(tiers[:]...), len(tiers[0]) + len(tiers[1])
 }
 
+// Naming keeps the files that may declare a name with this stem in it.
+func Naming(files []*File, stem string) []*File {
+	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !f.words.has(hash(stem), inName) })
+}
+
 // hashOfName hashes the first word that a scan would see in a name such as $el, #count or empty?.
 func hashOfName(name string) uint64 {
 	isWord := wordBytes()

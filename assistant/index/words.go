@@ -113,7 +113,8 @@ func scan(text []byte) filter {
 			if start-lineStart < 2 || text[lineStart] == ' ' {
 				f.add(h, leading)
 			}
-		case first, previous.declares && start-previousEnd == 1, called && previous.hash == 0 && afterType(text[previousEnd:start], text[lineStart] > ' '):
+		case !first && start-previousEnd == 1 && previous.hash != 0 && !previous.declares:
+		case first, previous.declares && start-previousEnd == 1, called && afterType(text[previousEnd:start], text[lineStart] > ' '):
 			f.add(h, declaring)
 			for _, part := range Parts(string(text[start:i])) {
 				f.add(hash(part), inName)

@@ -28,7 +28,7 @@ func (r *Resolver) Callers(target Declaration, inTests bool, limit int) (calls [
 	checks := 0
 	for source := range r.sources(r.callerFiles(target, inTests)) {
 		var last *extractors.Symbol
-		for at := range occurrences(source.Text, target.Name) {
+		for at := range Occurrences(source.Text, target.Name) {
 			caller := source.Enclosing(at)
 			if caller == nil && !inTests || caller == last && caller != nil || source == target.Source && target.Overlaps(at) ||
 				inTests != (index.IsTest(source.Path) || inTestModule(caller)) {
@@ -85,8 +85,8 @@ func (r *Resolver) callerFiles(target Declaration, inTests bool) []*index.File {
 	return files[:min(len(files), maxCallerFiles)]
 }
 
-// occurrences yields each place where name stands as a whole word, outside line comments.
-func occurrences(text, name string) func(yield func(extractors.Span) bool) {
+// Occurrences yields each place where name stands as a whole word, outside line comments.
+func Occurrences(text, name string) func(yield func(extractors.Span) bool) {
 	isWord := func(i int) bool {
 		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
 	}

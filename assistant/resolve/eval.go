@@ -30,14 +30,37 @@ func (r *Resolver) leave() { r.depth-- }
 
 // eval returns what e names or computes. A variable stays a variable: see typed.
 func (r *Resolver) eval(e *extractors.Expr, in *scope) []value {
-	key := evaluation{e, in}
-	if known, ok := r.results[key]; ok || e == nil || !r.enter() {
-		return known
+	if e == nil {
+		return nil
+	}
+	return remember(r, r.results, evaluation{e, in}, func() []value { return r.compute(e, in) })
+}
+
+// memo is a result, or the mark of one that is being computed.
+type memo struct {
+	values []value
+	done   bool
+}
+
+// remember computes each key once. A key that depends on itself is unknown for the moment,
+// and a failure that comes of that is not kept.
+func remember[K comparable](r *Resolver, memos map[K]memo, key K, compute func() []value) []value {
+	known, begun := memos[key]
+	if known.done {
+		return known.values
+	}
+	if begun || !r.enter() {
+		r.cuts++
+		return nil
 	}
 	defer r.leave()
-	r.results[key] = nil // a cycle is unknown
-	r.results[key] = r.compute(e, in)
-	return r.results[key]
+	cuts := r.cuts
+	memos[key] = memo{}
+	values := compute()
+	if memos[key] = (memo{values, true}); len(values) == 0 && r.cuts > cuts {
+		delete(memos, key)
+	}
+	return values
 }
 
 // typed evaluates e, and replaces each variable by its type.
@@ -57,6 +80,8 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 		return r.self(in)
 	case extractors.Super:
 		return each(each(r.enclosingType(in), r.bases), instance)
+	case extractors.Local:
+		return r.typed(e.X, in)
 	case extractors.Instance:
 		return each(r.typed(e.X, in), instance)
 	case extractors.Call:
@@ -186,7 +211,9 @@ func (r *Resolver) parameter(v value, n int) []value {
 		functions = r.members(v, "constructor")
 	}
 	return each(functions, func(function value) []value {
-		if n >= len(function.Params) {
+		if n == extractors.Receiver {
+			return r.instances(function.This, r.inside(function))
+		} else if n >= len(function.Params) {
 			return nil
 		}
 		return r.instances(function.Params[n], r.inside(function))
@@ -197,7 +224,7 @@ func (r *Resolver) parameter(v value, n int) []value {
 func (r *Resolver) index(v value, arguments []*extractors.Expr, in *scope) []value {
 	switch {
 	case v.named && v.form == foreign:
-		return only(value{form: container, items: r.all(arguments[:min(len(arguments), 2)], in, r.instances)})
+		return only(value{form: container, generic: true, items: r.all(arguments[:min(len(arguments), 2)], in, r.instances)})
 	case v.Symbol != nil && (v.named || v.Kind == extractors.Function):
 		v.bindings = v.bindings.with(v.Generics, r.all(arguments, in, r.instances))
 		return only(v)
@@ -252,7 +279,7 @@ func (r *Resolver) iterate(v value, how extractors.Op) []value {
 			return each(each(r.ownMembers(t, "__iter__"), r.call), r.element)
 		case t.form == container && len(t.items) == 2 && how == extractors.EachKey:
 			return t.items[0]
-		case t.form == container && len(t.items) == 2:
+		case t.form == container && len(t.items) == 2, t.generic && how == extractors.EachPair:
 			return only(value{form: tuple, items: t.items})
 		case how == extractors.EachPair:
 			return only(value{form: tuple, items: [][]value{{{form: foreign}}, r.element(t)}})

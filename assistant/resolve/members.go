@@ -76,6 +76,8 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 			return only(r.builtinMethod(t, op))
 		case t.form == foreign:
 			return only(value{form: foreign, named: t.named})
+		case t.generic && len(t.items) == 1 && !from.Source.Language.CommaOK: // it may be a wrapper that is not described
+			return append(each(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{form: foreign})
 		case t.form != declared:
 			return only(value{form: foreign})
 		}

@@ -62,8 +62,8 @@ func (r *Resolver) moduleMember(m *module, name string, from *scope) (found []va
 		return found
 	}
 	if source := r.files.Source(m.file); m.file != "" && source != nil {
-		if found = r.inFile(lookup{source, name, true}); len(found) == 0 && name != extractors.Default {
-			own := each(r.inFile(lookup{source, extractors.Default, true}), r.typeOf)
+		if found = r.exported(source, name); len(found) == 0 && name != extractors.Default {
+			own := each(r.exported(source, extractors.Default), r.typeOf)
 			found = each(own, func(v value) []value { return r.members(v, name) })
 		}
 	}

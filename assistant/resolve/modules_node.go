@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
+
+	"aiserve/assistant/index"
 )
 
 // nodeModule resolves a JavaScript or TypeScript import to a file, or "".
@@ -123,4 +125,16 @@ func (r *Resolver) workspacePackage(target string) string {
 		}
 	}
 	return ""
+}
+
+// ambient finds a global that a declaration file provides.
+func (r *Resolver) ambient(source *index.Source, name string) []value {
+	ranked, likely := index.Declaring(r.files.Files(), source.Language, name)
+	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
+	return r.firstOf(r.preferred(ranked, source), func(other *index.Source) []value {
+		if other.MarksExports() {
+			return nil
+		}
+		return r.topLevel(other, name)
+	})
 }

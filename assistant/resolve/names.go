@@ -46,41 +46,44 @@ func (r *Resolver) name(name string, in *scope) []value {
 	if in.outer != nil {
 		return r.name(name, in.outer)
 	}
-	if found := r.inFile(lookup{in.Source, name, false}); len(found) > 0 {
+	if found := r.inFile(in.Source, name); len(found) > 0 {
 		return found
 	}
 	return only(value{form: foreign, named: true})
 }
 
 // inFile resolves a name at the top of a file.
-func (r *Resolver) inFile(key lookup) []value {
-	if known, ok := r.lookups[key]; ok || !r.enter() {
-		return known
-	}
-	defer r.leave()
-	r.lookups[key] = nil // files may import each other
-	source, name := key.source, key.name
-	steps := []func(*index.Source, string) []value{r.topLevel, r.namedImport, r.beside, r.wildcardImports, r.unimported}
-	if key.exported {
-		steps = []func(*index.Source, string) []value{r.topLevel, r.namedImport, r.wildcardImports}
-	}
-	var outside []value
-	for _, step := range steps {
-		found := step(source, name)
-		if slices.ContainsFunc(found, func(v value) bool { return v.form != foreign }) {
-			// A fallback such as "except ImportError: ssl = None" does not hide the import.
-			if found[0].is(extractors.Variable) && source.Language.Modules == extractors.PythonPackages {
-				found = each(slices.Concat(r.namedImport(source, name), found), only)
+func (r *Resolver) inFile(source *index.Source, name string) []value {
+	return remember(r, r.lookups, lookup{source, name, false}, func() []value {
+		own := r.topLevel(source, name)
+		if len(own) > 0 && (!own[0].is(extractors.Variable) || source.Language.Modules != extractors.PythonPackages) {
+			return own
+		}
+		// A fallback such as "except ImportError: ssl = None" does not hide the import.
+		found := slices.Concat(r.namedImport(source, name, extractors.Outwards), own)
+		for _, next := range []func(*index.Source, string) []value{r.beside, r.wildcardImports, r.unimported} {
+			if len(found) == 0 {
+				found = next(source, name)
 			}
-			r.lookups[key] = found
-			return found
 		}
-		if outside = found; len(found) > 0 {
-			break
+		return found
+	})
+}
+
+// exported resolves a name that another file imports from source.
+func (r *Resolver) exported(source *index.Source, name string) []value {
+	return remember(r, r.lookups, lookup{source, name, true}, func() (found []value) {
+		if !source.MarksExports() || slices.ContainsFunc(source.Named(name), func(s *extractors.Symbol) bool { return s.Exported || name == extractors.Default }) {
+			found = r.topLevel(source, name)
 		}
-	}
-	r.lookups[key] = outside
-	return outside
+		if len(found) == 0 {
+			found = r.namedImport(source, name, extractors.Inwards)
+		}
+		if len(found) == 0 {
+			found = r.wildcardImports(source, name)
+		}
+		return found
+	})
 }
 
 func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
@@ -92,9 +95,9 @@ func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
 	return found
 }
 
-func (r *Resolver) namedImport(source *index.Source, name string) (found []value) {
+func (r *Resolver) namedImport(source *index.Source, name string, except extractors.Direction) (found []value) {
 	for _, item := range source.Imports {
-		if item.As == name {
+		if item.As == name && item.Only != except {
 			found = append(found, r.eval(item.Target, r.scopeOf(Declaration{Source: source}))...)
 		}
 	}
@@ -152,6 +155,8 @@ func (r *Resolver) unimported(source *index.Source, name string) []value {
 		return r.crate(source, name)
 	case language.Modules == extractors.GoModules:
 		return r.goPackageNamed(source, name)
+	case language.Modules == extractors.NodeModules:
+		return r.ambient(source, name)
 	case language.Reach != extractors.Workspace:
 		return nil
 	}

@@ -29,11 +29,12 @@ type Resolver struct {
 	files *index.Snapshot
 
 	scopes  map[Declaration]*scope
-	results map[evaluation][]value
-	lookups map[lookup][]value
+	results map[evaluation]memo
+	lookups map[lookup]memo
 	modules map[lookup][]value
 	depth   int
 	steps   int
+	cuts    int // how often a cycle or a limit has ended an evaluation
 
 	// What the project's own files say, read on first need.
 	manifest     map[string]string
@@ -47,8 +48,8 @@ type Resolver struct {
 // New returns a resolver over a snapshot.
 func New(files *index.Snapshot) *Resolver {
 	return &Resolver{
-		files: files, scopes: map[Declaration]*scope{}, results: map[evaluation][]value{},
-		lookups: map[lookup][]value{}, modules: map[lookup][]value{},
+		files: files, scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
+		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
 		manifest: map[string]string{}, platforms: map[*index.Source]build.Context{},
 	}
 }
@@ -69,7 +70,7 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	in := r.scopeOf(Declaration{source, source.Enclosing(use.Span)})
 	values := r.eval(use.Expr, in)
 	if len(values) == 0 && use.Expr.Op == extractors.Member {
-		return r.guess(use.Expr, in)
+		return r.guess(use, in)
 	}
 	for _, v := range values {
 		values = append(slices.Clip(values), r.definitions(v)...)

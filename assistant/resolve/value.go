@@ -16,6 +16,7 @@ type value struct {
 	home     *scope // where a local declaration was written
 	local    bool   // declared inside an expression or a function, so never sent
 	named    bool   // the type itself, rather than a value of it
+	generic  bool   // a container of a type that the workspace does not declare, such as iter.Seq[T]
 	guess    bool
 }
 

@@ -40,16 +40,20 @@ const (
 	Gone    Detail = "gone" // the news that it was removed
 )
 
-// Place is the path with the range of lines that the slice lies in.
+// Place is the path with the slice's lines, or their extent where they are scattered.
 func (s Slice) Place() string {
-	if len(s.Lines) == 0 {
-		return s.Path
+	const listed = 3
+	runs := s.Lines
+	if len(runs) > listed {
+		runs = [][2]int{{runs[0][0], runs[len(runs)-1][1]}}
 	}
-	first, last := s.Lines[0][0], s.Lines[len(s.Lines)-1][1]
-	if first == last {
-		return fmt.Sprintf("%s:%d", s.Path, first)
+	place, separator := s.Path, ":"
+	for _, run := range runs {
+		if place, separator = fmt.Sprint(place, separator, run[0]), ","; run[1] > run[0] {
+			place += fmt.Sprint("-", run[1])
+		}
 	}
-	return fmt.Sprintf("%s:%d-%d", s.Path, first, last)
+	return place
 }
 
 // String describes the slice in one line.
