@@ -25,6 +25,8 @@ type File struct {
 	namespaceAt int
 	statements  []Span // top-level, for finding what an edit touched
 
+	damage []Span // those of them that hold errors
+
 	lines    lazy[[]int]
 	names    lazy[map[string][]*Symbol]
 	analyses sync.Map // Span to *Analysis
@@ -104,6 +106,9 @@ func Parse(language *Language, text string) *File {
 	if language == nil || len(text) > MaxParseBytes || !file.outline(text, 0) {
 		return &File{Text: text}
 	}
+	if file.Broken {
+		file.recover()
+	}
 	return file
 }
 
@@ -116,6 +121,9 @@ func (f *File) outline(source string, offset int) bool {
 		f.Namespace, f.namespaceAt = r.namespace, r.namespaceAt
 		for _, statement := range root.children() {
 			f.statements = append(f.statements, statement.Span)
+			if f.Broken && (root.raw.IsError() || statement.raw != nil && statement.raw.HasError()) {
+				f.damage = append(f.damage, statement.Span)
+			}
 		}
 	})
 }
@@ -165,11 +173,12 @@ func (f *File) Enclosing(span Span) *Symbol {
 
 func (f *File) holder(symbols []*Symbol, span Span) *Symbol {
 	var byLine *Symbol
+	lastLine := f.starts()[f.Line(span.End)]
 	for _, symbol := range symbols {
 		if symbol.Contains(span) {
 			return symbol
 		}
-		if byLine == nil && f.Line(symbol.End) >= f.Line(span.End) {
+		if byLine == nil && symbol.End >= lastLine {
 			byLine = symbol
 		}
 	}

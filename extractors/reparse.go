@@ -36,29 +36,44 @@ func (f *File) splice(text string) *File {
 		return nil
 	}
 
-	prelude := f.Language.prelude
-	part := &File{Language: f.Language}
-	if !part.outline(prelude+text[old.Start:old.End+growth], old.Start-len(prelude)) || part.Broken || part.Namespace != "" {
+	part := f.outlinePart(text, Span{old.Start, old.End + growth})
+	if part == nil || part.Broken || part.Namespace != "" {
 		return nil
 	}
-	fresh := slices.DeleteFunc(part.statements, func(s Span) bool { return s.Start < old.Start })
-	if len(fresh) == 0 || fresh[0] != f.statements[first] ||
+	if fresh := part.statements; len(fresh) == 0 || fresh[0] != f.statements[first] ||
 		last < len(f.statements) && fresh[len(fresh)-1] != f.statements[last].moved(growth) {
 		return nil
 	}
-	return &File{
-		Text: text, Language: f.Language, Namespace: f.Namespace, namespaceAt: f.namespaceAt,
-		statements: replaced(f.statements, old, fresh, func(s Span) (Span, Span) { return s, s.moved(growth) }),
-		Imports: replaced(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
-			return i.Span, Import{i.moved(growth), i.As, i.Target, i.Only}
-		}),
-		Symbols: replaced(f.Symbols, old, part.Symbols, func(s *Symbol) (Span, *Symbol) {
-			if s.Start < old.End {
-				return s.Span, s
-			}
-			return s.Span, s.movedCopy(growth, nil)
-		}),
+	spliced := &File{Text: text, Language: f.Language, Namespace: f.Namespace, namespaceAt: f.namespaceAt}
+	spliced.Symbols, spliced.Imports, spliced.statements = f.withPart(old, part, growth)
+	return spliced
+}
+
+// outlinePart parses a span of text on its own.
+func (f *File) outlinePart(text string, span Span) *File {
+	part, prelude := &File{Language: f.Language}, f.Language.prelude
+	if span.Start == 0 {
+		prelude = ""
 	}
+	if !part.outline(prelude+text[span.Start:span.End], span.Start-len(prelude)) {
+		return nil
+	}
+	part.statements = slices.DeleteFunc(part.statements, func(s Span) bool { return s.Start < span.Start })
+	return part
+}
+
+// withPart is f's outline with part in the place of old, and what follows moved by growth.
+func (f *File) withPart(old Span, part *File, growth int) ([]*Symbol, []Import, []Span) {
+	symbols := replaced(f.Symbols, old, part.Symbols, func(s *Symbol) (Span, *Symbol) {
+		if s.Start < old.End {
+			return s.Span, s
+		}
+		return s.Span, s.movedCopy(growth, nil)
+	})
+	imports := replaced(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
+		return i.Span, Import{i.moved(growth), i.As, i.Target, i.Only}
+	})
+	return symbols, imports, replaced(f.statements, old, part.statements, func(s Span) (Span, Span) { return s, s.moved(growth) })
 }
 
 // replaced swaps the items inside old for fresh ones. locate gives an item's span and its moved copy.

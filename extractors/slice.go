@@ -62,7 +62,7 @@ func (f *File) Parents(symbol *Symbol) (lines []Lines) {
 			line := f.Line(symbol.Start - symbol.group)
 			lines = append(lines, Lines{line, line})
 		}
-		if symbol.Parent != nil {
+		if symbol.Parent != nil && symbol.Parent.Kind != Function { // a field is its type's, whichever method assigns it
 			lines = append(lines, f.header(symbol.Parent))
 		}
 	}

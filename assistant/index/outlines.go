@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"sync"
 
 	"aiserve/extractors"
@@ -32,6 +33,19 @@ func (c *outlines) of(key string, language *extractors.Language, text string) (f
 		entry.file = entry.file.Reparse(language, text)
 	}
 	return entry.file, parsed
+}
+
+// text returns what the cached outline was made from, or "".
+func (c *outlines) text(key string) string {
+	c.mu.Lock()
+	entry := cmp.Or(c.young[key], c.old[key], &outline{})
+	c.mu.Unlock()
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
+	if entry.file == nil {
+		return ""
+	}
+	return entry.file.Text
 }
 
 func (c *outlines) entry(key string, size int) *outline {

@@ -74,7 +74,7 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 	if source := s.sources[name]; source != nil {
 		return source, nil
 	}
-	text, err := s.Read(name)
+	text, err := s.ReadAgain(name, s.index.outlines.text(name))
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,6 @@ package index
 
 import (
 	"bytes"
-	"io"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -134,14 +132,7 @@ func examine(view *workspace.View, entry workspace.Entry, old *File, buffer *byt
 	if now.size > extractors.MaxParseBytes || file.Language == nil && now.size > maxOtherBytes || generated(entry.Name()) {
 		return file
 	}
-	opened, err := os.Open(view.Abs(entry.Path))
-	if err != nil {
-		return file
-	}
-	defer func() { _ = opened.Close() }()
-	buffer.Reset()
-	buffer.Grow(int(now.size) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(opened, extractors.MaxParseBytes)); err != nil {
+	if workspace.ReadInto(buffer, view.Abs(entry.Path)) != nil {
 		return file
 	}
 	if text := buffer.Bytes(); bytes.IndexByte(text[:min(len(text), 8000)], 0) < 0 && !bytes.HasPrefix(text, []byte("\uFEFF")) {

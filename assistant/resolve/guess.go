@@ -13,8 +13,8 @@ const (
 	commonName    = 10 // declared in more files than this, a name says nothing by itself
 )
 
-// guess picks at most one method for a receiver whose type is not shown: one whose type is
-// named like the receiver, else the only one in sight, else the only one in the workspace.
+// guess picks at most one method for a receiver whose type is not shown: the only one whose
+// type is named like the receiver, else the only one in sight, else the only one in the workspace.
 func (r *Resolver) guess(use extractors.Use, in *scope) []value {
 	source, name := in.Source, use.Expr.Name
 	if _, builtin := source.Language.Method(name); builtin || len(r.operand(use.Expr.X, in)) > 0 {
@@ -36,9 +36,10 @@ func (r *Resolver) guess(use extractors.Use, in *scope) []value {
 
 	if hint := receiverWord(source.Text[:use.Start]); hint != "" {
 		alike := r.preferred(index.Naming(declaring, hint), source)
-		for _, v := range slices.Concat(nearby, methodsIn(slices.Collect(r.sources(alike[:min(len(alike), maxGuessFiles)])))) {
-			if slices.Contains(index.Parts(v.Holder()), hint) {
-				return only(v)
+		for _, candidates := range [][]value{nearby, methodsIn(slices.Collect(r.sources(alike[:min(len(alike), maxGuessFiles)])))} {
+			candidates = slices.DeleteFunc(slices.Clone(candidates), func(v value) bool { return !slices.Contains(index.Parts(v.Holder()), hint) })
+			if len(candidates) == 1 {
+				return candidates
 			}
 		}
 	}

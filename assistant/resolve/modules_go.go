@@ -70,7 +70,23 @@ func (r *Resolver) goPackageNamed(source *index.Source, name string) []value {
 
 // built reports whether a Go file is built together with the one in question. With no text,
 // only its name is judged.
-func (r *Resolver) built(name, text string) bool { return builds(r.platformOf(r.origin), name, text) }
+func (r *Resolver) built(name, text string) bool {
+	if text == "" && !strings.Contains(path.Base(name), "_") {
+		return true
+	}
+	key := constraint{name, text == ""}
+	verdict, known := r.constraints[key]
+	if !known {
+		verdict = builds(r.platformOf(r.origin), name, text)
+		r.constraints[key] = verdict
+	}
+	return verdict
+}
+
+type constraint struct {
+	file     string
+	nameOnly bool
+}
 
 // platformOf is this computer's platform, or else the first on which the file is built.
 func (r *Resolver) platformOf(source *index.Source) build.Context {

@@ -42,6 +42,7 @@ type Resolver struct {
 	nodePackages map[string]string
 	crates       map[string]string
 	platforms    map[*index.Source]build.Context
+	constraints  map[constraint]bool
 	origin       *index.Source // the file that the question is about
 }
 
@@ -50,7 +51,7 @@ func New(files *index.Snapshot) *Resolver {
 	return &Resolver{
 		files: files, scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
 		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
-		manifest: map[string]string{}, platforms: map[*index.Source]build.Context{},
+		manifest: map[string]string{}, platforms: map[*index.Source]build.Context{}, constraints: map[constraint]bool{},
 	}
 }
 
@@ -72,10 +73,27 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	if len(values) == 0 && use.Expr.Op == extractors.Member {
 		return r.guess(use, in)
 	}
+	if ambiguous(values) {
+		best := values[0]
+		best.guess = true
+		return only(best)
+	}
 	for _, v := range values {
 		values = append(slices.Clip(values), r.definitions(v)...)
 	}
 	return values
+}
+
+// ambiguous reports whether a name may be a member of so many types that showing all would mislead.
+func ambiguous(values []value) bool {
+	const maxHolders = 2
+	holders := map[string]bool{}
+	for _, v := range values {
+		if v.Symbol != nil && !v.local {
+			holders[v.Holder()] = true
+		}
+	}
+	return len(holders) > maxHolders && values[0].Symbol != nil
 }
 
 // Mentioned returns the types that a declaration's signature names, and the type that owns it.

@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,12 +27,21 @@ func Decode(raw string) string {
 }
 
 // ReadText reads and decodes a regular file. Pipes and devices are refused, since they can block.
-func ReadText(path string) (string, error) {
-	raw, err := readRaw(path)
-	if err != nil {
+func ReadText(path string) (string, error) { return readAgain(path, "") }
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readAgain returns last itself if the file still holds it, which spares a copy.
+func readAgain(path, last string) (string, error) {
+	raw := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(raw)
+	if err := ReadInto(raw, path); err != nil {
 		return "", err
 	}
-	return asText(raw)
+	if string(raw.Bytes()) == last {
+		return last, nil
+	}
+	return asText(raw.String())
 }
 
 func asText(raw string) (string, error) {
@@ -41,25 +52,26 @@ func asText(raw string) (string, error) {
 	return text, nil
 }
 
-func readRaw(path string) (string, error) {
+// ReadInto replaces raw's content with the bytes of a regular file.
+func ReadInto(raw *bytes.Buffer, path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return "", cause(err)
+		return cause(err)
 	case !info.Mode().IsRegular():
-		return "", errors.New("it is not a regular file")
+		return errors.New("it is not a regular file")
 	case info.Size() > MaxFileBytes:
-		return "", fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
+		return fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", cause(err)
+		return cause(err)
 	}
 	defer func() { _ = file.Close() }()
-	var raw strings.Builder
-	raw.Grow(int(info.Size()))
-	_, err = io.Copy(&raw, io.LimitReader(file, MaxFileBytes))
-	return raw.String(), cause(err)
+	raw.Reset()
+	raw.Grow(int(info.Size()) + bytes.MinRead)
+	_, err = raw.ReadFrom(io.LimitReader(file, MaxFileBytes))
+	return cause(err)
 }
 
 // cause strips the absolute path from an error: callers name the file as the user does.

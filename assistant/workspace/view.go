@@ -52,7 +52,10 @@ func (v *View) Resolve(name string, isFolder bool) (string, error) {
 }
 
 // Read returns a file's decoded text: the unsaved buffer if it is open, else the disk.
-func (v *View) Read(name string) (string, error) {
+func (v *View) Read(name string) (string, error) { return v.ReadAgain(name, "") }
+
+// ReadAgain is Read for a caller that has the text from last time.
+func (v *View) ReadAgain(name, last string) (string, error) {
 	name, err := v.Resolve(name, false)
 	if err != nil {
 		return "", err
@@ -60,7 +63,7 @@ func (v *View) Read(name string) (string, error) {
 	if document := v.Buffer(name); document != nil {
 		return v.ReadBuffer(document)
 	}
-	return ReadText(v.Abs(name))
+	return readAgain(v.Abs(name), last)
 }
 
 // ReadBuffer returns an open document's decoded text, unless the name that it was opened by is private.
@@ -119,7 +122,7 @@ func (v *View) List(dir string) ([]Entry, error) {
 	items, err := os.ReadDir(v.Abs(dir))
 	entries := make([]Entry, 0, len(items))
 	for _, item := range items {
-		entries = append(entries, Entry{path.Join(dir, item.Name()), item})
+		entries = append(entries, Entry{strings.TrimPrefix(dir+"/", "./") + item.Name(), item})
 	}
 	rules := v.rulesIn(dir)
 	return slices.DeleteFunc(entries, func(entry Entry) bool {
