@@ -17,6 +17,7 @@ require (
 	go.lsp.dev/uri v1.0.1
 	golang.org/x/mod v0.44.0
 	golang.org/x/text v0.45.0
+	golang.org/x/tools v0.54.0
 	modernc.org/sqlite v1.63.0
 )
 
@@ -34,7 +35,6 @@ require (
 	github.com/tidwall/pretty v1.3.2 // indirect
 	github.com/tidwall/sjson v1.2.5 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/tools v0.54.0 // indirect
 	modernc.org/libc v1.80.1 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect

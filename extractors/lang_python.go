@@ -29,7 +29,7 @@ func pythonSyntax() syntax {
 		forms: map[string]form{
 			"identifier":            name,
 			"attribute member_type": member("object|0", "attribute|$"),
-			"call":                  call(same("function"), "arguments.*"),
+			"call":                  call(same("function"), "#argument_list.*|arguments"),
 			"subscript generic":     index("value", "subscript"),
 			"slicing":               same("value"),
 			"generic_type":          index("0", "1.*"),

@@ -109,20 +109,20 @@ func (n *node) unquoted() string { return strings.Trim(n.text(), "\"'`<>") }
 
 // all selects nodes by a path, the notation in which languages are described. Steps are
 // joined by ".": a field name, "#kind", "*" (every child), "0" to "9", "$" (the last child),
-// "^" (the parent) or "@" (the node itself). "a|b" is the first that selects anything, and
-// "a+b" is both.
+// "^" (the parent) or "@" (the node itself). "a+b" selects both, and "a|b",
+// which binds least, the first that selects anything.
 func (n *node) all(path string) []*node {
 	if n == nil || path == "" {
 		return nil
-	}
-	if first, rest, ok := strings.Cut(path, "+"); ok {
-		return append(n.all(first), n.all(rest)...)
 	}
 	if first, rest, ok := strings.Cut(path, "|"); ok {
 		if found := n.all(first); len(found) > 0 {
 			return found
 		}
 		return n.all(rest)
+	}
+	if first, rest, ok := strings.Cut(path, "+"); ok {
+		return append(n.all(first), n.all(rest)...)
 	}
 	step, rest, more := strings.Cut(path, ".")
 	found := n.step(step)

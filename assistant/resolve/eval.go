@@ -184,7 +184,11 @@ func (r *Resolver) result(function value) []value {
 	if !function.HasBody() || function.Source.Language.CommaOK {
 		return nil
 	}
-	return each(slices.Concat(r.all(function.Source.Analyze(function.Span).Returns, in, r.typed)...), only)
+	returns := function.Source.Analyze(function.Span).Returns
+	if len(returns) == 0 && function.Source.Language.Modules == extractors.NodeModules && function.TopLevel() {
+		return only(function) // a constructor, whose prototype has the members
+	}
+	return each(slices.Concat(r.all(returns, in, r.typed)...), only)
 }
 
 // callable finds the function that v is, stands for or extends.

@@ -80,6 +80,10 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	}
 	for _, v := range values {
 		values = append(slices.Clip(values), r.definitions(v)...)
+		if v.form == imported && v.module.file != "" { // a module may be a function or a class itself
+			own := slices.Clone(r.moduleMember(v.module, extractors.Default, nil))
+			values = append(values, slices.DeleteFunc(own, func(d value) bool { return d.is(extractors.Variable) })...)
+		}
 	}
 	return values
 }

@@ -1,0 +1,204 @@
+// Package modeltest is a scripted Chat Completions server on loopback, for tests.
+package modeltest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Server answers each call with the next script, or with "ok" when there is none.
+type Server struct {
+	URL string // ends in /v1
+
+	t        testing.TB
+	mu       sync.Mutex
+	scripts  []Script
+	pages    map[string]string
+	requests []Request
+	traffic  strings.Builder
+}
+
+// Script writes one response.
+type Script func(w *Writer)
+
+// Request is one call as the server saw it.
+type Request struct {
+	Header   http.Header
+	Body     string
+	Messages []Message
+}
+
+// Message is one message of a request.
+type Message struct{ Role, Content string }
+
+// Prompt is all of the request's messages.
+func (r Request) Prompt() (text string) {
+	for _, message := range r.Messages {
+		text += message.Content + "\n"
+	}
+	return text
+}
+
+// Question is the request's last message.
+func (r Request) Question() string { return r.Messages[len(r.Messages)-1].Content }
+
+// New starts a server that offers one model, named "scripted".
+func New(t testing.TB, scripts ...Script) *Server {
+	s := &Server{t: t, scripts: scripts, pages: map[string]string{}}
+	s.SetWindow(131072)
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	s.URL = server.URL + "/v1"
+	return s
+}
+
+// Then queues more scripts.
+func (s *Server) Then(scripts ...Script) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.scripts = append(s.scripts, scripts...)
+}
+
+// SetPage sets the answer to a GET.
+func (s *Server) SetPage(path, body string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pages[path] = body
+}
+
+// SetWindow sets the window that the server reports.
+func (s *Server) SetWindow(tokens int) {
+	s.SetPage("/v1/models", fmt.Sprintf(`{"data":[{"id":"scripted","max_model_len":%d}]}`, tokens))
+}
+
+// Requests returns the calls so far.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Last returns the latest call.
+func (s *Server) Last() Request {
+	s.t.Helper()
+	requests := s.Requests()
+	if len(requests) == 0 {
+		s.t.Fatal("the model was not called")
+	}
+	return requests[len(requests)-1]
+}
+
+// Traffic is every path, header and body that the server has received.
+func (s *Server) Traffic() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.traffic.String()
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	s.mu.Lock()
+	fmt.Fprintln(&s.traffic, r.URL, r.Header, string(body))
+	script := Fail(http.StatusNotFound, `{"error":{"message":"no such page"}}`)
+	if page, ok := s.pages[r.URL.Path]; ok {
+		script = Fail(http.StatusOK, page)
+	} else if r.URL.Path == "/v1/chat/completions" {
+		request := Request{Header: r.Header, Body: string(body)}
+		if err := json.Unmarshal(body, &request); err != nil {
+			s.t.Errorf("the request is not JSON: %v", err)
+		}
+		s.checkOrder(request.Messages)
+		if s.requests, script = append(s.requests, request), Say("ok"); len(s.scripts) > 0 {
+			script, s.scripts = s.scripts[0], s.scripts[1:]
+		}
+	}
+	s.mu.Unlock()
+	script(&Writer{w, r})
+}
+
+// checkOrder is as strict as the strictest server, so that every test checks every request.
+func (s *Server) checkOrder(messages []Message) {
+	if len(messages) > 0 && messages[0].Role == "system" {
+		messages = messages[1:]
+	}
+	for i, message := range messages {
+		if want := []string{"user", "assistant"}[i%2]; message.Role != want || strings.TrimSpace(message.Content) == "" {
+			s.t.Errorf("message %d is from %q and says %q; want text from %q", i, message.Role, message.Content, want)
+		}
+	}
+	if len(messages)%2 == 0 {
+		s.t.Errorf("the request does not end with a question")
+	}
+}
+
+// Writer sends the parts of a response.
+type Writer struct {
+	http.ResponseWriter
+	Request *http.Request
+}
+
+// Raw sends bytes as they are.
+func (w *Writer) Raw(text string) {
+	_, _ = io.WriteString(w, text) // the client may have hung up, as some tests intend
+	w.ResponseWriter.(http.Flusher).Flush()
+}
+
+// Event sends one event with this JSON.
+func (w *Writer) Event(data string) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Raw("data: " + data + "\n\n")
+}
+
+// Text sends a piece of the reply.
+func (w *Writer) Text(text string) {
+	quoted, _ := json.Marshal(text)
+	w.Event(fmt.Sprintf(`{"choices":[{"delta":{"content":%s}}]}`, quoted))
+}
+
+// Finish ends the reply for a reason.
+func (w *Writer) Finish(reason string) {
+	w.Event(fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":%q}]}`, reason))
+	w.Event(`{"choices":[],"usage":{"prompt_tokens":900,"completion_tokens":40,"prompt_tokens_details":{"cached_tokens":800}}}`)
+	w.Event("[DONE]")
+}
+
+// Say streams a complete reply.
+func Say(pieces ...string) Script {
+	return func(w *Writer) {
+		for _, piece := range pieces {
+			w.Text(piece)
+		}
+		w.Finish("stop")
+	}
+}
+
+// Pause sends before, waits until release is closed or the client hangs up, and then sends after.
+func Pause(before string, release <-chan struct{}, after ...string) Script {
+	return func(w *Writer) {
+		w.Text(before)
+		select {
+		case <-release:
+			Say(after...)(w)
+		case <-w.Request.Context().Done():
+		}
+	}
+}
+
+// Fail answers with a status and a body.
+func Fail(status int, body string) Script {
+	return func(w *Writer) {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		w.Raw(body)
+	}
+}

@@ -1,0 +1,76 @@
+-- aiserve for Neovim 0.11 and later. Copy this file to ~/.config/nvim/lsp/, and put
+-- vim.lsp.enable('aiserve') in init.lua. It runs beside the language's own server.
+
+local root_markers = { '.git', '.aiserve' }
+
+local function is_answer(buffer)
+  return vim.api.nvim_buf_get_name(buffer):match('[/\\]aiserve[^/\\]*[/\\].*answers[/\\]%w+%.md$') ~= nil
+end
+
+-- Neovim gives a server only its own diagnostics, and aiserve has none.
+local function pass_all_diagnostics(client)
+  local request = client.request
+  function client:request(method, params, handler, buffer)
+    if method == 'textDocument/codeAction' then
+      params = vim.deepcopy(params)
+      params.context.diagnostics = {}
+      for _, found in ipairs(vim.diagnostic.get(vim.uri_to_bufnr(params.textDocument.uri))) do
+        if found.lnum <= params.range['end'].line and found.end_lnum >= params.range.start.line then
+          local line = { line = found.lnum, character = 0 }
+          local diagnostic = { range = { start = line, ['end'] = line }, message = found.message, source = found.source }
+          table.insert(params.context.diagnostics, diagnostic)
+        end
+      end
+    end
+    return request(self, method, params, handler, buffer)
+  end
+end
+
+-- Every answer goes to one window, on the right.
+local function show_document(err, params, context)
+  local buffer = vim.uri_to_bufnr(params.uri)
+  local window = vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(each)
+    return is_answer(vim.api.nvim_win_get_buf(each))
+  end) or vim.api.nvim_open_win(0, false, { split = 'right', win = -1 })
+  vim.fn.bufload(buffer)
+  vim.api.nvim_win_set_buf(window, buffer)
+  vim.wo[window][0].linebreak = true
+  return vim.lsp.handlers['window/showDocument'](err, params, context)
+end
+
+-- An unsaved answer would block :quit.
+local function save_answers_on_quit()
+  vim.api.nvim_create_autocmd('QuitPre', {
+    group = vim.api.nvim_create_augroup('aiserve', {}),
+    callback = function()
+      for buffer in vim.iter(vim.api.nvim_list_bufs()):filter(is_answer) do
+        vim.api.nvim_buf_call(buffer, function()
+          vim.cmd('silent! noautocmd update')
+        end)
+      end
+    end,
+  })
+end
+
+local function add_root(client, buffer)
+  local root = not is_answer(buffer) and vim.fs.root(buffer, root_markers)
+  if root then
+    local added = { { uri = vim.uri_from_fname(root), name = root } }
+    client:notify('workspace/didChangeWorkspaceFolders', { event = { added = added, removed = {} } })
+  end
+end
+
+return {
+  cmd = { 'aiserve', '--stdio' },
+  root_markers = root_markers,
+  -- One server for all folders, so that the one which writes an answer is the one that can stop it.
+  reuse_client = function(client, config)
+    return client.name == config.name
+  end,
+  handlers = { ['window/showDocument'] = show_document },
+  on_attach = add_root,
+  on_init = function(client)
+    pass_all_diagnostics(client)
+    save_answers_on_quit()
+  end,
+}
