@@ -13,7 +13,7 @@ type Event struct {
 	Conversation string        `json:"conversation,omitempty"`
 	Text         string        `json:"text,omitempty"`
 	Slices       []slice.Slice `json:"slices,omitzero"`
-	Tokens       int           `json:"tokens,omitempty"`
+	Tokens       int           `json:"tokens,omitzero"`
 }
 
 // EventType says which fields an event has.

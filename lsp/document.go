@@ -24,16 +24,16 @@ const (
 // answerDocument is a conversation's Markdown file, written through the editor's buffer.
 // The file itself is left alone while it is open, so the editor never finds it changed.
 type answerDocument struct {
-	server *server
-	place  atomic.Pointer[string]
-	cancel atomic.Pointer[context.CancelFunc] // of the turn that is writing
+	server   *server
+	place    atomic.Pointer[string]
+	buffered atomic.Bool                        // edits go to the editor; else to the file
+	cancel   atomic.Pointer[context.CancelFunc] // of the turn that is writing
 
-	mu       sync.Mutex
-	text     string   // what the buffer holds, as far as is known
-	unseen   []string // the last insertions, which the editor may not have reported yet
-	onDisk   string
-	buffered bool // edits go to the editor; else to the file
-	create   bool // the next edit must open the document
+	mu     sync.Mutex
+	text   string   // what the buffer holds, as far as is known
+	unseen []string // the last insertions, which the editor may not have reported yet
+	onDisk string
+	create bool // the next edit must open the document
 }
 
 func (d *answerDocument) path() string {
@@ -80,7 +80,8 @@ func (d *answerDocument) reopen(entries []history.Entry) {
 		d.insertLocked(missingTurns(d.text, entries))
 	default:
 		d.onDisk, _ = workspace.ReadText(d.path()) // there may be no file yet
-		d.text, d.buffered = withFooter(d.onDisk), false
+		d.text = withFooter(d.onDisk)
+		d.buffered.Store(false)
 		d.insertLocked(missingTurns(d.text, entries))
 	}
 	d.show(uri)
@@ -100,7 +101,7 @@ func (d *answerDocument) show(uri string) {
 	client := d.server.client
 	shown := client.show(uri, d.server.editor().Encoding.Position(d.text, len(strings.TrimSuffix(d.text, "\n"))))
 	d.create = !shown && client.createsFiles
-	if d.buffered = client.appliesEdits; !shown && (!d.create || d.text != footer) {
+	if d.buffered.Store(client.appliesEdits); !shown && (!d.create || d.text != footer) {
 		client.say(protocol.MessageTypeInfo, "The answer is in "+d.path())
 	}
 }
@@ -118,7 +119,8 @@ func (d *answerDocument) takeDraft(draft string) {
 // adoptBuffer goes on from what the editor reports, between turns.
 func (d *answerDocument) adoptBuffer() {
 	if _, text, reported := d.buffer(); reported {
-		d.text, d.unseen, d.buffered = text, nil, d.server.client.appliesEdits
+		d.text, d.unseen = text, nil
+		d.buffered.Store(d.server.client.appliesEdits)
 	}
 }
 
@@ -138,7 +140,7 @@ func (d *answerDocument) insertLocked(text string) {
 	if text == "" {
 		return
 	}
-	const remembered = 50
+	const remembered = 200
 	d.unseen = append(d.unseen[max(0, len(d.unseen)-remembered):], text)
 	if at == len(d.text) {
 		text += footer // the user has deleted it
@@ -147,32 +149,43 @@ func (d *answerDocument) insertLocked(text string) {
 }
 
 // follow takes in what the user has typed. The editor's report may lag behind the insertions,
-// so those that it lacks are added to it. If it cannot be matched, it is passed over.
+// so it is matched to the earlier state whose end it is most like, and given the rest.
 func (d *answerDocument) follow() {
 	_, text, reported := d.buffer()
-	if !reported || !d.buffered {
+	if !reported || !d.buffered.Load() {
 		return
 	}
-	const witness = 80
 	at, ours := anchor(text), d.text[:anchor(d.text)]
+	state, seen, likeness := ours, len(ours), 0
 	for _, last := range slices.Backward(slices.Concat([]string{""}, d.unseen)) {
-		if strings.HasSuffix(text[:at], ours[max(0, len(ours)-witness):]) && (ours != "" || at == 0) {
-			d.text = text[:at] + d.text[len(ours):anchor(d.text)] + text[at:]
-			return
+		shared := sharedEnd(text[:at], state)
+		if text[:at] == state {
+			seen = len(state)
+			break
+		} else if shared > likeness {
+			seen, likeness = len(state), shared
 		}
-		ours = strings.TrimSuffix(ours, last)
+		state = strings.TrimSuffix(state, last)
 	}
+	d.text = text[:at] + ours[seen:] + text[at:]
+}
+
+func sharedEnd(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[len(a)-1-length] == b[len(b)-1-length] {
+		length++
+	}
+	return length
 }
 
 func (d *answerDocument) edit(start, end int, text string) {
 	uri, _, _ := d.buffer()
 	where := d.server.editor().Encoding.Range(d.text, start, end)
 	d.text = d.text[:start] + text + d.text[end:]
-	if d.buffered && !d.server.client.replace(uri, where, text, d.create) {
-		d.buffered = false
+	if d.buffered.Load() && !d.server.client.replace(uri, where, text, d.create) {
+		d.buffered.Store(false)
 		d.server.client.say(protocol.MessageTypeWarning, "The editor refused an edit, so the answer goes to the file "+d.path())
 	}
-	if d.create = false; !d.buffered {
+	if d.create = false; !d.buffered.Load() {
 		d.save()
 	}
 }
@@ -184,7 +197,6 @@ func (d *answerDocument) closed() {
 	if now, err := workspace.ReadText(d.path()); err == nil && now == d.onDisk && d.text != "" {
 		d.save()
 	}
-	d.buffered = false
 }
 
 func (d *answerDocument) save() {

@@ -111,7 +111,6 @@ func quoted(text string) string {
 
 // contextList says in a line for each reason what was sent. /context gives every slice.
 func contextList(all []slice.Slice) string {
-	const named = 4
 	var reasons []string
 	groups := map[string][]slice.Slice{}
 	for _, each := range all {
@@ -127,20 +126,31 @@ func contextList(all []slice.Slice) string {
 	}
 	list := ""
 	for _, reason := range reasons {
-		var places []string
-		group := groups[reason]
-		for _, each := range group[:min(len(group), named)] {
-			places = append(places, strings.TrimSpace(each.Symbol+" `"+each.Place()+"`"))
-		}
-		if len(group) > named {
-			places = append(places, fmt.Sprintf("%d more", len(group)-named))
-		}
-		list += fmt.Sprintf("\n- %s (%d tokens): %s", reason, slice.Total(group), strings.Join(places, ", "))
+		list += fmt.Sprintf("\n- %s, %d tokens%s", reason, slice.Total(groups[reason]), places(groups[reason], all[0]))
 	}
 	if list == "" {
 		return ""
 	}
 	return "\n\nSent:" + list + "\n\n---"
+}
+
+// places names the first few of a group. The file of the first slice of all is named once.
+func places(group []slice.Slice, first slice.Slice) string {
+	const named = 4
+	var names []string
+	for _, each := range group[:min(len(group), named)] {
+		name := each.Symbol
+		if len(each.Lines) > 0 && (each.Path != first.Path || each.Reason == first.Reason) {
+			name += fmt.Sprintf(" `%s`", each.Place())
+		}
+		if name != "" {
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	if len(group) > named {
+		names = append(names, fmt.Sprintf("%d more", len(group)-named))
+	}
+	return strings.TrimSuffix(": "+strings.Join(names, ", "), ": ")
 }
 
 // closeFence returns the line that closes the code block which text leaves open, or "".

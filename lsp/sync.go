@@ -33,7 +33,8 @@ func (s *server) didSave(documentParams) { s.index() }
 func (s *server) didClose(params documentParams) {
 	s.setEditor(s.editor().Close(params.TextDocument.URI))
 	if document := s.answers.known(workspace.KeyOf(params.TextDocument.URI)); document != nil {
-		document.interrupt() // more edits would open it again
+		document.buffered.Store(false) // an edit would open it again
+		document.interrupt()
 		s.conn.Go(func(context.Context) { document.closed() })
 	}
 }

@@ -121,7 +121,7 @@ func (g *gatherer) addWorkspaceState() {
 	}
 	add("Git branch", strings.Fields(g.files.Branch()))
 	add("Changed files", g.files.ChangedFiles())
-	if open := g.files.OpenFiles(); g.Focus == nil || len(open) > 1 {
+	if open := g.files.OpenFiles(); len(open) > 1 || g.Focus == nil && len(g.Earlier) == 0 {
 		add("Open files", open)
 	}
 	if len(lines) > 0 {

@@ -79,6 +79,7 @@ type hit struct {
 }
 
 func (g *gatherer) bestHits(terms []index.Term, matches []index.Match, byNameOnly bool) (hits []hit) {
+	words := strings.FieldsFunc(g.Question, func(r rune) bool { return !inWord(r) || r == '.' })
 	for _, match := range matches {
 		source, err := g.files.Load(match.Path)
 		if err != nil {
@@ -89,10 +90,12 @@ func (g *gatherer) bestHits(terms []index.Term, matches []index.Match, byNameOnl
 			hits = append(hits, hit{resolve.Declaration{Source: source}, weight * score(terms, nil, "", lower, match.Path)})
 		}
 		for symbol := range source.All() {
-			name := index.Parts(symbol.FullName())
-			named := slices.ContainsFunc(terms, func(t index.Term) bool { return slices.Contains(index.Parts(symbol.Name), t.Stem) })
+			name, share := index.Parts(symbol.FullName()), shareOf(terms, index.Parts(symbol.Name))
+			// Written as code is, a name is no chance word.
+			spelled := len(symbol.Name) > 3 && slices.Contains(words, symbol.Name) &&
+				(strings.ContainsAny(symbol.Name, "_") || symbol.Name != strings.ToLower(symbol.Name) || strings.Contains(g.Question, "`"+symbol.Name))
 			if symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Extension || symbol.Required() ||
-				!named && (byNameOnly || symbol.Kind == extractors.Variable && symbol.Parent != nil) {
+				byNameOnly && share < 0.4 && !spelled || share == 0 && symbol.Kind == extractors.Variable && symbol.Parent != nil {
 				continue
 			}
 			body, comment := lower[symbol.Start:symbol.End], ""
@@ -107,7 +110,7 @@ func (g *gatherer) bestHits(terms []index.Term, matches []index.Match, byNameOnl
 			if symbol.Kind == extractors.Variable {
 				found.score *= 0.7
 			}
-			if len(symbol.Name) > 3 && slices.Contains(strings.FieldsFunc(g.Question, func(r rune) bool { return !inWord(r) || r == '.' }), symbol.Name) {
+			if spelled {
 				found.score *= 1.5
 			}
 			hits = append(hits, found)
@@ -120,6 +123,17 @@ func (g *gatherer) bestHits(terms []index.Term, matches []index.Match, byNameOnl
 		}
 	}
 	return hits
+}
+
+// shareOf is how much of the question's weight lies in the stems of a name.
+func shareOf(terms []index.Term, name []string) float64 {
+	named, all := 0.0, 0.0
+	for _, term := range terms {
+		if all += term.Weight; slices.Contains(name, term.Stem) {
+			named += term.Weight
+		}
+	}
+	return named / all
 }
 
 // score rewards each term most in the name, then in the comment, then in the body.

@@ -24,8 +24,8 @@ type Entry struct {
 	Root    string        `json:"root,omitempty"`    // that the slices' paths start from
 	Context string        `json:"context,omitempty"` // sent before the text
 	Slices  []slice.Slice `json:"slices,omitempty"`
-	Kept    int           `json:"kept,omitempty"`   // how many earlier turns went with it
-	Window  int           `json:"window,omitempty"` // the window that they were fitted to
+	Kept    int           `json:"kept,omitzero"`   // how many earlier turns went with it
+	Window  int           `json:"window,omitzero"` // the window that they were fitted to
 
 	// Of an answer. One with no finish is still being written, or its writer died.
 	Finish model.Finish `json:"finish,omitempty"`

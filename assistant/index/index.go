@@ -48,7 +48,7 @@ type run struct {
 type Status struct {
 	Ready   bool `json:"ready"`
 	Files   int  `json:"files"`
-	Partial bool `json:"partial,omitempty"` // the root is past a limit, and its deepest files are left out
+	Partial bool `json:"partial,omitzero"` // the root is past a limit, and its deepest files are left out
 }
 
 // Status returns the state after the last sweep.

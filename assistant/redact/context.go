@@ -59,8 +59,8 @@ func describes(part string) bool {
 }
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:["'\]]{0,2}(?:: ?&?[\w|<>\[\] ]{1,24}?| \*?string|\[\d*\])?[ \t]*(:=|=>|===?|[:=,>]|"\s+value=)|([ \t]))` +
-		`[ \t]*(?:\(?\n[ \t]*)?(?:\[\]byte\(|[bru@]|String::from\()?(?:"([^"\n]*)"|'([^'\n]*)'|` + "`([^`\n]*)`" + `|([^\s"'<>;&,(){}\[\]]+))`)
+	return regexp.MustCompile(`^(?:[\\"'\]]{0,2}(?:: ?&?[\w|<>\[\] ]{1,24}?| \*?string|\[\d*\])?[ \t]*(:{1,3}=|[?.+]=|=>|===?|[:=,>]|"\s+value=)|([ \t]))` +
+		`[ \t]*(?:\(?\n[ \t]*)?(?:\[\]byte\(|[bru@]|String::from\(|\\)?(?:"([^"\n]*?)\\?"|'([^'\n]*)'|` + "`([^`\n]*)`" + `|([^\s\\"'<>;&,(){}\[\]]+))`)
 })
 
 // assignedSecret finds the value in forms such as password = "…", "token": "…" and KEY=….
@@ -84,14 +84,15 @@ func assignedSecret(text string, word span) span {
 	if scheme, token, ok := strings.Cut(value, " "); ok && oneOf(scheme, "Bearer Basic Token token") {
 		start, value = start+len(scheme)+1, token
 	}
-	// A comma or a space joins many things, so only a generated value counts after one.
-	if match[2] < 0 || rest[match[2]:match[3]] == "," && !strings.Contains(between[:1], `"`) && between[0] != '\'' || strings.Contains(between, "\n") {
+	// A comma or a space joins many things, so less counts after one.
+	loose := match[2] < 0 || rest[match[2]:match[3]] == ","
+	if loose && between[0] != '"' && between[0] != '\'' || strings.Contains(between, "\n") {
 		role = key
 	}
-	if !quoted && !bareLiteral(name, between, value, rest[end:]) {
+	if !quoted && (loose && !strings.HasPrefix(name, "--") && !strings.ContainsAny(value, "0123456789") || !bareLiteral(name, between, value, rest[end:])) {
 		return span{}
 	}
-	if random(value) && !location(value) || role == password && !standIn(value, strings.Contains(between, ",")) {
+	if random(value) && !notCredential(value) || role == password && !standIn(value, strings.Contains(between, ",")) {
 		return span{word.end + start, word.end + end}
 	}
 	return span{}
@@ -103,7 +104,7 @@ func bareLiteral(name, between, value, after string) bool {
 		return false
 	}
 	if random(value) {
-		return wordShare(value) < 0.5 && !strings.HasPrefix(value, "0x") || between == "="
+		return between == "=" || !strings.HasPrefix(value, "0x") && (wordShare(value) < 0.3 || len(value) >= 32 || value == strings.ToLower(value) && !strings.ContainsAny(value, "._"))
 	}
 	line, _, _ := strings.Cut(after, "\n")
 	line = strings.TrimSpace(line)
@@ -126,19 +127,20 @@ func typeName(value string) bool {
 	return oneOf(strings.ToLower(strings.TrimRight(value, "0123456789")), "int uint u i float sha base bytes") || strings.HasSuffix(value, "Array")
 }
 
-// location reports whether value says where something is, not what it is.
-func location(value string) bool {
-	return strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "./") || strings.ContainsAny(value, "{}")
+// notCredential reports whether value is an address, a template or data, and so no credential.
+func notCredential(value string) bool {
+	return strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "./") || strings.ContainsAny(value, `{}\`) ||
+		strings.Contains(value, "XYZabc") || strings.Contains(value, "xyzABC") // an alphabet
 }
 
 // standIn reports whether a password's value is a template, a message or a name.
 func standIn(value string, inList bool) bool {
 	lower := strings.ToLower(value)
-	if len(value) < 6 || strings.ContainsAny(value, " {}<>") || strings.ContainsAny(value[:1], "$%/") || location(value) || !varied(value) && len(value) > 7 ||
+	if len(value) < 6 || strings.ContainsAny(value, " {}<>") || strings.ContainsAny(value[:1], "$%/") || notCredential(value) || !varied(value) && len(value) > 7 ||
 		strings.Trim(value, "*x.") == "" {
 		return true
 	}
-	if strings.ContainsAny(value, "0123456789!@#$%^&*+") {
+	if strings.ContainsAny(value, "0123456789!@#$%^&*+") && (!inList || !strings.Contains(lower, "password")) {
 		return false
 	}
 	for part := range strings.FieldsSeq("pass pwd secret token example change your required hidden string redacted dummy placeholder") {
@@ -154,6 +156,7 @@ func addressSecret(text string, word span) span {
 	rest := text[word.end:min(len(text), word.end+600)]
 	if name := text[word.start:word.end]; name == "-u" || name == "--user" { // curl
 		user, secret, _ := strings.Cut(strings.TrimLeft(rest, ` ="'`), ":")
+		secret = strings.TrimLeft(secret, `"'`)
 		if end := strings.IndexAny(secret+" ", " \n\"'"); skip(user, 0, ".@") == len(user) && !standIn(secret[:end], true) && strings.Trim(user, "0123456789") != "" {
 			start := word.end + len(rest) - len(secret)
 			return span{start, start + end}
@@ -166,7 +169,7 @@ func addressSecret(text string, word span) span {
 	address = address[:strings.IndexAny(address+" ", " \t\n\"'`<>")]
 	base := word.end + 3
 	for _, hook := range [...]string{"hooks.slack.com/", ".webhook.office.com/", "discord.com/api/webhooks/", "api.telegram.org/bot"} {
-		if _, secret, ok := strings.Cut(address, hook); ok && random(secret) && !location(secret) {
+		if _, secret, ok := strings.Cut(address, hook); ok && random(secret) && !notCredential(secret) {
 			return span{base + len(address) - len(secret), base + len(address)}
 		}
 	}
@@ -179,7 +182,7 @@ func addressSecret(text string, word span) span {
 	if !hasPassword && random(user) {
 		return span{base, base + at}
 	}
-	if hasPassword && secret != user && (!standIn(secret, false) || random(secret) && !location(secret)) {
+	if hasPassword && secret != user && (!standIn(secret, false) || random(secret) && !notCredential(secret)) {
 		return span{base + len(user) + 1, base + at}
 	}
 	return span{}

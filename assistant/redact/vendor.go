@@ -8,14 +8,14 @@ import (
 // vendorPrefixes start the keys that their issuers have made recognisable.
 var vendorPrefixes = sync.OnceValue(func() (byFirstByte [256][]string) {
 	for prefix := range strings.FieldsSeq(`
-		sk- sk_ rk_live_ rk_test_ rk_prod_ whsec_ gsk_ xai- pplx- r8_ hf_ api_org_ nvapi- tvly- pcsk_ lsv2_
+		sk- sk_ sk_live_ sk_test_ sk-proj- rk_live_ rk_test_ rk_prod_ whsec_ gsk_ xai- pplx- r8_ hf_ api_org_ nvapi- tvly- pcsk_ lsv2_
 		ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- GR1348941
 		xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxe- xoxe. xapp- AIza GOCSPX- ya29. ABSK bedrock-api-key- LTAI
 		npm_ pypi- rubygems_ CLOJARS_ dckr_pat_ AKCp cmVmd sgp_ pul- pnu_ PMAK- rdme_ lin_api_ ntn_ ATATT figd_
 		doo_v1_ dop_v1_ dor_v1_ fo1_ fm1a_ fm1r_ fm2_ HRKU- nfp_ sbp_ sb_secret_ pscale_ tskey- v1.0- hvs. hvb. sha256~ ops_eyJ
 		dp.pt. dp.st. dt0c01. glc_ glsa_ eyJrIjoi sntrys_ sntryu_ NRAK- NRII- dapi SG. xkeysib- key- AGE-SECRET-KEY-
 		shpat_ shpca_ shppa_ shpss_ shippo_ sq0atp- sq0csp- EAAA EAAC EAAM EZAK EZTK FLWSECK duffel_ p8e- fio-u- ico- tk-us-
-		s-s4t2 sm_aat_ sm_pat_ sm_sat_ ZXlK pat. sat. API- A3-`) {
+		s-s4t2 sqp_ squ_ sqa_ tfp_ dnkey- AQVN sm_aat_ sm_pat_ sm_sat_ ZXlK pat. sat. API- A3-`) {
 		byFirstByte[prefix[0]] = append(byFirstByte[prefix[0]], prefix)
 	}
 	return byFirstByte
@@ -38,11 +38,18 @@ func vendorKey(text string, word span) span {
 		if len(name) >= len(prefix)+20 && !strings.ContainsAny(text[word.end:key.end], "+=") && strings.HasPrefix(text[word.end:], "/") {
 			key = word // a key in a path
 		}
-		if rest := text[min(word.start+len(prefix), key.end):key.end]; random(rest) || len(rest) >= 20 && oneRun(rest) {
+		if rest := text[min(word.start+len(prefix), key.end):key.end]; random(rest) || len(rest) >= 20 && oneRun(rest) || len(rest) >= 32 && varied(rest) && wordShare(rest) < 0.4 {
 			return key
 		}
 	}
 	if strings.HasPrefix(name, "eyJ") && strings.HasPrefix(text[word.end:], ".ey") { // a JSON web token
+		return keyAt(text, word.start)
+	}
+	// Telegram's is a number and a secret, and Azure's has a mark after its fourth character.
+	if strings.HasPrefix(text[word.end:], ":A") && len(name) >= 8 && strings.Trim(name, "0123456789") == "" && skip(text, word.end+1, "") == word.end+36 {
+		return span{word.start, word.end + 36}
+	}
+	if len(name) == 5 && name[4] == 'Q' && strings.HasPrefix(text[word.end:], "~") && keyAt(text, word.start).end >= word.end+32 {
 		return keyAt(text, word.start)
 	}
 	if unknownVendor(name) {
@@ -69,7 +76,7 @@ func unknownVendor(name string) bool {
 	}
 	rest := name[i+1:]
 	return rest != strings.ToLower(rest) && rest != strings.ToUpper(rest) && strings.ContainsAny(rest, "0123456789") &&
-		oneRun(rest) && wordShare(rest) < 0.55
+		oneRun(rest) && wordShare(rest) < 0.4
 }
 
 // privateKeyLines finds the lines of each private key's body, also inside string literals.
@@ -88,6 +95,10 @@ func privateKeyLines(text string) (lines []span) {
 			continue
 		}
 		for limit, started := at+headerBytes, false; at < min(limit, len(text)) && !strings.HasPrefix(text[at:], "--END"); {
+			if text[at] == '+' && text[at-1] == '\n' { // the mark of a diff
+				at++
+				continue
+			}
 			if text[at] == '\\' {
 				at = min(at+2, len(text))
 				continue

@@ -26,7 +26,7 @@ func TestFixtures(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			archive, err := os.ReadFile(path)
 			OK(t, err)
-			w := New(t, string(archive))
+			w := Make(t, string(archive))
 			files := new(index.Index).Snapshot(t.Context(), w.View())
 			focus, err := gather.Locate(files, *w.Marked)
 			OK(t, err)

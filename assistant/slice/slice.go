@@ -9,12 +9,12 @@ import (
 // Slice is shown to the user before a call, and stored so that later turns need not repeat it.
 type Slice struct {
 	Path    string   `json:"path"`
-	Lines   [][2]int `json:"lines,omitempty"` // first and last, from 1
+	Lines   [][2]int `json:"lines,omitzero"` // first and last, from 1
 	Symbol  string   `json:"symbol,omitempty"`
 	Reason  string   `json:"reason"`
 	Tokens  int      `json:"tokens"`
-	Guess   bool     `json:"guess,omitempty"`
-	Earlier bool     `json:"earlier,omitempty"` // the model has it from an earlier turn
+	Guess   bool     `json:"guess,omitzero"`
+	Earlier bool     `json:"earlier,omitzero"` // the model has it from an earlier turn
 	Detail  Detail   `json:"detail"`
 	Digest  string   `json:"digest"`
 }

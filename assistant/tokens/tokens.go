@@ -3,7 +3,6 @@ package tokens
 
 import (
 	"sort"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -106,7 +105,12 @@ func wideCost(r rune) int {
 // Head returns the longest start of text that costs at most limit tokens.
 func Head(text string, limit int) string {
 	const maxBytesPerToken = 64
-	text = text[:min(len(text), max(limit, 0)*maxBytesPerToken)]
-	end := sort.Search(len(text), func(i int) bool { return Estimate(text[:i+1]) > limit })
-	return strings.ToValidUTF8(text[:end], "")
+	longest := min(len(text), max(limit, 0)*maxBytesPerToken)
+	whole := func(end int) string {
+		for end > 0 && end < len(text) && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		return text[:end]
+	}
+	return whole(sort.Search(longest, func(i int) bool { return Estimate(whole(i+1)) > limit }))
 }

@@ -20,8 +20,8 @@ type Workspace struct {
 	t          testing.TB
 }
 
-// New writes the files of a txtar archive into a root whose name needs escaping in a URI.
-func New(t testing.TB, archive string) *Workspace {
+// Make writes the files of a txtar archive into a root whose name needs escaping in a URI.
+func Make(t testing.TB, archive string) *Workspace {
 	t.Helper()
 	base := workspace.RealPath(t.TempDir())
 	w := &Workspace{Root: filepath.Join(base, "my [项目] 100%"), Home: filepath.Join(base, "home"), t: t}

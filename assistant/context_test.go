@@ -1,0 +1,257 @@
+package assistant_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"aiserve/assistant"
+	"aiserve/assistant/gather"
+	"aiserve/assistant/slice"
+	"aiserve/assistant/tokens"
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func TestWhatGoesWithACursor(t *testing.T) {
+	s := start(t, shop+"-- cart_test.go --\npackage shop\n\nfunc TestTotal(t *testing.T) {\n\tTotal(nil)\n}\n-- other/x.go --\npackage other\n\nfunc Discounted() {}\n")
+	problems := []gather.Diagnostic{{Range: s.Marked.Range, Message: "it is\nunused", Source: "vet"}, {Range: s.line("", 14).Range, Message: "elsewhere"}}
+	_, err := s.try(t.Context(), assistant.Turn{Text: "Why?", Location: s.Marked, Diagnostics: problems})
+	OK(t, err)
+	Equal(t, s.model.Last().Question(), strings.ReplaceAll(`Reported problems:
+~~~
+cart.go:9: it is unused (vet)
+~~~
+
+price.go
+~~~go
+[line 3]
+type Item struct{ Cents int }
+
+// Discounted takes a tenth off.
+func Discounted(it Item) int {
+	return it.Cents * 9 / 10
+}
+~~~
+
+cart_test.go
+~~~go
+[line 3]
+func TestTotal(t *testing.T) {
+	Total(nil)
+}
+~~~
+
+cart.go
+~~~go
+`+s.Read("cart.go")+`~~~
+
+My cursor is on line 9 of cart.go, in Total.
+
+Why?`, "~", "`"))
+	Contains(t, s.slices(), "cart.go:5-12 Total (around the cursor", "price.go:5-8 Discounted (used by the selection", "TestTotal (tests Total")
+	Contains(t, s.ask("/context").Text, "price.go:5-8 Discounted")
+}
+
+func TestAFileGivesTheSameContextHoweverItWasSaved(t *testing.T) {
+	clean, messy := start(t, shop), start(t, shop)
+	for _, name := range []string{"go.mod", "cart.go", "price.go"} {
+		messy.Write(name, "\uFEFF"+strings.ReplaceAll(messy.Read(name), "\n", "\r\n"))
+	}
+	Equal(t, messy.sent(messy.Marked, "Why?"), clean.sent(clean.Marked, "Why?"))
+}
+
+func TestSignaturesComeBeforeAnyBodyAndTheBudgetHolds(t *testing.T) {
+	s := start(t, "")
+	main, library := "from lib import *\ndef main():\n", ""
+	for i := range 25 {
+		main += fmt.Sprintf("    step%d()\n", i)
+		library += fmt.Sprintf("def step%d():\n%s", i, strings.Repeat(fmt.Sprintf("    work(%d, 'of some length')\n", i), 6))
+	}
+	s.Write("main.py", main)
+	s.Write("lib.py", library)
+	for _, budget := range []int{40, 150, 600, 1200, 5000} {
+		s.conversation, s.env["AISERVE_CONTEXT_TOKENS"] = "", fmt.Sprint(budget)
+		sent := s.sent(s.line("main.py", 3), "?")
+		if bodies := strings.Count(sent, "work("); bodies > 0 && strings.Count(sent, "def step") < 25 || budget == 5000 && bodies != 150 {
+			t.Errorf("with %d tokens:\n%s", budget, sent)
+		}
+		if total := slice.Total(s.slices()); total > budget || tokens.Estimate(sent) > budget+50 {
+			t.Errorf("%d tokens were sent, counted as %d, with a budget of %d", tokens.Estimate(sent), total, budget)
+		}
+		Contains(t, sent, "    step0()")
+	}
+}
+
+func TestAFollowUpRepeatsOnlyWhatChanged(t *testing.T) {
+	s := start(t, shop)
+	s.at(s.Marked, "Explain.")
+	Lacks(t, s.sent(s.Marked, "And why?"), "```")
+
+	s.Replace("price.go", "package shop\n", "package shop\n\n// Lines that only move the rest.\n\n")
+	Equal(t, s.sent(nil, "So?"), "So?")
+
+	// The same size and the same time: only reading the file shows it.
+	before, _ := os.Stat(s.Path("price.go"))
+	s.Replace("price.go", "9 / 10", "8 / 10")
+	OK(t, os.Chtimes(s.Path("price.go"), before.ModTime(), before.ModTime()))
+	sent := s.sent(nil, "So?")
+	Contains(t, sent, "price.go (it has changed", "8 / 10")
+	Lacks(t, sent, "func Total", "type Item")
+	Equal(t, s.sent(nil, "So?"), "So?")
+
+	s.Replace("price.go", "8 / 10", "9 / 10")
+	Contains(t, s.sent(s.Marked, "Back again?"), "9 / 10")
+
+	s.open("price.go", "package shop\n\ntype Item struct{ Cents int }\n")
+	Contains(t, s.sent(nil, "So?"), "Discounted in price.go no longer exists")
+	s.editor = s.Editor()
+	OK(t, os.Remove(s.Path("price.go")))
+	Contains(t, s.sent(nil, "So?"), "\nprice.go no longer exists"[1:])
+	Equal(t, s.sent(nil, "So?"), "So?")
+
+	requests := s.model.Requests()
+	for i, request := range requests[1:] {
+		Equal(t, request.Messages[:len(requests[i].Messages)], requests[i].Messages)
+	}
+}
+
+func TestABodyThatOnlyGrowsOrShrinksIsSentAgain(t *testing.T) {
+	s := start(t, "-- a.py --\ndef f():\n    $0one()\n    two()\n")
+	s.at(s.Marked, "Explain.")
+	s.Write("a.py", "def f():\n    one()\n    two()\n    three()\n")
+	Contains(t, s.sent(nil, "So?"), "three()")
+	s.Write("a.py", "def f():\n    one()\n")
+	Contains(t, s.sent(nil, "So?"), "def f():\n    one()\n```")
+}
+
+func TestASliceIsSentAgainOnceItsTurnIsTrimmed(t *testing.T) {
+	s := start(t, shop)
+	s.model.SetWindow(2048)
+	for i := range 15 {
+		s.at(s.Marked, fmt.Sprint(i, strings.Repeat(" so", 150)))
+		Equal(t, strings.Count(s.model.Last().Prompt(), "9 / 10"), 1)
+	}
+	Lacks(t, s.model.Last().Prompt(), "\n0 so")
+}
+
+func TestChangesOnDiskAndBranchSwitchesAreSeen(t *testing.T) {
+	s := start(t, shop)
+	s.Git("init", "-q", "-b", "trunk")
+	s.Git("add", ".")
+	s.Git("commit", "-qm", "first")
+	Contains(t, s.sent(s.Marked, "Explain."), "Git branch: trunk")
+
+	s.Git("checkout", "-qb", "sale")
+	s.Git("mv", "price.go", "sale.go")
+	s.Replace("sale.go", "9 / 10", "1 / 2")
+	s.conversation = ""
+	sent := s.sent(s.Marked, "Explain.")
+	Contains(t, sent, "Git branch: sale", "sale.go\n", "1 / 2")
+	Lacks(t, sent, "9 / 10")
+	Eventually(t, "the changed files", func() bool {
+		s.conversation = ""
+		return strings.Contains(s.sent(s.Marked, "Explain."), "Changed files: price.go, sale.go")
+	})
+
+	s.open("unsaved.go", "package shop\n\nfunc Extra() int { return Total(nil) + 4242 }\n")
+	Contains(t, s.sent(s.Marked, "Explain."), "4242")
+}
+
+func TestAQuestionWithNoSelectionFindsItsCode(t *testing.T) {
+	s := start(t, shop+`-- net/client.go --
+package net
+
+func Get(url string) {}
+
+// withRetry calls again after a failure.
+func withRetry(call func() error) { backoff() }
+-- stock.py --
+# 计算库存数量
+def count(): pass
+`)
+	sent := s.sent(nil, "Where are retries handled?")
+	Contains(t, sent, "net/: client.go", "func withRetry(call func() error) { backoff() }")
+	Lacks(t, sent, "func Get", "func Total")
+	Equal(t, s.sent(nil, "Can you list some items that go in a cart, in French words?"), "Can you list some items that go in a cart, in French words?")
+	Contains(t, s.sent(nil, "And what does Discounted do?"), "9 / 10")
+
+	s.conversation = ""
+	Contains(t, s.sent(nil, "库存是在哪里计算的？"), "def count()")
+	s.conversation = ""
+	Lacks(t, s.sent(nil, "hi"), "func ")
+}
+
+func TestMentions(t *testing.T) {
+	s := start(t, shop+"-- docs/my notes.md --\none\ntwo\nthree\n-- a/same.txt --\n-- b/same.txt --\n-- .env --\nA=canary\n")
+	s.Git("init", "-q")
+	s.Git("add", ".")
+	s.Git("commit", "-qm", "first")
+	s.Replace("price.go", "tenth", "tithe")
+	s.Write(".env", "A=canary-too\n")
+	s.Write("fresh.txt", "brand new\n")
+	for question, want := range map[string][2]string{
+		"See @price.go.":               {"9 / 10", "func Total"},
+		`See (@"my notes.md":2-3)`:     {"two\nthree", "\none"},
+		"看看@docs/里面有什么":                {"three", "9 / 10"},
+		"What is @Discounted's point?": {"type Item", "func Total"},
+		"And @shop.Total?":             {"return sum", "canary"},
+		"Review @diff":                 {"+// Discounted takes a tithe", "canary"},
+		"Review @diff again":           {"+brand new", ".env"},
+		"Not `@price.go` or @types/x":  {"@types/x", "mentioned"},
+	} {
+		s.conversation = ""
+		sent := s.sent(nil, question)
+		Contains(t, sent, want[0], question)
+		Lacks(t, sent+fmt.Sprint(s.slices()), want[1])
+	}
+	Lacks(t, s.sent(nil, "@.env @same.txt @price.go:99 @diagnostics @../home"), "canary")
+	Contains(t, s.notices(), "@.env was not sent: files of its kind hold secrets", "a/same.txt or b/same.txt", "has 8 lines", "no diagnostics")
+
+	_, err := s.try(t.Context(), assistant.Turn{Text: "@diagnostics", Diagnostics: []gather.Diagnostic{
+		{URI: s.URI("price.go"), Message: "too cheap"}, {URI: s.URI(".env"), Message: "canary is unquoted"},
+	}})
+	OK(t, err)
+	Contains(t, s.model.Last().Question(), "price.go:1: too cheap")
+	Lacks(t, s.model.Traffic(), "canary")
+}
+
+func TestCompletion(t *testing.T) {
+	s := start(t, shop+"-- docs/my notes.md --\n-- .env --\n")
+	for typed, want := range map[string]string{
+		"/cl": "/clear", "see @di": "@diff @diagnostics @Discounted", "@pri": "@Print @price.go", "@do": `@docs/ @"docs/my notes.md"`,
+		"@.en": "", "me@pri": "",
+	} {
+		items, err := s.assistant.Complete(t.Context(), s.editor, typed)
+		OK(t, err)
+		var got []string
+		for _, item := range items {
+			got = append(got, item.Text)
+		}
+		Equal(t, strings.Join(got, " "), want)
+	}
+}
+
+func TestAwkwardFilesCostLittleAndStallNothing(t *testing.T) {
+	s := start(t, shop+"-- notes.md --\n```\nfenced\n```\n")
+	s.Write("bundle.js", strings.Repeat("var a=1;", 320_000)+"needle();"+strings.Repeat("var b=2;", 320_000))
+	s.Write("image.go", "package shop\x00\x00func Discounted() {}")
+	s.Link("loop", s.Root)
+	OK(t, os.Mkdir(s.Path("closed"), 0))
+	Contains(t, s.sent(s.Marked, "Explain."), "9 / 10")
+
+	middle := workspace.Position{Character: 8 * 320_000}
+	sent := s.sent(&workspace.Location{URI: s.URI("bundle.js"), Range: workspace.Range{Start: middle, End: middle}}, "Explain.")
+	Contains(t, sent, "needle()")
+	if tokens.Estimate(sent) > 6000 || tokens.Estimate(s.sent(nil, "@bundle.js")) > 6000 {
+		t.Error("the bundle broke the budget")
+	}
+
+	s.at(s.line("image.go", 1), "Explain.")
+	Contains(t, s.notices(), "image.go was not sent: it is a binary file")
+	Contains(t, s.sent(s.line("notes.md", 900), "Explain."), "````\n```\nfenced\n```\n````")
+
+	s.editor = s.editor.Open(workspace.Document{URI: "untitled:Untitled-1", LanguageID: "python", Text: "def draft():\n    pass\n"})
+	Contains(t, s.sent(&workspace.Location{URI: "untitled:Untitled-1"}, "Explain."), "untitled:Untitled-1\n```python\ndef draft()")
+}

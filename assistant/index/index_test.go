@@ -1,0 +1,55 @@
+package index
+
+import (
+	"fmt"
+	"testing"
+
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func paths(files []*File) (names []string) {
+	for _, file := range files {
+		names = append(names, file.Path)
+	}
+	return names
+}
+
+func TestASweepListsOnlyTheUsersOwnFiles(t *testing.T) {
+	w := Make(t, "-- .gitignore --\nout/\n")
+	for _, name := range []string{"a.go", "src/b.py", "out/c.go", ".env", "node_modules/x/d.js", ".cache/e.go", "env/pyvenv.cfg", "env/f.py"} {
+		w.Write(name, "word")
+	}
+	w.Link("loop", w.Root)
+	var x Index
+	Equal(t, paths(x.Snapshot(t.Context(), w.View()).Files()), []string{".gitignore", "a.go", "src/b.py"})
+	Equal(t, x.Status(), Status{Ready: true, Files: 3})
+
+	w.Write("a.go", "next") // the same size, within the clock's tick
+	files := x.Snapshot(t.Context(), w.View())
+	files.CatchUp()
+	Equal(t, paths(Mentioning(files.Files(), "NEXT")), []string{"a.go"})
+}
+
+func TestASweepThatIsStoppedSaysThatItIsPartial(t *testing.T) {
+	w := Make(t, "-- a.go --\n-- deep/b.go --\n")
+	checks := 0
+	result := sweep(w.View(), &listing{}, func() bool { checks++; return checks > 2 })
+	Equal(t, fmt.Sprint(paths(result.files), result.partial), "[a.go] true")
+}
+
+func TestTheScanTellsADeclarationFromAUse(t *testing.T) {
+	for text, want := range map[string]bool{
+		"func (f *Function) Target() {": true, "type Target struct": true, "class A:\n    def Target(self):": true,
+		"    public List<Item> Target(int x) {": true, "static int *Target(void)": true, "Target(int x)\n{": true,
+		"\tx := Target()": false, "        return Target(x);": false, "        a.Target(x)": false, "// Target(x) is": false,
+	} {
+		if got := scan([]byte(text)).has(hash("Target"), declaring); got != want {
+			t.Errorf("%q: %v", text, got)
+		}
+	}
+}
+
+func TestParts(t *testing.T) {
+	Equal(t, Parts("maxRetries retry_count HTTPServers 库存量"), []string{"max", "retr", "retr", "count", "http", "serv", "库存", "存量"})
+	Equal(t, Parts("handled handles handler handling"), []string{"handl", "handl", "handl", "handl"})
+}

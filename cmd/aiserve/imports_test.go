@@ -1,0 +1,55 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+// layers lists the packages from the top down. A package imports only from later lines.
+var layers = []string{
+	"cmd/aiserve cmd/demo bench editors",
+	"lsp",
+	"rpc",
+	"rpc/conn assistant",
+	"assistant/gather assistant/prompt assistant/provider",
+	"assistant/resolve assistant/history assistant/config assistant/model/openai",
+	"assistant/index assistant/workspace/workspacetest assistant/model/modeltest",
+	"assistant/workspace assistant/model assistant/redact assistant/slice assistant/spelling assistant/tokens",
+	"extractors",
+}
+
+// owners gives each heavy library the one package that may use it.
+var owners = map[string]string{
+	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/model/openai",
+	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/history", "database/sql": "assistant/history",
+	"github.com/spf13/cobra": "cmd/aiserve",
+}
+
+func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "aiserve/...").Output()
+	OK(t, err)
+	layerOf := func(name string) int {
+		return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
+	}
+	for line := range strings.Lines(string(listing)) {
+		imports := strings.Fields(line)
+		name := strings.TrimPrefix(imports[0], "aiserve/")
+		if layerOf(name) < 0 {
+			t.Errorf("%s is in no layer", name)
+		}
+		for _, imported := range imports[1:] {
+			if own, ours := strings.CutPrefix(imported, "aiserve/"); ours && layerOf(own) <= layerOf(name) {
+				t.Errorf("%s imports %s, which is not below it", name, own)
+			}
+			for library, owner := range owners {
+				if strings.HasPrefix(imported, library) && name != owner {
+					t.Errorf("%s imports %s, which belongs to %s", name, imported, owner)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,34 @@
+;;; -*- lexical-binding: t -*-
+
+(defun test-wait (what condition)
+  (with-timeout (30 (error "Gave up waiting for %s" what))
+    (while (not (funcall condition))
+      (accept-process-output nil 0.02))))
+
+(defun test-holds (text)
+  (save-excursion (goto-char (point-min)) (search-forward text nil t)))
+
+(defun test-pick (title)
+  (let ((action (seq-find (lambda (action) (equal (plist-get action :title) (concat "Ask AI: " title)))
+                          (eglot-code-actions (point) (point)))))
+    (eglot-execute (eglot-current-server) (or action (error "There is no action %s" title)))))
+
+(defun test-answer ()
+  (seq-find (lambda (buffer) (eq (buffer-local-value 'major-mode buffer) 'aiserve-answer-mode)) (buffer-list)))
+
+(find-file "cart.go")
+(prog-mode)
+(forward-line 2)
+(aiserve)
+(test-wait "the server" #'eglot-managed-p)
+(test-pick "Explain")
+(test-wait "the document" #'test-answer)
+(with-current-buffer (test-answer)
+  (test-wait "half the answer" (lambda () (test-holds "Halfway")))
+  (test-pick "Stop")
+  (test-wait "the stop" (lambda () (test-holds "Stopped")))
+  (goto-char (point-max))
+  (insert "Why so much?")
+  (test-pick "Send")
+  (test-wait "the follow-up" (lambda () (test-holds "of tax.")))
+  (save-buffer))
