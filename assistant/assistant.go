@@ -5,8 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"log"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -87,7 +90,13 @@ func (a *Assistant) rememberKeys(settings config.Settings) {
 
 // Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
 // text. An error means that there is no answer at all.
-func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (Outcome, error) {
+func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // so that a front end still ends its progress and its outbox
+			log.Printf("panic: %v\n%s", fault, debug.Stack())
+			err = fmt.Errorf("internal error: %v", fault)
+		}
+	}()
 	t, err := a.begin(turn, host)
 	if err == nil {
 		err = t.dispatch(ctx)

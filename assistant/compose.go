@@ -92,7 +92,7 @@ func (t *running) budget(window int) prompt.Budget {
 }
 
 func (t *running) snapshot(ctx context.Context) (*index.Snapshot, error) {
-	view, _, err := t.assistant.view(t.Editor, t.code.root)
+	view, err := t.assistant.view(t.Editor, t.code.root)
 	if err != nil {
 		return nil, err
 	}

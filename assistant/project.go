@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant/config"
 	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
 	"aiserve/assistant/index"
@@ -63,18 +62,18 @@ func (a *Assistant) userHome() string { return workspace.RealPath(a.Sources().Ho
 
 // view opens a root behind its privacy rules. It returns no view with an error, since settings
 // that cannot be read may be hiding some of those rules.
-func (a *Assistant) view(editor workspace.Editor, root string) (*workspace.View, config.Settings, error) {
+func (a *Assistant) view(editor workspace.Editor, root string) (*workspace.View, error) {
 	settings, err := a.Sources().Load(root)
 	if err != nil {
-		return nil, settings, err
+		return nil, err
 	}
-	return workspace.NewView(editor, root, a.userHome(), settings.Ignore), settings, nil
+	return workspace.NewView(editor, root, a.userHome(), settings.Ignore), nil
 }
 
 // Index brings the index of every root up to date in the background.
 func (a *Assistant) Index(editor workspace.Editor) {
 	for _, root := range editor.Roots {
-		if view, _, err := a.view(editor, root); err == nil {
+		if view, err := a.view(editor, root); err == nil {
 			a.project(root).index.Refresh(view)
 		}
 	}
@@ -88,7 +87,7 @@ func (a *Assistant) Warm(editor workspace.Editor, location workspace.Location) {
 	}
 	defer a.warming.Store(false)
 	root := editor.RootOf(workspace.KeyOf(location.URI))
-	if view, _, err := a.view(editor, root); err == nil && root != "" {
+	if view, err := a.view(editor, root); err == nil && root != "" {
 		const limit = 300 * time.Millisecond
 		ctx, cancel := context.WithTimeout(context.Background(), limit)
 		defer cancel()
@@ -139,7 +138,7 @@ func (a *Assistant) Complete(ctx context.Context, editor workspace.Editor, text 
 		return nil, nil
 	}
 	root := a.Home(editor, nil)
-	view, _, err := a.view(editor, root)
+	view, err := a.view(editor, root)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 var luaLanguage = &Language{
 	Name: "lua", Extensions: []string{".lua"}, aliases: []string{"luajit"},
+	hide:     "---", // the grammar parses such comments as annotations, and fails on today's
 	comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
 }
 
@@ -39,12 +40,7 @@ func luaSyntax() syntax {
 		refine: map[string]func(*node){
 			"module_return_statement": func(n *node) { n.kind = "default_export" },
 			"function_call":           func(n *node) { n.rename(n.one("0").text() == "require", "require") },
-			"function_statement variable_declaration": func(n *node) {
-				if first := n.one("#local|#function_start|name"); first != nil {
-					n.Start = first.Start // past the documentation, which is part of the node
-				}
-				n.rename(n.kind == "variable_declaration" && n.one("#local") != nil, "local_declaration")
-			},
+			"variable_declaration":    func(n *node) { n.rename(n.one("#local") != nil, "local_declaration") },
 		},
 	}
 }

@@ -30,6 +30,7 @@ type Language struct {
 
 	comments []string // prefixes of lines that belong to the declaration below them
 	prelude  string   // makes a fragment from the middle of a file parse
+	hide     string   // text that the grammar misreads, whose last character it sees as a space
 	grammar  func() *sitter.Language
 	describe func() syntax
 

@@ -1,6 +1,7 @@
 package extractors
 
 import (
+	"bytes"
 	"context"
 	"strings"
 	"time"
@@ -44,7 +45,11 @@ func (l *Language) parse(source string, offset int, use func(root *node)) bool {
 	parser.SetLanguage(l.parser)
 	parser.SetOperationLimit(int(parseTimeout.Microseconds()))
 	// Several grammars count a missing final newline as an error.
-	parsed, err := parser.ParseCtx(context.Background(), nil, append([]byte(source), '\n'))
+	input := append([]byte(source), '\n')
+	if l.hide != "" {
+		input = bytes.ReplaceAll(input, []byte(l.hide), []byte(l.hide[:len(l.hide)-1]+" "))
+	}
+	parsed, err := parser.ParseCtx(context.Background(), nil, input)
 	if err != nil {
 		return false
 	}
@@ -66,10 +71,14 @@ func (n *node) children() []*node {
 	cursor.Reset(n.raw)
 	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
 		raw := cursor.CurrentNode()
-		if kind := language.kindOf(raw); kind != "" {
+		kind := language.kindOf(raw)
+		if kind == "" {
+			continue
+		}
+		// An empty node is one that the parser made up to get past an error.
+		if span := n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())); span.End > span.Start {
 			n.kids = append(n.kids, &node{
-				Span: n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())),
-				kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.kids), tree: n.tree, raw: raw,
+				Span: span, kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.kids), tree: n.tree, raw: raw,
 			})
 		}
 	}

@@ -185,6 +185,7 @@ i local util = require('util')
   local M = {}
   
 + --- Adds up.
++ ---@param items (table|nil) The "items" in it
 + function M.total(items)
 +   return $0util.sum(items)
 + end

@@ -77,7 +77,7 @@ OPENAI_API_KEY=the-application's
 
 func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {
 	for text, want := range map[string]string{
-		`modle = "x"`:                  "did you mean model?",
+		`modal = "x"`:                  "did you mean model?",
 		`base_url = "localhost:11434"`: "starts with http://",
 		`context_tokens = "many"`:      `whole number from 1 up, not "many"`,
 		`temperature = 9`:              "from 0 to 2",

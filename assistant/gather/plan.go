@@ -122,15 +122,17 @@ func (p *plan) show(reference resolve.Reference, detail slice.Detail, reason str
 }
 
 // showBest adds a declaration in the most detail that costs at most limit.
-func (p *plan) showBest(reference resolve.Reference, reason string, limit int) bool {
-	return p.show(reference, slice.Body, reason, limit) ||
-		len(reference.Members) > 0 && p.show(reference, slice.Interface, reason, limit) ||
+func (p *plan) showBest(reference resolve.Reference, reason string, limit int) {
+	if !p.show(reference, slice.Body, reason, limit) && (len(reference.Members) == 0 || !p.show(reference, slice.Interface, reason, limit)) {
 		p.introduce(reference, reason, limit)
+	}
 }
 
 // introduce adds a declaration's signature, with its comment if that fits.
-func (p *plan) introduce(reference resolve.Reference, reason string, limit int) bool {
-	return p.show(reference, slice.Summary, reason, limit) || p.show(reference, slice.Signature, reason, limit)
+func (p *plan) introduce(reference resolve.Reference, reason string, limit int) {
+	if !p.show(reference, slice.Summary, reason, limit) {
+		p.show(reference, slice.Signature, reason, limit)
+	}
 }
 
 func linesAt(declaration resolve.Declaration, detail slice.Detail) []extractors.Lines {

@@ -53,3 +53,13 @@ func TestParts(t *testing.T) {
 	Equal(t, Parts("maxRetries retry_count HTTPServers 库存量"), []string{"max", "retr", "retr", "count", "http", "serv", "库存", "存量"})
 	Equal(t, Parts("handled handles handler handling"), []string{"handl", "handl", "handl", "handl"})
 }
+
+func FuzzScan(f *testing.F) {
+	f.Add("func (a *B) c(\n\t中文\xe4 d<", "名")
+	f.Fuzz(func(t *testing.T, text, word string) {
+		if file := (&File{words: scan([]byte(text + "\n\n\nneedle"))}); len(Mentioning([]*File{file}, "needle")) != 1 {
+			t.Error("a word was missed")
+		}
+		Rank([]*File{{words: scan([]byte(text))}}, Parts(word))
+	})
+}

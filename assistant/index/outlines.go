@@ -22,29 +22,25 @@ type outline struct {
 	file *extractors.File
 }
 
-// of returns the outline of text, and whether it had to be parsed from nothing.
-func (c *outlines) of(key string, language *extractors.Language, text string) (file *extractors.File, parsed bool) {
+// of returns the outline of text, parsing only what differs from last time.
+func (c *outlines) of(key string, language *extractors.Language, text string) *extractors.File {
 	entry := c.entry(key, len(text))
 	entry.mu.Lock()
 	defer entry.mu.Unlock()
-	if parsed = entry.file == nil; parsed {
-		entry.file = extractors.Parse(language, text)
-	} else {
-		entry.file = entry.file.Reparse(language, text)
-	}
-	return entry.file, parsed
+	entry.file = entry.file.Reparse(language, text)
+	return entry.file
 }
 
 // text returns what the cached outline was made from, or "".
 func (c *outlines) text(key string) string {
 	c.mu.Lock()
-	entry := cmp.Or(c.young[key], c.old[key], &outline{})
+	entry := cmp.Or(c.young[key], c.old[key])
 	c.mu.Unlock()
-	entry.mu.Lock()
-	defer entry.mu.Unlock()
-	if entry.file == nil {
+	if entry == nil {
 		return ""
 	}
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
 	return entry.file.Text
 }
 
@@ -56,7 +52,7 @@ func (c *outlines) entry(key string, size int) *outline {
 	}
 	entry := c.old[key]
 	if entry == nil {
-		entry = &outline{}
+		entry = &outline{file: &extractors.File{}}
 	}
 	if c.youngBytes += size; c.young == nil || c.youngBytes > maxCachedBytes {
 		c.old, c.young, c.youngBytes = c.young, map[string]*outline{}, size

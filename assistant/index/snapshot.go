@@ -6,14 +6,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
-// maxParsedBytes is how much text one question may cause to be parsed, about a second's worth.
-const maxParsedBytes = 8 << 20
+// maxParseTime is how long one question may spend on files that have not been parsed yet.
+// What it has parsed is cached, so the next question gets further.
+const maxParseTime = 700 * time.Millisecond
 
 // Snapshot is the workspace as one question sees it: each file is read once. It is not safe
 // for concurrent use.
@@ -24,11 +26,12 @@ type Snapshot struct {
 	taken time.Time
 	swept bool
 
-	files       []*File
-	buffers     map[string]*File
-	folders     map[string][]*File
-	sources     map[string]*Source
-	parsedBytes int
+	files     []*File
+	openFiles func() []string
+	buffers   map[string]*File
+	folders   map[string][]*File
+	sources   map[string]*Source
+	parseTime time.Duration
 }
 
 // Source is a file with its outline.
@@ -49,7 +52,10 @@ func (x *Index) Snapshot(ctx context.Context, view *workspace.View) *Snapshot {
 
 // Peek is a snapshot that waits for nothing.
 func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
-	return &Snapshot{View: view, ctx: ctx, index: x, taken: time.Now(), folders: map[string][]*File{}, sources: map[string]*Source{}}
+	return &Snapshot{
+		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
+		folders: map[string][]*File{}, sources: map[string]*Source{},
+	}
 }
 
 // CatchUp brings the list of files up to date, for work that depends on all of it.
@@ -87,10 +93,9 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 
 // Adopt outlines a text under a name, which may be no file's.
 func (s *Snapshot) Adopt(name, languageID, text string) *Source {
-	file, parsed := s.index.outlines.of(name, extractors.Detect(name, languageID, text), text)
-	if parsed {
-		s.parsedBytes += len(text)
-	}
+	started := time.Now()
+	file := s.index.outlines.of(name, extractors.Detect(name, languageID, text), text)
+	s.parseTime += time.Since(started)
 	s.sources[name] = &Source{name, file}
 	return s.sources[name]
 }
@@ -99,7 +104,7 @@ func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 // has no outline, or the question has used up its share of parsing.
 func (s *Snapshot) Source(name string) *Source {
 	source, known := s.sources[name]
-	if !known && s.parsedBytes < maxParsedBytes && s.ctx.Err() == nil {
+	if !known && s.parseTime < maxParseTime && s.ctx.Err() == nil {
 		source, _ = s.Load(name)
 		s.sources[name] = source
 	}
@@ -139,9 +144,11 @@ func (s *Snapshot) Folder(dir string) []*File {
 
 // WithSuffix lists the files whose path ends in these whole names.
 func (s *Snapshot) WithSuffix(suffix string) (names []string) {
-	for _, file := range s.Files() {
-		if rest, ok := strings.CutSuffix(file.Path, suffix); ok && (rest == "" || strings.HasSuffix(rest, "/")) {
-			names = append(names, file.Path)
+	candidates := slices.Concat(s.listing().named(path.Base(suffix)), s.openFiles())
+	slices.Sort(candidates)
+	for _, name := range slices.Compact(candidates) {
+		if rest, ok := strings.CutSuffix(name, suffix); ok && (rest == "" || strings.HasSuffix(rest, "/")) {
+			names = append(names, name)
 		}
 	}
 	return names
@@ -158,7 +165,7 @@ func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*
 	if s.buffers == nil {
 		s.buffers = map[string]*File{}
 		scans := s.index.scanBuffers(s.Documents())
-		for _, name := range s.OpenFiles() {
+		for _, name := range s.openFiles() {
 			s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[s.Buffer(name)]}
 		}
 	}

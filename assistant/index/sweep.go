@@ -44,6 +44,20 @@ type listing struct {
 	partial bool    // a limit was reached
 	took    time.Duration
 	ended   time.Time
+
+	naming sync.Once
+	byName map[string][]string
+}
+
+// named lists the paths whose last name is base.
+func (l *listing) named(base string) []string {
+	l.naming.Do(func() {
+		l.byName = map[string][]string{}
+		for _, file := range l.files {
+			l.byName[path.Base(file.Path)] = append(l.byName[path.Base(file.Path)], file.Path)
+		}
+	})
+	return l.byName[base]
 }
 
 func (l *listing) file(name string) *File {

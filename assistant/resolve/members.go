@@ -161,6 +161,9 @@ func (r *Resolver) valueOf(holder value, declaration Declaration) []value {
 // extensions finds members that are declared outside their type: in Go's methods, Rust's
 // impl blocks, reopened classes and namespaces.
 func (r *Resolver) extensions(t value, name string) []value {
+	if t.Name == "" {
+		return nil
+	}
 	in := func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(name) {
 			if symbol.Holder() == t.Name && symbol.Parent != t.Symbol && r.extends(Declaration{source, symbol}, t) {
@@ -169,7 +172,7 @@ func (r *Resolver) extensions(t value, name string) []value {
 		}
 		return found
 	}
-	if found := in(t.Source); len(found) > 0 || t.Name == "" {
+	if found := in(t.Source); len(found) > 0 {
 		return found
 	}
 	reach := t.Source.Language.Reopens
@@ -228,15 +231,12 @@ func (r *Resolver) assignedFields(t value, name string) (found []value) {
 
 // assigns reports whether name stands in text before "=", ":" or ",".
 func assigns(text, name string) bool {
-	for {
-		_, rest, ok := strings.Cut(text, name)
-		if !ok {
-			return false
-		}
-		if text = strings.TrimLeft(rest, " ?|"); text != "" && strings.Contains("=:,)", text[:1]) && !strings.HasPrefix(text, "==") {
+	for at := range Occurrences(text, name) {
+		if rest := strings.TrimLeft(text[at.End:], " ?|"); rest != "" && strings.Contains("=:,)", rest[:1]) && !strings.HasPrefix(rest, "==") {
 			return true
 		}
 	}
+	return false
 }
 
 // definitions finds the body of a function that C or C++ declares apart from it.

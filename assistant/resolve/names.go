@@ -59,6 +59,12 @@ func (r *Resolver) inFile(source *index.Source, name string) []value {
 		if len(own) > 0 && (!own[0].is(extractors.Variable) || source.Language.Modules != extractors.PythonPackages) {
 			return own
 		}
+		if source.Language.Reach == extractors.Workspace {
+			// Following includes parses many files, so it is kept for a name that has rivals.
+			if found := r.unimported(source, name); len(found) > 0 && !found[0].guess {
+				return found
+			}
+		}
 		// A fallback such as "except ImportError: ssl = None" does not hide the import.
 		found := slices.Concat(r.namedImport(source, name, extractors.Outwards), own)
 		for _, next := range []func(*index.Source, string) []value{r.beside, r.wildcardImports, r.unimported} {

@@ -1,6 +1,8 @@
 package resolve_test
 
 import (
+	"flag"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +13,9 @@ import (
 
 	"aiserve/assistant/gather"
 	"aiserve/assistant/index"
+	"aiserve/assistant/redact"
 	"aiserve/assistant/resolve"
+	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -58,3 +62,37 @@ func TestFixtures(t *testing.T) {
 		})
 	}
 }
+
+// Half-typed code meets every path of the resolver with parts missing.
+func TestDamagedFixturesAreSurvived(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		archive, err := os.ReadFile(path)
+		OK(t, err)
+		w, random, found := Make(t, string(archive)), rand.New(rand.NewPCG(3, 4)), 0
+		files, x := txtar.Parse(archive).Files, new(index.Index)
+		for range *rounds {
+			editor := w.Editor()
+			for _, file := range files {
+				text := w.Read(file.Name)
+				for range random.IntN(3) {
+					at := random.IntN(len(text) + 1)
+					text = text[:at] + text[min(len(text), max(0, at+random.IntN(24)-8)):]
+				}
+				editor = editor.Open(workspace.Document{URI: w.URI(file.Name), Text: text})
+			}
+			snapshot := x.Snapshot(t.Context(), workspace.NewView(editor, w.Root, w.Home, nil))
+			at := workspace.Position{Line: random.IntN(20)}
+			for _, location := range []workspace.Location{*w.Marked, {URI: w.URI(files[random.IntN(len(files))].Name), Range: workspace.Range{Start: at, End: at}}} {
+				focus, err := gather.Locate(snapshot, location)
+				OK(t, err)
+				found += len(gather.Gather(t.Context(), snapshot, redact.New(nil), gather.Request{Focus: focus, Budget: 50 + random.IntN(2000)}).Slices)
+			}
+		}
+		if found < 2**rounds {
+			t.Errorf("%s: only %d slices in all", path, found)
+		}
+	}
+}
+
+var rounds = flag.Int("rounds", 30, "how often each fixture is damaged")

@@ -38,7 +38,7 @@ func readAgain(path, last string) (string, error) {
 	if err := ReadInto(raw, path); err != nil {
 		return "", err
 	}
-	if string(raw.Bytes()) == last {
+	if content := raw.Bytes(); string(content) == last { // compared in place
 		return last, nil
 	}
 	return asText(raw.String())

@@ -141,7 +141,7 @@ func TestDoctorAndTrust(t *testing.T) {
 	Contains(t, stdout, "PROBLEM model", "model not found", "has scripted")
 
 	s.run(0, "trust", "--revoke")
-	s.Write("~/.config/aiserve/config.toml", "modle = 1")
+	s.Write("~/.config/aiserve/config.toml", "modal = 1")
 	stdout, _ = s.run(1, "doctor")
 	Contains(t, stdout, "PROBLEM settings", "did you mean model?")
 }

@@ -18,10 +18,9 @@ type tensor struct {
 const (
 	ggufUint32, ggufInt32, ggufFloat32, ggufString, ggufArray uint32 = 4, 5, 6, 8, 9
 	tensorFloat32, tensorBfloat16                             uint32 = 0, 30
-
-	ggufVersion   uint32 = 3
-	ggufAlignment        = 32
 )
+
+const ggufVersion, ggufAlignment = uint32(3), 32
 
 func writeGGUF(out io.Writer, metadata map[string]any, tensors []tensor) error {
 	head := encode([]byte("GGUF"), ggufVersion, uint64(len(tensors)), uint64(len(metadata)))

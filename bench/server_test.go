@@ -1,0 +1,106 @@
+// Package bench times the real binary over the wire, and scores the context that it sends.
+// docs/performance.md says how to run it.
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+	"aiserve/rpc/conn"
+)
+
+type object = map[string]any
+
+type codec struct{}
+
+func (codec) Marshal(v any) ([]byte, error)      { return json.Marshal(v) }
+func (codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v) }
+
+func build(b *testing.B, source string) string {
+	program := filepath.Join(b.TempDir(), "program")
+	if output, err := exec.Command("go", "build", "-o", program, source).CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return program
+}
+
+// corpus is the folder in AISERVE_BENCH_ROOT, or else the Go distribution's source.
+func corpus(b *testing.B) string {
+	if root := os.Getenv("AISERVE_BENCH_ROOT"); root != "" {
+		return workspace.RealPath(root)
+	}
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	OK(b, err)
+	return workspace.RealPath(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+}
+
+// server is one process, initialized.
+type server struct {
+	*conn.Conn
+	b       *testing.B
+	process *os.Process
+	model   *modeltest.Server
+	texts   chan time.Time // when each text event arrived
+	started time.Time
+}
+
+func launch(b *testing.B, program, root string) *server {
+	s := &server{b: b, model: modeltest.New(b), texts: make(chan time.Time, 1000)}
+	command := exec.Command(program, "--stdio")
+	command.Env = []string{"HOME=" + b.TempDir(), "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_CONTEXT_TOKENS=3500"}
+	in, _ := command.StdinPipe()
+	out, _ := command.StdoutPipe()
+	s.started = time.Now()
+	OK(b, command.Start())
+	b.Cleanup(func() {
+		s.stop()
+		_ = command.Wait()
+	})
+	s.process, s.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
+	go s.Serve(func(string) (conn.Method, error) {
+		return conn.Notification(func(params struct{ Value struct{ Type string } }) {
+			if params.Value.Type == "text" {
+				s.texts <- time.Now()
+			}
+		}), nil
+	})
+	s.call("initialize", object{"rootUri": workspace.URIOf(root)}, nil)
+	return s
+}
+
+func (s *server) stop() { _ = s.process.Kill() }
+
+func (s *server) call(method string, params, result any) {
+	OK(s.b, s.Call(time.Minute, method, params, result))
+}
+
+func (s *server) waitForIndex() {
+	s.Notify("initialized", object{})
+	Eventually(s.b, "the index", func() bool {
+		var status struct{ Index struct{ Ready bool } }
+		s.call("aiserve/status", nil, &status)
+		return status.Index.Ready
+	})
+}
+
+// megabytes reads a line of /proc/PID/status, so it is 0 except on Linux.
+func (s *server) megabytes(field string) (size float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	_, _ = fmt.Sscan(rest, &size)
+	return size / 1024
+}
+
+func milliseconds(samples []time.Duration) float64 {
+	return float64(slices.Sorted(slices.Values(samples))[len(samples)/2]) / float64(time.Millisecond)
+}
