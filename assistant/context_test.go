@@ -179,8 +179,10 @@ def count(): pass
 
 	s.conversation = ""
 	Contains(t, s.sent(nil, "库存是在哪里计算的？"), "def count()")
+	s.Write("README.md", "A shop.\n")
 	s.conversation = ""
-	Lacks(t, s.sent(nil, "hi"), "func ")
+	Lacks(t, s.sent(nil, "hi"), "func ", "A shop.")
+	Contains(t, s.sent(nil, "What does this project do?"), "README.md\n```\nA shop.")
 }
 
 func TestMentions(t *testing.T) {

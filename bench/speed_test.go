@@ -69,7 +69,7 @@ func BenchmarkColdQuestion(b *testing.B) {
 		s := launch(b, program, root)
 		s.waitForIndex()
 		called, _ := s.ask("Explain.", new(s.openServerGo(root)))
-		Contains(b, s.model.Last().Question(), "func NewWriterSize(")
+		Contains(b, s.model.Last().Question(), "func WithCancel(")
 		ours = append(ours, called.Sub(s.started))
 		b.ReportMetric(s.megabytes("VmHWM"), "peak-MB")
 		s.stop()

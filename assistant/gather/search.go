@@ -19,6 +19,7 @@ const (
 	maxMatches      = 10
 	mapTokens       = 400
 	maxQuestionScan = 4000 // bytes
+	longestGreeting = 16   // bytes
 	matched         = "matches the question"
 )
 
@@ -52,6 +53,12 @@ func (g *gatherer) addMatches() {
 	}
 	terms, matches := index.Rank(files, stems[:min(len(stems), 4*maxTerms)])
 	hits := g.bestHits(terms, matches[:min(len(matches), maxSearchFiles)], followUp)
+	if status := g.files.Status(); len(stems) > 0 && (!status.Ready || status.Partial) {
+		g.notice("Only the %d files nearest to the root were searched: the workspace is very large, or is still being indexed.", len(files))
+	}
+	if len(hits) == 0 && !followUp && len(g.Question) > longestGreeting {
+		g.addReadme(files)
+	}
 	for _, hit := range hits {
 		if hit.Symbol != nil {
 			g.introduce(resolve.Reference{Declaration: hit.Declaration}, matched, shortBody)
@@ -68,6 +75,18 @@ func (g *gatherer) addMatches() {
 		}
 		if line := bestLine(hit.Source, whole, terms); limit > shortBody/2 {
 			g.addCut(hit.Source, about, whole, extractors.Lines{First: line, Last: line}, limit)
+		}
+	}
+}
+
+// addReadme serves a question that points at no code, such as "What does this project do?".
+func (g *gatherer) addReadme(files []*index.File) {
+	for _, file := range files {
+		if strings.HasPrefix(strings.ToLower(file.Path), "readme") && !strings.Contains(file.Path, "/") {
+			if source, err := g.files.Load(file.Path); err == nil {
+				g.addCut(source, slice.Slice{Reason: "the workspace's README"}, extractors.Lines{Last: source.LineCount() - 1}, extractors.Lines{}, g.share(10))
+			}
+			return
 		}
 	}
 }

@@ -54,8 +54,13 @@ func treeOf(files []*index.File, top string, limit int) string {
 		return cmp.Compare(b.worth/(depth(b)*depth(b)*depth(b)), a.worth/(depth(a)*depth(a)*depth(a)))
 	})
 
-	const leastPerFolder = 10
-	shown := slices.Clone(folders[:min(len(folders), max(1, limit/leastPerFolder))])
+	// Where folders are many, their names say more than a few files' would.
+	const bareLine, lineWithNames = 10, 24
+	count := limit / lineWithNames
+	if len(folders) > 4*count {
+		count = limit / bareLine
+	}
+	shown := slices.Clone(folders[:min(len(folders), max(1, count))])
 	slices.SortFunc(shown, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	text := ""
 	for _, names := range []int{200, 30, 12, 6, 3, 0} {
@@ -75,7 +80,7 @@ func treeOf(files []*index.File, top string, limit int) string {
 
 func (f *folder) line(names int) string {
 	if names = min(names, len(f.names)); names == 0 {
-		return fmt.Sprintf("%s/ (%d files)", f.path, f.total)
+		return fmt.Sprintf("%s/ (%d)", f.path, f.total)
 	}
 	line := f.path + "/: " + strings.Join(f.names[:names], " ")
 	if names < len(f.names) {

@@ -28,6 +28,7 @@ const (
 // Index belongs to one root. Its zero value is ready, and does nothing until it is used.
 type Index struct {
 	listing  atomic.Pointer[listing]
+	soFar    atomic.Pointer[[]*File] // of the sweep in progress, in no order
 	changes  atomic.Pointer[[]string]
 	buffers  atomic.Pointer[map[*workspace.Document]filter]
 	outlines outlines
@@ -87,7 +88,8 @@ func (x *Index) run(view *workspace.View, current *run) {
 	if first {
 		old = &listing{}
 	}
-	fresh := sweep(view, old, x.closed.Load)
+	fresh := sweep(view, old, x.closed.Load, func(files []*File) { x.soFar.Store(&files) })
+	defer x.soFar.Store(nil)
 	if first {
 		fresh.took /= 8 // later sweeps only compare timestamps
 	}

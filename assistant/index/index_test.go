@@ -33,7 +33,7 @@ func TestASweepListsOnlyTheUsersOwnFiles(t *testing.T) {
 func TestASweepThatIsStoppedSaysThatItIsPartial(t *testing.T) {
 	w := Make(t, "-- a.go --\n-- deep/b.go --\n")
 	checks := 0
-	result := sweep(w.View(), &listing{}, func() bool { checks++; return checks > 2 })
+	result := sweep(w.View(), &listing{}, func() bool { checks++; return checks > 2 }, func([]*File) {})
 	Equal(t, fmt.Sprint(paths(result.files), result.partial), "[a.go] true")
 }
 

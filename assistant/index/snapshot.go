@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -26,6 +27,7 @@ type Snapshot struct {
 	taken time.Time
 	swept bool
 
+	early     *listing // stands in until the first sweep has ended
 	files     []*File
 	openFiles func() []string
 	buffers   map[string]*File
@@ -158,8 +160,14 @@ func (s *Snapshot) listing() *listing {
 	if last := s.index.listing.Load(); last != nil {
 		return last
 	}
-	return &listing{}
+	if files := s.index.soFar.Load(); s.early == nil && files != nil && s.swept {
+		s.early = &listing{files: slices.SortedFunc(slices.Values(*files), byPath)}
+	}
+	return cmp.Or(s.early, &listing{})
 }
+
+// Status says whether Files is all of them.
+func (s *Snapshot) Status() Status { return s.index.Status() }
 
 func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*File {
 	if s.buffers == nil {

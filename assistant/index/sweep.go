@@ -67,8 +67,9 @@ func (l *listing) file(name string) *File {
 	return nil
 }
 
-// sweep lists the root, and scans the files that are new or have changed since old.
-func sweep(view *workspace.View, old *listing, stopped func() bool) *listing {
+// sweep lists the root, and scans the files that are new or have changed since old. It tells
+// progress of the files so far after each level.
+func sweep(view *workspace.View, old *listing, stopped func() bool, progress func([]*File)) *listing {
 	started := time.Now()
 	limit := int64(maxFiles)
 	if view.HoldsHome() {
@@ -108,11 +109,10 @@ func sweep(view *workspace.View, old *listing, stopped func() bool) *listing {
 				scanned.Add(int64(buffer.Len()))
 			}
 		})
-		files = append(files, found...)
+		files = append(files, slices.DeleteFunc(found, func(f *File) bool { return f == nil })...)
+		progress(files)
 	}
-	files = slices.DeleteFunc(files, func(f *File) bool { return f == nil })
-	slices.SortFunc(files, byPath)
-	return &listing{files: files, partial: partial.Load(), took: time.Since(started), ended: time.Now()}
+	return &listing{files: slices.SortedFunc(slices.Values(files), byPath), partial: partial.Load(), took: time.Since(started), ended: time.Now()}
 }
 
 func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
