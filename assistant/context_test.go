@@ -159,6 +159,15 @@ func TestChangesOnDiskAndBranchSwitchesAreSeen(t *testing.T) {
 	Contains(t, s.sent(s.Marked, "Explain."), "4242")
 }
 
+func TestABufferThatWasNotEditedYieldsToANewerFile(t *testing.T) {
+	s := start(t, shop)
+	s.open("price.go", s.Read("price.go"))
+	s.open("cart.go", s.Read("cart.go"))
+	s.Replace("price.go", "9 / 10", "1 / 2")
+	s.Replace("cart.go", "// Total", strings.Repeat("var moved int\n", 9)+"// Total")
+	Contains(t, s.sent(s.Marked, "Explain."), "1 / 2", "line 18 of cart.go, in Total")
+}
+
 func TestAQuestionWithNoSelectionFindsItsCode(t *testing.T) {
 	s := start(t, shop+`-- net/client.go --
 package net

@@ -28,7 +28,10 @@ func (s *server) didChange(params documentParams) {
 	s.setEditor(s.editor().Change(params.TextDocument.URI, params.TextDocument.Version, params.ContentChanges))
 }
 
-func (s *server) didSave(documentParams) { s.index() }
+func (s *server) didSave(params documentParams) {
+	s.setEditor(s.editor().Save(params.TextDocument.URI))
+	s.index()
+}
 
 func (s *server) didClose(params documentParams) {
 	s.setEditor(s.editor().Close(params.TextDocument.URI))

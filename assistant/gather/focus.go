@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"aiserve/assistant/edit"
 	"aiserve/assistant/index"
 	"aiserve/assistant/redact"
 	"aiserve/assistant/resolve"
@@ -17,10 +18,11 @@ import (
 // Focus is the user's cursor or selection.
 type Focus struct {
 	*index.Source
-	Span   extractors.Span
-	Symbol *extractors.Symbol // the declaration around it, or nil
-	uri    string
-	whole  extractors.Lines // that declaration, or the lines that stand in for one
+	Selected extractors.Span
+	Span     extractors.Span    // Selected, without white space at its ends
+	Symbol   *extractors.Symbol // the declaration around it, or nil
+	uri      string
+	whole    extractors.Lines // that declaration, or the lines that stand in for one
 }
 
 // statementWindow is how many lines go along on each side of a cursor that is in no declaration.
@@ -32,8 +34,15 @@ func Locate(files *index.Snapshot, location workspace.Location) (*Focus, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s was not sent: %w", name, err)
 	}
-	start, end := files.Encoding.Offsets(source.Text, location.Range)
-	f := &Focus{Source: source, Span: source.Trim(extractors.Span{Start: start, End: end}), uri: location.URI}
+	f := &Focus{Source: source, uri: location.URI}
+	f.Selected.Start, f.Selected.End = files.Encoding.Offsets(source.Text, location.Range)
+	if document := files.Document(location.URI); document != nil && !document.Unsaved() {
+		// The disk may be newer than the buffer that the positions count in.
+		shown := workspace.Decode(document.Text)
+		start, end := files.Encoding.Offsets(shown, location.Range)
+		f.Selected = extractors.Span{Start: edit.Follow(shown, source.Text, start), End: edit.Follow(shown, source.Text, end)}
+	}
+	f.Span = source.Trim(f.Selected)
 	f.Symbol = f.Enclosing(f.Span)
 	for f.Symbol != nil && f.Symbol.Kind == extractors.Variable && f.Symbol.Parent != nil && len(f.Symbol.Parent.Members) < statementWindow {
 		f.Symbol = f.Symbol.Parent // a field means little without its type

@@ -152,7 +152,7 @@ func (x *Index) scanBuffers(documents []*workspace.Document) map[*workspace.Docu
 	scans := map[*workspace.Document]filter{}
 	for _, document := range documents {
 		words, known := old[document]
-		if !known && len(document.Text) <= extractors.MaxParseBytes {
+		if !known && document.Unsaved() && len(document.Text) <= extractors.MaxParseBytes {
 			words = scan([]byte(strings.TrimPrefix(document.Text, "\uFEFF")))
 		}
 		scans[document] = words

@@ -174,7 +174,9 @@ func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*
 		s.buffers = map[string]*File{}
 		scans := s.index.scanBuffers(s.Documents())
 		for _, name := range s.openFiles() {
-			s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[s.Buffer(name)]}
+			if document := s.Buffer(name); document.Unsaved() {
+				s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[document]}
+			}
 		}
 	}
 	files = slices.Clone(files)

@@ -25,6 +25,8 @@ type Document struct {
 	LanguageID string
 	Version    int32
 	Text       string
+
+	saved *string // what it held when it last matched the disk
 }
 
 // Change replaces a range, or with no range the whole text.
@@ -90,9 +92,25 @@ func (e Editor) Documents() (documents []*Document) {
 
 // Open adds a buffer.
 func (e Editor) Open(document Document) Editor {
-	document.Key = KeyOf(document.URI)
+	if document.Key == "" {
+		document.Key = KeyOf(document.URI)
+	}
+	if onDisk, err := ReadText(document.Key); err == nil && onDisk == Decode(document.Text) {
+		document.saved = new(document.Text)
+	}
 	return e.with(document.Key, &document)
 }
+
+// Save notes that a buffer has been written.
+func (e Editor) Save(documentURI string) Editor {
+	if document := e.Document(documentURI); document != nil {
+		return e.Open(*document)
+	}
+	return e
+}
+
+// Unsaved reports whether the buffer holds text that was never on disk.
+func (d *Document) Unsaved() bool { return d.saved == nil || *d.saved != d.Text }
 
 // Change applies changes in order. A document that is not open is left alone.
 func (e Editor) Change(documentURI string, version int32, changes []Change) Editor {
@@ -109,7 +127,10 @@ func (e Editor) Change(documentURI string, version int32, changes []Change) Edit
 		}
 		document.Text = document.Text[:start] + change.Text + document.Text[end:]
 	}
-	return e.with(document.Key, &document)
+	if old.Unsaved() || len(changes) == 0 {
+		return e.with(document.Key, &document)
+	}
+	return e.Open(document) // this may be the editor reloading the file
 }
 
 // Close drops a buffer, so that the disk speaks for the file again.

@@ -36,6 +36,13 @@ func (v *View) Withheld(name string, isFolder bool) error {
 	return v.rulesIn(path.Dir(name)).withheld(name, isFolder)
 }
 
+// Confidential reports whether name itself is secret or private, whatever git says of it.
+func (v *View) Confidential(name string, isFolder bool) bool {
+	rules := *v.rulesIn(path.Dir(name))
+	rules.closed, rules.git = nil, nil
+	return rules.withheld(name, isFolder) != nil
+}
+
 // WithheldURI checks a document by the name in its URI, which may be a link's.
 func (v *View) WithheldURI(documentURI string) error {
 	spelled := PathOf(documentURI)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path"
@@ -51,7 +52,7 @@ func (v *View) Resolve(name string, isFolder bool) (string, error) {
 	return name, nil
 }
 
-// Read returns a file's decoded text: the unsaved buffer if it is open, else the disk.
+// Read returns a file's decoded text: its buffer if that is unsaved, else the disk.
 func (v *View) Read(name string) (string, error) { return v.ReadAgain(name, "") }
 
 // ReadAgain is Read for a caller that has the text from last time.
@@ -60,10 +61,30 @@ func (v *View) ReadAgain(name, last string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if document := v.Buffer(name); document != nil {
-		return v.ReadBuffer(document)
+	document := v.Buffer(name)
+	if document == nil {
+		return readAgain(v.Abs(name), last)
 	}
-	return readAgain(v.Abs(name), last)
+	text, err := v.ReadBuffer(document)
+	if err != nil || document.Unsaved() {
+		return text, err
+	}
+	return readAgain(v.Abs(name), text) // many editors do not notice when a file changes under them
+}
+
+// ReadRaw is Read without decoding, for text that is to be edited.
+func (v *View) ReadRaw(name string) (string, error) {
+	text, err := v.Read(name)
+	if err != nil {
+		return "", err
+	}
+	name, _ = v.Resolve(name, false) // Read has checked it
+	if document := v.Buffer(name); document != nil && Decode(document.Text) == text {
+		return document.Text, nil
+	}
+	var raw bytes.Buffer
+	err = ReadInto(&raw, v.Abs(name))
+	return raw.String(), err
 }
 
 // ReadBuffer returns an open document's decoded text, unless the name that it was opened by is private.
@@ -77,7 +98,7 @@ func (v *View) ReadBuffer(document *Document) (string, error) {
 // IsFile reports whether name is a file or an open buffer. It may still be withheld.
 func (v *View) IsFile(name string) bool {
 	info := v.stat(name)
-	return info != nil && info.Mode().IsRegular() || v.Buffer(name) != nil
+	return info != nil && info.Mode().IsRegular() || v.Buffer(name) != nil && v.Buffer(name).Unsaved()
 }
 
 // IsFolder reports whether name is a folder. It may still be withheld.

@@ -24,7 +24,7 @@ type Workspace struct {
 func Make(t testing.TB, archive string) *Workspace {
 	t.Helper()
 	base := workspace.RealPath(t.TempDir())
-	w := &Workspace{Root: filepath.Join(base, "my [项目] 100%"), Home: filepath.Join(base, "home"), t: t}
+	w := &Workspace{Root: filepath.Join(base, "my (项目) 100%"), Home: filepath.Join(base, "home"), t: t}
 	for _, dir := range []string{w.Root, w.Home} {
 		w.must(os.Mkdir(dir, 0o755))
 	}

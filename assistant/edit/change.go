@@ -1,0 +1,107 @@
+// Package edit is the arithmetic of changing text: reading a model's payload, fitting it to its
+// place, showing it, merging it with what the user has typed meanwhile, and inverting it. It
+// touches no file.
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// Change is one file's edit, with the exact bytes that it was made from.
+type Change struct {
+	Path          string
+	Before, After string
+	Creates       bool
+	Deletes       bool
+}
+
+// Set is changes that land together or not at all.
+type Set []Change
+
+// Inverse takes the set back.
+func (s Set) Inverse() (inverse Set) {
+	for _, c := range s {
+		inverse = append(inverse, Change{Path: c.Path, Before: c.After, After: c.Before, Creates: c.Deletes, Deletes: c.Creates})
+	}
+	return inverse
+}
+
+// Paths lists the files that the set changes.
+func (s Set) Paths() (paths []string) {
+	for _, c := range s {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
+
+// Diff renders the set as a unified diff, after show has made each text fit to be seen.
+func (s Set) Diff(show func(string) string) (diff string) {
+	for _, c := range s {
+		from, to := "a/"+c.Path, "b/"+c.Path
+		if c.Creates {
+			from = "/dev/null"
+		} else if c.Deletes {
+			to = "/dev/null"
+		}
+		diff += show(udiff.Unified(from, to, c.Before, c.After))
+	}
+	return diff
+}
+
+// hunk replaces the lines from start up to end.
+type hunk struct {
+	start, end int
+	lines      []string
+}
+
+func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+func hunksOf(before, after []string) (hunks []hunk) {
+	for _, d := range lcs.DiffLines(before, after) {
+		hunks = append(hunks, hunk{d.Start, d.End, after[d.ReplStart:d.ReplEnd]})
+	}
+	return hunks
+}
+
+// patched applies hunks that are in order and do not overlap.
+func patched(lines []string, hunks []hunk) (result []string) {
+	done := 0
+	for _, h := range hunks {
+		result, done = append(append(result, lines[done:h.start]...), h.lines...), h.end
+	}
+	return append(result, lines[done:]...)
+}
+
+// partGap is how many untouched lines separate two parts, as in a diff with three lines of context.
+const partGap = 6
+
+func (c Change) parts() (parts [][]hunk) {
+	for _, h := range hunksOf(linesOf(c.Before), linesOf(c.After)) {
+		if last := len(parts) - 1; last >= 0 && h.start-parts[last][len(parts[last])-1].end <= partGap {
+			parts[last] = append(parts[last], h)
+		} else {
+			parts = append(parts, []hunk{h})
+		}
+	}
+	return parts
+}
+
+// Hunks is how many parts of the change can be accepted singly.
+func (c Change) Hunks() int { return max(1, len(c.parts())) }
+
+// Only returns the change with just these of its hunks, which are in order.
+func (c Change) Only(chosen ...int) Change {
+	parts := c.parts()
+	if len(chosen) < len(parts) {
+		var kept []hunk
+		for _, i := range chosen {
+			kept = append(kept, parts[i]...)
+		}
+		c.After = strings.Join(patched(linesOf(c.Before), kept), "")
+	}
+	return c
+}

@@ -1,0 +1,147 @@
+package edit
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func ticks(text string) string { return strings.ReplaceAll(text, "'", "`") }
+
+func TestPayload(t *testing.T) {
+	for reply, want := range map[string]string{
+		"Here:\n'''go\nnew\n'''\nDone.":                  "new\n",
+		"'''go\r\nnew\r\n'''":                            "new\n",
+		"1. Do this:\n   ~~~\n   new\n     more\n   ~~~": "new\n  more\n",
+		"''''\na\n'''\nb\n'''\n''''":                     "a\n'''\nb\n'''\n",
+		"'''go\n/*\n'''sh\nrun\n'''\n*/\n'''":            "/*\n'''sh\nrun\n'''\n*/\n",
+		"'''go\nx\n    '''\n    y\n    '''\n'''":         "x\n    '''\n    y\n    '''\n",
+		"Was\n'''go\nold\n'''\nNow\n'''go\nnew\n'''":     "new\n",
+		"'''go\nnew\n'''\nThen\n'''sh\ngo test\n'''":     "new\n",
+		"Use '''x''' here.":                              "error: no code block",
+		"I cannot help with that.":                       "error: no code block",
+		"'''go\nnew":                                     "error: not closed",
+		"'''go\n\n'''":                                   "error: empty",
+		"'''go\none\n'''\nor\n'''go\ntwo\n'''":           "error: 2 code blocks",
+		"'''diff\n-old\n+new\n'''":                       "error: a diff",
+	} {
+		got, err := Payload(ticks(reply), "old\n", func(language string) bool { return language == "go" })
+		if cause, fails := strings.CutPrefix(want, "error: "); fails {
+			Contains(t, err, cause)
+		} else {
+			Equal(t, got, ticks(want))
+		}
+	}
+}
+
+func TestRemarksInThePlaceOfCodeAreRefusedAndLookAlikesPass(t *testing.T) {
+	const before = "func f() {\n\tone()\n\ttwo()\n\t// ... existing note\n}\n"
+	for line := range strings.Lines("// ... rest of the code unchanged\n# ... existing code ...\n/* ... */\n// ...\n...\n// rest of the function here\n" +
+		"// (the other cases remain the same)\n<!-- … unchanged -->\n// 其余代码不变\n[line 40]\nx := 1 […]\n[12 more lines]\n") {
+		if CheckComplete(before, "func f() {\n"+line+"}\n") == nil {
+			t.Errorf("%q passed", line)
+		}
+	}
+	for _, after := range []string{
+		"// The rest of the list remains unchanged.\n" + before,
+		"func f() {\n\tall(args...)\n\t// ... existing note\n}\n",
+		"func f() {\n\tlog(\"Loading the rest of it...\")\n}\n",
+		"func f() {\n\tcopy := {...existing, a: 1}\n}\n",
+		"func f() {\n\t...existing,\n}\n",
+	} {
+		OK(t, CheckComplete(before, after))
+	}
+}
+
+func TestReplaceFitsCodeToItsPlace(t *testing.T) {
+	for _, test := range [][3]string{
+		{"class A:\n«    def f():\n        old\n»x", "def f():\n    new\n", "class A:\n    def f():\n        new\nx"},
+		{"class A:\n    «def f():\n        old»\n", "def f():\n        new\n", "class A:\n    def f():\n        new\n"},
+		{"class A:\n    «def f():\n        old»\n", "\n    def f():\n        new\n\n", "class A:\n    def f():\n        new\n"},
+		{"{\n\t«if a {\n\t\told\n\t}»\n}", "if b {\n    if c {\n        new\n    }\n}", "{\n\tif b {\n\t\tif c {\n\t\t\tnew\n\t\t}\n\t}\n}"},
+		{"«f() {\n  old\n}»", "f() {\n\tnew\n}\n", "f() {\n  new\n}"},
+		{"\tx := «a + b» // sum\n", "add(a, b)\n", "\tx := add(a, b) // sum\n"},
+		{"  x = «old»;\n", "[\n  1,\n]", "  x = [\n    1,\n  ];\n"},
+		{"a\n«\nold\n\n»b\n", "new", "a\n\nnew\n\nb\n"},
+		{"«\ts := `\nraw\n`\n»", "\tt := `\nraw\n`\n", "\tt := `\nraw\n`\n"},
+		{"«»", "new", "new\n"},
+	} {
+		before, rest, _ := strings.Cut(test[0], "«")
+		old, after, _ := strings.Cut(rest, "»")
+		Equal(t, Replace(before+old+after, len(before), len(before)+len(old), test[1]), test[2])
+	}
+}
+
+func TestSubstitute(t *testing.T) {
+	const text = "def f():\n    if a:\n        one()\n    two(1,  2)\n    two(3)\n"
+	for _, test := range [][3]string{
+		{"one()", "uno()", "        uno()\n"},
+		{"if a:\n    one()\n", "if b:\n    uno()\n", "    if b:\n        uno()\n    two"},
+		{"two(3)", "three()\nfour()", "    three()\n    four()\n"},
+		{"\ttwo(1, 2)\n", "", "one()\n    two(3)"},
+		{"two(", "x", "in 2 places"}, {"absent", "x", "read the file again"}, {" ", "x", "is empty"},
+	} {
+		got, err := Substitute(text, test[0], test[1])
+		Contains(t, []any{got, err}, test[2])
+	}
+}
+
+func TestRestyleKeepsTheBytesThatWereNotChanged(t *testing.T) {
+	for _, test := range [][3]string{
+		{"\uFEFFa\r\nb\r\n", "A\nb\nc\n", "\uFEFFA\r\nb\r\nc\r\n"},
+		{"a\nb\r\nc\rd", "a\nB\nB\nc\nd", "a\nB\r\nB\r\nc\rd"},
+		{"caf\xe9\nb\n", "caf\uFFFD\nB\n", "caf\xe9\nB\n"},
+		{"a\r\nb", "a\nb\nc", "a\r\nb\r\nc"},
+	} {
+		got, err := Restyle(test[0], test[1])
+		OK(t, err)
+		Equal(t, got, test[2])
+	}
+	for raw, plain := range map[string]string{"caf\xe9 1\n": "caf\uFFFD 2\n", "caf\xe9\n": "caf\uFFFD\né\n", "\xff\xfea\x00": "b"} {
+		_, err := Restyle(raw, plain)
+		Equal(t, err, errEncoding)
+	}
+}
+
+func TestOnto(t *testing.T) {
+	change := Change{Before: "a\nb\nc\n", After: "a\nB\nc\n"}
+	for now, want := range map[string]string{
+		"top\na\nb\nc!\n": "top\na\nB\nc!\n", "a\nnew\nb\nc\n": "a\nnew\nB\nc\n", "a\nB\nc\n": "a\nB\nc\n", "a\r\nb\r\nc\r\n": "a\r\nB\r\nc\r\n",
+		"a\nb!\nc\n": "", "a\nc\n": "", "": "",
+	} {
+		merged, err := change.Onto(now)
+		if _, conflict := errors.AsType[*Conflict](err); conflict != (want == "") || !conflict && merged.After != want {
+			t.Errorf("onto %q: %q, %v", now, merged.After, err)
+		}
+	}
+}
+
+func TestSplicesAreMinimal(t *testing.T) {
+	Equal(t, Splices("a😀b\r\nsame\r\nx", "a😁b\r\nsame\r\nxy"), []Splice{{1, 5, "😁"}, {15, 15, "y"}})
+	Equal(t, Splices("a\r\n", "a\n"), []Splice{{1, 3, "\n"}})
+}
+
+func TestHunksCanBeTakenSingly(t *testing.T) {
+	gap := strings.Repeat("same\n", 7)
+	change := Change{Before: "a\n" + gap + "b\n", After: "A\n" + gap + "B\n"}
+	Equal(t, change.Hunks(), 2)
+	Equal(t, change.Only(1).After, "a\n"+gap+"B\n")
+}
+
+func FuzzAnyReplyIsSurvived(f *testing.F) {
+	f.Add(ticks("x\n'''go\n\ta {\n  b\n'''"), "if x {\r\n\ty\xff\r}", uint8(2), uint8(9))
+	f.Fuzz(func(t *testing.T, reply, raw string, start, end uint8) {
+		plain := Plain(raw)
+		code, _ := Payload(reply, plain, func(string) bool { return true })
+		_, _ = Substitute(plain, reply, code)
+		from := min(int(start), len(plain))
+		after := strings.ToValidUTF8(Replace(plain, from, min(from+int(end), len(plain)), code), "")
+		_ = CheckComplete(plain, after)
+		if restyled, err := Restyle(raw, plain); err == nil && restyled != raw {
+			t.Errorf("no edit turned %q into %q", raw, restyled)
+		}
+		_, _ = Restyle(raw, after)
+	})
+}

@@ -1,0 +1,106 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+)
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+
+func blank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// margin is the shortest indentation among lines, and whether any of them has text.
+func margin(lines []string) (least string, found bool) {
+	for _, line := range lines {
+		if indent := indentOf(line); !blank(line) && (!found || len(indent) < len(least)) {
+			least, found = indent, true
+		}
+	}
+	return least, found
+}
+
+// step is the most common rise in indentation from one line to the next, or "".
+func step(lines []string) (common string) {
+	counts, previous := map[string]int{}, ""
+	for _, line := range lines {
+		if blank(line) {
+			continue
+		}
+		// Only what opens a block counts, since other lines may be aligned with something.
+		rise, deeper := strings.CutPrefix(indentOf(line), indentOf(previous))
+		if opener := strings.TrimSpace(previous); deeper && rise != "" && opener != "" && strings.Contains("{:([", opener[len(opener)-1:]) {
+			if counts[rise]++; counts[rise] > counts[common] {
+				common = rise
+			}
+		}
+		previous = line
+	}
+	return common
+}
+
+// Reindent gives code the indentation of the whole lines that it replaces, in the steps that file uses.
+func Reindent(code, replaced, file string) string {
+	lines, old := linesOf(code), linesOf(replaced)
+	have, anyNew := margin(lines)
+	want, anyOld := margin(old)
+	if !anyNew || !anyOld {
+		return code
+	}
+	// A model often trims the first line alone.
+	rest, anyRest := margin(lines[1:])
+	if oldRest, _ := margin(old[1:]); indentOf(lines[0]) == "" && anyRest && rest == oldRest && indentOf(old[0]) != "" {
+		lines[0] = indentOf(old[0]) + lines[0]
+		have, _ = margin(lines)
+	}
+	from, to := step(lines), step(old)
+	if to == "" {
+		to = step(linesOf(file))
+	}
+	if from == "" || to == "" || from == to {
+		from = ""
+	}
+	for i, line := range lines {
+		if blank(line) {
+			continue
+		}
+		depth, text := 0, strings.TrimPrefix(line, have)
+		for from != "" && strings.HasPrefix(text, from) {
+			depth, text = depth+1, text[len(from):]
+		}
+		// A line that is there already, as it stands, is inside a string.
+		if fitted := want + strings.Repeat(to, depth) + text; slices.Contains(old, fitted) || !slices.Contains(old, line) || !inString(lines[:i]) {
+			lines[i] = fitted
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+func inString(above []string) bool {
+	text := strings.Join(above, "")
+	return strings.Count(text, "`")%2 == 1 || strings.Count(text, `"""`)%2 == 1 || strings.Count(text, "'''")%2 == 1
+}
+
+// Replace puts code in the place of text[start:end], fitted to it. The result ends in a newline
+// there exactly if the replaced text did.
+func Replace(text string, start, end int, code string) string {
+	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
+	lead, old := text[lineStart:start], text[start:end]
+	code = strings.TrimRight(code, " \t\n") + "\n"
+	code = code[strings.LastIndexByte(code[:len(code)-len(strings.TrimLeft(code, " \t\n"))], '\n')+1:]
+	if old == "" {
+		return text[:start] + code + text[end:]
+	}
+	// The selection's own empty lines, at either end, stay.
+	trimmed := strings.TrimLeft(old, "\n")
+	opening, closing := old[:len(old)-len(trimmed)], trimmed[len(strings.TrimRight(trimmed, " \t\n")):]
+	if opening != "" {
+		lead, lineStart = "", start
+	}
+	if blank(lead) {
+		code, start = Reindent(code, lead+trimmed+"\n", text), lineStart
+	} else {
+		code = strings.TrimLeft(Reindent(code, indentOf(lead)+trimmed+"\n", text), " \t")
+		code = indentOf(old) + code
+	}
+	return text[:start] + opening + strings.TrimSuffix(code, "\n") + closing + text[end:]
+}

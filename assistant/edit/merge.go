@@ -1,0 +1,129 @@
+package edit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Conflict says that the user has changed lines that an edit changes too.
+type Conflict struct {
+	Path string
+	Line int // from 1, in the text that the edit was made from
+}
+
+func (c *Conflict) Error() string {
+	return fmt.Sprintf("%s has changed at line %d meanwhile", c.Path, c.Line)
+}
+
+// Onto moves the change to the file's present text. Every line that differs from Before is kept.
+func (c Change) Onto(now string) (Change, error) {
+	if now == c.Before {
+		return c, nil
+	}
+	if c.Deletes {
+		return c, &Conflict{c.Path, strings.Count(now[:sharedStart(now, c.Before)], "\n") + 1}
+	}
+	base, current := linesOf(c.Before), linesOf(now)
+	ours := hunksOf(base, linesOf(c.After))
+	if restyled, err := Restyle(now, Plain(c.Before)); err == nil && Plain(now) == Plain(c.Before) {
+		// Only the line endings differ, as when an editor has opened the file since.
+		c.Before = restyled
+		c.After, err = Restyle(now, Plain(c.After))
+		return c, err
+	}
+	all := hunksOf(base, current)
+	theirs := len(all)
+	for _, mine := range ours {
+		i := slices.IndexFunc(all[:theirs], mine.collides)
+		if i < 0 {
+			all = append(all, mine)
+		} else if other := all[i]; other.start != mine.start || other.end != mine.end || !slices.Equal(other.lines, mine.lines) {
+			return c, &Conflict{c.Path, max(other.start, mine.start) + 1}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b hunk) int { return a.start + a.end - b.start - b.end })
+	merged := patched(base, all)
+	if i := slices.IndexFunc(merged, func(line string) bool { return !strings.HasSuffix(line, "\n") }); i >= 0 && i < len(merged)-1 {
+		return c, &Conflict{c.Path, len(base)} // both have changed the end, and two lines would run together
+	}
+	c.Before, c.After = now, strings.Join(merged, "")
+	return c, nil
+}
+
+func (h hunk) collides(other hunk) bool {
+	if h.start == h.end && other.start == other.end {
+		return h.start == other.start
+	}
+	return h.start < other.end && other.start < h.end
+}
+
+// Splice replaces the bytes from Start up to End.
+type Splice struct {
+	Start, End int
+	Text       string
+}
+
+// Splices returns the smallest replacements that turn before into after, in order. None of
+// them divides a character or a CRLF.
+func Splices(before, after string) (splices []Splice) {
+	lines, offset, done := linesOf(before), 0, 0
+	for _, h := range hunksOf(lines, linesOf(after)) {
+		offset += len(strings.Join(lines[done:h.start], ""))
+		old := lines[h.start:h.end]
+		if len(old) != len(h.lines) {
+			old, h.lines = []string{strings.Join(old, "")}, []string{strings.Join(h.lines, "")}
+		}
+		for i, line := range old {
+			if line != h.lines[i] {
+				splices = append(splices, narrowed(offset, line, h.lines[i]))
+			}
+			offset += len(line)
+		}
+		done = h.end
+	}
+	return splices
+}
+
+func narrowed(offset int, old, text string) Splice {
+	start := sharedStart(old, text)
+	for !boundary(old, start) || !boundary(text, start) {
+		start--
+	}
+	kept := 0
+	for kept < min(len(old), len(text))-start && old[len(old)-1-kept] == text[len(text)-1-kept] {
+		kept++
+	}
+	for !boundary(old, len(old)-kept) || !boundary(text, len(text)-kept) {
+		kept--
+	}
+	return Splice{offset + start, offset + len(old) - kept, text[start : len(text)-kept]}
+}
+
+func sharedStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+func boundary(text string, at int) bool {
+	return at == 0 || at == len(text) || utf8.RuneStart(text[at]) && text[at-1:at+1] != "\r\n"
+}
+
+// Follow returns where an offset in before has moved to in after.
+func Follow(before, after string, offset int) int {
+	if before == after {
+		return offset
+	}
+	moved := offset
+	for _, splice := range Splices(before, after) {
+		if splice.End <= offset {
+			moved += len(splice.Text) - (splice.End - splice.Start)
+		} else if splice.Start < offset {
+			moved -= offset - splice.Start
+		}
+	}
+	return moved
+}

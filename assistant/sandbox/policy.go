@@ -1,0 +1,121 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/workspace"
+)
+
+// The home folder is covered. These parts of it, and those on the PATH, stay in sight.
+var (
+	toolchains = strings.Fields(`go .cargo .rustup .pyenv .nvm .volta .bun .deno .asdf .rbenv .gem .sdkman .dotnet .m2 .gradle .virtualenvs
+		.local/bin .local/lib .local/share/uv .local/share/mise .local/share/pnpm .local/share/pipx .local/share/virtualenvs
+		.config/go .config/git/config .gitconfig`)
+	caches = strings.Fields(`.cache/go-build Library/Caches/go-build go/pkg .cache/pip .cache/uv .cache/yarn .cache/ccache .npm
+		.cargo/registry .cargo/git .m2/repository .gradle/caches .nuget/packages`)
+	toolSecrets = strings.Fields(`.cargo/credentials .cargo/credentials.toml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials`)
+	// frozenNames hold what would later run outside the sandbox, or would loosen it.
+	frozenNames = []string{".git", ".husky", ".githooks", ".aiserve", ".aiserveignore"}
+)
+
+// maxEntries bounds the search for secrets. A workspace with more is refused, not half protected.
+const maxEntries = 1_000_000
+
+// PolicyFor confines a command to a workspace. private lists aiserve's own folders.
+func PolicyFor(view *workspace.View, home string, getenv func(string) string, private ...string) (Policy, error) {
+	if view.Root == "" || view.HoldsHome() {
+		return Policy{}, errors.New("commands run only in a project's folder, and this workspace has none or is the home folder")
+	}
+	inHome := func(names []string) (paths []string) {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(home, name))
+		}
+		return paths
+	}
+	p := Policy{
+		Root: view.Root, Covered: []string{home}, Readable: inHome(toolchains), Writable: append(inHome(caches), view.Root),
+		Hidden: inHome(toolSecrets), Unsaved: map[string]string{},
+	}
+	for _, dir := range private {
+		p.Hidden = append(p.Hidden, workspace.RealPath(dir))
+	}
+	p.Hidden = append(p.Hidden, "/etc/shadow", "/etc/ssh", "/etc/ssl/private")
+	for _, dir := range filepath.SplitList(getenv("PATH")) {
+		// A toolchain keeps its libraries beside its programs.
+		if dir = workspace.RealPath(dir); path.Base(dir) == "bin" && !slices.Contains([]string{home, filepath.Join(home, ".local"), "/tmp", "/"}, filepath.Dir(dir)) {
+			dir = filepath.Dir(dir)
+		}
+		_, covered := workspace.Relative(home, dir)
+		if _, own := workspace.Relative(view.Root, dir); !own && dir != home && (covered || strings.HasPrefix(dir, "/tmp/")) {
+			p.Readable = append(p.Readable, dir)
+		}
+	}
+	for _, variable := range []string{"GOCACHE", "GOMODCACHE", "CARGO_TARGET_DIR", "npm_config_cache", "PIP_CACHE_DIR"} {
+		if dir := getenv(variable); filepath.IsAbs(dir) {
+			p.Writable = append(p.Writable, workspace.RealPath(dir))
+		}
+	}
+	for _, name := range view.OpenFiles() {
+		if document := view.Buffer(name); document.Unsaved() {
+			p.Unsaved[document.Key] = document.Text
+		}
+	}
+	return p, p.protect(view)
+}
+
+// protect finds what a command must not read or change inside the workspace. What git ignores
+// stays in sight, since builds need it.
+func (p *Policy) protect(view *workspace.View) error {
+	seen := 0
+	return filepath.WalkDir(view.Root, func(full string, entry fs.DirEntry, err error) error {
+		name, _ := workspace.Relative(view.Root, full)
+		if seen++; seen > maxEntries {
+			return errors.New("the workspace has too many files to keep its secrets from a command")
+		}
+		switch {
+		case err != nil || name == ".":
+			return nil //nolint:nilerr // what cannot be listed here cannot be by the command either
+		case slices.Contains(frozenNames, entry.Name()):
+			p.Frozen = append(p.Frozen, workspace.RealPath(full))
+		case entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == "site-packages" || view.IsFile(name+"/pyvenv.cfg")):
+		case view.Confidential(name, entry.IsDir()):
+			p.Hidden = append(p.Hidden, workspace.RealPath(full))
+		default:
+			return nil
+		}
+		if entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return nil
+	})
+}
+
+// reserve makes the workspace's settings folder if there is none, since only what exists can
+// be frozen. It returns the function that takes it away again.
+func (p *Policy) reserve() (release func()) {
+	dir := filepath.Join(p.Root, ".aiserve")
+	if !slices.Contains(p.Writable, p.Root) || os.Mkdir(dir, 0o755) != nil {
+		return func() {}
+	}
+	p.Frozen = append(p.Frozen, dir)
+	return func() { _ = os.Remove(dir) } // stays if the user has put something in it meanwhile
+}
+
+// Scrub drops the variables that hold secrets, or lead to the user's session.
+func Scrub(environment []string, mask func(string) string) []string {
+	return slices.DeleteFunc(slices.Clone(environment), func(variable string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
+		for part := range strings.FieldsSeq("KEY TOKEN SECRET PASS CREDENTIAL AUTH_ COOKIE SESSION AISERVE_ NVIM TMUX VSCODE_ DISPLAY") {
+			if strings.Contains(name+"_", part) {
+				return true
+			}
+		}
+		return mask(variable) != variable
+	})
+}
