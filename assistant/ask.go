@@ -4,49 +4,87 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync"
-	"time"
 
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
+	"aiserve/assistant/prompt"
 	"aiserve/assistant/provider"
 	"aiserve/assistant/slice"
+	"aiserve/assistant/tool"
 )
 
-// saveInterval is how often a growing answer is stored.
-const saveInterval = 500 * time.Millisecond
-
-// maxAnswerBytes stops a model that never does.
-const maxAnswerBytes = 4 << 20
+const (
+	maxSteps       = 40      // calls of the model in one turn
+	maxAnswerBytes = 4 << 20 // stops a model that never does
+)
 
 var errEndless = errors.New("the reply passed 4 MB")
 
-// ask stores the question, streams the answer and stores that too.
+// exchange is the model's part of a turn.
+type exchange struct {
+	composed
+	endpoint provider.Endpoint
+	tools    []tool.Tool
+
+	calls    map[model.Call]int // how often each has been made since the last edit
+	repairs  int                // of edits that could not be used
+	checks   int                // that have failed
+	proposed bool               // the model has made an edit since it was last spoken to
+	edited   bool               // one has been applied since the last check
+}
+
+// ask stores the question, then goes between the model and its tools until there is an answer.
 func (t *running) ask(ctx context.Context, q question) error {
 	endpoint, err := t.endpoint(ctx)
 	if err != nil {
 		return err
 	}
-	request, err := t.compose(ctx, q, endpoint.Window)
-	if err != nil {
+	x := &exchange{endpoint: endpoint, tools: t.offeredTools(ctx, endpoint), calls: map[model.Call]int{}}
+	if x.composed, err = t.compose(ctx, q, endpoint.Window, x.tools); err != nil {
 		return err
 	}
-	// The answer's row is made now, so that the pair stays together if another window adds a turn.
-	answer := &draft{assistant: t.assistant, store: &t.home.history, entry: history.NewEntry(t.outcome.Conversation, history.Answer)}
-	answer.entry.Model = endpoint.Name
-	t.home.history.Save(request.entry, answer.entry)
-	t.asked = true
-	t.host.Emit(Event{Type: ContextEvent, Text: request.entry.Title, Slices: request.slices, Tokens: slice.Total(request.slices)})
-	t.flush()
+	t.exchange, t.outcome.Finish = x, model.Stop
+	t.record(x.entry)
+	t.host.Emit(Event{Type: ContextEvent, Text: x.entry.Title, Slices: x.slices, Tokens: slice.Total(x.slices)})
 
-	reply, err := t.stream(ctx, endpoint, request.messages, answer)
-	t.outcome.Text, t.outcome.Finish, t.outcome.Usage = answer.finish(reply), reply.Finish, reply.Usage
-	if !t.warned {
-		t.flush()
+	err = t.converse(ctx)
+	if ctx.Err() != nil {
+		t.outcome.Finish, err = model.Cancelled, nil
 	}
+	t.flush()
 	t.assistant.Index(t.Editor)
-	return t.report(endpoint, err)
+	return t.report(err)
 }
+
+func (t *running) converse(ctx context.Context) error {
+	for range maxSteps {
+		reply, text, err := t.step(ctx)
+		if err != nil || reply.Finish != model.Stop {
+			return err
+		}
+		if len(reply.Calls) > 0 {
+			if err := t.useTools(ctx, reply.Calls); err != nil {
+				return err
+			}
+			continue
+		}
+		feedback := t.useRewrite(ctx, text)
+		if feedback == "" {
+			feedback = t.check(ctx)
+		}
+		if feedback == "" || ctx.Err() != nil {
+			return nil
+		}
+		t.exchange.proposed = false
+		t.tell(history.Feedback, feedback)
+	}
+	return halted("The model was stopped after 40 steps. Ask it to go on if it should.")
+}
+
+// halted is why aiserve itself has ended a turn.
+type halted string
+
+func (h halted) Error() string { return string(h) }
 
 func (t *running) endpoint(ctx context.Context) (provider.Endpoint, error) {
 	if t.failure != nil {
@@ -55,18 +93,60 @@ func (t *running) endpoint(ctx context.Context) (provider.Endpoint, error) {
 	return t.assistant.finder.Find(ctx, t.settings)
 }
 
-func (t *running) stream(ctx context.Context, endpoint provider.Endpoint, messages []model.Message, answer *draft) (model.Reply, error) {
+// step calls the model once, with all that the turn holds by now.
+func (t *running) step(ctx context.Context) (model.Reply, string, error) {
+	x := t.exchange
+	t.flush()
+	answer := &draft{assistant: t.assistant, store: &t.home.history, entry: t.newEntry(history.Answer)}
+	answer.entry.Model = x.endpoint.Name
+	t.home.history.Save(answer.entry) // with no finish, it tells of a crash
+
+	reply, err := t.stream(ctx, answer)
+	if len(x.tools) > 0 && answer.text.Len() == 0 && model.RefusesTools(err) {
+		t.assistant.toolless.Store(x.endpoint, true)
+		t.noticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
+		x.tools = nil
+		reply, err = t.stream(ctx, answer)
+	}
+	entry, text := answer.finish(reply)
+	t.entries = append(t.entries, entry)
+	t.outcome.Finish, t.outcome.Usage = reply.Finish, t.outcome.Usage.Plus(reply.Usage)
+	return reply, text, err
+}
+
+func (t *running) request() model.Request {
+	x := t.exchange
+	turns := append(x.earlier[:len(x.earlier):len(x.earlier)], t.ownTurn())
+	request := model.Request{
+		Messages:  prompt.Fit(prompt.Messages(x.system, turns, x.endpoint.Name), x.budget.Input),
+		MaxTokens: t.settings.MaxTokens, Temperature: t.settings.Temperature,
+	}
+	for _, each := range x.tools {
+		request.Tools = append(request.Tools, each.Tool)
+	}
+	if len(request.Tools) == 0 {
+		request.Messages = prompt.WithoutTools(request.Messages)
+	}
+	return request
+}
+
+func (t *running) ownTurn() history.Turn {
+	turns := history.Turns(t.entries)
+	return turns[len(turns)-1]
+}
+
+func (t *running) stream(ctx context.Context, answer *draft) (model.Reply, error) {
 	call, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	size := 0
-	request := model.Request{Messages: messages, MaxTokens: t.settings.MaxTokens, Temperature: t.settings.Temperature}
-	reply, err := endpoint.Model().Stream(call, request, func(delta model.Delta) {
+	size, opened := 0, false
+	reply, err := t.exchange.endpoint.Model().Stream(call, t.request(), func(delta model.Delta) {
 		if delta.Reasoning != "" {
 			t.host.Emit(Event{Type: ReasoningEvent, Text: delta.Reasoning})
 		}
 		if delta.Text != "" {
-			t.host.Emit(Event{Type: TextEvent, Text: delta.Text})
+			t.say(delta.Text, !opened)
 			answer.add(delta.Text)
+			opened = true
 		}
 		if size += len(delta.Text) + len(delta.Reasoning); size > maxAnswerBytes {
 			stop(errEndless)
@@ -81,16 +161,19 @@ func (t *running) stream(ctx context.Context, endpoint provider.Endpoint, messag
 }
 
 // report tells the user about an answer that is not complete. With no text at all, a failure is the turn's error.
-func (t *running) report(endpoint provider.Endpoint, failure error) error {
-	if failure != nil {
+func (t *running) report(failure error) error {
+	if reason, ok := errors.AsType[halted](failure); ok {
+		t.outcome.Finish = model.Interrupted
+		t.notice("%s", reason)
+	} else if failure != nil {
 		t.assistant.finder.Forget()
-		if t.outcome.Text == "" {
-			return endpoint.Explain(failure)
+		if t.text.Len() == 0 {
+			return t.exchange.endpoint.Explain(failure)
 		}
 		t.notice("%s Cause: %v.", Ending(model.Interrupted), failure)
 	} else if ending := Ending(t.outcome.Finish); ending != "" {
 		t.notice("%s", ending)
-	} else if strings.TrimSpace(t.outcome.Text) == "" {
+	} else if strings.TrimSpace(t.text.String()) == "" {
 		t.notice("The model's reply was empty.")
 	}
 	return nil
@@ -108,44 +191,4 @@ func Ending(finish model.Finish) string {
 	default:
 		return "The answer was interrupted, and is incomplete."
 	}
-}
-
-// draft is an answer being written. Whatever it holds is stored within saveInterval, even if
-// the model then goes quiet.
-type draft struct {
-	assistant *Assistant
-	store     *history.Store
-
-	mu    sync.Mutex
-	entry history.Entry
-	text  strings.Builder
-	timer *time.Timer // set while there is unsaved text
-}
-
-func (d *draft) add(text string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.text.WriteString(text)
-	if d.timer == nil {
-		d.timer = time.AfterFunc(saveInterval, d.save)
-	}
-}
-
-func (d *draft) save() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.timer, d.entry.Text = nil, d.assistant.Mask(d.text.String())
-	d.store.Save(d.entry)
-}
-
-// finish stores the answer for the last time, and returns its text.
-func (d *draft) finish(reply model.Reply) string {
-	d.mu.Lock()
-	if d.timer != nil {
-		d.timer.Stop()
-	}
-	d.entry.Finish, d.entry.Usage = reply.Finish, reply.Usage
-	d.mu.Unlock()
-	d.save()
-	return d.text.String()
 }

@@ -28,11 +28,17 @@ type Turn struct {
 	Location     *workspace.Location
 	Diagnostics  []gather.Diagnostic
 	Editor       workspace.Editor
+	Now          func() workspace.Editor // the editor at any later moment; nil if it cannot change
 }
 
 // Host is a front end, as a turn sees it.
 type Host interface {
 	Emit(Event)
+	// Approve shows all that was emitted, then asks. It returns the user's choice, or "".
+	Approve(ctx context.Context, approval Approval) string
+	// Apply makes an open document hold text. It returns workspace.ErrMoved, and changes nothing,
+	// if the document is no longer this version.
+	Apply(ctx context.Context, document *workspace.Document, text string) error
 }
 
 // Outcome is how a turn ended.
@@ -53,7 +59,9 @@ type Assistant struct {
 	masker   func() *redact.Masker
 	projects sync.Map // root to *project
 	warming  atomic.Bool
-	told     sync.Map // notices that a conversation has had
+	toolless sync.Map   // models that have refused tools
+	landing  sync.Mutex // one edit at a time
+	told     sync.Map   // notices that a conversation has had
 }
 
 // New returns an assistant that takes its settings from sources.
@@ -91,16 +99,12 @@ func (a *Assistant) rememberKeys(settings config.Settings) {
 // Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
 // text. An error means that there is no answer at all.
 func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, err error) {
-	defer func() {
-		if fault := recover(); fault != nil { // so that a front end still ends its progress and its outbox
-			log.Printf("panic: %v\n%s", fault, debug.Stack())
-			err = fmt.Errorf("internal error: %v", fault)
-		}
-	}()
+	defer survive(&err) // so that a front end still ends its progress and its outbox
 	t, err := a.begin(turn, host)
 	if err == nil {
 		err = t.dispatch(ctx)
 	}
+	t.outcome.Text = t.text.String()
 	if ctx.Err() != nil && (err != nil || t.outcome.Finish == "") {
 		t.outcome.Finish, err = model.Cancelled, nil
 	}
@@ -108,6 +112,13 @@ func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, e
 		return t.outcome, maskedError{a.Mask(err.Error()), err}
 	}
 	return t.outcome, nil
+}
+
+func survive(err *error) {
+	if fault := recover(); fault != nil {
+		log.Printf("panic: %v\n%s", fault, debug.Stack())
+		*err = fmt.Errorf("internal error: %v", fault)
+	}
 }
 
 // maskedError keeps a server from echoing a key into a log.

@@ -16,6 +16,7 @@ type Command struct {
 	ForProblem bool   // it is offered once for each diagnostic
 	Prompt     string // the built-in prompt that it sends, if it asks the model
 
+	aim aim                                                                    // what the reply rewrites, if anything
 	run func(t *running, ctx context.Context, argument string) (string, error) // or how it is handled locally
 }
 
@@ -25,6 +26,16 @@ func Commands() []Command {
 		{Name: "explain", Arguments: "[FOCUS]", Summary: "Explain the selection", Action: "Explain", Prompt: "explain"},
 		{Name: "review", Arguments: "[FOCUS]", Summary: "Review the selection", Action: "Review", Prompt: "review"},
 		{Name: "problem", Arguments: "[MESSAGE]", Summary: "Explain a diagnostic", Action: "Explain this problem", ForProblem: true, Prompt: "problem"},
+		{Name: "edit", Arguments: "INSTRUCTION", Summary: "Rewrite the selection", Prompt: "edit", aim: atSelection},
+		{Name: "fix", Arguments: "[MESSAGE]", Summary: "Fix a diagnostic", Action: "Fix", ForProblem: true, Prompt: "fix", aim: atDeclaration},
+		{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor", Prompt: "refactor", aim: atSelection},
+		{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation", Prompt: "doc", aim: atDeclaration},
+		{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests", Prompt: "test", aim: atTests},
+		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: (*running).apply},
+		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: (*running).write},
+		{Name: "run", Arguments: "[DATABASE] [N]", Summary: "Run the last answer's shell or SQL block", run: (*running).runBlock},
+		{Name: "undo", Summary: "Take back the last edit", Action: "Undo the last edit", run: (*running).undo},
+		{Name: "mode", Arguments: "[read-only|approve|accept-edits]", Summary: "Say what needs approval", run: (*running).setMode},
 		{Name: "context", Arguments: "[QUESTION]", Summary: "Show what would be sent, or with no selection what was", run: (*running).showContext},
 		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: (*running).info},
 		{Name: "clear", Summary: "Forget this conversation's turns, and keep the system prompt", run: (*running).clear},
@@ -47,7 +58,11 @@ func commandIn(text string) (*Command, string) {
 }
 
 func (c Command) question(argument string) question {
-	return question{text: strings.TrimSpace(prompt.Text(c.Prompt) + "\n\n" + argument), action: c.Action}
+	q := question{text: strings.TrimSpace(prompt.Text(c.Prompt) + "\n\n" + argument), action: c.Action, aim: c.aim}
+	if q.action == "" {
+		q.title = c.Name + ": " + argument
+	}
+	return q
 }
 
 func (t *running) help(context.Context, string) (string, error) {
@@ -69,7 +84,7 @@ func (t *running) trust(_ context.Context, argument string) (string, error) {
 // Trust gives or takes back trust in a root's own settings, and says what that means.
 func (a *Assistant) Trust(root string, trusted bool) (string, error) {
 	if !trusted {
-		return "This workspace is no longer trusted.\n", a.Sources().Distrust(root)
+		return "This workspace is no longer trusted, and no command is allowed without asking.\n", a.Sources().Distrust(root)
 	}
 	accepted, err := a.Sources().Trust(root)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,8 +15,10 @@ import (
 	"aiserve/assistant/index"
 	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
+	"aiserve/assistant/redact"
 	"aiserve/assistant/slice"
 	"aiserve/assistant/tokens"
+	"aiserve/assistant/tool"
 	"aiserve/assistant/workspace"
 )
 
@@ -23,18 +26,23 @@ import (
 type question struct {
 	text   string
 	action string // the title of the command that wrote it, which needs code to act on
+	title  string // if neither that nor the text should be
+	aim    aim
+	alone  bool // it is about the conversation, so it gets no code of its own
 }
 
-// composed is a request that is ready to send. Everything in it is masked: this file is the
-// one way from the user's text to a model or to the history.
+// composed is the start of a turn, ready to send. Everything in it but the target is masked.
 type composed struct {
-	entry    history.Entry
-	messages []model.Message
-	slices   []slice.Slice // those sent earlier too
+	entry   history.Entry
+	system  string
+	earlier []history.Turn // those that fit
+	budget  prompt.Budget
+	slices  []slice.Slice // those sent earlier too
+	target  *rewrite
 }
 
-// compose builds the request for a question, within a window.
-func (t *running) compose(ctx context.Context, q question, window int) (c composed, err error) {
+// compose builds the request for a question, within what tools leave of a window.
+func (t *running) compose(ctx context.Context, q question, window int, tools []tool.Tool) (c composed, err error) {
 	for _, text := range t.settings.Notices {
 		t.noticeOnce(text)
 	}
@@ -48,11 +56,24 @@ func (t *running) compose(ctx context.Context, q question, window int) (c compos
 	}
 	masker, budget := t.assistant.masker(), t.budget(window)
 	system := t.system(budget.Rules)
+	for _, each := range tools {
+		budget.Input -= tokens.Estimate(fmt.Sprint(each.Tool))
+	}
 	text, cut := prompt.Shorten(masker.Mask(q.text), budget.Question)
 	if cut {
 		t.notice("The question is too long for the model's window of %d tokens, so its middle was cut.", window)
 	}
-	room := budget.Input - prompt.Tokens(prompt.Messages(system, nil, history.Entry{Text: text}))
+	if q.aim != nil {
+		if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
+			return c, fmt.Errorf("%w: %w", ErrBadTurn, err)
+		}
+		masker.Learn(c.target.draft.Text)
+		if size := tokens.Estimate(c.target.old()); size > min(budget.Question, budget.Output) {
+			return c, fmt.Errorf("%w: %d tokens of %s are too many for this model to rewrite: select less", ErrBadTurn, size, c.target.draft.Path)
+		}
+		text += masker.Mask(c.target.instruction())
+	}
+	room := budget.Input - prompt.Tokens([]model.Message{{Text: system}, {Text: text}})
 
 	// A slice is left out only if the turn that carried it stays, so trimming may mean gathering again.
 	all := history.Turns(t.entries)
@@ -60,7 +81,7 @@ func (t *running) compose(ctx context.Context, q question, window int) (c compos
 	var gathered gather.Context
 	for {
 		gathered = gather.Gather(ctx, files, masker, gather.Request{
-			Question: q.text, Focus: focus, Diagnostics: t.Diagnostics,
+			Question: q.text, Focus: focus, Alone: q.alone, Diagnostics: t.Diagnostics,
 			Budget: max(0, min(budget.Context, room*9/10)), Earlier: slicesIn(turns, t.code.root),
 		})
 		kept := prompt.Trim(turns, room-tokens.Estimate(gathered.Text))
@@ -78,10 +99,10 @@ func (t *running) compose(ctx context.Context, q question, window int) (c compos
 
 	c.slices, c.entry = gathered.Slices, history.NewEntry(t.outcome.Conversation, history.Question)
 	c.entry.Text = masker.Mask(text) // again, for a password that only the code showed to be one
-	c.entry.Title, c.entry.Root, c.entry.Context = title(q, c.entry.Text, focus), t.code.root, gathered.Text
+	c.entry.Title, c.entry.Root, c.entry.Context = title(q, masker, c.entry.Text, focus), t.code.root, changedReads(files, turns)+gathered.Text
 	c.entry.Slices = slices.DeleteFunc(slices.Clone(c.slices), func(s slice.Slice) bool { return s.Earlier })
 	c.entry.Kept, c.entry.Window = len(turns), window
-	c.messages = prompt.Messages(system, turns, c.entry)
+	c.system, c.earlier, c.budget = system, turns, budget
 	return c, nil
 }
 
@@ -101,11 +122,13 @@ func (t *running) snapshot(ctx context.Context) (*index.Snapshot, error) {
 
 // locate reads the selection. A free question goes on without one that cannot be sent.
 func (t *running) locate(files *index.Snapshot, q question) (*gather.Focus, error) {
-	if t.Location == nil {
+	if t.Location == nil && q.aim != nil {
+		return nil, fmt.Errorf("%w: there is no cursor or selection to rewrite", ErrBadTurn)
+	} else if t.Location == nil || q.alone {
 		return nil, nil
 	}
 	focus, err := gather.Locate(files, *t.Location)
-	if err != nil && q.action != "" {
+	if err != nil && (q.action != "" || q.aim != nil) {
 		return nil, fmt.Errorf("%w: %w", ErrBadTurn, err)
 	} else if err != nil {
 		t.notice("%v.", err)
@@ -132,6 +155,25 @@ func (t *running) system(limit int) string {
 	return system
 }
 
+// changedReads tells the model which of the files that its tools have shown it are different now.
+func changedReads(files *index.Snapshot, turns []history.Turn) string {
+	known := map[string]string{}
+	for _, turn := range turns {
+		for _, step := range turn.Steps {
+			maps.Copy(known, step.Read)
+		}
+	}
+	maps.DeleteFunc(known, func(name, digest string) bool {
+		text, _ := files.Read(name) // one that is gone has changed
+		return tool.Digest(text) == digest
+	})
+	if len(known) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("(These files have changed since you read or wrote them, so read them again if they matter: %s.)\n\n",
+		strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+}
+
 func slicesIn(turns []history.Turn, root string) (sent []slice.Slice) {
 	for _, turn := range turns {
 		if turn.Question.Root == root {
@@ -141,9 +183,9 @@ func slicesIn(turns []history.Turn, root string) (sent []slice.Slice) {
 	return sent
 }
 
-func title(q question, text string, focus *gather.Focus) string {
+func title(q question, masker *redact.Masker, text string, focus *gather.Focus) string {
 	if q.action != "" && focus != nil {
 		text = q.action + ": " + focus.Subject()
 	}
-	return Brief(text, TitleLength)
+	return Brief(cmp.Or(masker.Mask(q.title), text), TitleLength)
 }

@@ -15,7 +15,7 @@ import (
 const maxListed = 30
 
 func (t *running) clear(context.Context, string) (string, error) {
-	t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Clear))
+	t.record(history.NewEntry(t.outcome.Conversation, history.Clear))
 	return "Cleared. The model no longer sees the earlier turns; the system prompt stays.\n", nil
 }
 
@@ -64,7 +64,7 @@ func (t *running) info(ctx context.Context, _ string) (string, error) {
 	var usage model.Usage
 	messages := 0
 	for _, turn := range turns {
-		if usage, messages = usage.Plus(turn.Answer.Usage), messages+1; turn.Answer.Text != "" {
+		if usage, messages = usage.Plus(turn.Answer().Usage), messages+1; turn.Answer().Text != "" {
 			messages++
 		}
 	}
@@ -73,7 +73,7 @@ func (t *running) info(ctx context.Context, _ string) (string, error) {
 	if err != nil {
 		described = "none (" + t.assistant.Mask(err.Error()) + ")"
 	}
-	carried := prompt.Messages(t.system(t.budget(endpoint.Window).Rules), prompt.Carried(turns, endpoint.Window), history.Entry{})
+	carried := prompt.Messages(t.system(t.budget(endpoint.Window).Rules), prompt.Carried(turns, endpoint.Window), endpoint.Name)
 	return fmt.Sprintf("- Conversation: %s\n- Turns: %d\n- Messages: %d, and the system prompt\n"+
 		"- Tokens: about %d go with the next question; so far %d in (%d cached) and %d out\n- Model: %s\n",
 		t.outcome.Conversation, len(turns), messages, prompt.Tokens(carried), usage.Input, usage.Cached, usage.Output, described), nil

@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/config"
 	"aiserve/assistant/model"
 	"aiserve/assistant/provider"
+	"aiserve/assistant/sandbox"
 )
 
 // Finding is the result of one check. A problem's text includes its cure.
@@ -41,6 +42,12 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 		err = fmt.Errorf("%w (close what has it locked, make its folder writable, move a damaged file aside, or set XDG_STATE_HOME)", err)
 	}
 	check("storage", store.Path+" is sound and writable", err)
+
+	if name := sandbox.Name(); name != "" {
+		check("sandbox", "commands are confined by "+name, nil)
+	} else {
+		check("sandbox", "there is none, so every command needs approval and has all your rights (on Linux, install bubblewrap)", nil)
+	}
 
 	if !readable {
 		check("model", "", errors.New("not checked: mend the settings first"))

@@ -13,7 +13,13 @@ type Event struct {
 	Conversation string        `json:"conversation,omitempty"`
 	Text         string        `json:"text,omitempty"`
 	Slices       []slice.Slice `json:"slices,omitzero"`
+	Name         string        `json:"name,omitempty"`
+	Output       string        `json:"output,omitempty"`
+	Diff         string        `json:"diff,omitempty"`
+	Paths        []string      `json:"paths,omitempty"`
 	Tokens       int           `json:"tokens,omitzero"`
+
+	flushed chan struct{} // marks a place in the outbox, and is not delivered
 }
 
 // EventType says which fields an event has.
@@ -25,6 +31,8 @@ const (
 	ContextEvent   EventType = "context" // Slices, their Tokens, and as Text the turn's title
 	TextEvent      EventType = "text"
 	ReasoningEvent EventType = "reasoning"
+	ToolEvent      EventType = "tool" // Name, with its subject as Text when it starts, and Output when a command has ended
+	EditEvent      EventType = "edit" // Diff and Paths
 	NoticeEvent    EventType = "notice"
 )
 
@@ -49,6 +57,13 @@ func NewOutbox(interval time.Duration, deliver func(Event)) *Outbox {
 
 // Emit queues an event.
 func (o *Outbox) Emit(event Event) { o.queue <- event }
+
+// Flush returns when all that was queued has been delivered.
+func (o *Outbox) Flush() {
+	mark := Event{flushed: make(chan struct{})}
+	o.queue <- mark
+	<-mark.flushed
+}
 
 // Close delivers what is left, and returns when that is done.
 func (o *Outbox) Close() {
@@ -79,6 +94,8 @@ func (o *Outbox) run(interval time.Duration, deliver func(Event)) {
 			}
 			if !open {
 				return
+			} else if event.flushed != nil {
+				close(event.flushed)
 			} else if !event.streamed() {
 				deliver(event)
 			} else if held.WriteString(event.Text); resting == nil {

@@ -31,7 +31,7 @@ func (t *running) preview(ctx context.Context, text string, window int) (Preview
 	if t.failure != nil {
 		return Preview{}, t.failure
 	}
-	request, err := t.compose(ctx, question{text: text, action: "Context"}, window)
+	request, err := t.compose(ctx, question{text: text, action: "Context"}, window, nil)
 	return Preview{request.slices, slice.Total(request.slices), request.entry.Context}, err
 }
 

@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
 	"aiserve/assistant/index"
+	"aiserve/assistant/mcp"
 	"aiserve/assistant/workspace"
 )
 
@@ -19,6 +21,7 @@ type project struct {
 	root    string
 	index   index.Index
 	history history.Store
+	servers mcp.Servers
 }
 
 func (a *Assistant) project(root string) *project {
@@ -32,6 +35,9 @@ func (a *Assistant) project(root string) *project {
 
 func (p *project) close() {
 	p.index.Close()
+	var stopping sync.WaitGroup
+	defer stopping.Wait()
+	stopping.Go(p.servers.Close)
 	_ = p.history.Close() // the turn that could not be saved has said so
 }
 

@@ -3,11 +3,13 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
+	"aiserve/assistant/workspace"
 )
 
 // running is a turn in progress.
@@ -16,13 +18,14 @@ type running struct {
 	assistant *Assistant
 	host      Host
 	outcome   Outcome
+	text      strings.Builder // of the outcome
+	exchange  *exchange       // nil until the question is stored
 
 	home     *project // holds the conversation
 	code     *project // holds the code that it is about
 	entries  []history.Entry
 	settings config.Settings
 	failure  error // of the settings, which only some commands can do without
-	asked    bool  // the question is in the history
 	warned   bool  // that the history is not being saved
 }
 
@@ -56,7 +59,7 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 // dispatch runs the command that the text starts with, or else asks the model.
 func (t *running) dispatch(ctx context.Context) error {
 	defer func() {
-		if t.Conversation == "" && !t.asked { // the id has been given out, so it must work
+		if t.Conversation == "" && len(t.entries) == 0 { // the id has been given out, so it must work
 			t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Start))
 		}
 	}()
@@ -64,17 +67,65 @@ func (t *running) dispatch(ctx context.Context) error {
 	switch {
 	case command == nil:
 		return t.ask(ctx, question{text: t.Text})
+	case command.aim != nil && t.mode() == config.ReadOnly:
+		return errReadOnly
+	case command.Name == "edit" && argument == "":
+		return fmt.Errorf("%w: write /edit and what to change", ErrBadTurn)
 	case command.Prompt != "":
 		return t.ask(ctx, command.question(argument))
 	}
 	text, err := command.run(t, ctx, argument)
-	if err != nil {
-		return err
+	if t.flush(); err == nil && t.exchange == nil {
+		t.outcome.Finish = model.Stop
+		t.say(text, true)
 	}
-	t.flush()
-	t.outcome.Text, t.outcome.Finish = text, model.Stop
+	return err
+}
+
+// say adds to the turn's text. What begins anew is set apart from what came before.
+func (t *running) say(text string, anew bool) {
+	if text == "" {
+		return
+	} else if anew && t.text.Len() > 0 {
+		text = "\n\n" + text
+	}
+	t.text.WriteString(text)
 	t.host.Emit(Event{Type: TextEvent, Text: text})
-	return nil
+}
+
+func (t *running) now() workspace.Editor {
+	if t.Now == nil {
+		return t.Editor
+	}
+	return t.Now()
+}
+
+// newEntry starts an entry that belongs to the conversation's latest turn.
+func (t *running) newEntry(kind history.Kind) history.Entry {
+	entry := history.NewEntry(t.outcome.Conversation, kind)
+	entry.Turn = lastQuestion(t.entries)
+	return entry
+}
+
+func lastQuestion(entries []history.Entry) string {
+	for _, entry := range slices.Backward(entries) {
+		if entry.Kind == history.Question {
+			return entry.ID
+		}
+	}
+	return ""
+}
+
+func (t *running) record(entry history.Entry) {
+	t.entries = append(t.entries, entry)
+	t.home.history.Save(entry)
+}
+
+// tell records text for the model.
+func (t *running) tell(kind history.Kind, text string) {
+	entry := t.newEntry(kind)
+	entry.Text = t.assistant.Mask(text)
+	t.record(entry)
 }
 
 func (t *running) notice(format string, args ...any) {
@@ -90,7 +141,10 @@ func (t *running) noticeOnce(text string) {
 
 // flush waits briefly for the history to reach the disk, and warns if it has not.
 func (t *running) flush() {
-	if err := t.home.history.Flush(); err != nil && !t.warned {
+	if t.warned {
+		return // a turn waits for a locked database once
+	}
+	if err := t.home.history.Flush(); err != nil {
 		t.warned = true
 		t.notice("This conversation could not be saved (%v). It is kept in memory, and saving is tried again on each turn.", err)
 	}

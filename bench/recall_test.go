@@ -66,7 +66,8 @@ func shows(s slice.Slice, declared line) bool {
 	return s.Path == declared.path && slices.ContainsFunc(s.Lines, func(run [2]int) bool { return run[0] <= declared.number && declared.number <= run[1] })
 }
 
-type silent struct{}
+// silent is enough for a preview, which has no effects.
+type silent struct{ assistant.Host }
 
 func (silent) Emit(assistant.Event) {}
 

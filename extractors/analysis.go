@@ -113,3 +113,22 @@ func (r *reader) noteNesting(n *node, depth int) {
 		r.noteNesting(kid, depth+1)
 	}
 }
+
+// Declares reports whether code, standing where symbol does, is a declaration of that symbol
+// and of nothing else, and whether it has a comment above it.
+func (f *File) Declares(code string, symbol *Symbol) (commented, declares bool) {
+	before, after := f.surroundings(symbol.Span, symbol.Parent)
+	indent := f.indentAt(symbol.Start)
+	text := before + strings.ReplaceAll(strings.TrimSpace(code), "\n", "\n"+indent) + after
+	placed := Parse(f.Language, text)
+	var own []*Symbol
+	for each := range placed.All() {
+		if each.Start >= len(before) && (each.Parent == nil || each.Parent.Start < len(before)) {
+			own = append(own, each)
+		}
+	}
+	if len(own) != 1 || own[0].FullName() != symbol.FullName() || len(placed.Imports) > 0 {
+		return false, false
+	}
+	return own[0].Start > len(before), true
+}

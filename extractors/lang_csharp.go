@@ -5,7 +5,7 @@ import "github.com/smacker/go-tree-sitter/csharp"
 var csharpLanguage = &Language{
 	Name: "csharp", Extensions: []string{".cs"}, aliases: []string{"cs", "c-sharp"},
 	Modules: Namespaces, Reopens: Workspace, ImplicitSelf: true,
-	comments: []string{"//"}, grammar: csharp.GetLanguage, describe: csharpSyntax,
+	tests: "*Tests", comments: []string{"//"}, grammar: csharp.GetLanguage, describe: csharpSyntax,
 }
 
 func csharpSyntax() syntax {

@@ -4,7 +4,7 @@ import "github.com/smacker/go-tree-sitter/java"
 
 var javaLanguage = &Language{
 	Name: "java", Extensions: []string{".java"}, Modules: Namespaces, ImplicitSelf: true,
-	comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
+	tests: "*Test", comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
 }
 
 func javaSyntax() syntax {

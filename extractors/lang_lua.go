@@ -8,8 +8,8 @@ import (
 
 var luaLanguage = &Language{
 	Name: "lua", Extensions: []string{".lua"}, aliases: []string{"luajit"},
-	hide:     "---", // the grammar parses such comments as annotations, and fails on today's
-	comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
+	hide:  "---", // the grammar parses such comments as annotations, and fails on today's
+	tests: "*_spec", comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
 }
 
 func luaSyntax() syntax {

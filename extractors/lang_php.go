@@ -9,7 +9,7 @@ import (
 
 var phpLanguage = &Language{
 	Name: "php", Extensions: []string{".php", ".phtml"}, Modules: Namespaces,
-	comments: []string{"//", "#"}, prelude: "<?php\n", grammar: php.GetLanguage, describe: phpSyntax,
+	tests: "*Test", comments: []string{"//", "#"}, prelude: "<?php\n", grammar: php.GetLanguage, describe: phpSyntax,
 }
 
 func phpSyntax() syntax {

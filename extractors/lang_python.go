@@ -9,7 +9,7 @@ import (
 
 var pythonLanguage = &Language{
 	Name: "python", Extensions: []string{".py", ".pyi", ".pyw"}, aliases: []string{"pypy"},
-	Modules: PythonPackages, comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
+	Modules: PythonPackages, tests: "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
 }
 
 func pythonSyntax() syntax {

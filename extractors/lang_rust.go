@@ -8,7 +8,7 @@ import (
 
 var rustLanguage = &Language{
 	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates, Reopens: Workspace,
-	comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
+	tests: "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
 }
 
 func rustSyntax() syntax {

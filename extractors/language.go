@@ -1,6 +1,7 @@
 package extractors
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type Language struct {
 	CommaOK      bool  // "v, ok = x" gives v all of x, not x's first element
 
 	comments []string // prefixes of lines that belong to the declaration below them
+	tests    string   // the name of a file's tests, with * for its own; "*_test" if empty
 	prelude  string   // makes a fragment from the middle of a file parse
 	hide     string   // text that the grammar misreads, whose last character it sees as a space
 	grammar  func() *sitter.Language
@@ -210,4 +212,14 @@ func Detect(name, languageID, text string) *Language {
 		}
 	}
 	return nil
+}
+
+// TestFile is where convention puts the tests of a file. It may be the file itself.
+func (l *Language) TestFile(name string) string {
+	extension := path.Ext(name)
+	pattern := cmp.Or(l.tests, "*_test")
+	if strings.HasPrefix(pattern, "*Test") {
+		name = strings.Replace(name, "src/main/", "src/test/", 1)
+	}
+	return path.Join(path.Dir(name), strings.Replace(pattern, "*", strings.TrimSuffix(path.Base(name), extension), 1)+extension)
 }

@@ -35,7 +35,12 @@ func (f *File) Summary(symbol *Symbol) []Lines {
 
 // Whole is all of symbol, with its comment and the headers of its parents.
 func (f *File) Whole(symbol *Symbol) []Lines {
-	return Merge(append(f.Parents(symbol), Lines{f.commentStart(symbol), f.LinesOf(symbol.Span).Last}))
+	return Merge(append(f.Parents(symbol), f.Extent(symbol)))
+}
+
+// Extent is symbol's own lines, with its comment.
+func (f *File) Extent(symbol *Symbol) Lines {
+	return Lines{f.commentStart(symbol), f.LinesOf(symbol.Span).Last}
 }
 
 // Body is all of symbol, but only the summary of a comment above it.

@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"aiserve/assistant/edit"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc/conn"
 )
@@ -15,8 +16,8 @@ import (
 // client makes the requests that go to the editor. Editors under-report what they can do, so
 // most are simply tried.
 type client struct {
-	conn                                      *conn.Conn
-	showsProgress, appliesEdits, createsFiles bool
+	conn                                                      *conn.Conn
+	showsProgress, appliesEdits, createsFiles, checksVersions bool
 }
 
 const (
@@ -44,15 +45,35 @@ func (c client) show(document string, at workspace.Position) bool {
 // replace makes one edit with no label and no version: Neovim prints labels, and reports a
 // version behind. With create, the editor is first told to create the file, which Zed answers with a tab.
 func (c client) replace(document string, where workspace.Range, text string, create bool) bool {
-	edit := protocol.TextEdit{Range: wireRange(where), NewText: text}
-	params := &protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(document): {edit}}}}
+	only := protocol.TextEdit{Range: wireRange(where), NewText: text}
+	params := &protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(document): {only}}}}
 	if create {
-		change := &protocol.TextDocumentEdit{Edits: []protocol.TextDocumentEditElement{&edit}}
+		change := &protocol.TextDocumentEdit{Edits: []protocol.TextDocumentEditElement{&only}}
 		change.TextDocument.URI = uri.URI(document)
 		params.Edit = protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{
 			&protocol.CreateFile{Kind: "create", URI: uri.URI(document), Options: &protocol.CreateFileOptions{IgnoreIfExists: new(true)}}, change,
 		}}
 	}
+	return c.apply(params)
+}
+
+// rewrite changes the user's code in one step of undo, if it is still this version. Each document
+// gets a request of its own, since Neovim checks only the first version in one.
+func (c client) rewrite(document *workspace.Document, splices []edit.Splice, encoding workspace.Encoding) bool {
+	change := &protocol.TextDocumentEdit{}
+	change.TextDocument.URI, change.TextDocument.Version = uri.URI(document.URI), &document.Version
+	var edits []protocol.TextEdit
+	for _, splice := range splices {
+		one := protocol.TextEdit{Range: wireRange(encoding.Range(document.Text, splice.Start, splice.End)), NewText: splice.Text}
+		edits, change.Edits = append(edits, one), append(change.Edits, &one)
+	}
+	if !c.checksVersions {
+		return c.apply(&protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(document.URI): edits}}})
+	}
+	return c.apply(&protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}}})
+}
+
+func (c client) apply(params *protocol.ApplyWorkspaceEditParams) bool {
 	var result protocol.ApplyWorkspaceEditResult
 	return c.conn.Call(editLimit, "workspace/applyEdit", params, &result) == nil && result.Applied
 }

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -10,14 +11,16 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/gather"
 	"aiserve/assistant/workspace"
+	"aiserve/rpc"
 	"aiserve/rpc/conn"
 )
 
-// The commands behind the code actions. All but the first also work with no argument.
+// The commands behind the code actions. Send, stop and resume also work with no argument.
 const (
 	askCommand    = "aiserve.ask"
 	sendCommand   = "aiserve.send"
 	stopCommand   = "aiserve.stop"
+	chooseCommand = "aiserve.choose"
 	resumeCommand = "aiserve.resume"
 )
 
@@ -28,6 +31,7 @@ type arguments struct {
 	Text        string              `json:"text,omitempty"`
 	Location    workspace.Location  `json:"location,omitzero"`
 	Diagnostics []gather.Diagnostic `json:"diagnostics,omitempty"`
+	Approval    int                 `json:"approval,omitzero"`
 }
 
 type executeParams struct {
@@ -50,7 +54,13 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 		}
 		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, nil)
 	case sendCommand:
-		s.send(editor, args.Location.URI)
+		s.send(editor, args.Location.URI, args.Text)
+	case chooseCommand:
+		for _, waiting := range s.approvals.all() {
+			if waiting.id == args.Approval {
+				waiting.decide(args.Text)
+			}
+		}
 	case stopCommand:
 		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.interrupt() {
 			s.answers.stopAll()
@@ -65,6 +75,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 
 // ask runs a turn in the background. With no document, it starts a conversation in a new one.
 func (s *server) ask(turn assistant.Turn, document *answerDocument) {
+	turn.Now = s.editor
 	stopped, stop := context.WithCancel(context.Background())
 	if document == nil {
 		document = s.answers.add(&answerDocument{server: s})
@@ -80,7 +91,7 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument) {
 		root := s.assistant.Home(turn.Editor, turn.Location)
 		view := &turnView{document: document, root: root, turn: turn, stop: stop}
 		outbox := assistant.NewOutbox(editInterval, view.show)
-		outcome, err := s.assistant.Run(stopped, turn, outbox)
+		outcome, err := s.assistant.Run(stopped, turn, rpc.Host{Outbox: outbox, Effects: s})
 		outbox.Close()
 		view.end(err)
 		if err == nil && outcome.Conversation != view.conversation { // after /switch
@@ -89,14 +100,14 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument) {
 	})
 }
 
-// send asks what the user has typed at the end of an answer document: the given one, or else
-// any that has something there.
-func (s *server) send(editor workspace.Editor, uri string) {
+// send goes on in an answer document, with text or else with what the user has typed at its end.
+// With no URI, it is any document that has something there.
+func (s *server) send(editor workspace.Editor, uri, text string) {
 	for _, open := range editor.Documents() {
 		if !s.isAnswer(open.Key) || uri != "" && editor.Document(uri) != open {
 			continue
 		}
-		if draft := draftIn(open.Text); draft != "" {
+		if draft := cmp.Or(text, draftIn(open.Text)); draft != "" {
 			root, conversation := s.conversationAt(open.Key)
 			editor.Roots = slices.Insert(slices.Clone(editor.Roots), 0, root)
 			s.ask(assistant.Turn{Text: draft, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key))

@@ -26,6 +26,7 @@ type initializeParams struct {
 		Workspace struct {
 			ApplyEdit     *bool `json:"applyEdit"`
 			WorkspaceEdit struct {
+				DocumentChanges    bool     `json:"documentChanges"`
 				ResourceOperations []string `json:"resourceOperations"`
 			} `json:"workspaceEdit"`
 		} `json:"workspace"`
@@ -41,7 +42,8 @@ func (s *server) initialize(params initializeParams) (any, error) {
 	edits := capabilities.Workspace.ApplyEdit
 	s.client = client{
 		conn: s.conn, showsProgress: capabilities.Window.WorkDoneProgress, appliesEdits: edits == nil || *edits,
-		createsFiles: slices.Contains(capabilities.Workspace.WorkspaceEdit.ResourceOperations, "create"),
+		checksVersions: capabilities.Workspace.WorkspaceEdit.DocumentChanges,
+		createsFiles:   slices.Contains(capabilities.Workspace.WorkspaceEdit.ResourceOperations, "create"),
 	}
 	editor := s.editor()
 	for _, encoding := range slices.Backward(capabilities.General.PositionEncodings) {
@@ -67,7 +69,7 @@ func (s *server) initialize(params initializeParams) (any, error) {
 				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
 			},
 			CodeActionProvider:     protocol.Boolean(true),
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{askCommand, sendCommand, stopCommand, resumeCommand}},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{askCommand, sendCommand, stopCommand, resumeCommand, chooseCommand}},
 			Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 				Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 			}},

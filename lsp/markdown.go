@@ -10,6 +10,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"aiserve/assistant"
+	"aiserve/assistant/edit"
+	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
 	"aiserve/assistant/slice"
 )
@@ -45,10 +47,18 @@ func (v *turnView) show(event assistant.Event) {
 	case assistant.TextEvent:
 		text := assistant.Printable(event.Text)
 		if v.answer.Len() == 0 {
-			text = v.heading("") + "\n\n" + text
+			text = v.heading("") + "\n\n" + strings.TrimLeft(text, "\n")
 		}
 		v.answer.WriteString(event.Text)
 		v.document.insert(text)
+	case assistant.ToolEvent:
+		if event.Output != "" {
+			v.write(v.heading("") + "\n\n" + gather.Fenced("text", lastLines(event.Output)))
+		} else {
+			v.write(v.heading("") + "\n\n*" + event.Name + "* " + event.Text)
+		}
+	case assistant.EditEvent:
+		v.write(v.heading("") + "\n\n" + gather.Fenced("diff", strings.TrimSuffix(event.Diff, "\n")))
 	case assistant.NoticeEvent:
 		if v.held += quoted(event.Text); v.headed {
 			v.write(v.heading(""))
@@ -85,6 +95,9 @@ func (v *turnView) end(failure error) {
 func (v *turnView) heading(title string) (text string) {
 	if !v.headed {
 		question := v.document.server.assistant.Mask(v.turn.Text)
+		if strings.HasPrefix(question, "/apply\n") || strings.HasPrefix(question, "/run\n") {
+			question, _, _ = strings.Cut(question, "\n") // the block stands just above
+		}
 		text = questionHeading(cmp.Or(title, assistant.Brief(question, assistant.TitleLength)), question)
 	}
 	text, v.held, v.headed = text+v.held, "", true
@@ -155,23 +168,20 @@ func places(group []slice.Slice, first slice.Slice) string {
 
 // closeFence returns the line that closes the code block which text leaves open, or "".
 func closeFence(text string) string {
-	open := ""
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-			continue
-		}
-		rest := strings.TrimLeft(line, line[:1])
-		if open == "" && !strings.Contains(rest, "`") {
-			open = line[:len(line)-len(rest)]
-		} else if rest == "" && strings.HasPrefix(line, open) {
-			open = ""
-		}
+	if blocks := edit.Blocks(text); len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
+		return "\n" + blocks[len(blocks)-1].Unclosed
 	}
-	if open == "" {
-		return ""
+	return ""
+}
+
+// lastLines keeps a command's output from burying the answer.
+func lastLines(output string) string {
+	const shown = 15
+	lines := strings.Split(output, "\n")
+	if len(lines) > shown {
+		lines = append([]string{fmt.Sprintf("[%d lines before these]", len(lines)-shown)}, lines[len(lines)-shown:]...)
 	}
-	return "\n" + open
+	return strings.Join(lines, "\n")
 }
 
 // missingTurns renders the turns that a document does not hold: those asked elsewhere, or all
@@ -185,8 +195,8 @@ func missingTurns(document string, entries []history.Entry) string {
 			continue
 		}
 		out.WriteString(questionHeading(turn.Question.Title, turn.Question.Text) + contextList(turn.Question.Slices))
-		out.WriteString("\n\n" + turn.Answer.Text + closeFence(turn.Answer.Text))
-		if ending := assistant.Ending(turn.Answer.Finish); ending != "" {
+		out.WriteString("\n\n" + turn.Answer().Text + closeFence(turn.Answer().Text))
+		if ending := assistant.Ending(turn.Answer().Finish); ending != "" {
 			out.WriteString(quoted(ending))
 		}
 	}

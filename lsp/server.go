@@ -28,7 +28,8 @@ type server struct {
 	state  atomic.Pointer[workspace.Editor]
 	client client
 
-	answers answers
+	answers   answers
+	approvals approvals
 }
 
 const (
@@ -43,7 +44,7 @@ const (
 func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assistant, version string) (orderly bool) {
 	s := &server{assistant: a, conn: conn.New(ctx, in, out, codec{}), version: version}
 	s.state.Store(&workspace.Editor{Encoding: workspace.UTF16})
-	s.service = &rpc.Service{Assistant: a, Conn: s.conn, Editor: s.editor}
+	s.service = &rpc.Service{Assistant: a, Conn: s.conn, Editor: s.editor, Effects: s}
 	s.methods = map[string]conn.Method{
 		"initialize":                          conn.Immediate(s.initialize),
 		"initialized":                         conn.Notification(s.initialized),

@@ -21,6 +21,7 @@ type Service struct {
 	Assistant *assistant.Assistant
 	Conn      *conn.Conn
 	Editor    func() workspace.Editor // the state at this point in the wire order
+	Effects   Effects
 
 	cancels sync.Map // progress token to context.CancelFunc
 }
@@ -46,7 +47,8 @@ type chatParams struct {
 
 func (s *Service) chat(params chatParams) conn.Work {
 	turn := assistant.Turn{
-		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics, Editor: s.Editor(),
+		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics,
+		Editor: s.Editor(), Now: s.Editor,
 	}
 	return func(ctx context.Context) (any, error) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -55,7 +57,7 @@ func (s *Service) chat(params chatParams) conn.Work {
 		outbox := assistant.NewOutbox(mergeInterval, func(event assistant.Event) { s.progress(params.PartialResultToken, event) })
 		defer outbox.Close()
 
-		outcome, err := s.Assistant.Run(ctx, turn, outbox)
+		outcome, err := s.Assistant.Run(ctx, turn, Host{outbox, s.Effects})
 		if errors.Is(err, assistant.ErrBadTurn) {
 			return nil, conn.InvalidParams("%v", err)
 		}

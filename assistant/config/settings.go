@@ -2,12 +2,8 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"net/url"
-	"strconv"
 	"strings"
+	"time"
 )
 
 // Settings is the result of merging every source.
@@ -21,6 +17,12 @@ type Settings struct {
 	Rules                  []string // the user's
 	WorkspaceRules         []string
 	Ignore                 []string
+
+	Mode       Mode
+	Tools      bool
+	Check      string // a command that judges edits
+	RunTimeout time.Duration
+	MCP        map[string]Server
 
 	Credentials []Credential
 	Notices     []string // about what was passed over
@@ -39,7 +41,7 @@ const (
 
 func defaults() Settings {
 	return Settings{
-		ContextTokens: 6000,
+		ContextTokens: 6000, Mode: Approve, Tools: true, RunTimeout: 2 * time.Minute,
 		// Ollama, llama.cpp and LM Studio.
 		LocalServers: []string{"http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"},
 	}
@@ -66,102 +68,13 @@ var settings = []setting{
 	{key: "max_tokens", set: field(count(1), func(s *Settings, v int) { s.MaxTokens = v })},
 	{key: "temperature", set: field(temperature, func(s *Settings, v float64) { s.Temperature = &v })},
 	{key: "local_servers", set: field(list(address, ","), func(s *Settings, v []string) { s.LocalServers = v })},
+	{key: "mode", set: field(ParseMode, func(s *Settings, v Mode) { s.Mode = v })},
+	{key: "tools", set: field(flag, func(s *Settings, v bool) { s.Tools = v })},
+	{key: "check", set: field(text, func(s *Settings, v string) { s.Check = v })},
+	{key: "run_timeout", set: field(count(1), func(s *Settings, v int) { s.RunTimeout = time.Duration(v) * time.Second })},
+	{key: "mcp", set: field(servers, (*Settings).addServers)},
 	{key: rules, harmless: true, set: field(list(text, "\x00"), func(s *Settings, v []string) { s.Rules = append(s.Rules, v...) })},
 	{key: "ignore", harmless: true, set: field(list(ignorePattern, ","), func(s *Settings, v []string) { s.Ignore = append(s.Ignore, v...) })},
 }
 
 func (s setting) variable() string { return "AISERVE_" + strings.ToUpper(s.key) }
-
-func field[T any](parse func(any) (T, error), store func(*Settings, T)) func(*Settings, any) error {
-	return func(s *Settings, value any) error {
-		parsed, err := parse(value)
-		if err == nil {
-			store(s, parsed)
-		}
-		return err
-	}
-}
-
-func text(value any) (string, error) {
-	s, ok := value.(string)
-	if !ok {
-		return "", fmt.Errorf("must be text in quotes, not %v", value)
-	}
-	return strings.TrimSpace(s), nil
-}
-
-func key(value any) (string, error) {
-	s, _ := value.(string)
-	if s = strings.TrimSpace(s); strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' }) || s == "" {
-		return "", errors.New("must be the key alone, with no spaces or line breaks")
-	}
-	return s, nil
-}
-
-func address(value any) (string, error) {
-	s, err := text(value)
-	if err != nil {
-		return "", err
-	}
-	parsed, err := url.Parse(s)
-	switch {
-	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
-		return "", errors.New("must be an address that starts with http:// or https://, such as http://localhost:11434/v1")
-	case parsed.User != nil || parsed.RawQuery != "":
-		return "", errors.New("must not hold a password or a query: put the key in AISERVE_API_KEY")
-	}
-	return strings.TrimSuffix(strings.TrimRight(s, "/"), "/chat/completions"), nil
-}
-
-// ignorePattern refuses "!", with which a workspace could undo the user's own patterns.
-func ignorePattern(value any) (string, error) {
-	s, err := text(value)
-	if strings.HasPrefix(s, "!") || strings.Contains(s, "\n") {
-		return "", fmt.Errorf("takes one pattern an item and only adds, so %q is not allowed", s)
-	}
-	return s, err
-}
-
-func number(value any) float64 {
-	n, err := strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(value)), 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return n
-}
-
-func count(least int) func(any) (int, error) {
-	return func(value any) (int, error) {
-		if n := number(value); n >= float64(least) && n <= math.MaxInt32 && n == math.Trunc(n) {
-			return int(n), nil
-		}
-		return 0, fmt.Errorf("must be a whole number from %d up, not %q", least, fmt.Sprint(value))
-	}
-}
-
-func temperature(value any) (float64, error) {
-	if n := number(value); n >= 0 && n <= 2 {
-		return n, nil
-	}
-	return 0, fmt.Errorf("must be a number from 0 to 2, not %q", fmt.Sprint(value))
-}
-
-// list reads an array, or one text whose items are divided by separator.
-func list(item func(any) (string, error), separator string) func(any) ([]string, error) {
-	return func(value any) (parsed []string, err error) {
-		items, isArray := value.([]any)
-		if !isArray {
-			for part := range strings.SplitSeq(fmt.Sprint(value), separator) {
-				items = append(items, part)
-			}
-		}
-		for _, each := range items {
-			s, err := item(each)
-			if err != nil {
-				return nil, err
-			}
-			parsed = append(parsed, s)
-		}
-		return parsed, nil
-	}
-}

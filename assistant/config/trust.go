@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,12 +34,9 @@ func (s Sources) Trust(root string) (accepted []string, err error) {
 	return accepted, os.WriteFile(s.trustFile(root), []byte(files.digest()), 0o600)
 }
 
-// Distrust takes trust back.
+// Distrust takes trust back, and with it all that was always allowed.
 func (s Sources) Distrust(root string) error {
-	if err := os.Remove(s.trustFile(root)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return errors.Join(os.RemoveAll(s.trustFile(root)), os.RemoveAll(filepath.Dir(s.allowance(root, ""))))
 }
 
 func (s Sources) trusts(root string, files workspaceFiles) bool {
@@ -58,4 +54,23 @@ func (w workspaceFiles) digest() string {
 	}
 	_, _ = fmt.Fprint(hash, w.err)
 	return fmt.Sprintf("%x\n", hash.Sum(nil))
+}
+
+// Allow remembers that the user lets exactly this action run in root without being asked.
+func (s Sources) Allow(root, action string) error {
+	if err := os.MkdirAll(filepath.Dir(s.allowance(root, action)), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(s.allowance(root, action), nil, 0o600)
+}
+
+// Allows reports whether Allow was called for the action.
+func (s Sources) Allows(root, action string) bool {
+	_, err := os.Stat(s.allowance(root, action))
+	return err == nil
+}
+
+// allowance is named by a digest, since a command may hold a secret.
+func (s Sources) allowance(root, action string) string {
+	return filepath.Join(s.WorkspaceDir(root), "allowed", fmt.Sprintf("%x", sha256.Sum256([]byte(action))))
 }

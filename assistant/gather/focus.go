@@ -132,7 +132,7 @@ func (f *Focus) pointer(masker *redact.Masker) string {
 	if setting := f.TextOf(around); quote != "" && masker.Mask(setting) != setting {
 		quote = ""
 	}
-	if quote = clip(quote, maxQuoteTokens); quote == "" {
+	if quote = Clip(quote, maxQuoteTokens); quote == "" {
 		return sentence + ".\n\n"
 	}
 	return sentence + ":\n" + Fenced("", quote) + "\n\n"
@@ -188,5 +188,5 @@ func (g *gatherer) clipAroundCursor(limit int) {
 	if span.Start > 0 && f.Text[span.Start-1] != '\n' {
 		text = ellipsis + strings.TrimLeftFunc(strings.ToValidUTF8(text[:min(len(text), limit*64)], ""), inWord)
 	}
-	g.sheet(f.Source).clipped[line] = clip(text, limit-10*markerCost)
+	g.sheet(f.Source).clipped[line] = Clip(text, limit-10*markerCost)
 }

@@ -19,6 +19,7 @@ type Request struct {
 	Question    string
 	Focus       *Focus // nil with no selection
 	Diagnostics []Diagnostic
+	Alone       bool // only what has changed is wanted
 	Budget      int
 	Earlier     []slice.Slice // what the conversation holds already, oldest first
 }
@@ -54,7 +55,10 @@ type gatherer struct {
 func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, request Request) Context {
 	g := &gatherer{Request: request, plan: newPlan(request.Budget), ctx: ctx, files: files, resolver: resolve.New(files), masker: masker}
 	stale := g.recall()
-	mentions := g.findMentions()
+	var mentions []mention
+	if !g.Alone {
+		mentions = g.findMentions()
+	}
 	if g.Focus != nil {
 		g.addFocus(len(mentions) > 0)
 		g.addDiagnostics(false)
@@ -64,7 +68,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	g.addWorkspaceState()
 	if g.Focus != nil {
 		g.addSurroundings()
-	} else if len(mentions) == 0 {
+	} else if len(mentions) == 0 && !g.Alone {
 		g.addMatches()
 	} else {
 		g.addUsesOfMentions(mentions)

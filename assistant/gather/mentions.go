@@ -98,12 +98,8 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 		}
 	}
 	if !g.files.IsFile(name) {
-		holder, member := path.Split(strings.NewReplacer("::", "/", ".", "/").Replace(word))
-		if member == "" || strings.ContainsAny(word, `/\`) {
-			return m, false
-		}
 		const maxNamesakes = 3
-		m = mention{word: word, declarations: g.resolver.Named(strings.Trim(path.Base(holder), "."), member, maxNamesakes)}
+		m = mention{word: word, declarations: g.resolver.Named(word, maxNamesakes)}
 		return m, len(m.declarations) > 0
 	}
 	source, err := g.files.Load(name)

@@ -168,7 +168,7 @@ func (p *plan) addCut(source *index.Source, about slice.Slice, whole, want extra
 
 // addNote adds text that is in no file, cut to limit, and reports whether all of it went in.
 func (p *plan) addNote(name, reason, heading, text string, limit int) (whole bool) {
-	kept := clip(text, limit-headingCost)
+	kept := Clip(text, limit-headingCost)
 	if kept == "" {
 		return false
 	}

@@ -38,8 +38,8 @@ func inWord(r rune) bool {
 	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+/=.", r))
 }
 
-// clip keeps as much of text as costs limit, ending at a line where it can.
-func clip(text string, limit int) string {
+// Clip keeps as much of text as costs limit, ending at a line where it can.
+func Clip(text string, limit int) string {
 	head := tokens.Head(text, limit)
 	if len(head) == len(text) {
 		return text

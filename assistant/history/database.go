@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlitecodes "modernc.org/sqlite/lib"
+	"aiserve/assistant/sqlite"
 )
 
 // SchemaVersion is the format that this program writes, kept in SQLite's user_version.
@@ -34,7 +31,8 @@ CREATE TABLE IF NOT EXISTS entries (
 	text         TEXT NOT NULL,
 	details      TEXT NOT NULL
 ) STRICT;
-CREATE INDEX IF NOT EXISTS entries_in_order ON entries (conversation, sequence);`
+CREATE INDEX IF NOT EXISTS entries_in_order ON entries (conversation, sequence);
+CREATE INDEX IF NOT EXISTS edits ON entries (sequence) WHERE kind = 'edit';`
 
 const busyTimeout = 700 * time.Millisecond
 
@@ -42,15 +40,13 @@ func open(path string) (*sql.DB, error) {
 	if err := createPrivately(path); err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: fmt.Sprintf(
-		"_pragma=busy_timeout(%d)&_pragma=synchronous(normal)&_txlock=immediate", busyTimeout.Milliseconds())}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := sqlite.Open(path, fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(normal)")
 	if err != nil {
 		return nil, err
 	}
 	// The switch to WAL does not wait for a lock, and ten windows may open a new file at once.
 	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(5 * time.Millisecond) {
-		if err = prepare(db); !busy(err) || time.Now().After(deadline) {
+		if err = prepare(db); !sqlite.Busy(err) || time.Now().After(deadline) {
 			break
 		}
 	}
@@ -92,11 +88,6 @@ func prepare(db *sql.DB) error {
 	})
 }
 
-func busy(err error) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xFF == sqlitecodes.SQLITE_BUSY
-}
-
 func transact(db *sql.DB, work func(*sql.Tx) error) error {
 	tx, err := db.Begin()
 	if err != nil {
@@ -132,17 +123,16 @@ func writeEntries(db *sql.DB, entries []Entry) error {
 	})
 }
 
-func readEntries(db *sql.DB, conversation string) ([]Entry, error) {
-	return query(db, func(rows *sql.Rows) (Entry, error) {
-		entry := Entry{Conversation: conversation}
+func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
+	return query(db, func(rows *sql.Rows) (entry Entry, err error) {
 		var at int64
 		var details []byte
-		if err := rows.Scan(&entry.ID, &entry.Kind, &at, &entry.Text, &details); err != nil {
+		if err := rows.Scan(&entry.ID, &entry.Conversation, &entry.Kind, &at, &entry.Text, &details); err != nil {
 			return entry, err
 		}
 		entry.At = time.UnixMicro(at)
 		return entry, json.Unmarshal(details, &entry)
-	}, "SELECT id, kind, at, text, details FROM entries WHERE conversation = ? ORDER BY sequence", conversation)
+	}, "SELECT id, conversation, kind, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
 }
 
 func readConversations(db *sql.DB) ([]Conversation, error) {

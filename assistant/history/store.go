@@ -88,7 +88,7 @@ func (s *Store) write() {
 // With an error it returns what is in memory.
 func (s *Store) Entries(conversation string) ([]Entry, error) {
 	unsaved := s.inMemory() // before the read, so that an entry being written is in one or both
-	entries, err := read(s, func(db *sql.DB) ([]Entry, error) { return readEntries(db, conversation) })
+	entries, err := read(s, func(db *sql.DB) ([]Entry, error) { return readEntries(db, "conversation = ?", conversation) })
 	for _, entry := range unsaved {
 		if i := slices.IndexFunc(entries, func(old Entry) bool { return old.ID == entry.ID }); i >= 0 {
 			entries[i] = entry
@@ -97,6 +97,19 @@ func (s *Store) Entries(conversation string) ([]Entry, error) {
 		}
 	}
 	return entries, err
+}
+
+// LastEdited returns the conversation that applied the newest edit, or "".
+func (s *Store) LastEdited() (string, error) {
+	edits, err := read(s, func(db *sql.DB) ([]Entry, error) {
+		return readEntries(db, "sequence = (SELECT max(sequence) FROM entries WHERE kind = 'edit')")
+	})
+	for _, entry := range slices.Backward(append(edits, s.inMemory()...)) {
+		if entry.Kind == Edit {
+			return entry.Conversation, nil
+		}
+	}
+	return "", err
 }
 
 // Conversations lists those that have a question, newest first.

@@ -87,7 +87,7 @@ func sweep(view *workspace.View, old *listing, stopped func() bool, progress fun
 	var files []*File
 	for level := []string{"."}; len(level) > 0 && !partial.Load(); {
 		listed := make([][]workspace.Entry, len(level))
-		inParallel(len(level), func(i int, _ *bytes.Buffer) {
+		InParallel(len(level), func(i int, _ *bytes.Buffer) {
 			if !exhausted() {
 				listed[i] = entriesOf(view, level[i])
 			}
@@ -102,7 +102,7 @@ func sweep(view *workspace.View, old *listing, stopped func() bool, progress fun
 			}
 		}
 		found := make([]*File, len(entries))
-		inParallel(len(entries), func(i int, buffer *bytes.Buffer) {
+		InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
 			if !exhausted() {
 				buffer.Reset()
 				found[i] = examine(view, entries[i], old.file(entries[i].Path), buffer)
@@ -174,8 +174,8 @@ func generated(name string) bool {
 	return strings.Contains(name, "-lock.") || strings.Contains(name, ".min.")
 }
 
-// inParallel calls work for each number below n, with a buffer that is the worker's own.
-func inParallel(n int, work func(i int, buffer *bytes.Buffer)) {
+// InParallel calls work for each number below n, with a buffer that is the worker's own.
+func InParallel(n int, work func(i int, buffer *bytes.Buffer)) {
 	const maxWorkers, itemsPerWorker = 8, 16
 	var next atomic.Int64
 	worker := func() {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -47,4 +48,15 @@ func ParseError(status int, body string) *ServerError {
 		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
 	}
 	return &ServerError{Status: status, Code: first("error.code", "error.type", "code", "type"), Message: message}
+}
+
+// RefusesTools reports whether err is a server's way to say that it, or its model, has no tools.
+func RefusesTools(err error) bool {
+	refusal, ok := errors.AsType[*ServerError](err)
+	if !ok || refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusTooManyRequests {
+		return false
+	}
+	words := strings.ToLower(refusal.Message)
+	return (strings.Contains(words, "tool") || strings.Contains(words, "function call")) && !strings.Contains(words, "context") &&
+		!strings.Contains(words, "tool_call_id")
 }

@@ -11,6 +11,7 @@ type Model interface {
 // Request is a conversation to continue.
 type Request struct {
 	Messages    []Message
+	Tools       []Tool
 	MaxTokens   int      // 0 leaves it to the server
 	Temperature *float64 // nil leaves it to the server
 }
@@ -19,6 +20,24 @@ type Request struct {
 type Message struct {
 	Role Role
 	Text string
+
+	Calls     []Call // of the assistant
+	Reasoning string // that led to them, which some servers demand back
+	CallID    string // of a tool's result
+}
+
+// Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	Parameters        map[string]any // a JSON schema
+}
+
+// Call is the model's request to use a tool.
+type Call struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`       // meant to be JSON
+	Extra     string `json:"extra,omitempty"` // JSON that goes back, as it is, to the model that sent it
 }
 
 // Role is who a message is from.
@@ -26,9 +45,10 @@ type Role string
 
 // The roles.
 const (
-	System    Role = "system"
-	User      Role = "user"
-	Assistant Role = "assistant"
+	System     Role = "system"
+	User       Role = "user"
+	Assistant  Role = "assistant"
+	ToolResult Role = "tool"
 )
 
 // Delta is the next piece of a reply.
@@ -36,8 +56,10 @@ type Delta struct{ Text, Reasoning string }
 
 // Reply is how a stream ended.
 type Reply struct {
-	Finish Finish
-	Usage  Usage
+	Finish    Finish
+	Usage     Usage
+	Calls     []Call // only if the reply is complete
+	Reasoning string // that must go back with the calls
 }
 
 // Finish says why a reply ended.

@@ -2,101 +2,89 @@ package prompt
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
-	"aiserve/assistant/tokens"
 )
 
-// Messages renders the system prompt, the turns and the new question. Roles alternate and no
-// message is empty, whatever became of the earlier answers.
-func Messages(system string, turns []history.Turn, question history.Entry) []model.Message {
-	messages := []model.Message{{Role: model.System, Text: system}}
-	aside := ""
+// Messages renders the system prompt and the turns, for the model with this name. Whatever became
+// of those turns, roles alternate, no message is empty and every call has its result.
+func Messages(system string, turns []history.Turn, modelName string) []model.Message {
+	b := builder{messages: []model.Message{{Role: model.System, Text: system}}}
 	for _, turn := range turns {
-		answer := turn.Answer.Text
-		if strings.TrimSpace(answer) == "" {
-			answer = "(no reply)"
+		b.user(turn.Question.Context + turn.Question.Text)
+		for _, step := range turn.Steps {
+			switch step.Kind {
+			case history.Answer:
+				b.answer(step, turn.Steps, step.Model == modelName)
+			case history.Feedback:
+				b.user(step.Text)
+			case history.Note:
+				b.aside += step.Text + "\n\n"
+			}
 		}
-		messages = append(messages,
-			model.Message{Role: model.User, Text: aside + turn.Question.Context + turn.Question.Text},
-			model.Message{Role: model.Assistant, Text: answer})
-		aside = asides[cmp.Or(turn.Answer.Finish, model.Interrupted)]
 	}
-	return append(messages, model.Message{Role: model.User, Text: aside + question.Context + question.Text})
+	return b.messages
 }
 
-// asides tell the model about its last reply. They open the next question, since a model
-// imitates what it finds in its own messages.
-var asides = map[model.Finish]string{
+type builder struct {
+	messages []model.Message
+	aside    string // opens the next user message, since a model imitates what it finds in its own
+}
+
+var endings = map[model.Finish]string{
 	model.Length:      "(Your last reply was cut off at the output limit, so it is incomplete.)\n\n",
 	model.Cancelled:   "(I cancelled your last reply, so it is incomplete.)\n\n",
 	model.Interrupted: "(Your last reply was interrupted by an error, so it is incomplete.)\n\n",
 }
 
-// messageOverhead is what a server adds around each message, with room for an aside.
-const messageOverhead = 12
+const missingResult = "There is no result: the turn ended first. The call may or may not have taken effect."
 
-// Tokens estimates the size of a request.
-func Tokens(messages []model.Message) (total int) {
+func (b *builder) user(text string) {
+	if last := b.messages[len(b.messages)-1].Role; last == model.User || last == model.ToolResult {
+		b.messages = append(b.messages, model.Message{Role: model.Assistant, Text: "(no reply)"})
+	}
+	b.messages, b.aside = append(b.messages, model.Message{Role: model.User, Text: b.aside + text}), ""
+}
+
+func (b *builder) answer(answer history.Entry, steps []history.Entry, sameModel bool) {
+	b.aside += endings[cmp.Or(answer.Finish, model.Interrupted)]
+	if strings.TrimSpace(answer.Text) == "" && len(answer.Calls) == 0 {
+		return
+	}
+	message := model.Message{Role: model.Assistant, Text: answer.Text, Calls: slices.Clone(answer.Calls)}
+	if sameModel {
+		message.Reasoning = answer.Reasoning
+	}
+	later := steps[slices.IndexFunc(steps, func(e history.Entry) bool { return e.ID == answer.ID }):]
+	b.messages = append(b.messages, message)
+	for i, call := range message.Calls {
+		result := missingResult
+		if j := slices.IndexFunc(later, func(e history.Entry) bool { return e.CallID == call.ID }); j >= 0 {
+			result = later[j].Text
+		}
+		if !sameModel {
+			message.Calls[i].Extra = ""
+		}
+		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: result})
+	}
+}
+
+// WithoutTools rewrites calls and their results as text, for a model that has no tools.
+func WithoutTools(messages []model.Message) (plain []model.Message) {
 	for _, message := range messages {
-		total += messageOverhead + tokens.Estimate(message.Text)
-	}
-	return total
-}
-
-// Budget divides a model's window.
-type Budget struct {
-	Input    int // everything that is sent
-	Rules    int
-	Context  int
-	Question int
-}
-
-// NewBudget leaves room for the answer and for error in the estimate. maxTokens may be 0.
-func NewBudget(window, maxTokens, contextTokens int) Budget {
-	answer := min(cmp.Or(maxTokens, min(window/4, 8192)), window/2)
-	input := (window - answer) * 9 / 10
-	return Budget{Input: input, Rules: input / 6, Context: min(contextTokens, input/2), Question: input / 2}
-}
-
-// Carried is the turns that a new request starts from: those of the last request and that
-// request's own, so that it is extended byte for byte. With another window, all are candidates.
-func Carried(turns []history.Turn, window int) []history.Turn {
-	if len(turns) == 0 || turns[len(turns)-1].Question.Window != window {
-		return turns
-	}
-	return turns[max(0, len(turns)-1-turns[len(turns)-1].Question.Kept):]
-}
-
-// Trim drops the oldest turns if they cost more than room. It then drops a few more, so that
-// the next several requests share a prefix and the provider's cache keeps working.
-func Trim(turns []history.Turn, room int) []history.Turn {
-	total, comfortable := 0, len(turns)
-	for i := len(turns) - 1; i >= 0; i-- {
-		question := turns[i].Question
-		total += 2*messageOverhead + tokens.Estimate(question.Context) + tokens.Estimate(question.Text) + tokens.Estimate(turns[i].Answer.Text)
-		if total > room {
-			return turns[comfortable:]
+		for _, call := range message.Calls {
+			message.Text += "\n(I used " + call.Name + " with " + call.Arguments + ")"
 		}
-		if total <= room*3/4 || i == len(turns)-1 {
-			comfortable = i
+		if message.Role != model.ToolResult {
+			plain = append(plain, model.Message{Role: message.Role, Text: message.Text})
+		} else if last := &plain[len(plain)-1]; last.Role == model.User {
+			last.Text += "\n\n" + message.Text
+		} else {
+			plain = append(plain, model.Message{Role: model.User, Text: "The results:\n\n" + message.Text})
 		}
 	}
-	return turns
-}
-
-// Shorten cuts the middle out of a text that costs more than limit. A question's point is
-// usually at one end of what was pasted.
-func Shorten(text string, limit int) (short string, cut bool) {
-	if tokens.Estimate(text) <= limit {
-		return text, false
-	}
-	head := tokens.Head(text, limit*2/3)
-	tail := text[len(text)-min(len(head)/2, len(text)-len(head)):]
-	for tokens.Estimate(tail) > limit/3 {
-		tail = tail[len(tail)/4+1:]
-	}
-	return head + "\n[… the middle of this message was cut to fit …]\n" + strings.ToValidUTF8(tail, ""), true
+	return plain
 }

@@ -106,9 +106,10 @@ func (m *Masker) recurrences(text string) (found []span) {
 	return found
 }
 
-var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Prefix + "[0-9a-f]{10}") })
+var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Prefix + "[0-9a-f]{4,10}") })
 
-// Restore puts back the values of the placeholders in text, and lists those that it does not know.
+// Restore puts back the values of the placeholders in text, and lists those that it
+// does not know, such as one that has been cut short.
 func (m *Masker) Restore(text string) (restored string, unknown []string) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()

@@ -10,10 +10,10 @@ import (
 	"aiserve/extractors"
 )
 
-// The limits of a search for callers, which is a courtesy and must stay cheap.
+// A search for callers parses this many files, and checks this many uses, for each that is wanted.
 const (
-	maxCallerFiles  = 6
-	maxCallerChecks = 16
+	filesPerCaller  = 2
+	checksPerCaller = 5
 )
 
 // Call is a place that uses a declaration.
@@ -26,7 +26,7 @@ type Call struct {
 // first. Each is confirmed by resolving the use, so a namesake's callers never appear.
 func (r *Resolver) Callers(target Declaration, inTests bool, limit int) (calls []Call) {
 	checks := 0
-	for source := range r.sources(r.callerFiles(target, inTests)) {
+	for source := range r.sources(r.callerFiles(target, inTests, filesPerCaller*limit)) {
 		var last *extractors.Symbol
 		for at := range Occurrences(source.Text, target.Name) {
 			caller := source.Enclosing(at)
@@ -34,7 +34,7 @@ func (r *Resolver) Callers(target Declaration, inTests bool, limit int) (calls [
 				inTests != (index.IsTest(source.Path) || inTestModule(caller)) {
 				continue
 			}
-			if checks++; checks > maxCallerChecks {
+			if checks++; checks > checksPerCaller*limit {
 				return calls
 			}
 			if r.usesAt(source, at, target) {
@@ -62,7 +62,7 @@ func (r *Resolver) usesAt(source *index.Source, at extractors.Span, target Decla
 	return false
 }
 
-func (r *Resolver) callerFiles(target Declaration, inTests bool) []*index.File {
+func (r *Resolver) callerFiles(target Declaration, inTests bool, limit int) []*index.File {
 	home := target.Source
 	files := index.Mentioning(r.files.Folder(path.Dir(home.Path)), target.Name)
 	private := home.Language.Modules == extractors.GoModules && strings.ToLower(target.Name[:1]) == target.Name[:1]
@@ -82,7 +82,7 @@ func (r *Resolver) callerFiles(target Declaration, inTests bool) []*index.File {
 			10*btoi(strings.Contains(path.Base(f.Path), strings.TrimSuffix(path.Base(home.Path), path.Ext(home.Path))))
 	}
 	slices.SortStableFunc(files, func(a, b *index.File) int { return closeness(a) - closeness(b) })
-	return files[:min(len(files), maxCallerFiles)]
+	return files[:min(len(files), limit)]
 }
 
 // Occurrences yields each place where name stands as a whole word, outside line comments.

@@ -151,7 +151,12 @@ func (r *Resolver) Declared(source *index.Source, fullName string) (found []Decl
 }
 
 // Named returns the declarations of a name such as "Total" or "Cart.Total", likeliest first.
-func (r *Resolver) Named(holder, name string, limit int) (found []Declaration) {
+func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
+	parts := strings.Split("."+strings.ReplaceAll(qualified, "::", "."), ".")
+	holder, name := parts[len(parts)-2], parts[len(parts)-1]
+	if name == "" || strings.ContainsAny(qualified, `/\`) {
+		return nil
+	}
 	r.files.CatchUp()
 	files := r.files.Files()
 	if holder != "" {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -35,6 +36,9 @@ func (v *View) Abs(name string) string { return filepath.Join(v.Root, filepath.F
 
 // Resolve follows name's links and checks both it and its target against the privacy rules.
 func (v *View) Resolve(name string, isFolder bool) (string, error) {
+	if v.fileless(name) != nil {
+		return name, nil
+	}
 	name = path.Clean(name)
 	if v.Root == "" || !filepath.IsLocal(filepath.FromSlash(name)) {
 		return "", ErrOutside
@@ -116,7 +120,17 @@ func (v *View) stat(name string) os.FileInfo {
 }
 
 // Buffer returns the open document for name, or nil.
-func (v *View) Buffer(name string) *Document { return v.documents[v.Abs(name)] }
+func (v *View) Buffer(name string) *Document {
+	return cmp.Or(v.fileless(name), v.documents[v.Abs(name)])
+}
+
+// fileless returns the document, such as "untitled:1", whose URI is its only name.
+func (v *View) fileless(name string) *Document {
+	if document := v.documents[name]; document != nil && document.URI == name && !strings.Contains(name, "/") {
+		return document
+	}
+	return nil
+}
 
 // OpenFiles returns the open documents inside the root that may be read.
 func (v *View) OpenFiles() (names []string) {

@@ -3,10 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
-	"log"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,35 +63,4 @@ func (p *program) ask(ctx context.Context, turn assistant.Turn) error {
 		return statusCancelled
 	}
 	return statusIncomplete
-}
-
-// terminal writes the answer alone to standard output, and notices to standard error.
-type terminal struct {
-	gone    func() // called when nobody reads the output any more
-	midLine bool
-}
-
-func (t *terminal) Emit(event assistant.Event) {
-	switch text := assistant.Printable(event.Text); event.Type {
-	case assistant.TextEvent:
-		t.write(text)
-	case assistant.NoticeEvent:
-		t.endLine()
-		log.Print(text)
-	}
-}
-
-func (t *terminal) write(text string) {
-	if _, err := io.WriteString(os.Stdout, text); err != nil && t.gone != nil {
-		t.gone()
-	}
-	if text != "" {
-		t.midLine = !strings.HasSuffix(text, "\n")
-	}
-}
-
-func (t *terminal) endLine() {
-	if t.midLine {
-		t.write("\n")
-	}
 }

@@ -16,10 +16,12 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
+	"aiserve/assistant/sandbox"
 	"aiserve/lsp"
 )
 
 func main() {
+	sandbox.Init()
 	log.SetPrefix("aiserve: ")
 	log.SetFlags(0)
 	// A reader that has gone must not kill the process before the history is saved.
@@ -54,7 +56,7 @@ func (p *program) command() *cobra.Command {
 	sources := config.Sources{Getenv: os.Getenv, Flags: map[string]any{}}
 	settingFlags := map[string]string{
 		"base-url": "an OpenAI-compatible server, such as http://localhost:11434/v1", "model": "the model's name",
-		"context-tokens": "the budget for the code sent with one question",
+		"context-tokens": "the budget for the code sent with one question", "mode": "what needs approval: read-only, approve or accept-edits",
 	}
 	root := &cobra.Command{
 		Use: "aiserve", Short: "An AI coding assistant for any LSP editor, and for the terminal", Version: version(),

@@ -52,8 +52,8 @@ func run(ctx context.Context, args []string) error {
 			return err
 		}
 		defer stop()
-		// A small model on a few cores reads about a hundred tokens a second.
-		ask.Env = append([]string{"AISERVE_CONTEXT_TOKENS=1000", "AISERVE_TEMPERATURE=0.2"}, append(os.Environ(), "AISERVE_BASE_URL="+address)...)
+		// A small model on a few cores reads about a hundred tokens a second, and tools only confuse it.
+		ask.Env = append([]string{"AISERVE_CONTEXT_TOKENS=1000", "AISERVE_TEMPERATURE=0.2", "AISERVE_TOOLS=false"}, append(os.Environ(), "AISERVE_BASE_URL="+address)...)
 	} else if err != nil {
 		return err
 	}

@@ -169,6 +169,11 @@ func (c *Conn) Notify(method string, params any) {
 func (c *Conn) Call(limit time.Duration, method string, params, result any) error {
 	ctx, cancel := context.WithTimeout(c.ctx, limit)
 	defer cancel()
+	return c.Ask(ctx, method, params, result)
+}
+
+// Ask is Call for a request that a person answers, in their own time.
+func (c *Conn) Ask(ctx context.Context, method string, params, result any) error {
 	_, err := c.peer.Call(ctx, method, params, result)
 	return err
 }

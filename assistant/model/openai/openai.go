@@ -3,6 +3,7 @@ package openai
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"time"
@@ -73,6 +74,10 @@ func (c Chat) params(request model.Request) sdk.ChatCompletionNewParams {
 	for _, message := range request.Messages {
 		params.Messages = append(params.Messages, messageParam(message))
 	}
+	for _, tool := range request.Tools {
+		definition := sdk.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description), Parameters: tool.Parameters}
+		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(definition))
+	}
 	if request.Temperature != nil {
 		params.Temperature = sdk.Float(*request.Temperature)
 	}
@@ -89,8 +94,28 @@ func messageParam(message model.Message) sdk.ChatCompletionMessageParamUnion {
 	case model.System:
 		return sdk.SystemMessage(message.Text)
 	case model.Assistant:
-		return sdk.AssistantMessage(message.Text)
+		return assistantParam(message)
+	case model.ToolResult:
+		return sdk.ToolMessage(message.Text, message.CallID)
 	default:
 		return sdk.UserMessage(message.Text)
 	}
+}
+
+func assistantParam(message model.Message) sdk.ChatCompletionMessageParamUnion {
+	param := sdk.AssistantMessage(message.Text)
+	if message.Reasoning != "" {
+		param.OfAssistant.SetExtraFields(map[string]any{"reasoning_content": message.Reasoning})
+	}
+	for _, call := range message.Calls {
+		made := &sdk.ChatCompletionMessageFunctionToolCallParam{ID: call.ID}
+		if made.Function.Name, made.Function.Arguments = call.Name, call.Arguments; !json.Valid([]byte(call.Arguments)) {
+			made.Function.Arguments = "{}" // servers parse the history too
+		}
+		if call.Extra != "" {
+			made.SetExtraFields(map[string]any{"extra_content": json.RawMessage(call.Extra)})
+		}
+		param.OfAssistant.ToolCalls = append(param.OfAssistant.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: made})
+	}
+	return param
 }

@@ -22,6 +22,8 @@ type reply struct {
 	think   model.ThinkSplitter
 	reason  string // the last finish reason given
 	chunks  int
+	calls   calls
+	thought strings.Builder
 }
 
 // read consumes a response whose bytes come from body.
@@ -72,6 +74,12 @@ func (r *reply) add(data, part string) error {
 	r.reason = cmp.Or(choice.Get("finish_reason").Str, r.reason)
 	delta := choice.Get(part)
 	r.deliver(model.Delta{Reasoning: cmp.Or(delta.Get("reasoning_content").Str, delta.Get("reasoning").Str)})
+	r.thought.WriteString(delta.Get("reasoning_content").Str)
+	for _, piece := range delta.Get("tool_calls").Array() {
+		if err := r.calls.add(piece); err != nil {
+			return err
+		}
+	}
 	content := delta.Get("content")
 	r.deliver(r.think.Split(content.Str + delta.Get("refusal").Str))
 	if content.IsArray() { // Mistral
@@ -103,7 +111,9 @@ func (r *reply) finish(done bool, broken error) error {
 		}
 		return errors.New("the connection closed before the reply was finished")
 	default:
-		r.Finish = model.Stop
+		if r.Finish, r.Calls = model.Stop, r.calls.done(); len(r.Calls) > 0 {
+			r.Reasoning = r.thought.String()
+		}
 	}
 	return nil
 }

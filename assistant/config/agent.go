@@ -1,0 +1,62 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/spelling"
+)
+
+// Mode says which effects need the user's approval.
+type Mode string
+
+// The modes.
+const (
+	ReadOnly    Mode = "read-only"    // there are none
+	Approve     Mode = "approve"      // each one
+	AcceptEdits Mode = "accept-edits" // all but edits
+)
+
+// ParseMode reads a mode's name.
+func ParseMode(value any) (Mode, error) {
+	name, names := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))), []string{string(ReadOnly), string(Approve), string(AcceptEdits)}
+	if !slices.Contains(names, name) {
+		return "", fmt.Errorf("cannot be %q%s", name, spelling.Hint(name, names))
+	}
+	return Mode(name), nil
+}
+
+// Server is an MCP server: a program to start, or an address.
+type Server struct {
+	Command []string
+	URL     string
+	Env     map[string]string // for a program
+	Headers map[string]string // for an address
+}
+
+func servers(value any) (all map[string]Server, err error) {
+	encoded, _ := json.Marshal(value) // it came from TOML or JSON
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&all); err != nil {
+		return nil, errors.New(`must be tables such as [mcp.NAME], each with command = ["program", "argument"] and env, or with url and headers`)
+	}
+	for name, server := range all {
+		if (len(server.Command) == 0) == (server.URL == "") {
+			return nil, fmt.Errorf("must give the server %q either a command or a url", name)
+		}
+	}
+	return all, nil
+}
+
+func (s *Settings) addServers(more map[string]Server) {
+	if s.MCP == nil {
+		s.MCP = map[string]Server{}
+	}
+	maps.Copy(s.MCP, more)
+}

@@ -1,0 +1,131 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/history"
+	"aiserve/assistant/sandbox"
+	"aiserve/assistant/tool"
+)
+
+// Approval is a question for the user. The first choice is yes. Any answer that is not among
+// the choices, such as a dismissal, is no.
+type Approval struct {
+	Question string // one line
+	Choices  []string
+}
+
+const (
+	choiceApply   = "Apply"
+	choiceFiles   = "Choose files"
+	choiceHunks   = "Choose hunks"
+	choiceDiscard = "Discard"
+	choiceSkip    = "Skip"
+	choiceRun     = "Run"
+	choiceAlways  = "Always allow"
+	choiceRefuse  = "Refuse"
+)
+
+var (
+	errReadOnly = errors.New("the mode is read-only, so nothing can be changed or run (/mode approve allows it)")
+	errRefused  = errors.New("the user did not approve it")
+)
+
+// carryOut is the one gate: no effect happens anywhere else. It returns what the model should
+// be told. With a warning, the user is asked in any mode.
+func (t *running) carryOut(ctx context.Context, plan tool.Plan, warning string) (string, error) {
+	switch {
+	case len(plan.Edit) == 0 && plan.Shell == nil && plan.Foreign == nil:
+		return plan.Result, nil
+	case t.mode() == config.ReadOnly:
+		return "", errReadOnly
+	case plan.Shell != nil:
+		if !t.permitsShell(ctx, *plan.Shell, false) {
+			return "", errRefused
+		}
+		result, err := t.runShell(ctx, *plan.Shell)
+		return describe(result), err
+	case plan.Foreign != nil:
+		if !t.permits(ctx, plan.Foreign.Title+": "+exactly(plan.Foreign.Detail), plan.Foreign.Title+"\n"+plan.Foreign.Detail) {
+			return "", errRefused
+		}
+		return plan.Foreign.Do(ctx)
+	}
+	return t.propose(ctx, plan.Edit, warning)
+}
+
+func (t *running) approve(ctx context.Context, question string, choices ...string) string {
+	if ctx.Err() != nil {
+		return ""
+	}
+	t.flush()
+	choice := t.host.Approve(ctx, Approval{t.assistant.Mask(question), choices})
+	if ctx.Err() != nil || !slices.Contains(choices, choice) {
+		return ""
+	}
+	return choice
+}
+
+// permits asks about an action, unless exactly that was always allowed. With no key it cannot be.
+func (t *running) permits(ctx context.Context, question, key string) bool {
+	sources := t.assistant.Sources()
+	if key == "" {
+		return t.approve(ctx, question, choiceRun, choiceRefuse) == choiceRun
+	} else if sources.Allows(t.code.root, key) {
+		return true
+	}
+	choice := t.approve(ctx, question, choiceRun, choiceAlways, choiceRefuse)
+	if choice == choiceAlways {
+		if err := sources.Allow(t.code.root, key); err != nil {
+			t.notice("That choice could not be remembered: %v.", err)
+		}
+	}
+	return choice == choiceRun || choice == choiceAlways
+}
+
+// permitsShell decides about a command. One that the settings name needs no approval, if it can be confined.
+func (t *running) permitsShell(ctx context.Context, shell tool.Shell, configured bool) bool {
+	switch {
+	case sandbox.Name() == "":
+		return t.permits(ctx, "Run with NO SANDBOX, with all your rights and the network: "+exactly(shell.Line), "")
+	case shell.Network:
+		return t.permits(ctx, "Run in the sandbox, WITH THE NETWORK: "+exactly(shell.Line), "network\n"+shell.Line)
+	}
+	return configured || t.permits(ctx, "Run in the sandbox: "+exactly(shell.Line), "sandbox\n"+shell.Line)
+}
+
+// exactly shows a command so that no line break or invisible character can hide a part of it.
+func exactly(line string) string {
+	if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(line, "  ") {
+		return strings.ReplaceAll(strconv.Quote(line), "  ", ` \x20`)
+	}
+	return line
+}
+
+// mode is the conversation's own, if /mode has set one, and else the settings'.
+func (t *running) mode() config.Mode {
+	for _, entry := range slices.Backward(t.entries) {
+		if entry.Kind == history.Mode {
+			return config.Mode(entry.Text)
+		}
+	}
+	return t.settings.Mode
+}
+
+func (t *running) setMode(_ context.Context, name string) (string, error) {
+	if name != "" {
+		mode, err := config.ParseMode(name)
+		if err != nil {
+			return "", fmt.Errorf("%w: the mode %w", ErrBadTurn, err)
+		}
+		t.tell(history.Mode, string(mode))
+	}
+	return fmt.Sprintf("This conversation's mode is %s. The modes are read-only, approve and accept-edits.\n", t.mode()), nil
+}

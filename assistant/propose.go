@@ -1,0 +1,110 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/edit"
+	"aiserve/assistant/history"
+	"aiserve/assistant/redact"
+)
+
+// propose is the one path of an edit: show it, have it approved, apply it and remember it. One
+// that is not applied is kept, for /apply.
+func (t *running) propose(ctx context.Context, set edit.Set, warning string) (string, error) {
+	if dropsSecret(t.showEdit(set)) {
+		warning += " It removes a secret, which /undo cannot bring back after a restart."
+	}
+	if slices.ContainsFunc(set.Paths(), sensitive) {
+		warning += " It changes what is ignored, or what runs by itself."
+	}
+	accepted := set
+	if t.mode() != config.AcceptEdits || warning != "" {
+		accepted = t.choose(ctx, set, warning)
+	}
+	landed, err := edit.Set(nil), errRefused
+	if len(accepted) > 0 {
+		landed, err = t.land(ctx, accepted)
+	}
+	if err != nil {
+		t.keep(history.Proposal, set)
+		t.notice("Nothing was changed: %v. The proposal is kept for /apply.", err)
+		return "", fmt.Errorf("the edit was not applied: %w", err)
+	}
+	t.keep(history.Edit, landed)
+	if t.exchange != nil {
+		t.exchange.edited = true
+		clear(t.exchange.calls)
+	}
+	t.notice("Changed %s. /undo takes it back.", strings.Join(accepted.Paths(), ", "))
+	if !slices.Equal(accepted, set) {
+		return "The user accepted only this part of the edit:\n" + accepted.Diff(t.shown), nil
+	}
+	return "The edit was applied.", nil
+}
+
+func sensitive(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
+		return slices.Contains([]string{".gitignore", ".husky", ".githooks", ".vscode", ".nvim.lua", ".dir-locals.el", ".helix"}, part)
+	})
+}
+
+func dropsSecret(maskedDiff string) bool {
+	balance := 0
+	for line := range strings.Lines(maskedDiff) {
+		balance += strings.Count(line, redact.Prefix) * map[byte]int{'-': 1, '+': -1}[line[0]]
+	}
+	return balance > 0
+}
+
+func (t *running) shown(diff string) string { return t.assistant.Mask(edit.Plain(diff)) }
+
+func (t *running) showEdit(set edit.Set) (diff string) {
+	for _, change := range set {
+		t.assistant.masker().Learn(change.Before)
+	}
+	diff = set.Diff(t.shown)
+	t.host.Emit(Event{Type: EditEvent, Diff: diff, Paths: set.Paths()})
+	return diff
+}
+
+// choose returns the part of set that the user accepts.
+func (t *running) choose(ctx context.Context, set edit.Set, warning string) (accepted edit.Set) {
+	choices := []string{choiceApply}
+	if len(set) > 1 {
+		choices = append(choices, choiceFiles)
+	}
+	if slices.ContainsFunc(set, func(c edit.Change) bool { return c.Hunks() > 1 }) {
+		choices = append(choices, choiceHunks)
+	}
+	how := t.approve(ctx, fmt.Sprintf("Apply the edit to %s?%s", exactly(strings.Join(set.Paths(), ", ")), warning), append(choices, choiceDiscard)...)
+	if how == choiceApply {
+		return set
+	} else if how != choiceFiles && how != choiceHunks {
+		return nil
+	}
+	wants := func(part edit.Change, question string) bool {
+		t.showEdit(edit.Set{part})
+		return t.approve(ctx, question, choiceApply, choiceSkip) == choiceApply
+	}
+	for _, change := range set {
+		var chosen []int
+		for i := range change.Hunks() {
+			switch {
+			case how == choiceHunks && wants(change.Only(i), fmt.Sprintf("Apply hunk %d of %d in %s?", i+1, change.Hunks(), exactly(change.Path))),
+				how == choiceFiles && (len(chosen) > 0 || i == 0 && wants(change, "Apply the edit to "+exactly(change.Path)+"?")):
+				chosen = append(chosen, i)
+			}
+		}
+		if len(chosen) > 0 {
+			accepted = append(accepted, change.Only(chosen...))
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return accepted
+}

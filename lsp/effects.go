@@ -1,0 +1,132 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"aiserve/assistant"
+	"aiserve/assistant/edit"
+	"aiserve/assistant/workspace"
+)
+
+// approvals holds the questions that wait for the user. Each is also offered as code actions,
+// since some editors cannot ask, and some never answer.
+type approvals struct {
+	mu      sync.Mutex
+	waiting []*approval
+	count   int
+}
+
+type approval struct {
+	assistant.Approval
+	id     int
+	answer chan string
+}
+
+func (a *approvals) open(question assistant.Approval) (p *approval, done func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.count++
+	p = &approval{question, a.count, make(chan string, 1)}
+	a.waiting = append(a.waiting, p)
+	return p, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.waiting = slices.DeleteFunc(a.waiting, func(other *approval) bool { return other == p })
+	}
+}
+
+func (a *approvals) all() []*approval {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.waiting)
+}
+
+// decide gives the first answer to a question, and passes over any later one.
+func (p *approval) decide(choice string) {
+	select {
+	case p.answer <- choice:
+	default:
+	}
+}
+
+// Approve implements rpc.Effects.
+func (s *server) Approve(ctx context.Context, question assistant.Approval) string {
+	p, done := s.approvals.open(question)
+	defer done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: question.Question}
+		for _, choice := range question.Choices {
+			params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
+		}
+		var picked struct {
+			Title string `json:"title"`
+		}
+		if err := s.conn.Ask(ctx, "window/showMessageRequest", params, &picked); err == nil {
+			p.decide(picked.Title)
+		} else if ctx.Err() == nil {
+			s.client.say(protocol.MessageTypeInfo, "Answer with a code action. "+question.Question)
+		}
+	}()
+	select {
+	case choice := <-p.answer:
+		return choice
+	case <-ctx.Done():
+		return ""
+	}
+}
+
+// reportLimit is how long an editor gets to report a change.
+const reportLimit = 2 * time.Second
+
+// Apply implements rpc.Effects. An editor's word that it has applied an edit proves nothing,
+// so the buffer that it then reports decides.
+func (s *server) Apply(_ context.Context, document *workspace.Document, text string) error {
+	if s.editor().Document(document.URI) != document {
+		return workspace.ErrMoved
+	}
+	if !s.client.appliesEdits {
+		return errors.New("this editor takes no edits, and the file is open in it")
+	}
+	applied := s.client.rewrite(document, edit.Splices(document.Text, text), s.editor().Encoding)
+	change := edit.Change{Before: edit.Plain(document.Text), After: edit.Plain(text)}
+	for deadline := time.Now().Add(reportLimit); ; time.Sleep(2 * time.Millisecond) {
+		now := s.editor().Document(document.URI)
+		late, moved := time.Now().After(deadline), now != nil && now.Text != document.Text
+		switch {
+		case now == nil || late && !moved:
+			if !applied {
+				return errors.New("the editor refused the edit")
+			}
+			return nil
+		case moved && applied && holds(change, now.Text):
+			return nil
+		case moved && (!applied || late):
+			return workspace.ErrMoved
+		}
+	}
+}
+
+// holds reports whether a buffer has the change, with or without typing since. It has not if
+// the change can still be made to it.
+func holds(change edit.Change, buffer string) bool {
+	buffer = edit.Plain(buffer)
+	if again, err := change.Onto(buffer); err == nil {
+		return again.After == buffer
+	}
+	// The user has typed on these very lines, so what counts is which version they are nearer to.
+	distance := func(from string) (bytes int) {
+		for _, splice := range edit.Splices(from, buffer) {
+			bytes += splice.End - splice.Start + len(splice.Text)
+		}
+		return bytes
+	}
+	return distance(change.After) < distance(change.Before)
+}
