@@ -21,6 +21,7 @@ import (
 	"aiserve/assistant/sandbox"
 	"aiserve/assistant/spelling"
 	"aiserve/assistant/tool"
+	"aiserve/assistant/workspace"
 )
 
 const (
@@ -31,7 +32,7 @@ const (
 
 // offeredTools lists what the model may call in this mode. MCP servers start here, on first need.
 func (t *running) offeredTools(ctx context.Context, endpoint provider.Endpoint) []tool.Tool {
-	if _, refused := t.assistant.toolless.Load(endpoint); refused || !t.settings.Tools || t.code.root == "" {
+	if _, refused := t.assistant.toolless.Load(endpoint); refused || !t.settings.Tools || !t.inWorkspace() {
 		return nil
 	}
 	if t.mode() == config.ReadOnly {
@@ -42,6 +43,13 @@ func (t *running) offeredTools(ctx context.Context, endpoint provider.Endpoint) 
 		t.noticeOnce(problem.Error())
 	}
 	return append(tool.Builtin(), foreign...)
+}
+
+// inWorkspace reports whether the turn's root is one that the user opened, or with none open, a
+// project of its own. The folder around a stray file is not the model's to explore.
+func (t *running) inWorkspace() bool {
+	_, holdsHome := workspace.Relative(t.code.root, t.assistant.userHome())
+	return slices.Contains(t.Editor.Roots, t.code.root) || len(t.Editor.Roots) == 0 && t.code.root != "" && !holdsHome
 }
 
 // environment is the user's, without secrets.

@@ -129,6 +129,7 @@ func TestOldTurnsAreTrimmedToTheWindowInAnyScript(t *testing.T) {
 	for _, filler := range []string{strings.Repeat("alpha beta gamma ", 60), strings.Repeat("请解释这段代码为什么运行得这么慢。", 12)} {
 		s := start(t, "")
 		s.model.SetWindow(4096)
+		s.env["AISERVE_TOOLS"] = "false"
 		for i := range 40 {
 			s.ask(fmt.Sprintf("Note %d: %s", i, filler))
 		}
@@ -179,7 +180,7 @@ func TestCommandsAreLocal(t *testing.T) {
 func TestEveryActionAsksTheModelAboutTheSelection(t *testing.T) {
 	s := start(t, shop)
 	for _, command := range assistant.Commands() {
-		if s.conversation = ""; command.Action != "" {
+		if s.conversation = ""; command.Action != "" && command.Prompt != "" {
 			Contains(t, s.sent(s.Marked, "/"+command.Name+" briefly"), "func Total(", "briefly")
 			Contains(t, s.ask("/list").Text, command.Action+": Total (cart.go)")
 		}
@@ -194,6 +195,7 @@ func TestEachRootHasItsOwnHistory(t *testing.T) {
 
 	s.conversation = ""
 	Contains(t, s.sent(s.line("~/library/deep/c.py", 1), "In a library"), "deep/c.py\n")
+	Lacks(t, s.model.Last().Body, "read_file")
 	Lacks(t, s.ask("/list").Text, "In the second")
 
 	s.editor.Roots, s.conversation = nil, ""

@@ -2,15 +2,20 @@ package assistant_test
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
+	"aiserve/assistant/edit"
 	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/sandbox"
 	"aiserve/assistant/slice"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -44,17 +49,30 @@ func Discounted(it Item) int {
 }
 `
 
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	if os.Getenv("RUN_AS_MCP_SERVER") != "" {
+		serveMCP()
+		return
+	}
+	m.Run()
+}
+
 // session is one user with one conversation, over the real stack and a scripted model.
 type session struct {
 	*Workspace
-	t            *testing.T
-	model        *modeltest.Server
-	env          map[string]string
-	assistant    *assistant.Assistant
-	editor       workspace.Editor
-	conversation string
-	events       []assistant.Event // of the last turn
-	onEvent      func(assistant.Event)
+	t                           *testing.T
+	model                       *modeltest.Server
+	env                         map[string]string
+	assistant                   *assistant.Assistant
+	editor                      workspace.Editor
+	conversation                string
+	events                      []assistant.Event // of the last turn
+	choices                     []string          // the user's next answers; with none, the first choice
+	asked                       []string          // in the last turn
+	beforeApproval, beforeApply func()
+	mu                          sync.Mutex // for editor, which a script may type in
+	onEvent                     func(assistant.Event)
 }
 
 func start(t *testing.T, archive string, scripts ...modeltest.Script) *session {
@@ -79,8 +97,55 @@ func (s *session) Emit(event assistant.Event) {
 	}
 }
 
+func (s *session) Approve(_ context.Context, approval assistant.Approval) (choice string) {
+	if s.asked = append(s.asked, fmt.Sprint(approval)); s.beforeApproval != nil {
+		s.beforeApproval()
+	}
+	if len(s.choices) == 0 {
+		return approval.Choices[0]
+	}
+	choice, s.choices = s.choices[0], s.choices[1:]
+	return choice
+}
+
+func (s *session) Apply(_ context.Context, document *workspace.Document, text string) error {
+	if s.beforeApply != nil {
+		s.beforeApply()
+	}
+	if s.now().Document(document.URI) != document {
+		return workspace.ErrMoved
+	}
+	for _, splice := range slices.Backward(edit.Splices(document.Text, text)) {
+		s.splice(document.URI, splice)
+	}
+	return nil
+}
+
+func (s *session) now() workspace.Editor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.editor
+}
+
+func (s *session) buffer(name string) string { return s.now().Document(s.URI(name)).Text }
+
+// splice goes by positions, as the wire does.
+func (s *session) splice(uri string, splice edit.Splice) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	document := s.editor.Document(uri)
+	where := s.editor.Encoding.Range(document.Text, splice.Start, splice.End)
+	s.editor = s.editor.Change(uri, document.Version+1, []workspace.Change{{Range: &where, Text: splice.Text}})
+}
+
+// typeBefore inserts text in a buffer, before the first place that holds mark.
+func (s *session) typeBefore(name, mark, text string) {
+	at := strings.Index(s.buffer(name), mark)
+	s.splice(s.URI(name), edit.Splice{Start: at, End: at, Text: text})
+}
+
 func (s *session) try(ctx context.Context, turn assistant.Turn) (assistant.Outcome, error) {
-	s.events, turn.Editor, turn.Conversation = nil, s.editor, s.conversation
+	s.events, s.asked, turn.Editor, turn.Now, turn.Conversation = nil, nil, s.now(), s.now, s.conversation
 	outcome, err := s.assistant.Run(ctx, turn, s)
 	s.conversation = outcome.Conversation
 	return outcome, err

@@ -51,11 +51,12 @@ type server struct {
 	process *os.Process
 	model   *modeltest.Server
 	texts   chan time.Time // when each text event arrived
+	diffs   chan time.Time
 	started time.Time
 }
 
 func launch(b *testing.B, program, root string) *server {
-	s := &server{b: b, model: modeltest.New(b), texts: make(chan time.Time, 1000)}
+	s := &server{b: b, model: modeltest.New(b), texts: make(chan time.Time, 1000), diffs: make(chan time.Time, 1)}
 	command := exec.Command(program, "--stdio")
 	command.Env = []string{"HOME=" + b.TempDir(), "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_CONTEXT_TOKENS=3500"}
 	in, _ := command.StdinPipe()
@@ -69,7 +70,9 @@ func launch(b *testing.B, program, root string) *server {
 	s.process, s.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
 	go s.Serve(func(string) (conn.Method, error) {
 		return conn.Notification(func(params struct{ Value struct{ Type string } }) {
-			if params.Value.Type == "text" {
+			if params.Value.Type == "edit" {
+				s.diffs <- time.Now()
+			} else if params.Value.Type == "text" {
 				s.texts <- time.Now()
 			}
 		}), nil

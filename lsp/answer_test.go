@@ -144,7 +144,7 @@ func TestAProblemIsExplainedAndAFailureIsShown(t *testing.T) {
 func TestListingActionsCallsNobodyAndRespectsTheKindsAskedFor(t *testing.T) {
 	e := launch(t, cart, quirks{})
 	uri := e.open("cart.py")
-	Equal(t, len(e.actions(uri, 1, object{"triggerKind": 1})), 3)
+	Equal(t, len(e.actions(uri, 1, object{"triggerKind": 1})), 7)
 	Equal(t, len(e.actions(uri, 1, object{"only": []string{"source.organizeImports"}})), 0)
 	Equal(t, e.model.Traffic(), "")
 }

@@ -36,14 +36,15 @@ type editor struct {
 	next     int
 	received []gjson.Result
 	buffers  map[string]string
+	version  int
 	shown    string   // the last document that the server showed
 	unsent   []object // changes held back while lagging
 	quirks   quirks
 }
 
 type quirks struct {
-	capabilities                    string
-	unattached, lagging, cannotShow bool
+	capabilities                                                  string
+	unattached, lagging, cannotShow, cannotAsk, typesAtLastMoment bool
 }
 
 const plainCapabilities = `{"window":{"workDoneProgress":true},"workspace":{"applyEdit":true}}`
@@ -168,24 +169,41 @@ func (e *editor) serve(method string, params gjson.Result) object {
 		}
 		e.load(params.Get("uri").Str)
 		return object{"result": object{"success": true}}
-	case "workspace/applyEdit":
-		changes := params.Get("edit.changes").Map()
-		if created := params.Get("edit.documentChanges"); created.Exists() {
-			e.load(created.Get("0.uri").Str)
-			changes[created.Get("1.textDocument.uri").Str] = created.Get("1.edits")
+	case "window/showMessageRequest":
+		if e.quirks.cannotAsk {
+			return object{"error": object{"code": -32601, "message": "unknown"}}
 		}
-		for uri, edits := range changes {
-			var where workspace.Range
-			_ = json.Unmarshal([]byte(edits.Get("0.range").Raw), &where)
-			start, end := workspace.UTF16.Offsets(e.buffers[uri], where)
-			if _, open := e.buffers[uri]; !open || workspace.UTF16.Range(e.buffers[uri], start, end) != where {
-				e.t.Errorf("an edit at %v is outside %s:\n%s", where, uri, e.buffers[uri])
+		return object{"result": params.Get("actions.0").Value()}
+	case "workspace/applyEdit":
+		for uri, edits := range params.Get("edit.changes").Map() {
+			e.apply(uri, edits)
+		}
+		for _, change := range params.Get("edit.documentChanges").Array() {
+			switch uri := change.Get("textDocument.uri").Str; {
+			case change.Get("kind").Str == "create":
+				e.load(change.Get("uri").Str)
+			case e.quirks.typesAtLastMoment: // and so, like Neovim, skips the edit and says that it applied it
+				e.quirks.typesAtLastMoment = false
+				e.splice(uri, 0, 0, "# typed\r\n")
+			default:
+				e.apply(uri, change.Get("edits"))
 			}
-			e.splice(uri, start, end, edits.Get("0.newText").Str)
 		}
 		return object{"result": object{"applied": true}}
 	}
 	return object{"result": nil}
+}
+
+func (e *editor) apply(uri string, edits gjson.Result) {
+	for _, edit := range slices.Backward(edits.Array()) {
+		var where workspace.Range
+		_ = json.Unmarshal([]byte(edit.Get("range").Raw), &where)
+		start, end := workspace.UTF16.Offsets(e.buffers[uri], where)
+		if _, open := e.buffers[uri]; !open || workspace.UTF16.Range(e.buffers[uri], start, end) != where {
+			e.t.Errorf("an edit at %v is outside %s:\n%s", where, uri, e.buffers[uri])
+		}
+		e.splice(uri, start, end, edit.Get("newText").Str)
+	}
 }
 
 func (e *editor) load(uri string) {
@@ -193,15 +211,16 @@ func (e *editor) load(uri string) {
 	if _, open := e.buffers[uri]; !open {
 		text, _ := os.ReadFile(workspace.PathOf(uri))
 		if e.buffers[uri] = string(text); !e.quirks.unattached || !strings.HasSuffix(uri, ".md") {
-			e.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "version": 1, "text": string(text)}})
+			e.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "version": e.version, "text": string(text)}})
 		}
 	}
 }
 
 func (e *editor) splice(uri string, start, end int, text string) {
+	e.version++
 	change := object{"range": workspace.UTF16.Range(e.buffers[uri], start, end), "text": text}
 	e.buffers[uri] = e.buffers[uri][:start] + text + e.buffers[uri][end:]
-	e.unsent = append(e.unsent, object{"textDocument": object{"uri": uri, "version": 2}, "contentChanges": []any{change}})
+	e.unsent = append(e.unsent, object{"textDocument": object{"uri": uri, "version": e.version}, "contentChanges": []any{change}})
 	if e.quirks.lagging {
 		e.report(1)
 	} else {

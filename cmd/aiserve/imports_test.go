@@ -15,17 +15,20 @@ var layers = []string{
 	"lsp",
 	"rpc",
 	"rpc/conn assistant",
+	"assistant/mcp",
+	"assistant/tool",
 	"assistant/gather assistant/prompt assistant/provider",
-	"assistant/resolve assistant/history assistant/config assistant/model/openai",
-	"assistant/index assistant/workspace/workspacetest assistant/model/modeltest",
-	"assistant/workspace assistant/model assistant/redact assistant/slice assistant/spelling assistant/tokens",
+	"assistant/resolve assistant/history assistant/config assistant/model/openai assistant/sandbox",
+	"assistant/index assistant/edit assistant/workspace/workspacetest assistant/model/modeltest",
+	"assistant/workspace assistant/model assistant/redact assistant/slice assistant/spelling assistant/sqlite assistant/tokens",
 	"extractors",
 }
 
 // owners gives each heavy library the one package that may use it.
 var owners = map[string]string{
 	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/model/openai",
-	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/history", "database/sql": "assistant/history",
+	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/sqlite",
+	"github.com/modelcontextprotocol/": "assistant/mcp", "github.com/landlock-lsm/": "assistant/sandbox",
 	"github.com/spf13/cobra": "cmd/aiserve",
 }
 

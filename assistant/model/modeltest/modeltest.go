@@ -36,7 +36,11 @@ type Request struct {
 }
 
 // Message is one message of a request.
-type Message struct{ Role, Content string }
+type Message struct {
+	Role, Content string
+	Calls         []struct{ ID string } `json:"tool_calls"`
+	CallID        string                `json:"tool_call_id"`
+}
 
 // Prompt is all of the request's messages.
 func (r Request) Prompt() (text string) {
@@ -98,6 +102,14 @@ func (s *Server) Last() Request {
 	return requests[len(requests)-1]
 }
 
+// Forget drops what has been recorded, for tests that make very many calls.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests, s.scripts = nil, nil
+	s.traffic.Reset()
+}
+
 // Traffic is every path, header and body that the server has received.
 func (s *Server) Traffic() string {
 	s.mu.Lock()
@@ -131,74 +143,25 @@ func (s *Server) checkOrder(messages []Message) {
 	if len(messages) > 0 && messages[0].Role == "system" {
 		messages = messages[1:]
 	}
+	var awaited []string // calls that have no result yet
+	previous := "assistant"
 	for i, message := range messages {
-		if want := []string{"user", "assistant"}[i%2]; message.Role != want || strings.TrimSpace(message.Content) == "" {
+		want := map[string]string{"user": "assistant", "assistant": "user", "tool": "assistant"}[previous]
+		if len(awaited) > 0 {
+			if want = "tool"; message.CallID != awaited[0] {
+				s.t.Errorf("message %d is not the result of %s", i, awaited[0])
+			}
+			awaited = awaited[1:]
+		}
+		if message.Role != want || strings.TrimSpace(message.Content) == "" && len(message.Calls) == 0 {
 			s.t.Errorf("message %d is from %q and says %q; want text from %q", i, message.Role, message.Content, want)
 		}
-	}
-	if len(messages)%2 == 0 {
-		s.t.Errorf("the request does not end with a question")
-	}
-}
-
-// Writer sends the parts of a response.
-type Writer struct {
-	http.ResponseWriter
-	Request *http.Request
-}
-
-// Raw sends bytes as they are.
-func (w *Writer) Raw(text string) {
-	_, _ = io.WriteString(w, text) // the client may have hung up, as some tests intend
-	w.ResponseWriter.(http.Flusher).Flush()
-}
-
-// Event sends one event with this JSON.
-func (w *Writer) Event(data string) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Raw("data: " + data + "\n\n")
-}
-
-// Text sends a piece of the reply.
-func (w *Writer) Text(text string) {
-	quoted, _ := json.Marshal(text)
-	w.Event(fmt.Sprintf(`{"choices":[{"delta":{"content":%s}}]}`, quoted))
-}
-
-// Finish ends the reply for a reason.
-func (w *Writer) Finish(reason string) {
-	w.Event(fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":%q}]}`, reason))
-	w.Event(`{"choices":[],"usage":{"prompt_tokens":900,"completion_tokens":40,"prompt_tokens_details":{"cached_tokens":800}}}`)
-	w.Event("[DONE]")
-}
-
-// Say streams a complete reply.
-func Say(pieces ...string) Script {
-	return func(w *Writer) {
-		for _, piece := range pieces {
-			w.Text(piece)
+		for _, call := range message.Calls {
+			awaited = append(awaited, call.ID)
 		}
-		w.Finish("stop")
+		previous = message.Role
 	}
-}
-
-// Pause sends before, waits until release is closed or the client hangs up, and then sends after.
-func Pause(before string, release <-chan struct{}, after ...string) Script {
-	return func(w *Writer) {
-		w.Text(before)
-		select {
-		case <-release:
-			Say(after...)(w)
-		case <-w.Request.Context().Done():
-		}
-	}
-}
-
-// Fail answers with a status and a body.
-func Fail(status int, body string) Script {
-	return func(w *Writer) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		w.Raw(body)
+	if previous == "assistant" || len(awaited) > 0 {
+		s.t.Errorf("the request leaves nothing to answer, or a call with no result")
 	}
 }

@@ -98,3 +98,29 @@ func TestSilenceEndsTheCall(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestToolCallsAreAssembled(t *testing.T) {
+	want := []model.Call{{ID: "a", Name: "one", Arguments: `{"x":1}`}, {ID: "b", Name: "two", Arguments: "{}"}}
+	for name, pieces := range map[string][]string{
+		"interleaved": {
+			`{"index":0,"id":"a","function":{"name":"one","arguments":"{\"x"}}`, `{"index":1,"id":"b","function":{"name":"two"}}`,
+			`{"index":0,"function":{"arguments":"\":1}"}}`,
+		},
+		"all with index 0": {`{"index":0,"id":"a","function":{"name":"one","arguments":"{\"x\":1}"}}`, `{"index":0,"id":"b","function":{"name":"two","arguments":"{}"}}`},
+		"with no index":    {`{"id":"a","function":{"name":"one","arguments":"{\"x\""}}`, `{"function":{"arguments":":1}"}}`, `{"id":"b","function":{"name":"two"}}`},
+		"repeating the id": {`{"id":"a","function":{"name":"one","arguments":"{"}}`, `{"id":"a","function":{"name":"one","arguments":"\"x\":1}"}}`, `{"id":"b","function":{"name":"two"}}`},
+		"as an object":     {`{"id":"a","function":{"name":"one","arguments":{"x":1}}}`, `{"id":"b","function":{"name":"two"}}`},
+	} {
+		for reason, calls := range map[string][]model.Call{"stop": want, "length": nil} {
+			server := modeltest.New(t, func(w *modeltest.Writer) {
+				for _, piece := range pieces {
+					w.Event(`{"choices":[{"delta":{"tool_calls":[` + piece + `]}}]}`)
+				}
+				w.Finish(reason)
+			})
+			reply, err := chatWith(server).Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: name}}}, nil)
+			OK(t, err)
+			Equal(t, reply.Calls, calls)
+		}
+	}
+}
