@@ -2,6 +2,7 @@ package bench
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,7 +54,7 @@ func BenchmarkSearch(b *testing.B) {
 				}
 				s.model.Then(timed(modeltest.Call("search", query[0])), timed(modeltest.Say("ok")))
 				s.call("aiserve/chat", object{"text": "hi"}, nil)
-				Lacks(b, s.model.Last().Question(), "Error: ")
+				Equal(b, strings.Contains(s.model.Last().Question(), ".go:"), name != "absent")
 				started := <-times
 				ours, started = append(ours, (<-times).Sub(started)), time.Now()
 				if _, err := exec.Command("rg", "-n", query[1], root).Output(); err != nil && name != "absent" {

@@ -3,7 +3,6 @@ package index
 import (
 	"bytes"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -85,22 +84,7 @@ func sweep(view *workspace.View, old *listing, stopped func() bool, progress fun
 	}
 
 	var files []*File
-	for level := []string{"."}; len(level) > 0 && !partial.Load(); {
-		listed := make([][]workspace.Entry, len(level))
-		InParallel(len(level), func(i int, _ *bytes.Buffer) {
-			if !exhausted() {
-				listed[i] = entriesOf(view, level[i])
-			}
-		})
-		level = nil
-		var entries []workspace.Entry
-		for _, entry := range slices.Concat(listed...) {
-			if entry.IsDir() {
-				level = append(level, entry.Path)
-			} else {
-				entries = append(entries, entry)
-			}
-		}
+	for entries := range Walk(view, ".", exhausted) {
 		found := make([]*File, len(entries))
 		InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
 			if !exhausted() {
@@ -116,18 +100,6 @@ func sweep(view *workspace.View, old *listing, stopped func() bool, progress fun
 }
 
 func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
-
-// entriesOf lists a folder without what tools have put there.
-func entriesOf(view *workspace.View, dir string) []workspace.Entry {
-	entries, _ := view.List(dir) // an unreadable folder is an empty one
-	if dir != "." && slices.ContainsFunc(entries, func(e workspace.Entry) bool { return e.Name() == "pyvenv.cfg" || e.Name() == "CACHEDIR.TAG" }) {
-		return nil
-	}
-	return slices.DeleteFunc(entries, func(entry workspace.Entry) bool {
-		name := entry.Name()
-		return entry.IsDir() && (name == "node_modules" || name == "__pycache__" || name[0] == '.' && name != ".github" && name != ".ci")
-	})
-}
 
 // examine returns old if the file has not changed, and else scans it.
 func examine(view *workspace.View, entry workspace.Entry, old *File, buffer *bytes.Buffer) *File {
@@ -146,7 +118,7 @@ func examine(view *workspace.View, entry workspace.Entry, old *File, buffer *byt
 	if now.size > extractors.MaxParseBytes || file.Language == nil && now.size > maxOtherBytes || generated(entry.Name()) {
 		return file
 	}
-	if workspace.ReadInto(buffer, view.Abs(entry.Path)) != nil {
+	if view.Skim(buffer, entry) != nil {
 		return file
 	}
 	if text := buffer.Bytes(); bytes.IndexByte(text[:min(len(text), 8000)], 0) < 0 && !bytes.HasPrefix(text, []byte("\uFEFF")) {
@@ -172,22 +144,4 @@ func generated(name string) bool {
 		return true
 	}
 	return strings.Contains(name, "-lock.") || strings.Contains(name, ".min.")
-}
-
-// InParallel calls work for each number below n, with a buffer that is the worker's own.
-func InParallel(n int, work func(i int, buffer *bytes.Buffer)) {
-	const maxWorkers, itemsPerWorker = 8, 16
-	var next atomic.Int64
-	worker := func() {
-		var buffer bytes.Buffer
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-			work(int(i), &buffer)
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers, n/itemsPerWorker) - 1 {
-		workers.Go(worker)
-	}
-	worker()
-	workers.Wait()
 }

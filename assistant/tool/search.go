@@ -3,17 +3,16 @@ package tool
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
-	"regexp/syntax"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"aiserve/assistant/gather"
 	"aiserve/assistant/index"
-	"aiserve/assistant/workspace"
 )
 
 type searchArguments struct {
@@ -24,38 +23,9 @@ type searchArguments struct {
 const (
 	maxHitsPerFile = 20
 	maxHits        = 500
+	maxSearchTime  = 20 * time.Second
 	hitTokens      = 80
 )
-
-// pattern matches lines. needle is text that each of them holds, or is empty.
-type pattern struct {
-	*regexp.Regexp
-	needle []byte
-}
-
-func compile(arguments searchArguments) (p pattern, err error) {
-	if arguments.Query == "" {
-		return p, errors.New(`"query" is missing`)
-	}
-	if !arguments.Regex {
-		arguments.Query = regexp.QuoteMeta(arguments.Query)
-	}
-	parsed, err := syntax.Parse(arguments.Query, syntax.Perl)
-	if err != nil {
-		return p, err
-	}
-	parts := []*syntax.Regexp{parsed}
-	if parsed.Op == syntax.OpConcat {
-		parts = parsed.Sub
-	}
-	for _, part := range parts {
-		if text := string(part.Rune); part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(text) > len(p.needle) {
-			p.needle = []byte(text)
-		}
-	}
-	p.Regexp, err = regexp.Compile(arguments.Query)
-	return p, err
-}
 
 func search(ctx context.Context, env Env, arguments searchArguments) (Plan, error) {
 	p, err := compile(arguments)
@@ -66,26 +36,33 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
-	env.Files.CatchUp()
-	files := slices.DeleteFunc(slices.Clone(env.Files.Files()), func(f *index.File) bool {
-		return under != "." && f.Path != under && !strings.HasPrefix(f.Path, under+"/")
-	})
-	found := make([][]string, len(files))
-	var total atomic.Int64
-	index.InParallel(len(files), func(i int, raw *bytes.Buffer) {
-		if total.Load() >= maxHits || ctx.Err() != nil {
-			return
+	var mu sync.Mutex
+	found, total, deadline := map[string][]string{}, atomic.Int64{}, time.Now().Add(maxSearchTime)
+	enough := func() bool { return total.Load() >= maxHits || ctx.Err() != nil || time.Now().After(deadline) }
+	examine := func(name string) {
+		hits := p.hits(env, name)
+		total.Add(int64(len(hits)))
+		mu.Lock()
+		defer mu.Unlock()
+		found[name] = hits
+	}
+	for _, name := range append(env.Files.OpenFiles(), under) {
+		if under == "." || name == under || strings.HasPrefix(name, under+"/") {
+			examine(name)
 		}
-		// The bytes on disk only rule files out. What is shown is read through the view.
-		name := files[i].Path
-		if env.Files.Buffer(name) != nil || workspace.ReadInto(raw, env.Files.Abs(name)) == nil &&
-			(bytes.Contains(raw.Bytes(), p.needle) || bytes.HasPrefix(raw.Bytes(), []byte("\xff\xfe"))) {
-			found[i] = p.hits(env, name)
-			total.Add(int64(len(found[i])))
-		}
-	})
-	hits := slices.Concat(found...)
-	if len(hits) >= maxHits {
+	}
+	for entries := range index.Walk(env.Files.View, under, enough) {
+		index.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
+			if !enough() && env.Files.Skim(raw, entries[i]) == nil && p.mayMatch(raw.Bytes()) {
+				examine(entries[i].Path)
+			}
+		})
+	}
+	var hits []string
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		hits = append(hits, found[name]...)
+	}
+	if enough() {
 		hits = append(hits, "[… the search stopped here: narrow it …]")
 	}
 	return env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i)."), nil
@@ -94,10 +71,12 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 func (p pattern) hits(env Env, name string) (hits []string) {
 	text, _ := env.Files.Read(name) // what cannot be read has no lines
 	env.Masker.Learn(text)
-	needle, number := string(p.needle), 0
+	var scratch []byte
+	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if line = strings.TrimSuffix(line, "\n"); !strings.Contains(line, needle) || !p.MatchString(line) {
+		line, scratch = strings.TrimSuffix(line, "\n"), append(scratch[:0], line...)
+		if !p.mayMatch(scratch) || !p.MatchString(line) {
 			continue
 		}
 		// A match inside a secret would let it be read out a letter at a time.

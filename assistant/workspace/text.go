@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,7 +36,7 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 func readAgain(path, last string) (string, error) {
 	raw := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(raw)
-	if err := ReadInto(raw, path); err != nil {
+	if err := readInto(raw, path); err != nil {
 		return "", err
 	}
 	if content := raw.Bytes(); string(content) == last { // compared in place
@@ -52,8 +53,8 @@ func asText(raw string) (string, error) {
 	return text, nil
 }
 
-// ReadInto replaces raw's content with the bytes of a regular file.
-func ReadInto(raw *bytes.Buffer, path string) error {
+// readInto replaces raw's content with the bytes of a regular file.
+func readInto(raw *bytes.Buffer, path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -63,13 +64,21 @@ func ReadInto(raw *bytes.Buffer, path string) error {
 	case info.Size() > MaxFileBytes:
 		return fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
 	}
-	file, err := os.Open(path)
+	raw.Grow(int(info.Size()) + bytes.MinRead)
+	return fill(raw, path)
+}
+
+// Skim reads a listed file's bytes, which serve only to tell whether it is worth reading properly.
+func (v *View) Skim(raw *bytes.Buffer, entry Entry) error { return fill(raw, v.Root+"/"+entry.Path) }
+
+func fill(raw *bytes.Buffer, path string) error {
+	// Asking for no blocking spares the calls that would set it, and makes a pipe harmless.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return cause(err)
 	}
 	defer func() { _ = file.Close() }()
 	raw.Reset()
-	raw.Grow(int(info.Size()) + bytes.MinRead)
 	_, err = raw.ReadFrom(io.LimitReader(file, MaxFileBytes))
 	return cause(err)
 }

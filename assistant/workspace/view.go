@@ -87,7 +87,7 @@ func (v *View) ReadRaw(name string) (string, error) {
 		return document.Text, nil
 	}
 	var raw bytes.Buffer
-	err = ReadInto(&raw, v.Abs(name))
+	err = readInto(&raw, v.Abs(name))
 	return raw.String(), err
 }
 

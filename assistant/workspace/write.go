@@ -51,7 +51,7 @@ func (v *View) Remove(name, old string) error {
 
 func (v *View) holds(name, text string) error {
 	var raw bytes.Buffer
-	err := ReadInto(&raw, v.Abs(name))
+	err := readInto(&raw, v.Abs(name))
 	if err == nil && raw.String() != text {
 		return ErrMoved
 	}
