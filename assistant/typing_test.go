@@ -116,14 +116,14 @@ func TestNoTypedCharacterIsLostAndUndoInvertsApply(t *testing.T) {
 			continue
 		}
 
-		applied, typed := before, u.typed
+		applied, edited, typed := before, s.buffer("a.txt"), u.typed
 		u.mayType()
 		if _, err := s.try(t.Context(), assistant.Turn{Text: "/undo"}); err != nil && u.typed == typed {
 			t.Fatalf("seed %d: %v", seed, err)
 		} else if u.check(seed); err != nil {
 			counts["undo refused"]++
 		} else if counts["undone"]++; u.typed == typed && s.buffer("a.txt") != applied || skeleton(s.buffer("a.txt")) != skeleton(applied) {
-			t.Fatalf("seed %d: undo gave %q, and before the edit it was %q", seed, s.buffer("a.txt"), applied)
+			t.Fatalf("seed %d: undo gave\n%q\nand before the edit it was\n%q\nand after it\n%q", seed, s.buffer("a.txt"), applied, edited)
 		}
 	}
 	t.Log(counts)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +27,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// flow is what each editor goes through: an answer that is stopped halfway, then a follow-up.
+// flow is what each editor goes through: an answer that is stopped halfway, a follow-up, and
+// an agent that runs a failing test, edits the unsaved buffer, and runs the test again.
 type flow struct {
 	*Workspace
 	t     *testing.T
@@ -44,7 +46,9 @@ func begin(t *testing.T, programs ...string) flow {
 	w := Make(t, "-- cart.go --\npackage shop\n\nfunc Total() string { return \"😀\" + Price() }\n-- price.go --\npackage shop\n\nfunc Price() string { return \"9.99\" }\n")
 	w.Git("init", "-q")
 	long := strings.Repeat("A line 😀.\n", 60) + "Halfway"
-	return flow{w, t, modeltest.New(t, modeltest.Pause(long, nil), modeltest.Say("Because ", "of tax."))}
+	test := modeltest.Call("run", `{"command":"grep -c '+ Tax()' cart.go"}`)
+	fix := modeltest.Call("edit", `{"edits":[{"path":"cart.go","old":"+ Price()","new":"+ Price() + Tax()"},{"path":"cart.go","old":"shop","new":"store"}]}`)
+	return flow{w, t, modeltest.New(t, modeltest.Pause(long, nil), modeltest.Say("Because ", "of tax."), test, fix, test, modeltest.Say("Mended."))}
 }
 
 func (f flow) command(program string, args ...string) *exec.Cmd {
@@ -79,9 +83,13 @@ func (f flow) check() {
 	Equal(f.t, len(saved), 1)
 	text, err := os.ReadFile(saved[0])
 	OK(f.t, err)
-	Contains(f.t, string(text), "Total (cart.go)", strings.Repeat("A line 😀.\n", 60)+"Halfway\n\n> Stopped", "## Why so much?\n\nBecause of tax.\n\n<!--")
+	Contains(f.t, string(text), "Total (cart.go)", strings.Repeat("A line 😀.\n", 60)+"Halfway\n\n> Stopped", "## Why so much?\n\nBecause of tax.\n\n## Mend it.", "```diff")
 	Equal(f.t, strings.Count(string(text), "Why so much?"), 1)
-	Contains(f.t, f.model.Last().Prompt(), `return "9.99"`, "Halfway", "Why so much?")
+	Contains(f.t, f.model.Last().Prompt(), `return "9.99"`, "Halfway", "Why so much?", "0\n(exit status 1)", "The edit was applied.")
+	if runtime.GOOS == "linux" { // where a command sees unsaved text
+		Equal(f.t, f.model.Last().Question(), "1\n(exit status 0)")
+	}
+	Equal(f.t, f.Read("cart.go"), "package store\n\nfunc Total() string { return \"😀\" + Price() + Tax() }\n")
 }
 
 func TestNeovim(t *testing.T) {
@@ -107,7 +115,7 @@ func TestHelix(t *testing.T) {
 	f.Replace("~/.config/helix/languages.toml", `"gopls", `, "")
 	socket := filepath.Join(binaries, "tmux")
 	tmux := func(args ...string) string { return f.run("tmux", append([]string{"-u", "-S", socket}, args...)...) }
-	tmux("new-session", "-d", "-x", "160", "-y", "100", "hx cart.go:3; echo left; sleep 60")
+	tmux("new-session", "-d", "-x", "160", "-y", "160", "hx cart.go:3; echo left; sleep 60")
 	defer tmux("kill-server")
 	press := func(until string, keys ...string) {
 		t.Helper()
@@ -135,6 +143,16 @@ func TestHelix(t *testing.T) {
 	press("NOR", "Escape")
 	menu("Send")
 	press("of tax.", "Enter")
+	press("Mend it.", "i", "Mend it.")
+	press("NOR", "Escape")
+	menu("Send")
+	press("*run*", "Enter")
+	menu("Run")
+	press("+++ b/cart.go", "Enter")
+	menu("Apply")
+	press("Changed cart.go", "Enter")
+	menu("Run")
+	press("Mended.", "Enter")
 	press("left", ":xa", "Enter")
 	f.check()
 }

@@ -60,8 +60,30 @@ type hunk struct {
 
 func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
 
+// hunksOf compares lines. Among lines that repeat, a diff may give one changed line as a
+// deletion here and an insertion there, which a merge would then tear apart. So neighbours are
+// joined wherever one hunk says the same in no more lines.
 func hunksOf(before, after []string) (hunks []hunk) {
+	size := func(d lcs.Diff) int { return d.End - d.Start + d.ReplEnd - d.ReplStart }
+	var diffs []lcs.Diff
 	for _, d := range lcs.DiffLines(before, after) {
+		for len(diffs) > 0 {
+			last := diffs[len(diffs)-1]
+			joined := lcs.Diff{Start: last.Start, End: d.End, ReplStart: last.ReplStart, ReplEnd: d.ReplEnd}
+			for joined.Start < joined.End && joined.ReplStart < joined.ReplEnd && before[joined.Start] == after[joined.ReplStart] {
+				joined.Start, joined.ReplStart = joined.Start+1, joined.ReplStart+1
+			}
+			for joined.Start < joined.End && joined.ReplStart < joined.ReplEnd && before[joined.End-1] == after[joined.ReplEnd-1] {
+				joined.End, joined.ReplEnd = joined.End-1, joined.ReplEnd-1
+			}
+			if size(joined) > size(last)+size(d) {
+				break
+			}
+			d, diffs = joined, diffs[:len(diffs)-1]
+		}
+		diffs = append(diffs, d)
+	}
+	for _, d := range diffs {
 		hunks = append(hunks, hunk{d.Start, d.End, after[d.ReplStart:d.ReplEnd]})
 	}
 	return hunks

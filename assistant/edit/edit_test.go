@@ -118,6 +118,18 @@ func TestOnto(t *testing.T) {
 	}
 }
 
+func TestAmongRepeatedLinesAnUncertainMergeIsRefused(t *testing.T) {
+	for _, test := range [][3]string{
+		{"a\n}\n}\nb\n", "a\n}\nb\n", "a\n}\n}!\nb\n"},
+		{"a\n\n}\nend", "a\n\nend", "a!\n!\n\n}!\n\nend"},
+	} {
+		merged, err := Change{Before: test[0], After: test[1]}.Onto(test[2])
+		if err == nil && (strings.Count(merged.After, "}") != strings.Count(test[1], "}") || !strings.Contains(merged.After, "!")) {
+			t.Errorf("%q gave %q", test, merged.After)
+		}
+	}
+}
+
 func TestSplicesAreMinimal(t *testing.T) {
 	Equal(t, Splices("a😀b\r\nsame\r\nx", "a😁b\r\nsame\r\nxy"), []Splice{{1, 5, "😁"}, {15, 15, "y"}})
 	Equal(t, Splices("a\r\n", "a\n"), []Splice{{1, 3, "\n"}})

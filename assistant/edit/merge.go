@@ -22,6 +22,10 @@ func (c Change) Onto(now string) (Change, error) {
 	if now == c.Before {
 		return c, nil
 	}
+	if now == c.After && !c.Deletes {
+		c.Before = now
+		return c, nil
+	}
 	if c.Deletes {
 		return c, &Conflict{c.Path, strings.Count(now[:sharedStart(now, c.Before)], "\n") + 1}
 	}
@@ -33,13 +37,14 @@ func (c Change) Onto(now string) (Change, error) {
 		c.After, err = Restyle(now, Plain(c.After))
 		return c, err
 	}
-	all := hunksOf(base, current)
+	all := settled(base, hunksOf(base, current))
 	theirs := len(all)
 	for _, mine := range ours {
 		i := slices.IndexFunc(all[:theirs], mine.collides)
 		if i < 0 {
 			all = append(all, mine)
-		} else if other := all[i]; other.start != mine.start || other.end != mine.end || !slices.Equal(other.lines, mine.lines) {
+		} else if other := all[i]; other.start != mine.start || other.end != mine.end || !slices.Equal(other.lines, mine.lines) || len(mine.lines) == 0 {
+			// A deletion that both made may be one half of a line that the user changed.
 			return c, &Conflict{c.Path, max(other.start, mine.start) + 1}
 		}
 	}
@@ -50,6 +55,24 @@ func (c Change) Onto(now string) (Change, error) {
 	}
 	c.Before, c.After = now, strings.Join(merged, "")
 	return c, nil
+}
+
+// settled joins hunks where it is uncertain which lines the user changed: one of them shifts the
+// lines between the two, and those could as well be the ones that were replaced.
+func settled(base []string, hunks []hunk) (sure []hunk) {
+	shifts := func(h hunk) bool { return len(h.lines) != h.end-h.start }
+	for _, h := range hunks {
+		for i := len(sure) - 1; i >= 0 && h.start-sure[i].end <= 2*partGap; i-- {
+			first := sure[i]
+			replaced, between := slices.Concat(base[first.start:first.end], base[h.start:h.end]), base[first.end:h.start]
+			if (shifts(first) || shifts(h)) && slices.ContainsFunc(replaced, func(line string) bool { return slices.Contains(between, line) }) {
+				lines := patched(base[:h.end], append(slices.Clone(sure[i:]), h))
+				h, sure = hunk{first.start, h.end, lines[first.start:]}, sure[:i]
+			}
+		}
+		sure = append(sure, h)
+	}
+	return sure
 }
 
 func (h hunk) collides(other hunk) bool {

@@ -3,7 +3,12 @@
 (defun test-wait (what condition)
   (with-timeout (30 (error "Gave up waiting for %s" what))
     (while (not (funcall condition))
+      ;; Eglot reports changes when Emacs is idle, which in batch mode it never is.
+      (with-current-buffer "cart.go"
+        (when (eglot-managed-p) (eglot--signal-textDocument/didChange)))
       (accept-process-output nil 0.02))))
+
+(setq completing-read-function (lambda (_prompt choices &rest _) (car choices)))
 
 (defun test-holds (text)
   (save-excursion (goto-char (point-min)) (search-forward text nil t)))
@@ -31,4 +36,9 @@
   (insert "Why so much?")
   (test-pick "Send")
   (test-wait "the follow-up" (lambda () (test-holds "of tax.")))
-  (save-buffer))
+  (test-wait "the end of the turn" (lambda () (not (string-search "Stop" (format "%s" (eglot-code-actions (point) (point)))))))
+  (goto-char (point-max))
+  (insert "Mend it.")
+  (test-pick "Send")
+  (test-wait "the agent" (lambda () (test-holds "Mended."))))
+(save-some-buffers t)

@@ -44,6 +44,25 @@ local function main()
   wait('the follow-up', function()
     return holds(0, 'of tax.')
   end)
+
+  vim.ui.select = function(choices, _, choose)
+    choose(choices[1], 1)
+  end
+  wait('the end of the turn', function()
+    local params = vim.lsp.util.make_range_params(0, 'utf-8')
+    params.context = {}
+    return not vim.inspect(vim.lsp.buf_request_sync(0, 'textDocument/codeAction', params)):find('Stop')
+  end)
+  vim.api.nvim_set_current_line('Mend it.')
+  pick('Send')
+  wait('the agent', function()
+    return holds(0, 'Mended.')
+  end)
+  vim.api.nvim_buf_call(code, function()
+    vim.cmd('silent undo')
+    assert(not vim.bo.modified, 'the edit took more than one step of undo')
+    vim.cmd('silent redo | silent write')
+  end)
   assert(#vim.lsp.get_clients() == 1 and #vim.api.nvim_list_wins() == 2, 'there is a second server or a third window')
   vim.cmd.quitall() -- with no "!": an answer must not stand in the way
 end
