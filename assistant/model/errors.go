@@ -58,5 +58,5 @@ func RefusesTools(err error) bool {
 	}
 	words := strings.ToLower(refusal.Message)
 	return (strings.Contains(words, "tool") || strings.Contains(words, "function call")) && !strings.Contains(words, "context") &&
-		!strings.Contains(words, "tool_call_id")
+		!strings.Contains(words, "tool_call_id") && !strings.Contains(words, "parse")
 }

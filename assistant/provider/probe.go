@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -96,8 +97,11 @@ func discover(ctx context.Context, settings config.Settings) (Endpoint, error) {
 	for _, address := range settings.LocalServers {
 		endpoint := Endpoint{BaseURL: address, Name: settings.Model, KeyVariable: "AISERVE_API_KEY"}
 		quick, cancel := context.WithTimeout(ctx, discoveryTimeout)
-		offers, _ := endpoint.Models(quick) // nothing there is the usual case
+		offers, err := endpoint.Models(quick) // nothing there is the usual case
 		cancel()
+		if refusal, ok := errors.AsType[*model.ServerError](err); ok && strings.Contains(strings.ToLower(refusal.Message), "loading model") {
+			return endpoint, fmt.Errorf("the server at %s is still loading its model: ask again in a moment", address)
+		}
 		if endpoint.Name == "" && len(offers) > 0 {
 			endpoint.Name = preferred(offers)
 		}

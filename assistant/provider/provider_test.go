@@ -2,6 +2,7 @@ package provider
 
 import (
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -47,6 +48,13 @@ func TestDiscoveryPassesOverWhatIsNoModelServer(t *testing.T) {
 	_, err := new(Finder).Find(t.Context(), settings)
 	Equal(t, errors.Is(err, ErrNoModel), true)
 	Equal(t, strings.Count(err.Error(), "\n")+1, 3)
+
+	loading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"message":"Loading model"}}`, http.StatusServiceUnavailable)
+	}))
+	defer loading.Close()
+	_, err = new(Finder).Find(t.Context(), config.Settings{LocalServers: []string{loading.URL}})
+	Contains(t, err, "still loading")
 
 	settings.LocalServers = append(settings.LocalServers, ollama.URL)
 	Equal(t, mustFind(t, settings).Name, "qwen2.5-coder:7b")

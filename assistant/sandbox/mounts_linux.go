@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"aiserve/assistant/workspace"
 )
 
 func backends() []backend { return []backend{landlocked, bubblewrap} }
@@ -29,18 +31,18 @@ func mountsFor(c Command, temp string) (mounts []mount, err error) {
 	mounts = append(mounts, mount{private, "/tmp", true})
 	for _, dir := range existing(slices.Concat(policy.Covered, []string{"/run", "/var/tmp", "/dev/shm"})) {
 		if dir != "/tmp" && dir != "/" {
-			mounts = append(mounts, mount{"", dir, true})
+			mounts = append(mounts, mount{"", workspace.RealPath(dir), true})
 		}
 	}
 	resolver, _ := filepath.EvalSymlinks("/etc/resolv.conf") // it often leads into /run
-	for _, path := range existing(append(policy.Readable, resolver)) {
-		mounts = append(mounts, mount{path, path, false})
-	}
-	for _, path := range existing(policy.Writable) {
-		mounts = append(mounts, mount{path, path, true})
-	}
-	for _, path := range existing(policy.Frozen) {
-		mounts = append(mounts, mount{path, path, false})
+	for i, paths := range [][]string{append(policy.Readable, resolver), policy.Writable, policy.Frozen} {
+		for _, path := range existing(paths) {
+			if target := workspace.RealPath(path); visible(mounts, path) {
+				mounts = append(mounts, mount{target, target, i == 1})
+			} else {
+				mounts = append(mounts, mount{target, path, i == 1}) // a link there is out of sight
+			}
+		}
 	}
 	for path, text := range policy.Unsaved {
 		if info, err := os.Stat(path); err == nil {
@@ -73,13 +75,13 @@ func visible(mounts []mount, path string) bool {
 			inner = m
 		}
 	}
-	return inner.From == inner.To
+	return inner.From == workspace.RealPath(inner.To)
 }
 
 func existing(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		resolved, err := filepath.EvalSymlinks(path)
-		return err != nil || resolved != path
+		_, err := os.Stat(path)
+		return err != nil
 	})
 }
 

@@ -61,6 +61,14 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 			p.Writable = append(p.Writable, workspace.RealPath(dir))
 		}
 	}
+	if dir := getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) {
+		p.Covered = append(p.Covered, workspace.RealPath(dir))
+		for _, name := range caches {
+			if tool, ok := strings.CutPrefix(name, ".cache/"); ok {
+				p.Writable = append(p.Writable, filepath.Join(workspace.RealPath(dir), tool))
+			}
+		}
+	}
 	for _, name := range view.OpenFiles() {
 		if document := view.Buffer(name); document.Unsaved() {
 			p.Unsaved[document.Key] = document.Text

@@ -100,13 +100,16 @@ canary
 canary
 -- ~/.bashrc --
 canary
--- ~/.cargo/credentials.toml --
+-- ~/elsewhere/credentials.toml --
 canary
+-- ~/elsewhere/config.toml --
+linked
 `
 	eachBackend(t, archive, func(r rig) {
 		r.Link("alias", ".env")
-		output := r.do(r.command("cat build/tool.txt .env alias; ln .env hard; mv .env soft; cat hard soft; grep -r canary . ~ | sed s/^/found/")).Output
-		Contains(r.t, output, "built")
+		r.Link("~/.cargo", "elsewhere")
+		output := r.do(r.command("cat ~/.cargo/* build/tool.txt .env alias; ln .env hard; mv .env soft; cat hard soft; grep -r canary . ~ | sed s/^/found/")).Output
+		Contains(r.t, output, "built", "linked")
 		Lacks(r.t, output, "canary")
 		Equal(r.t, r.Read(".env"), "canary\n")
 	})
