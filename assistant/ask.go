@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
@@ -73,7 +74,7 @@ func (t *running) converse(ctx context.Context) error {
 			feedback = t.check(ctx)
 		}
 		if feedback == "" || ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		t.exchange.proposed = false
 		t.tell(history.Feedback, feedback)
@@ -96,10 +97,10 @@ func (t *running) endpoint(ctx context.Context) (provider.Endpoint, error) {
 // step calls the model once, with all that the turn holds by now.
 func (t *running) step(ctx context.Context) (model.Reply, string, error) {
 	x := t.exchange
-	t.flush()
 	answer := &draft{assistant: t.assistant, store: &t.home.history, entry: t.newEntry(history.Answer)}
 	answer.entry.Model = x.endpoint.Name
 	t.home.history.Save(answer.entry) // with no finish, it tells of a crash
+	t.flush()
 
 	reply, err := t.stream(ctx, answer)
 	if len(x.tools) > 0 && answer.text.Len() == 0 && model.RefusesTools(err) {
@@ -139,7 +140,10 @@ func (t *running) stream(ctx context.Context, answer *draft) (model.Reply, error
 	call, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	size, opened := 0, false
-	reply, err := t.exchange.endpoint.Model().Stream(call, t.request(), func(delta model.Delta) {
+	retrying := model.Retrying{Model: t.exchange.endpoint.Model(), Announce: func(cause error, wait time.Duration) {
+		t.notice("Trying again in %v: %v", wait.Round(time.Second), cause)
+	}}
+	reply, err := retrying.Stream(call, t.request(), func(delta model.Delta) {
 		if delta.Reasoning != "" {
 			t.host.Emit(Event{Type: ReasoningEvent, Text: delta.Reasoning})
 		}

@@ -91,6 +91,18 @@ func TestTheQuestionAndAGrowingAnswerAreOnDiskBeforeTheEnd(t *testing.T) {
 	s.ask("First question.")
 }
 
+func TestARateLimitIsWaitedOutInView(t *testing.T) {
+	s := start(t, "")
+	s.env["AISERVE_API_KEY"] = "a-key-that-is-echoed"
+	s.model.Then(func(w *modeltest.Writer) {
+		w.Header().Set("Retry-After", "0.01")
+		modeltest.Fail(429, `{"error":{"message":"slow down, a-key-that-is-echoed"}}`)(w)
+	}, modeltest.Say("Fine."))
+	Equal(t, s.ask("Hello.").Text, "Fine.")
+	Contains(t, s.notices(), "Trying again", "slow down, MASKED_")
+	Equal(t, s.model.Requests()[0].Body, s.model.Last().Body)
+}
+
 func TestFailuresGiveTheCauseAndTheCure(t *testing.T) {
 	s := start(t, "")
 	s.env["AISERVE_API_KEY"] = "not-the-right-one"

@@ -70,9 +70,10 @@ func launch(b *testing.B, program, root string) *server {
 	s.process, s.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
 	go s.Serve(func(string) (conn.Method, error) {
 		return conn.Notification(func(params struct{ Value struct{ Type string } }) {
-			if params.Value.Type == "edit" {
+			switch params.Value.Type {
+			case "edit":
 				s.diffs <- time.Now()
-			} else if params.Value.Type == "text" {
+			case "text":
 				s.texts <- time.Now()
 			}
 		}), nil

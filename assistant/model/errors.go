@@ -6,15 +6,22 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
 
 // ServerError is a refusal in the server's own words.
 type ServerError struct {
-	Status  int // 200 for an error inside a stream
-	Code    string
+	Status  int    // 200 for an error inside a stream
+	Code    string // with the type, for programs to search
 	Message string
+	Wait    time.Duration // that the server asks for before another try
+}
+
+// QuotaSpent reports whether only paying will help. The message cannot tell: Gemini words its rate limit in that way.
+func (e *ServerError) QuotaSpent() bool {
+	return e.Status == http.StatusPaymentRequired || strings.Contains(e.Code, "insufficient_quota")
 }
 
 func (e *ServerError) Error() string {
@@ -47,7 +54,7 @@ func ParseError(status int, body string) *ServerError {
 	if message = strings.Join(strings.Fields(message), " "); len(message) > maxMessageBytes {
 		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
 	}
-	return &ServerError{Status: status, Code: first("error.code", "error.type", "code", "type"), Message: message}
+	return &ServerError{Status: status, Code: first("error.code", "code") + " " + first("error.type", "type"), Message: message}
 }
 
 // RefusesTools reports whether err is a server's way to say that it, or its model, has no tools.

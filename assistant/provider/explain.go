@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"aiserve/assistant/model"
 )
@@ -30,8 +31,10 @@ func (e Endpoint) cure(refusal *model.ServerError) string {
 		return "check the key in " + e.KeyVariable
 	case strings.Contains(words, "context") && (strings.Contains(words, "length") || strings.Contains(words, "size")):
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
-	case status == http.StatusPaymentRequired || strings.Contains(words, "insufficient_quota"):
+	case refusal.QuotaSpent():
 		return "add credit with the provider, or choose another model"
+	case refusal.Wait > time.Second:
+		return fmt.Sprintf("it asks you to wait %v, then ask again", refusal.Wait.Round(time.Second))
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		return "wait a little, then ask again"
 	case status == http.StatusNotFound && strings.Contains(words, "model"):

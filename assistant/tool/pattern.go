@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -79,7 +80,28 @@ func (p pattern) mayMatch(text []byte) bool {
 	if p.anyCase {
 		foldCase(text)
 	}
-	return slices.ContainsFunc(p.needles, func(needle []byte) bool { return bytes.Contains(text, needle) })
+	return slices.ContainsFunc(p.needles, func(needle []byte) bool { return contains(text, needle) })
+}
+
+// contains looks for a needle from its rarest byte on, since bytes.Index is quick only while the first one is rare.
+func contains(text, needle []byte) bool {
+	const rarestFirst = "zqjkwxvbyghmfpdulcsoanirte \t"
+	rare := 0
+	for i, b := range needle {
+		if strings.IndexByte(rarestFirst, b) < strings.IndexByte(rarestFirst, needle[rare]) {
+			rare = i
+		}
+	}
+	for at := rare; at < len(text); at++ {
+		skipped := bytes.Index(text[at:], needle[rare:])
+		if at += skipped; skipped < 0 {
+			return false
+		}
+		if bytes.HasPrefix(text[at-rare:], needle) {
+			return true
+		}
+	}
+	return false
 }
 
 // foldCase sets the bit that makes a letter small, in every byte.

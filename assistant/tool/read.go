@@ -81,7 +81,7 @@ func readFile(_ context.Context, env Env, arguments pathArguments) (Plan, error)
 		next++
 	}
 	if rest := source.LineCount() - next; rest > 0 {
-		fmt.Fprintf(out, "[%d more lines: read on from line %d]", rest, next+1)
+		fmt.Fprintf(&out.Builder, "[%d more lines: read on from line %d]", rest, next+1)
 	}
 	return Plan{Result: fmt.Sprintf("%s, lines %d-%d:\n%s", source.Path, first, next, out), Read: map[string]string{source.Path: Digest(source.Text)}}, nil
 }

@@ -63,7 +63,9 @@ func quoteErrors(request *http.Request, next option.MiddlewareNext) (*http.Respo
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-	return nil, model.ParseError(response.StatusCode, string(body))
+	refusal := model.ParseError(response.StatusCode, string(body))
+	refusal.Wait = model.RetryAfter(response.Header)
+	return nil, refusal
 }
 
 func (c Chat) params(request model.Request) sdk.ChatCompletionNewParams {
