@@ -23,7 +23,11 @@ local function main()
   vim.cmd.edit('cart.go')
   local code = vim.api.nvim_get_current_buf()
   vim.api.nvim_win_set_cursor(0, { 3, 0 })
-  vim.diagnostic.set(vim.api.nvim_create_namespace('other'), 0, { { lnum = 2, col = 0, message = 'too dear', source = 'another server' } })
+  vim.diagnostic.set(
+    vim.api.nvim_create_namespace('other'),
+    0,
+    { { lnum = 2, col = 0, message = 'too dear', source = 'another server' } }
+  )
   pick('Explain this problem: too dear')
 
   local window
@@ -31,7 +35,10 @@ local function main()
     window = vim.api.nvim_list_wins()[2]
     return window and holds(vim.api.nvim_win_get_buf(window), 'Halfway')
   end)
-  assert(vim.api.nvim_get_current_buf() == code and not vim.bo[code].modified, 'the code lost the focus, or was changed')
+  assert(
+    vim.api.nvim_get_current_buf() == code and not vim.bo[code].modified,
+    'the code lost the focus, or was changed'
+  )
   vim.api.nvim_set_current_win(window)
   assert(vim.fn.line('.') == vim.fn.line('$'), 'the cursor did not follow the answer')
 

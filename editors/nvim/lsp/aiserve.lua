@@ -17,7 +17,8 @@ local function pass_all_diagnostics(client)
       for _, found in ipairs(vim.diagnostic.get(vim.uri_to_bufnr(params.textDocument.uri))) do
         if found.lnum <= params.range['end'].line and found.end_lnum >= params.range.start.line then
           local line = { line = found.lnum, character = 0 }
-          local diagnostic = { range = { start = line, ['end'] = line }, message = found.message, source = found.source }
+          local diagnostic =
+            { range = { start = line, ['end'] = line }, message = found.message, source = found.source }
           table.insert(params.context.diagnostics, diagnostic)
         end
       end
