@@ -54,16 +54,38 @@ func TestTypingInTheDocumentDuringAnAnswerIsKept(t *testing.T) {
 	e.typeIn(uri, "Sent:", "My note.\n\n")
 	e.typeIn(uri, "", "And why\nis that?")
 	e.pick(uri, 1, "Send")
-	Contains(t, e.seen("window/showMessage", "message"), "still being written")
+	Contains(t, e.seen("window/showMessage", "message"), "when the last answer ends")
 	close(release)
-	e.ended(1)
-
-	e.pick(uri, 1, "Send")
 	e.ended(2)
 	_, text := e.answer("")
 	Contains(t, text, "My note.\n\nSent:", "First half, second half.\n\n## And why is that?\n\n> And why\n> is that?\n\nBecause."+footer)
 	Equal(t, draftIn(text), "")
 	Contains(t, e.model.Last().Prompt(), "why is this so slow?\nFirst half, second half.\nAnd why\nis that?")
+}
+
+func TestAWaitingQuestionIsNotSentOnceChangedOrStopped(t *testing.T) {
+	for name, change := range map[string]func(e *editor, uri string){
+		"changed": func(e *editor, uri string) { e.typeIn(uri, "", " Or rather") },
+		"stopped": func(e *editor, uri string) { e.pick(uri, 1, "Stop") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			release := make(chan struct{})
+			e := launch(t, cart, quirks{}, modeltest.Pause("Half,", release, " whole."))
+			e.pick(e.open("cart.py"), 3, "why is this so slow?")
+			uri, _ := e.answer("Half,")
+			e.typeIn(uri, "", "And why?")
+			e.pick(uri, 1, "Send")
+			change(e, uri)
+			e.call("aiserve/status", object{})
+			close(release)
+			e.ended(1)
+			e.typeIn(uri, "", " Now.")
+			e.pick(uri, 1, "Send")
+			e.ended(2)
+			Equal(t, len(e.model.Requests()), 2)
+			Contains(t, e.model.Last().Question(), "And why?", " Now.")
+		})
+	}
 }
 
 func TestEveryWayToStop(t *testing.T) {

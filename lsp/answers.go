@@ -56,12 +56,12 @@ func (a *answers) at(s *server, path string) *answerDocument {
 }
 
 func (a *answers) running() bool {
-	return slices.ContainsFunc(a.all(), func(d *answerDocument) bool { return d.cancel.Load() != nil })
+	return slices.ContainsFunc(a.all(), func(d *answerDocument) bool { return d.claim.busy() })
 }
 
 func (a *answers) stopAll() {
 	for _, document := range a.all() {
-		document.interrupt()
+		document.claim.interrupt()
 	}
 }
 

@@ -52,7 +52,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 		if args.Text == "" {
 			return nil, conn.InvalidParams(`%s needs an argument such as {"text": "your question"}`, askCommand)
 		}
-		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, nil)
+		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, s.answers.add(&answerDocument{server: s}), false)
 	case sendCommand:
 		s.send(editor, args.Location.URI, args.Text)
 	case chooseCommand:
@@ -62,7 +62,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 			}
 		}
 	case stopCommand:
-		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.interrupt() {
+		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.claim.interrupt() {
 			s.answers.stopAll()
 		}
 	case resumeCommand:
@@ -73,23 +73,29 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 	return nil, nil
 }
 
-// ask runs a turn in the background. With no document, it starts a conversation in a new one.
-func (s *server) ask(turn assistant.Turn, document *answerDocument) {
+// ask runs a turn in the background. If the document is busy, the turn waits for it.
+func (s *server) ask(turn assistant.Turn, document *answerDocument, waited bool) {
 	turn.Now = s.editor
 	stopped, stop := context.WithCancel(context.Background())
-	if document == nil {
-		document = s.answers.add(&answerDocument{server: s})
+	_, text, _ := document.buffer()
+	later := func() {
+		if _, now, _ := document.buffer(); draftIn(now) == draftIn(text) { // else it was taken back, or is sent already
+			roots := turn.Editor.Roots
+			turn.Editor = s.editor()
+			turn.Editor.Roots = roots
+			s.ask(turn, document, true)
+		}
 	}
-	if !document.claim(stop) {
+	if !document.claim.take(stop, later) {
 		stop()
-		s.client.say(protocol.MessageTypeWarning, "The last answer is still being written. Stop it, or wait.")
+		s.client.say(protocol.MessageTypeInfo, "This is sent when the last answer ends.")
 		return
 	}
 	s.conn.Go(func(ctx context.Context) {
 		defer stop()
 		defer context.AfterFunc(ctx, stop)()
 		root := s.assistant.Home(turn.Editor, turn.Location)
-		view := &turnView{document: document, root: root, turn: turn, stop: stop}
+		view := &turnView{document: document, root: root, turn: turn, stop: stop, waited: waited}
 		outbox := assistant.NewOutbox(editInterval, view.show)
 		outcome, err := s.assistant.Run(stopped, turn, rpc.Host{Outbox: outbox, Effects: s})
 		outbox.Close()
@@ -110,7 +116,7 @@ func (s *server) send(editor workspace.Editor, uri, text string) {
 		if draft := cmp.Or(text, draftIn(open.Text)); draft != "" {
 			root, conversation := s.conversationAt(open.Key)
 			editor.Roots = slices.Insert(slices.Clone(editor.Roots), 0, root)
-			s.ask(assistant.Turn{Text: draft, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key))
+			s.ask(assistant.Turn{Text: draft, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key), false)
 			return
 		}
 	}

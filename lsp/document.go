@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"context"
 	"os"
 	"slices"
 	"strings"
@@ -26,8 +25,8 @@ const (
 type answerDocument struct {
 	server   *server
 	place    atomic.Pointer[string]
-	buffered atomic.Bool                        // edits go to the editor; else to the file
-	cancel   atomic.Pointer[context.CancelFunc] // of the turn that is writing
+	buffered atomic.Bool // edits go to the editor; else to the file
+	claim    claim
 
 	mu     sync.Mutex
 	text   string   // what the buffer holds, as far as is known
@@ -41,22 +40,6 @@ func (d *answerDocument) path() string {
 		return *path
 	}
 	return ""
-}
-
-// claim makes the document one turn's, until release.
-func (d *answerDocument) claim(cancel context.CancelFunc) bool {
-	return d.cancel.CompareAndSwap(nil, &cancel)
-}
-
-func (d *answerDocument) release() { d.cancel.Store(nil) }
-
-// interrupt stops the turn that is writing, and reports whether there was one.
-func (d *answerDocument) interrupt() bool {
-	cancel := d.cancel.Load()
-	if cancel != nil {
-		(*cancel)()
-	}
-	return cancel != nil
 }
 
 // buffer returns the editor's spelling of the document and, if it reports it, its text.
@@ -74,7 +57,7 @@ func (d *answerDocument) reopen(entries []history.Entry) {
 	defer d.mu.Unlock()
 	uri, _, reported := d.buffer()
 	switch {
-	case d.cancel.Load() != nil:
+	case d.claim.busy():
 	case reported:
 		d.adoptBuffer()
 		d.insertLocked(missingTurns(d.text, entries))
@@ -107,10 +90,14 @@ func (d *answerDocument) show(uri string) {
 }
 
 // takeDraft removes the question that the user has sent from below the footer.
-func (d *answerDocument) takeDraft(draft string) {
+func (d *answerDocument) takeDraft(draft string, waited bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.adoptBuffer()
+	if waited {
+		d.follow() // the editor may not have reported the end of the last answer
+	} else {
+		d.adoptBuffer()
+	}
 	if start := draftStart(d.text); draftIn(d.text) == draft {
 		d.edit(start, len(d.text), "\n")
 	}

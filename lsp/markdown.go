@@ -18,6 +18,7 @@ import (
 
 // turnView writes one turn's events into its document.
 type turnView struct {
+	waited   bool // for the turn before it
 	document *answerDocument
 	root     string
 	turn     assistant.Turn
@@ -72,7 +73,7 @@ func (v *turnView) begin(conversation string) {
 	if v.turn.Conversation == "" {
 		v.document.start(s.answerPath(v.root, conversation))
 	} else {
-		v.document.takeDraft(v.turn.Text)
+		v.document.takeDraft(v.turn.Text, v.waited)
 	}
 	v.endProgress = s.service.BeginProgress(s.client.newProgress(), v.stop)
 }
@@ -85,7 +86,7 @@ func (v *turnView) end(failure error) {
 		v.write(v.heading(""))
 		defer v.endProgress()
 	}
-	v.document.release()
+	v.document.claim.release()
 	if failure != nil {
 		v.document.server.client.say(protocol.MessageTypeError, failure.Error())
 	}

@@ -37,7 +37,7 @@ func (s *server) didClose(params documentParams) {
 	s.setEditor(s.editor().Close(params.TextDocument.URI))
 	if document := s.answers.known(workspace.KeyOf(params.TextDocument.URI)); document != nil {
 		document.buffered.Store(false) // an edit would open it again
-		document.interrupt()
+		document.claim.interrupt()
 		s.conn.Go(func(context.Context) { document.closed() })
 	}
 }

@@ -55,11 +55,6 @@ local function main()
   vim.ui.select = function(choices, _, choose)
     choose(choices[1], 1)
   end
-  wait('the end of the turn', function()
-    local params = vim.lsp.util.make_range_params(0, 'utf-8')
-    params.context = {}
-    return not vim.inspect(vim.lsp.buf_request_sync(0, 'textDocument/codeAction', params)):find('Stop')
-  end)
   vim.api.nvim_set_current_line('Mend it.')
   pick('Send')
   wait('the agent', function()
