@@ -2,8 +2,10 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // role is what a name says about the value given to it.
@@ -59,9 +61,12 @@ func describes(part string) bool {
 }
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[\\"'\]]{0,2}(?:: ?&?[\w|<>\[\] ]{1,24}?| \*?string|\[\d*\])?[ \t]*(:{1,3}=|[?.+]=|=>|===?|[:=,>]|"\s+value=)|([ \t]))` +
+	return regexp.MustCompile(`^(?:[\\"'\]]{0,2}(?:: ?&?[\w|<>\[\] ]{1,24}?| \*?string|\[\d*\])?[ \t]*(:{1,3}=|[?.+]=|=>|===?|[:=,>]|"\s+value=| is:? )|([ \t(]))` +
 		`[ \t]*(?:\(?\n[ \t]*)?(?:\[\]byte\(|[bru@]|String::from\(|\\)?(?:"([^"\n]*?)\\?"|'([^'\n]*)'|` + "`([^`\n]*)`" + `|([^\s\\"'<>;&,(){}\[\]]+))`)
 })
+
+// valueField leads from the name to the value in lists of pairs, such as a container's variables.
+var valueField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:["'],?\s+|["'],|\s*\n\s+)["']?[vV]alue\b`) })
 
 // assignedSecret finds the value in forms such as password = "…", "token": "…" and KEY=….
 func assignedSecret(text string, word span) span {
@@ -70,6 +75,7 @@ func assignedSecret(text string, word span) span {
 	if role == ordinary {
 		return span{}
 	}
+	word.end += len(valueField().FindString(text[word.end:min(len(text), word.end+100)]))
 	rest := text[word.end:min(len(text), word.end+maxKeyBytes)]
 	match := assignment().FindStringSubmatchIndex(rest)
 	if match == nil {
@@ -86,7 +92,10 @@ func assignedSecret(text string, word span) span {
 	}
 	// A comma or a space joins many things, so less counts after one.
 	loose := match[2] < 0 || rest[match[2]:match[3]] == ","
-	if loose && between[0] != '"' && between[0] != '\'' || strings.Contains(between, "\n") {
+	setter := between[0] == '(' && strings.HasPrefix(strings.ToLower(name), "set")
+	if between[0] == '(' && !quoted {
+		return span{}
+	} else if loose && !setter && between[0] != '"' && between[0] != '\'' || strings.Contains(between, "\n") {
 		role = key
 	}
 	if !quoted && (loose && !strings.HasPrefix(name, "--") && !strings.ContainsAny(value, "0123456789") || !bareLiteral(name, between, value, rest[end:])) {
@@ -184,6 +193,28 @@ func addressSecret(text string, word span) span {
 	}
 	if hasPassword && secret != user && (!standIn(secret, false) || random(secret) && !notCredential(secret)) {
 		return span{base + len(user) + 1, base + at}
+	}
+	return span{}
+}
+
+// labelledSecret finds a value by what stands before it: a label in Chinese, or mysql's -p.
+func labelledSecret(text string, word span) span {
+	before, labelled := text[max(0, word.start-120):word.start], false
+	if strings.HasPrefix(text[word.start:], "-p") {
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		labelled = strings.HasSuffix(line, " ") && (strings.Contains(line, "mysql") || strings.Contains(line, "mariadb"))
+		word.start += len("-p")
+	} else if label := strings.TrimRight(before, ` :="'`); label != "" && label[len(label)-1] >= utf8.RuneSelf {
+		if label = strings.TrimRight(label, "：是为 "); len(label) < len(before) {
+			labelled = slices.ContainsFunc([]string{"密码", "密钥", "秘钥", "口令", "令牌"}, func(name string) bool { return strings.HasSuffix(label, name) })
+		}
+	}
+	if !labelled {
+		return span{}
+	}
+	end := skip(text, word.start, "!@#$%^*+/=")
+	if value := text[word.start:end]; random(value) || !standIn(value, true) && !typeName(value) {
+		return span{word.start, end}
 	}
 	return span{}
 }

@@ -14,7 +14,7 @@ func find(text string) []span {
 		if start > 0 && text[start-1] == '\\' && end-start > 1 {
 			start++ // past the letter of an escape such as \n
 		}
-		for _, rule := range [...]func(string, span) span{vendorKey, assignedSecret, addressSecret, headerSecret} {
+		for _, rule := range [...]func(string, span) span{vendorKey, assignedSecret, addressSecret, labelledSecret, headerSecret} {
 			if secret := rule(text, span{start, end}); secret.end > secret.start && !strings.Contains(text[secret.start:secret.end], Prefix) {
 				found = append(found, secret)
 				end = max(end, secret.end)

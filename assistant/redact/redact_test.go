@@ -53,6 +53,7 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 	for setting := range strings.SplitSeq(`api_key = "§"|apiKey: '§',|"client_secret": "§"|const token: string = "§";|authToken := "§"|`+
 		"AWS_SECRET_ACCESS_KEY=§|aws_secret_access_key = §|  access_token: §|'token' => '§'|headers[\"X-Api-Key\"] = \"§\"|"+
 		`Authorization: Bearer §|<apiKey>§</apiKey>|os.Setenv("API_TOKEN", "§")|https://x.test/a?api_key=§&b=1|--token §|`+
+		`my api key is §, why?|NewToken("§")|{"name": "API_KEY", "value": "§"}|密钥是§|`+
 		`"API_TOKEN=§\nDEBUG=1"|API_KEY ?= §|#define API_KEY "§"|key := []byte("§")|https://hooks.slack.com/services/T01/B02/§|https://§@git.test/a.git`, "|") {
 		for range 50 {
 			masks(t, setting, generate(random, base62, 40))
@@ -60,6 +61,7 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 		}
 	}
 	for setting := range strings.SplitSeq(`password = "§"|DB_PASSWORD=§|  password: §|"passwd": "§"|connect(password='§')|`+
+		"- name: DB_PASSWORD\n  value: §|user.setPassword(\"§\")|my password is §|密码：§，对吗|mysql -u root -p§ shop|"+
 		`postgres://app:§@db.test/shop|Server=db;Password=§;|curl -u admin:§ x.test|SECRET_KEY = '§'`, "|") {
 		for _, password := range []string{"hunter2x", "Tr0ub4dor!3", "s3cr3t-Pa55word"} {
 			masks(t, setting, password)
@@ -90,6 +92,12 @@ func TestPrivateKeysAreMaskedWholeOrInPart(t *testing.T) {
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 	for line := range strings.Lines(`password = request.form["password"]
 password: string;
+// The password is sha256
+// the password is required
+getSecret("db-creds-2024")
+setPassword(password2)
+mysql -u root -p shop --protocol=tcp
+// 密码 password 不能为空, 密钥: base64
 Password: cfg.Password,
 password = os.environ.get("DB_PASSWORD", "")
 const ErrBadPassword = "invalid_password"
