@@ -72,7 +72,8 @@ OPENAI_API_KEY=the-application's
 	Equal(t, load(t, s, w.Root).BaseURL, "")
 
 	w.Write(".aiserve/config.toml", "this is = = not TOML")
-	Contains(t, load(t, s, w.Root).Notices, "line 1")
+	_, err = s.Load(w.Root)
+	Contains(t, err, "line 1")
 }
 
 func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {

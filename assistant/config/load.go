@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -68,11 +67,11 @@ func (s Sources) applyWorkspace(merged *Settings, root string) error {
 	defer func() {
 		merged.Rules, merged.WorkspaceRules = merged.Rules[:userRules:userRules], merged.Rules[userRules:]
 	}()
-	if trusted {
-		return cmp.Or(files.err, merged.apply(files.layers...))
-	}
+	// Even untrusted, a broken file is an error: it may name files that must not be sent.
 	if files.err != nil {
-		merged.Notices = append(merged.Notices, "Passed over: "+files.err.Error())
+		return files.err
+	} else if trusted {
+		return merged.apply(files.layers...)
 	}
 	var skipped []string
 	for _, each := range files.layers {
@@ -80,7 +79,7 @@ func (s Sources) applyWorkspace(merged *Settings, root string) error {
 			if known, ok := settingFor(key); !ok || !known.harmless {
 				skipped = append(skipped, each.nameOf(key))
 			} else if err := merged.apply(layer{origin: each.origin, values: map[string]any{key: each.values[key]}}); err != nil {
-				merged.Notices = append(merged.Notices, "Passed over: "+err.Error())
+				return err
 			}
 		}
 	}

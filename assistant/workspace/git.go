@@ -31,10 +31,7 @@ func (v *View) gitDir() string {
 	if err != nil {
 		return dir
 	}
-	if dir = strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")); !filepath.IsAbs(dir) {
-		dir = filepath.Join(top, dir)
-	}
-	return dir
+	return under(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
 }
 
 // Branch returns the checked-out branch, or "".
@@ -49,12 +46,18 @@ func (v *View) Branch() string {
 }
 
 // GitStamp changes on every checkout, commit and staging. It is "" outside a repository.
-func (v *View) GitStamp() (stamp string) {
-	if dir := v.gitDir(); dir != "" {
-		for _, name := range []string{"HEAD", "index"} {
-			if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size(), " ")
-			}
+func (v *View) GitStamp() string {
+	dir := v.gitDir()
+	if dir == "" {
+		return ""
+	}
+	return stampOf(filepath.Join(dir, "HEAD"), filepath.Join(dir, "index"))
+}
+
+func stampOf(paths ...string) (stamp string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size(), " ")
 		}
 	}
 	return stamp

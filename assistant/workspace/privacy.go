@@ -100,10 +100,7 @@ func (v *View) rulesAboveRoot() folderRules {
 	if top == "" {
 		return rules
 	}
-	for _, file := range []string{
-		filepath.Join(v.home, ".config", "git", "ignore"), filepath.Join(v.home, ".gitignore_global"),
-		filepath.Join(top, ".git", "info", "exclude"),
-	} {
+	for _, file := range v.excludeFiles(top) {
 		rules.git = append(rules.git, readPatterns(file, "", caseBlind)...)
 	}
 	if between, _ := Relative(top, v.Root); between != "." {

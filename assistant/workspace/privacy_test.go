@@ -35,8 +35,10 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 		"**/gen\r\n[ab].txt\r\n[!x]y.txt\r\n\\#hash\r\n{a,b}.c\r\ntrailing  \r\n?.o\r\n")
 	names := strings.Fields(`a.log keep.log sub/keep.log sub/x.log top.txt sub/top.txt build/keep.go sub/build/x.go x/build docs/a.tmp
 		docs/b/c/a.tmp a.tmp out/keep out/drop p/q/gen/x.go a.txt c.txt xy.txt zy.txt #hash a.c {a,b}.c trailing a.o ab.o sub/only.txt
-		sub/z/only.txt sub/deep/a.go sub/deep/er/a.go excluded.go`)
+		sub/z/only.txt sub/deep/a.go sub/deep/er/a.go excluded.go sub/mine.txt`)
 	w.Git("init", "-q")
+	w.Write("~/my ignores", "mine.txt\n")
+	w.Git("config", "core.excludesFile", w.Home+"/my ignores")
 	w.Write(".git/info/exclude", "excluded.go\n")
 	for _, name := range names {
 		w.Write(name, "")

@@ -34,7 +34,9 @@ func (v *View) Create(name, text string) error {
 		return cause(err)
 	}
 	return v.viaDraft(name, text, func(draft string) error {
-		if _, err := os.Lstat(v.Abs(name)); !errors.Is(err, fs.ErrNotExist) {
+		if info, err := os.Lstat(v.Abs(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return errors.New("it is a link that leads nowhere")
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return ErrMoved
 		}
 		return os.Rename(draft, v.Abs(name))
