@@ -90,6 +90,7 @@ func (r *rewrite) with(env tool.Env, code string) (edit.Set, *rewrite, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	r = r.widenedFor(code)
 	next := *r.draft
 	next.Text = edit.Replace(r.draft.Text, r.Start, r.End, code)
 	set, err := tool.Finish(&next)
@@ -113,6 +114,9 @@ func (t *running) useRewrite(ctx context.Context, reply string) (feedback string
 	var next *rewrite
 	if err == nil {
 		set, next, err = x.target.with(tool.Env{Masker: t.assistant.masker()}, code)
+	}
+	if err == nil {
+		err = x.target.checkScope(next)
 	}
 	switch {
 	case errors.Is(err, edit.ErrNoCode):

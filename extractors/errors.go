@@ -5,8 +5,11 @@ import sitter "github.com/smacker/go-tree-sitter"
 // Errors returns the line of each syntax error. A grammar may not know the newest syntax, so
 // only a rise in their number shows that an edit broke something.
 func (f *File) Errors() (lines []int) {
+	if f.Language != nil && f.Language.check != nil {
+		lines = f.Language.check(f.Text)
+	}
 	if !f.Broken {
-		return nil
+		return lines
 	}
 	var visit func(n *sitter.Node, depth int)
 	visit = func(n *sitter.Node, depth int) {

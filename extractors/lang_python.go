@@ -10,6 +10,7 @@ import (
 var pythonLanguage = &Language{
 	Name: "python", Extensions: []string{".py", ".pyi", ".pyw"}, aliases: []string{"pypy"},
 	Modules: PythonPackages, tests: "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
+	check: misindented,
 }
 
 func pythonSyntax() syntax {

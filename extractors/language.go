@@ -40,6 +40,8 @@ type Language struct {
 	syntax
 	parser *sitter.Language
 	kinds  []string // by grammar symbol; "" for what is passed over
+
+	check func(text string) (lines []int) // finds the syntax errors that the grammar does not
 }
 
 // Modules is how a language's import paths map to files.

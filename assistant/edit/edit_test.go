@@ -21,6 +21,8 @@ func TestPayload(t *testing.T) {
 		"Was\n'''go\nold\n'''\nNow\n'''go\nnew\n'''":     "new\n",
 		"'''go\nnew\n'''\nThen\n'''sh\ngo test\n'''":     "new\n",
 		"Use '''x''' here.":                              "error: no code block",
+		"'''\nI’m sorry, but I cannot do that.\n'''":     "error: no code block",
+		"'''\nSorry, no such page.\n'''":                 "Sorry, no such page.\n",
 		"I cannot help with that.":                       "error: no code block",
 		"'''go\nnew":                                     "error: not closed",
 		"'''go\n\n'''":                                   "error: empty",
@@ -53,6 +55,7 @@ func TestRemarksInThePlaceOfCodeAreRefusedAndLookAlikesPass(t *testing.T) {
 	} {
 		OK(t, CheckComplete(before, after))
 	}
+	OK(t, CheckComplete("def f():\n    pass\n", "def f():\n    ...\n"))
 }
 
 func TestReplaceFitsCodeToItsPlace(t *testing.T) {
@@ -66,6 +69,8 @@ func TestReplaceFitsCodeToItsPlace(t *testing.T) {
 		{"  x = «old»;\n", "[\n  1,\n]", "  x = [\n    1,\n  ];\n"},
 		{"a\n«\nold\n\n»b\n", "new", "a\n\nnew\n\nb\n"},
 		{"«\ts := `\nraw\n`\n»", "\tt := `\nraw\n`\n", "\tt := `\nraw\n`\n"},
+		{"«    def f():\n        s = '''\nraw\n'''»", "def f():\n    t = '''\nraw\nmore\n'''", "    def f():\n        t = '''\nraw\nmore\n'''"},
+		{"«    def f():\n        old»", "def f():\n    '''Doc.\n    More.\n    '''", "    def f():\n        '''Doc.\n        More.\n        '''"},
 		{"«»", "new", "new\n"},
 	} {
 		before, rest, _ := strings.Cut(test[0], "«")

@@ -41,16 +41,17 @@ func step(lines []string) (common string) {
 // Reindent gives code the indentation of the whole lines that it replaces, in the steps that file uses.
 func Reindent(code, replaced, file string) string {
 	lines, old := linesOf(code), linesOf(replaced)
-	have, anyNew := margin(lines)
-	want, anyOld := margin(old)
+	quoted, quotedBefore := inStrings(lines), inStrings(old)
+	have, anyNew := margin(without(lines, quoted))
+	want, anyOld := margin(without(old, quotedBefore))
 	if !anyNew || !anyOld {
 		return code
 	}
 	// A model often trims the first line alone.
-	rest, anyRest := margin(lines[1:])
-	if oldRest, _ := margin(old[1:]); indentOf(lines[0]) == "" && anyRest && rest == oldRest && indentOf(old[0]) != "" {
+	rest, anyRest := margin(without(lines[1:], quoted[1:]))
+	if oldRest, _ := margin(without(old[1:], quotedBefore[1:])); indentOf(lines[0]) == "" && anyRest && rest == oldRest && indentOf(old[0]) != "" {
 		lines[0] = indentOf(old[0]) + lines[0]
-		have, _ = margin(lines)
+		have, _ = margin(without(lines, quoted))
 	}
 	from, to := step(lines), step(old)
 	if to == "" {
@@ -67,17 +68,40 @@ func Reindent(code, replaced, file string) string {
 		for from != "" && strings.HasPrefix(text, from) {
 			depth, text = depth+1, text[len(from):]
 		}
-		// A line that is there already, as it stands, is inside a string.
-		if fitted := want + strings.Repeat(to, depth) + text; slices.Contains(old, fitted) || !slices.Contains(old, line) || !inString(lines[:i]) {
+		// A string's lines are data. They move only if they were, or are, laid out with the code.
+		fitted := want + strings.Repeat(to, depth) + text
+		if !quoted[i] || slices.Contains(old, fitted) || !slices.Contains(old, line) && len(indentOf(line)) > len(have) {
 			lines[i] = fitted
 		}
 	}
 	return strings.Join(lines, "")
 }
 
-func inString(above []string) bool {
-	text := strings.Join(above, "")
-	return strings.Count(text, "`")%2 == 1 || strings.Count(text, `"""`)%2 == 1 || strings.Count(text, "'''")%2 == 1
+// inStrings says of each line whether it starts inside a string of several lines.
+func inStrings(lines []string) []bool {
+	quoted := make([]bool, len(lines))
+	for i := 0; i < len(lines); i++ {
+		for _, quote := range []string{`"""`, "'''", "`"} {
+			odd := func(line string) bool { return strings.Count(line, quote)%2 == 1 }
+			if odd(lines[i]) && !remark(lines[i]) {
+				for range slices.IndexFunc(lines[i+1:], odd) + 1 {
+					i++
+					quoted[i] = true
+				}
+				break
+			}
+		}
+	}
+	return quoted
+}
+
+func without(lines []string, dropped []bool) (kept []string) {
+	for i, line := range lines {
+		if !dropped[i] {
+			kept = append(kept, line)
+		}
+	}
+	return kept
 }
 
 // Replace puts code in the place of text[start:end], fitted to it. The result ends in a newline

@@ -83,6 +83,8 @@ func Payload(reply, old string, fits func(language string) bool) (string, error)
 	switch block := blocks[0]; {
 	case len(blocks) > 1:
 		return "", fmt.Errorf("the reply has %d code blocks, and it is not clear which is the replacement", len(blocks))
+	case refusal().MatchString(block.Code) && !refusal().MatchString(old):
+		return "", ErrNoCode
 	case blank(block.Code):
 		return "", errors.New("the code block is empty")
 	case (block.Language == "diff" || block.Language == "patch") && !fits(block.Language):
@@ -101,6 +103,9 @@ var (
 		return regexp.MustCompile(`(?i)` + opening + `(?:` + dots + `.*` + left + `|.*` + left + `.*` + dots + `)|` +
 			`(?://|#|--|/\*)[\s(\[]*(?:` + dots + `[\s)\]*/]*$|(?:the )?(?:rest of|remainder of|remaining|existing) .*\b(?:code|function|method|file|class|implementation|logic|body|unchanged|same|here)\b|` +
 			`.*\b(?:(?:remains?|stays?|is|are|left) (?:unchanged|the same)|omitted for brevity|same as before)|unchanged\b|.*(?:其余|其他).*不变)|^\s*` + dots + `(?:\s*$| .*` + left + `)`)
+	})
+	refusal = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[\s/#]*(?:(?:I.m sorry|I am sorry|sorry|I apologi[sz]e),? (?:but )?I\b|I (?:can.?t|cannot|won.t) (?:help|assist|do)|as an AI\b|(?:很?抱歉|对不起).{0,3}我).*\s*$`)
 	})
 	marker = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\[(?:line \d+|\d+ more lines[^\]]*)\]\s*$|\[…\]|\[… .* …\]`)
@@ -121,7 +126,7 @@ func CheckComplete(before, after string) error {
 	}
 	for _, h := range hunks {
 		for _, line := range h.lines {
-			replaces := h.end > h.start && slices.ContainsFunc(old[h.start:h.end], func(l string) bool { return !blank(l) && !remark(l) })
+			replaces := h.end > h.start && slices.ContainsFunc(old[h.start:h.end], func(l string) bool { return !blank(l) && !remark(l) && strings.TrimSpace(l) != "pass" })
 			if (marker().MatchString(line) || (replaces || lost > 0) && elision().MatchString(line)) && !known(line) {
 				return fmt.Errorf("the line %q stands in for code that was left out", strings.TrimSpace(line))
 			}

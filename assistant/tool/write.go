@@ -46,6 +46,9 @@ func (e Env) Draft(name string) (*Draft, error) {
 	return d, nil
 }
 
+// Outline parses the draft's text.
+func (d *Draft) Outline() *extractors.File { return d.parsed.Reparse(d.Language, d.Text) }
+
 // After is the draft's file as it is once set, which Finish made of the draft, has been applied.
 func (d Draft) After(set edit.Set) *Draft {
 	for _, change := range set {
@@ -69,16 +72,6 @@ func (e Env) Unmask(d *Draft, text string) (string, error) {
 	return restored, nil
 }
 
-// SyntaxError says that a change adds syntax errors. The change is sound otherwise.
-type SyntaxError struct {
-	Path, Near string
-	Line       int
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("it adds a syntax error to %s, near line %d: %.200s", e.Path, e.Line, e.Near)
-}
-
 // Finish turns drafts into an edit set, if their new texts are complete. With a SyntaxError it
 // returns the set too.
 func Finish(drafts ...*Draft) (set edit.Set, err error) {
@@ -96,22 +89,11 @@ func Finish(drafts ...*Draft) (set edit.Set, err error) {
 			return nil, named(d.Path, err)
 		}
 		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates})
-		if parsed := d.parsed.Reparse(d.Language, d.Text); parsed.Broken && broken == nil {
-			broken = addedError(d.Path, d.parsed.Reparse(d.Language, before), parsed)
+		if broken == nil {
+			broken = d.addedError(before)
 		}
 	}
 	return set, broken
-}
-
-func addedError(name string, before, after *extractors.File) error {
-	old, now := before.Errors(), after.Errors()
-	if len(now) <= len(old) {
-		return nil
-	}
-	line := now[max(0, slices.IndexFunc(now, func(line int) bool {
-		return !slices.ContainsFunc(old, func(was int) bool { return before.LineText(was) == after.LineText(line) })
-	}))]
-	return &SyntaxError{name, strings.TrimSpace(after.LineText(line)), line + 1}
 }
 
 type replacement struct {

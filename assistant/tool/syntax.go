@@ -1,0 +1,59 @@
+package tool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"aiserve/extractors"
+)
+
+// SyntaxError says that a change adds syntax errors. The change is sound otherwise.
+type SyntaxError struct {
+	Path, Near string
+	Line       int
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("it adds a syntax error to %s, near line %d: %.200s", e.Path, e.Line, e.Near)
+}
+
+// addedError finds an error in the draft that its earlier text did not have.
+func (d *Draft) addedError(earlier string) error {
+	after := d.Outline()
+	now := errorsIn(d.Path, after)
+	if len(now) == 0 {
+		return nil
+	}
+	before := d.parsed.Reparse(d.Language, earlier)
+	old := errorsIn(d.Path, before)
+	if len(now) <= len(old) {
+		return nil
+	}
+	line := now[max(0, slices.IndexFunc(now, func(line int) bool {
+		return !slices.ContainsFunc(old, func(was int) bool { return before.LineText(was) == after.LineText(line) })
+	}))]
+	return &SyntaxError{d.Path, strings.TrimSpace(after.LineText(line)), line + 1}
+}
+
+// errorsIn lists the lines with syntax errors. Of a data file it gives the first.
+func errorsIn(name string, file *extractors.File) []int {
+	var data any
+	switch strings.ToLower(path.Ext(name)) {
+	case ".json":
+		if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), &data)); ok {
+			return []int{file.Line(max(0, int(fault.Offset)-1))}
+		}
+	case ".toml":
+		if fault, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(file.Text), &data)); ok {
+			line, _ := fault.Position()
+			return []int{min(line, file.LineCount()) - 1}
+		}
+	}
+	return file.Errors()
+}
