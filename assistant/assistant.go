@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -93,6 +94,16 @@ func (a *Assistant) rememberKeys(settings config.Settings) {
 		if len(credential.Key) >= shortestKey {
 			a.masker().Remember(credential.Key)
 		}
+	}
+}
+
+// rememberEnv has the values of a .env file masked wherever they turn up, as in a log or in git's history.
+func (a *Assistant) rememberEnv(path string) {
+	if !filepath.IsAbs(path) || !strings.Contains(filepath.Base(path), ".env") {
+		return
+	}
+	if text, err := workspace.ReadText(path); err == nil {
+		a.masker().LearnEnv(text)
 	}
 }
 

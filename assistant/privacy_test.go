@@ -43,6 +43,20 @@ func TestPartOfAPrivateKeyIsMaskedWhenItsHeadingIsCutAway(t *testing.T) {
 	Lacks(t, s.model.Traffic(), line[:16])
 }
 
+func TestAValueStaysMaskedWhenTheLineWithItsNameIsCutAway(t *testing.T) {
+	value := token[4:]
+	for _, text := range []string{"What is this?", "/edit shorten it", "@a.py:2"} {
+		s := start(t, "-- a.py --\nAPI_KEY = (\n    '"+value[:2]+"$0"+value[2:30]+"$1"+value[30:]+"'\n)\n")
+		s.at(s.Marked, text)
+		Lacks(t, s.model.Traffic()+s.stored(), value[5:25])
+	}
+}
+
+func TestAValueOfTheEnvFileIsMaskedWhateverItsName(t *testing.T) {
+	s := start(t, "-- .env --\nUPSTREAM='"+token[4:]+"' # ours\nMODE=development\n")
+	Contains(t, s.sent(nil, "The log says: development "+token[4:]), "development MASKED_")
+}
+
 func TestPrivateFilesAreNeverGathered(t *testing.T) {
 	s := start(t, `-- .gitignore --
 local_settings.py

@@ -31,6 +31,7 @@ func atSelection(env tool.Env, focus *gather.Focus) (*rewrite, error) {
 		return atDeclaration(env, focus)
 	}
 	// A secret is known only whole and in its setting, so it is never divided.
+	env.Masker.Learn(focus.Text)
 	if lines := focus.SpanOf(focus.LinesOf(focus.Span)); env.Masker.Mask(focus.TextOf(lines)) != focus.TextOf(lines) {
 		return aimAt(env, focus, lines)
 	}

@@ -34,6 +34,9 @@ func (t *running) runShell(ctx context.Context, shell tool.Shell) (sandbox.Resul
 		named, _ := filepath.Abs(sources.EnvFile) // it has been read
 		policy.Hidden = append(policy.Hidden, workspace.RealPath(named))
 	}
+	for _, path := range policy.Hidden {
+		t.assistant.rememberEnv(path)
+	}
 	result, err := sandbox.Run(ctx, sandbox.Command{
 		Line: shell.Line, Network: shell.Network, Timeout: t.settings.RunTimeout, Env: append(t.environment(), "HOME="+t.assistant.userHome()), Policy: policy,
 	})

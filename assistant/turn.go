@@ -3,6 +3,7 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,6 +49,7 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 	}
 	t.settings, t.failure = a.Sources().Load(t.home.root)
 	a.rememberKeys(t.settings)
+	a.rememberEnv(filepath.Join(t.code.root, ".env"))
 
 	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation})
 	if unread != nil {

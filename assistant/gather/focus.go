@@ -127,6 +127,7 @@ func (f *Focus) pointer(masker *redact.Masker) string {
 		quote = ""
 	}
 	// A secret is known only whole and in its setting, so lines that hold one are not quoted in part.
+	masker.Learn(f.Text)
 	around := extractors.Span{Start: max(f.SpanOf(lines).Start, f.Span.Start-maxLineBytes)}
 	around.End = min(f.SpanOf(lines).End, f.Span.Start+4*maxLineBytes)
 	if setting := f.TextOf(around); quote != "" && masker.Mask(setting) != setting {

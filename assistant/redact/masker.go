@@ -33,9 +33,7 @@ type span struct{ start, end int }
 // Mask replaces the secrets in text. It keeps every line where it was.
 func (m *Masker) Mask(text string) string {
 	found := find(text)
-	for _, secret := range found {
-		m.Remember(text[secret.start:secret.end])
-	}
+	m.rememberAll(text, found)
 	found = append(found, m.recurrences(text)...)
 	slices.SortFunc(found, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 
@@ -61,11 +59,41 @@ func (m *Masker) Mask(text string) string {
 	return masked.String() + text[done:]
 }
 
-// Learn remembers the private keys in a file, so that a part of one is still known after the
-// lines that announce it have been cut away.
+// Learn remembers a file's secrets that only an earlier line announces, so that they are still
+// known after that line has been cut away.
 func (m *Masker) Learn(text string) {
-	for _, line := range privateKeyLines(text) {
-		m.Remember(text[line.start:line.end])
+	m.rememberAll(text, privateKeyLines(text))
+	previous, start := 0, 0
+	for line := range strings.Lines(text) {
+		if pair := text[previous : start+len(line)]; onlyAValue(strings.TrimSpace(line)) {
+			m.rememberAll(pair, find(pair))
+		}
+		previous, start = start, start+len(line)
+	}
+}
+
+func onlyAValue(line string) bool {
+	if label := strings.TrimLeft(line, `"'`); strings.HasPrefix(label, "value") || strings.HasPrefix(label, "Value") {
+		return true
+	}
+	return len(line) >= shortestRandom && (line[0] == '"' || line[0] == '\'' || !strings.ContainsAny(line, " ({"))
+}
+
+func (m *Masker) rememberAll(text string, secrets []span) {
+	for _, secret := range secrets {
+		m.Remember(text[secret.start:secret.end])
+	}
+}
+
+// LearnEnv remembers the secrets in a .env file, where any generated value counts, whatever its name.
+func (m *Masker) LearnEnv(text string) {
+	m.rememberAll(text, find(text))
+	for line := range strings.Lines(text) {
+		_, value, _ := strings.Cut(line, "=")
+		value, _, _ = strings.Cut(strings.TrimSpace(value), " ")
+		if value = strings.Trim(value, `"'`); random(value) && !notCredential(value) {
+			m.Remember(value)
+		}
 	}
 }
 

@@ -2,9 +2,11 @@ package redact
 
 import "strings"
 
+const shortestRandom = 14
+
 // random reports whether value looks generated rather than written.
 func random(value string) bool {
-	if len(value) < 14 || !varied(value) || strings.ContainsAny(value, " \t") {
+	if len(value) < shortestRandom || !varied(value) || strings.ContainsAny(value, " \t") {
 		return false
 	}
 	longest, run := 0, 0

@@ -60,6 +60,14 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 			masks(t, setting, generate(random, hex, 32))
 		}
 	}
+	masks(t, "api_key: §\n", "xQMVE068Tvd15Rctu"+"TDXdInu68ZRrt2")
+	for _, setting := range []string{
+		"TOKEN = \\\n  '§'", "password: >-\n  §\n", " password:\n-    §\n", `let token: &'static str = "§";`, `apiKey={"§"}`,
+		`token: process.env.TOKEN || "§"`, `API_KEY=${API_KEY:-§}`, `auth=("me", "§")`, `val token: String? = "§"`, `API_KEYS = ["§"]`,
+		`password = """§"""`, `key = Buffer.from("§", "hex")`, `IDENTIFIED BY '§'`,
+	} {
+		masks(t, setting, generate(random, base62, 40))
+	}
 	for setting := range strings.SplitSeq(`password = "§"|DB_PASSWORD=§|  password: §|"passwd": "§"|connect(password='§')|`+
 		"- name: DB_PASSWORD\n  value: §|user.setPassword(\"§\")|my password is §|密码：§，对吗|mysql -u root -p§ shop|"+
 		`postgres://app:§@db.test/shop|Server=db;Password=§;|curl -u admin:§ x.test|SECRET_KEY = '§'`, "|") {
@@ -92,6 +100,8 @@ func TestPrivateKeysAreMaskedWholeOrInPart(t *testing.T) {
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 	for line := range strings.Lines(`password = request.form["password"]
 password: string;
+{key: "name", commit: "da39a3ee5e6b4b0d3255bfef95601890afd80709"}
+token = load(name); sum = "da39a3ee5e6b4b0d3255bfef95601890afd80709"
 // The password is sha256
 // the password is required
 getSecret("db-creds-2024")

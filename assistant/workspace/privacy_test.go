@@ -14,7 +14,7 @@ import (
 
 func TestSecretKinds(t *testing.T) {
 	view := Make(t, "").View()
-	for name := range strings.FieldsSeq(`.env .ENV api/.env.production prod.env .envrc .env~ .env.bak id_rsa keys/id_ed25519_work tls.key
+	for name := range strings.FieldsSeq(`.env .ENV api/.env.production prod.env .envrc .env~ #.env# .env.bak id_rsa keys/id_ed25519_work tls.key
 		cert.pem .ssh/config .aws/credentials .git/config .npmrc .netrc credentials.json secrets.yaml config/secrets.prod.yml
 		client_secret_123.json terraform.tfstate.backup prod.tfvars .docker/config.json`) {
 		if err := view.Withheld(name, false); !errors.Is(err, workspace.ErrSecret) {

@@ -26,7 +26,7 @@ func secretByKind(name string, isFolder bool) bool {
 		}
 		return hasTail(name, ".config/gcloud", ".config/gh", ".config/aiserve", ".local/state/aiserve", ".local/share/keyrings")
 	}
-	base = strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(base, ".bak"), ".swp"), "~")
+	base = strings.Trim(strings.TrimSuffix(strings.TrimSuffix(base, ".bak"), ".swp"), "~#") // editors' copies
 	extension := path.Ext(base)
 	switch extension {
 	case ".example", ".sample", ".template", ".dist", ".pub":
@@ -45,7 +45,7 @@ func secretByKind(name string, isFolder bool) bool {
 			}
 		}
 	}
-	for _, prefix := range [...]string{".env.", ".env-", ".env_", ".dev.vars", ".my.cnf", "terraform.tfstate"} {
+	for _, prefix := range [...]string{".env.", ".env-", ".env_", ".env ", ".dev.vars", ".my.cnf", "terraform.tfstate"} {
 		if strings.HasPrefix(base, prefix) {
 			return true
 		}

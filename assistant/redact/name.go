@@ -1,11 +1,10 @@
 package redact
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // role is what a name says about the value given to it.
@@ -28,9 +27,9 @@ func roleOf(name string) (found role) {
 		case strings.HasSuffix(part, "password"), part == "passwd", part == "passphrase", strings.HasSuffix(part, "secret"),
 			(part == "pass" || part == "pwd" || part == "pw") && account(previous), part == "key" && previous == "secret":
 			found = password
-		case part == "key" && lookupKey(previous):
+		case (part == "key" || part == "keys") && lookupKey(previous):
 			found = ordinary
-		case part == "key", part == "token", part == "auth", part == "credential", part == "credentials", part == "creds",
+		case part == "key", part == "keys", part == "token", part == "tokens", part == "secrets", part == "auth", part == "credential", part == "credentials", part == "creds",
 			part == "authorization", part == "pass", part == "pwd", part == "pat", part == "sig", part == "session", part == "cookie",
 			strings.HasSuffix(part, "apikey"), strings.HasSuffix(part, "token"), part == "accesskey", part == "secretkey", part == "privatekey":
 			found = key
@@ -61,8 +60,8 @@ func describes(part string) bool {
 }
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[\\"'\]]{0,2}(?:: ?&?[\w|<>\[\] ]{1,24}?| \*?string|\[\d*\])?[ \t]*(:{1,3}=|[?.+]=|=>|===?|[:=,>]|"\s+value=| is:? )|([ \t(]))` +
-		`[ \t]*(?:\(?\n[ \t]*)?(?:\[\]byte\(|[bru@]|String::from\(|\\)?(?:"([^"\n]*?)\\?"|'([^'\n]*)'|` + "`([^`\n]*)`" + `|([^\s\\"'<>;&,(){}\[\]]+))`)
+	return regexp.MustCompile(`^(?:[\\"'\]]{0,2}(?:: ?&?[\w\[][\w|<>\[\] ]{0,23}?| \*?string|\[\d*\])?[ \t]*(:{1,3}=|[?.+]=|=>|===?|[:=,>]|"\s+value=| is:? )|([ \t(]))` +
+		`[ \t]*(?:(?:[(\\]|[|>]-?)?\n[-+]?[ \t]*)?(?:\[\]byte\(|[bfru@]|String::from\(|\\)?(?:"([^"\n]*?)\\?"|'([^'\n]*)'|` + "`([^`\n]*)`" + `|([^\s\\"'<>;&,(){}\[\]]+))`)
 })
 
 // valueField leads from the name to the value in lists of pairs, such as a container's variables.
@@ -70,11 +69,45 @@ var valueField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // assignedSecret finds the value in forms such as password = "…", "token": "…" and KEY=….
 func assignedSecret(text string, word span) span {
-	name := text[word.start:word.end]
-	role := roleOf(name)
+	role := roleOf(text[word.start:word.end])
 	if role == ordinary {
 		return span{}
 	}
+	return cmp.Or(plainValue(text, word, role), valueInExpression(text, word.end))
+}
+
+// valueInExpression finds a generated string anywhere in what is assigned to the name that ends
+// at from, such as a default after "||" or the argument of a wrapper.
+func valueInExpression(text string, from int) span {
+	const reach = 120
+	assigned, depth := false, 0
+	for at := from; at < min(len(text), from+reach); at++ {
+		switch c := text[at]; {
+		case c == '=' || c == ':':
+			assigned = true
+		case c == '\n' || depth == 0 && strings.IndexByte(",;)}", c) >= 0, !assigned && strings.IndexByte(`"' ?]`, c) < 0:
+			return span{}
+		case c == '(' || c == '[' || c == '{':
+			depth++
+		case c == ')' || c == ']' || c == '}':
+			depth = max(0, depth-1)
+		case isWord(c):
+			value := keyAt(text, at)
+			if c == '-' && text[at-1] == ':' { // a shell's ${NAME:-default}
+				value.start++
+			}
+			enclosed := strings.IndexByte("\"'`-", text[value.start-1]) >= 0 && value.end < len(text) && strings.IndexByte("\"'`}", text[value.end]) >= 0
+			if found := text[value.start:value.end]; enclosed && len(found) >= 20 && random(found) && !notCredential(found) {
+				return value
+			}
+			at = skip(text, at, "") - 1
+		}
+	}
+	return span{}
+}
+
+func plainValue(text string, word span, role role) span {
+	name := text[word.start:word.end]
 	word.end += len(valueField().FindString(text[word.end:min(len(text), word.end+100)]))
 	rest := text[word.end:min(len(text), word.end+maxKeyBytes)]
 	match := assignment().FindStringSubmatchIndex(rest)
@@ -112,12 +145,13 @@ func bareLiteral(name, between, value, after string) bool {
 	if strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") || strings.HasPrefix(after, "{") || strings.ContainsAny(value[:1], "$*!-%") {
 		return false
 	}
-	if random(value) {
-		return between == "=" || !strings.HasPrefix(value, "0x") && (wordShare(value) < 0.3 || len(value) >= 32 || value == strings.ToLower(value) && !strings.ContainsAny(value, "._"))
-	}
 	line, _, _ := strings.Cut(after, "\n")
 	line = strings.TrimSpace(line)
 	alone := line == "" || line[0] == '#' || line[0] == '<'
+	if random(value) {
+		unlikeAName := !strings.ContainsAny(value, "._") && (value == strings.ToLower(value) || alone && len(value) >= 20)
+		return between == "=" || !strings.HasPrefix(value, "0x") && (wordShare(value) < 0.3 || len(value) >= 32 || unlikeAName)
+	}
 	identifier := skip(value, 0, ".") == len(value)
 	switch {
 	case between == "=" && (name == strings.ToUpper(name) || strings.HasPrefix(name, "--")):
@@ -158,74 +192,4 @@ func standIn(value string, inList bool) bool {
 		}
 	}
 	return inList || value == strings.ToUpper(value) || strings.ContainsAny(value, "._:") || len(value) != len([]rune(value))
-}
-
-// addressSecret finds the password in scheme://user:password@host, and the path of a webhook.
-func addressSecret(text string, word span) span {
-	rest := text[word.end:min(len(text), word.end+600)]
-	if name := text[word.start:word.end]; name == "-u" || name == "--user" { // curl
-		user, secret, _ := strings.Cut(strings.TrimLeft(rest, ` ="'`), ":")
-		secret = strings.TrimLeft(secret, `"'`)
-		if end := strings.IndexAny(secret+" ", " \n\"'"); skip(user, 0, ".@") == len(user) && !standIn(secret[:end], true) && strings.Trim(user, "0123456789") != "" {
-			start := word.end + len(rest) - len(secret)
-			return span{start, start + end}
-		}
-	}
-	if !strings.HasPrefix(rest, "://") {
-		return span{}
-	}
-	address := rest[3:]
-	address = address[:strings.IndexAny(address+" ", " \t\n\"'`<>")]
-	base := word.end + 3
-	for _, hook := range [...]string{"hooks.slack.com/", ".webhook.office.com/", "discord.com/api/webhooks/", "api.telegram.org/bot"} {
-		if _, secret, ok := strings.Cut(address, hook); ok && random(secret) && !notCredential(secret) {
-			return span{base + len(address) - len(secret), base + len(address)}
-		}
-	}
-	authority, _, _ := strings.Cut(address, "/")
-	at := strings.LastIndexByte(authority, '@')
-	if at < 0 {
-		return span{}
-	}
-	user, secret, hasPassword := strings.Cut(authority[:at], ":")
-	if !hasPassword && random(user) {
-		return span{base, base + at}
-	}
-	if hasPassword && secret != user && (!standIn(secret, false) || random(secret) && !notCredential(secret)) {
-		return span{base + len(user) + 1, base + at}
-	}
-	return span{}
-}
-
-// labelledSecret finds a value by what stands before it: a label in Chinese, or mysql's -p.
-func labelledSecret(text string, word span) span {
-	before, labelled := text[max(0, word.start-120):word.start], false
-	if strings.HasPrefix(text[word.start:], "-p") {
-		line := before[strings.LastIndexByte(before, '\n')+1:]
-		labelled = strings.HasSuffix(line, " ") && (strings.Contains(line, "mysql") || strings.Contains(line, "mariadb"))
-		word.start += len("-p")
-	} else if label := strings.TrimRight(before, ` :="'`); label != "" && label[len(label)-1] >= utf8.RuneSelf {
-		if label = strings.TrimRight(label, "：是为 "); len(label) < len(before) {
-			labelled = slices.ContainsFunc([]string{"密码", "密钥", "秘钥", "口令", "令牌"}, func(name string) bool { return strings.HasSuffix(label, name) })
-		}
-	}
-	if !labelled {
-		return span{}
-	}
-	end := skip(text, word.start, "!@#$%^*+/=")
-	if value := text[word.start:end]; random(value) || !standIn(value, true) && !typeName(value) {
-		return span{word.start, end}
-	}
-	return span{}
-}
-
-// headerSecret finds the credential after an authorization scheme.
-func headerSecret(text string, word span) span {
-	if scheme := text[word.start:word.end]; scheme != "Bearer" && scheme != "bearer" && scheme != "Basic" || !strings.HasPrefix(text[word.end:], " ") {
-		return span{}
-	}
-	if secret := keyAt(text, word.end+1); random(text[secret.start:secret.end]) {
-		return secret
-	}
-	return span{}
 }
