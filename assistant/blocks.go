@@ -75,7 +75,7 @@ func (t *running) write(ctx context.Context, argument string) (string, error) {
 	if draft.Text != "" {
 		warning = " It replaces all that the file holds."
 	}
-	return t.put(ctx, env, &rewrite{draft, extractors.Span{End: len(draft.Text)}}, block.Code, warning)
+	return t.put(ctx, env, &rewrite{draft: draft, Span: extractors.Span{End: len(draft.Text)}}, block.Code, warning)
 }
 
 // apply proposes the kept proposal again, or else a code block in the place of the selection

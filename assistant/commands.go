@@ -16,8 +16,9 @@ type Command struct {
 	ForProblem bool   // it is offered once for each diagnostic
 	Prompt     string // the built-in prompt that it sends, if it asks the model
 
-	aim aim                                                                    // what the reply rewrites, if anything
-	run func(t *running, ctx context.Context, argument string) (string, error) // or how it is handled locally
+	onlyAdds bool                                                                   // unless the user asks for more
+	aim      aim                                                                    // what the reply rewrites, if anything
+	run      func(t *running, ctx context.Context, argument string) (string, error) // or how it is handled locally
 }
 
 // Commands returns the table, in the order in which it is shown.
@@ -29,8 +30,8 @@ func Commands() []Command {
 		{Name: "edit", Arguments: "INSTRUCTION", Summary: "Rewrite the selection", Prompt: "edit", aim: atSelection},
 		{Name: "fix", Arguments: "[MESSAGE]", Summary: "Fix a diagnostic", Action: "Fix", ForProblem: true, Prompt: "fix", aim: atDeclaration},
 		{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor", Prompt: "refactor", aim: atSelection},
-		{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation", Prompt: "doc", aim: atDeclaration},
-		{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests", Prompt: "test", aim: atTests},
+		{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation", Prompt: "doc", aim: atDeclaration, onlyAdds: true},
+		{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests", Prompt: "test", aim: atTests, onlyAdds: true},
 		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: (*running).apply},
 		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: (*running).write},
 		{Name: "run", Arguments: "[DATABASE] [N]", Summary: "Run the last answer's shell or SQL block", run: (*running).runBlock},
@@ -58,7 +59,7 @@ func commandIn(text string) (*Command, string) {
 }
 
 func (c Command) question(argument string) question {
-	q := question{text: strings.TrimSpace(prompt.Text(c.Prompt) + "\n\n" + argument), action: c.Action, aim: c.aim}
+	q := question{text: strings.TrimSpace(prompt.Text(c.Prompt) + "\n\n" + argument), action: c.Action, aim: c.aim, onlyAdds: c.onlyAdds && argument == ""}
 	if q.action == "" {
 		q.title = c.Name + ": " + argument
 	}

@@ -24,11 +24,12 @@ import (
 
 // question is what the model is asked.
 type question struct {
-	text   string
-	action string // the title of the command that wrote it, which needs code to act on
-	title  string // if neither that nor the text should be
-	aim    aim
-	alone  bool // it is about the conversation, so it gets no code of its own
+	text     string
+	action   string // the title of the command that wrote it, which needs code to act on
+	title    string // if neither that nor the text should be
+	aim      aim
+	onlyAdds bool // to what it aims at
+	alone    bool // it is about the conversation, so it gets no code of its own
 }
 
 // composed is the start of a turn, ready to send. Everything in it but the target is masked.
@@ -67,6 +68,7 @@ func (t *running) compose(ctx context.Context, q question, window int, tools []t
 		if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
 			return c, fmt.Errorf("%w: %w", ErrBadTurn, err)
 		}
+		c.target.onlyAdds = q.onlyAdds
 		masker.Learn(c.target.draft.Text)
 		if size := tokens.Estimate(c.target.old()); size > min(budget.Question, budget.Output) {
 			return c, fmt.Errorf("%w: %d tokens of %s are too many for this model to rewrite: select less", ErrBadTurn, size, c.target.draft.Path)

@@ -125,31 +125,6 @@ func TestOnlyACompletePayloadIsApplied(t *testing.T) {
 	}
 }
 
-func TestAReplyOfTheWrongExtentOrShapeNeverLands(t *testing.T) {
-	const head, target, tail = "import os\n\ndef g():\n    return 0\n\n", "def f():\n    return 1\n", "\nprint(f())\n"
-	const python, two = "-- a.py --\n" + head + "def f():\n    return $01\n" + tail, "def f():\n    return 2\n"
-	for _, test := range []struct{ files, reply, fault string }{
-		{python, head + two + tail, ""},
-		{python, "def renamed():\n    return 2", ""},
-		{python, "def g():\n    return 0\n\n" + two, "repeats g"},
-		{python, "x = 2\nreturn x", "leaves out the declaration of f"},
-		{python, "def f():\n    x = 2\n      return x", "syntax error to a.py, near line 8"},
-		{"-- a.json --\n{\n$0\"a\": 1$1\n}\n", `"a": 2,`, "syntax error to a.json, near line 3"},
-		{"-- a.toml --\n$0a = 1$1\n", "a = two", "syntax error to a.toml, near line 1"},
-	} {
-		s := start(t, test.files, modeltest.Code("", test.reply), modeltest.Say("No."))
-		name := strings.Fields(test.files)[1]
-		want := s.Read(name)
-		s.at(s.Marked, "/edit change it")
-		if test.fault != "" {
-			Contains(t, s.model.Last().Question(), test.fault)
-		} else if want = test.reply; !strings.HasPrefix(want, head) {
-			want = strings.Replace(head+target+tail, target, test.reply+"\n", 1)
-		}
-		Equal(t, s.Read(name), want)
-	}
-}
-
 func TestABrokenEditIsRepairedAndOldErrorsAreNotHeldAgainstIt(t *testing.T) {
 	s, _, after := editing(t, modeltest.Code("go", brokenTotal), modeltest.Say("<think>```go\nx\n```</think>```go\n"+newTotal+"\n```"))
 	s.typeBefore("cart.go", "func Print", "var x = = 1\n\n")

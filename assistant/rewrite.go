@@ -20,6 +20,7 @@ const maxRepairs = 2
 type rewrite struct {
 	draft *tool.Draft
 	extractors.Span
+	onlyAdds bool // as documentation and tests do
 }
 
 // aim finds the text that a command rewrites.
@@ -56,7 +57,7 @@ func atTests(env tool.Env, focus *gather.Focus) (*rewrite, error) {
 	if err != nil {
 		return nil, err
 	}
-	target := &rewrite{draft, extractors.Span{End: len(draft.Text)}}
+	target := &rewrite{draft: draft, Span: extractors.Span{End: len(draft.Text)}}
 	if draft.Path == focus.Path {
 		draft.Text = strings.TrimRight(draft.Text, "\n") + "\n\n"
 		target.Start, target.End = len(draft.Text), len(draft.Text)
@@ -72,7 +73,7 @@ func aimAt(env tool.Env, focus *gather.Focus, span extractors.Span) (*rewrite, e
 	if err == nil && draft.Text != focus.Text {
 		err = fmt.Errorf("%s cannot be edited, or has just changed", focus.Path)
 	}
-	return &rewrite{draft, span}, err
+	return &rewrite{draft: draft, Span: span}, err
 }
 
 func (r *rewrite) old() string { return r.draft.Text[r.Start:r.End] }
@@ -91,12 +92,12 @@ func (r *rewrite) with(env tool.Env, code string) (edit.Set, *rewrite, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	r = r.widenedFor(code)
+	r, code = r.placed(code)
 	next := *r.draft
 	next.Text = edit.Replace(r.draft.Text, r.Start, r.End, code)
 	set, err := tool.Finish(&next)
 	end := len(next.Text) - (len(r.draft.Text) - r.End)
-	return set, &rewrite{next.After(set), extractors.Span{Start: min(r.Start, end), End: end}}, err
+	return set, r.within(next.After(set), min(r.Start, end), end), err
 }
 
 // useRewrite proposes the reply's code block, if the turn asked for one. It returns what to tell
@@ -129,7 +130,7 @@ func (t *running) useRewrite(ctx context.Context, reply string) (feedback string
 	case len(set) == 0:
 		t.notice("Nothing was changed: the reply holds the same code.")
 	case t.offer(ctx, set, "") == nil:
-		x.target = next
+		x.target, next.onlyAdds = next, false // a failed check may call for more
 	}
 	return ""
 }

@@ -23,6 +23,8 @@ func TestPayload(t *testing.T) {
 		"Use '''x''' here.":                              "error: no code block",
 		"'''\nI’m sorry, but I cannot do that.\n'''":     "error: no code block",
 		"'''\nSorry, no such page.\n'''":                 "Sorry, no such page.\n",
+		"'''\n-old\n+new\n'''":                           "error: a diff",
+		"'''\n<<<<<<< SEARCH\nold\n=======\nnew\n'''":    "error: a diff",
 		"I cannot help with that.":                       "error: no code block",
 		"'''go\nnew":                                     "error: not closed",
 		"'''go\n\n'''":                                   "error: empty",
@@ -71,6 +73,7 @@ func TestReplaceFitsCodeToItsPlace(t *testing.T) {
 		{"«\ts := `\nraw\n`\n»", "\tt := `\nraw\n`\n", "\tt := `\nraw\n`\n"},
 		{"«    def f():\n        s = '''\nraw\n'''»", "def f():\n    t = '''\nraw\nmore\n'''", "    def f():\n        t = '''\nraw\nmore\n'''"},
 		{"«    def f():\n        old»", "def f():\n    '''Doc.\n    More.\n    '''", "    def f():\n        '''Doc.\n        More.\n        '''"},
+		{"«    if (a)\n\told;»", "    if (a)\n\tnew;", "    if (a)\n\tnew;"},
 		{"«»", "new", "new\n"},
 	} {
 		before, rest, _ := strings.Cut(test[0], "«")

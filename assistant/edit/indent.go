@@ -9,10 +9,12 @@ func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(
 
 func blank(line string) bool { return strings.TrimSpace(line) == "" }
 
+func width(indent string) int { return len(indent) + 7*strings.Count(indent, "\t") }
+
 // margin is the shortest indentation among lines, and whether any of them has text.
 func margin(lines []string) (least string, found bool) {
 	for _, line := range lines {
-		if indent := indentOf(line); !blank(line) && (!found || len(indent) < len(least)) {
+		if indent := indentOf(line); !blank(line) && (!found || width(indent) < width(least)) {
 			least, found = indent, true
 		}
 	}
@@ -48,8 +50,8 @@ func Reindent(code, replaced, file string) string {
 		return code
 	}
 	// A model often trims the first line alone.
-	rest, anyRest := margin(without(lines[1:], quoted[1:]))
-	if oldRest, _ := margin(without(old[1:], quotedBefore[1:])); indentOf(lines[0]) == "" && anyRest && rest == oldRest && indentOf(old[0]) != "" {
+	rest, _ := margin(without(lines[1:], quoted[1:]))
+	if oldRest, _ := margin(without(old[1:], quotedBefore[1:])); indentOf(lines[0]) == "" && rest != "" && rest == oldRest && indentOf(old[0]) != "" {
 		lines[0] = indentOf(old[0]) + lines[0]
 		have, _ = margin(without(lines, quoted))
 	}
@@ -61,7 +63,7 @@ func Reindent(code, replaced, file string) string {
 		from = ""
 	}
 	for i, line := range lines {
-		if blank(line) {
+		if blank(line) || !strings.HasPrefix(line, have) { // as where tabs stand for eight spaces
 			continue
 		}
 		depth, text := 0, strings.TrimPrefix(line, have)

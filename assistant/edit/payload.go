@@ -87,10 +87,20 @@ func Payload(reply, old string, fits func(language string) bool) (string, error)
 		return "", ErrNoCode
 	case blank(block.Code):
 		return "", errors.New("the code block is empty")
-	case (block.Language == "diff" || block.Language == "patch") && !fits(block.Language):
+	case (block.Language == "diff" || block.Language == "patch") && !fits(block.Language), isDiffOf(block.Code, old):
 		return "", errors.New("the code block is a diff, not the code itself")
 	}
 	return blocks[0].Code, nil
+}
+
+// isDiffOf reports whether code marks what it would take from old, and does not simply replace it.
+func isDiffOf(code, old string) bool {
+	before := linesOf(old + "\n")
+	return slices.ContainsFunc(linesOf(code), func(line string) bool {
+		removed, ok := strings.CutPrefix(line, "-")
+		ok = ok && !blank(removed) && slices.Contains(before, removed) && strings.Contains("\n"+code, "\n+")
+		return (ok || strings.HasPrefix(line, "<<<<<<< ")) && !slices.Contains(before, line)
+	})
 }
 
 var (

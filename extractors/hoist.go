@@ -1,0 +1,78 @@
+package extractors
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Hoist takes the package clause and the imports off the top of declarations that are to replace
+// target. It returns the rest of code, the imports that f lacks, and the offset where they belong.
+func (f *File) Hoist(code string, target Span) (rest, imports string, at int) {
+	given := Parse(f.Language, code)
+	opening := given.openingPreamble()
+	declares := slices.ContainsFunc(given.Symbols, func(s *Symbol) bool { return s.Kind == Function || s.Kind == Type })
+	own := f.Preamble()
+	if opening == 0 || !declares || len(f.Symbols) == 0 || slices.ContainsFunc(own, func(run Lines) bool {
+		return f.SpanOf(run).End > target.Start && f.SpanOf(run).Start < target.End && f.indentAt(f.SpanOf(run).End-1) == ""
+	}) {
+		return code, "", 0
+	}
+	var last Span
+	for _, each := range given.Imports {
+		if each.Span != last && given.Line(each.Start) < opening && !f.imports(each) {
+			imports, last = imports+f.withoutKnownLines(given.TextOf(given.SpanOf(given.LinesOf(each.Span))))+"\n", each.Span
+		}
+	}
+	for _, symbol := range given.Symbols {
+		if given.Line(symbol.Start) < opening && len(f.Named(symbol.Name)) == 0 && symbol.Span != last {
+			imports, last = imports+given.TextOf(given.SpanOf(given.LinesOf(symbol.Span)))+"\n", symbol.Span
+		}
+	}
+	rest = code[given.SpanOf(Lines{opening, opening}).Start:]
+
+	own = slices.DeleteFunc(own, func(run Lines) bool {
+		return f.SpanOf(run).End >= target.Start || indented(f.LineText(run.First))
+	})
+	switch {
+	case imports == "":
+	case len(own) == 0:
+		return rest, imports + "\n", min(f.SpanOf(f.Extent(f.Symbols[0])).Start, f.SpanOf(f.LinesOf(target)).Start)
+	case len(f.Imports) == 0 && f.Namespace != "":
+		imports = "\n" + imports
+		fallthrough
+	default:
+		at = f.SpanOf(own[len(own)-1]).End + 1
+	}
+	return rest, imports, at
+}
+
+func indented(line string) bool { return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") }
+
+// openingPreamble is the number of lines before the first that is neither empty nor of the preamble.
+func (f *File) openingPreamble() (count int) {
+	for _, run := range f.Preamble() {
+		if run.First > count && strings.TrimSpace(f.TextOf(f.SpanOf(Lines{count, run.First - 1}))) != "" {
+			break
+		}
+		count = run.Last + 1
+	}
+	return count
+}
+
+func (f *File) imports(wanted Import) bool {
+	return slices.ContainsFunc(f.Imports, func(own Import) bool { return own.As == wanted.As && reflect.DeepEqual(own.Target, wanted.Target) })
+}
+
+// withoutKnownLines drops from an import of several lines the inner ones that f has already.
+func (f *File) withoutKnownLines(statement string) string {
+	known := map[string]bool{}
+	for _, run := range f.Preamble() {
+		for line := range strings.Lines(f.TextOf(f.SpanOf(run))) {
+			known[strings.TrimSpace(strings.TrimPrefix(line, "import "))] = true
+		}
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(statement, "\n"), func(line string) bool {
+		return indented(line) && known[strings.TrimSpace(line)]
+	}), "\n")
+}
