@@ -10,7 +10,6 @@ import (
 	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
 	"aiserve/assistant/provider"
-	"aiserve/assistant/slice"
 	"aiserve/assistant/tool"
 )
 
@@ -24,11 +23,13 @@ var errEndless = errors.New("the reply passed 4 MB")
 // exchange is the model's part of a turn.
 type exchange struct {
 	composed
+	question question
 	endpoint provider.Endpoint
 	tools    []tool.Tool
 
 	calls    map[model.Call]int // how often each has been made since the last edit
 	repairs  int                // of edits that could not be used
+	shrinks  int                // of the window
 	checks   int                // that have failed
 	proposed bool               // the model has made an edit since it was last spoken to
 	edited   bool               // one has been applied since the last check
@@ -40,13 +41,13 @@ func (t *running) ask(ctx context.Context, q question) error {
 	if err != nil {
 		return err
 	}
-	x := &exchange{endpoint: endpoint, tools: t.offeredTools(ctx, endpoint), calls: map[model.Call]int{}}
+	x := &exchange{question: q, endpoint: endpoint, tools: t.offeredTools(ctx, endpoint), calls: map[model.Call]int{}}
 	if x.composed, err = t.compose(ctx, q, endpoint.Window, x.tools); err != nil {
 		return err
 	}
 	t.exchange, t.outcome.Finish = x, model.Stop
 	t.record(x.entry)
-	t.host.Emit(Event{Type: ContextEvent, Text: x.entry.Title, Slices: x.slices, Tokens: slice.Total(x.slices)})
+	t.announceContext()
 
 	err = t.converse(ctx)
 	if ctx.Err() != nil {
@@ -107,6 +108,12 @@ func (t *running) step(ctx context.Context) (model.Reply, string, error) {
 		t.assistant.toolless.Store(x.endpoint, true)
 		t.noticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
 		x.tools = nil
+		reply, err = t.stream(ctx, answer)
+	}
+	for err != nil && answer.text.Len() == 0 {
+		if err = t.shrink(ctx, err); err != nil {
+			break
+		}
 		reply, err = t.stream(ctx, answer)
 	}
 	entry, text := answer.finish(reply)

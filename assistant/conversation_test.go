@@ -103,6 +103,28 @@ func TestARateLimitIsWaitedOutInView(t *testing.T) {
 	Equal(t, s.model.Requests()[0].Body, s.model.Last().Body)
 }
 
+func TestAnOverflowShrinksTheWindowAndTheTurnGoesOn(t *testing.T) {
+	for message, window := range map[string]string{
+		"This model's maximum context length is 4096 tokens. However, you requested 9000 tokens": "4096",
+		"request (9000 tokens) exceeds the available context size (3072 tokens)":                 "3072",
+		"prompt is too long: 9000 tokens > 5000 maximum":                                         "5000",
+		"Range of input length should be [1, 6000]":                                              "6000",
+		"Your input exceeds the context window of this model":                                    "",
+	} {
+		s := start(t, shop)
+		s.ask("Old. " + strings.Repeat("word ", 8000))
+		s.model.Then(modeltest.Fail(400, `{"error":"`+message+`"}`), modeltest.Say("Fits."))
+		Equal(t, s.at(s.Marked, "New.").Text, "Fits.")
+		Contains(t, s.notices(), "fitted to "+window)
+		retried := s.model.Last().Prompt()
+		Contains(t, retried, "func Total", "New.")
+		Lacks(t, retried, "Old.")
+		s.ask("Next.")
+		Contains(t, s.model.Last().Prompt(), retried)
+		Equal(t, len(s.model.Requests()), 4)
+	}
+}
+
 func TestFailuresGiveTheCauseAndTheCure(t *testing.T) {
 	s := start(t, "")
 	s.env["AISERVE_API_KEY"] = "not-the-right-one"

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -22,6 +25,28 @@ type ServerError struct {
 // QuotaSpent reports whether only paying will help. The message cannot tell: Gemini words its rate limit in that way.
 func (e *ServerError) QuotaSpent() bool {
 	return e.Status == http.StatusPaymentRequired || strings.Contains(e.Code, "insufficient_quota")
+}
+
+var (
+	overflow = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)context.?(?:length|size|window)|prompt is too long|range of input length|input token count|model token limit`)
+	})
+	statedWindow = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |\[1, ?|allowed \(|token limit: )(\d{3,9})\b`)
+	})
+)
+
+// Overflowed reports whether the request was too long for the model's window.
+func (e *ServerError) Overflowed() bool {
+	return e.Status != http.StatusTooManyRequests && overflow().MatchString(e.Code+" "+e.Message)
+}
+
+// StatedWindow is the window that an overflow's message names, or zero.
+func (e *ServerError) StatedWindow() (tokens int) {
+	if match := statedWindow().FindStringSubmatch(e.Message); match != nil {
+		tokens, _ = strconv.Atoi(match[1]) // the pattern admits only numbers
+	}
+	return tokens
 }
 
 func (e *ServerError) Error() string {

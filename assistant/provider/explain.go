@@ -29,7 +29,7 @@ func (e Endpoint) cure(refusal *model.ServerError) string {
 		return "no key was sent: set " + e.KeyVariable
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return "check the key in " + e.KeyVariable
-	case strings.Contains(words, "context") && (strings.Contains(words, "length") || strings.Contains(words, "size")):
+	case refusal.Overflowed():
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
 	case refusal.QuotaSpent():
 		return "add credit with the provider, or choose another model"

@@ -25,9 +25,10 @@ type Endpoint struct {
 }
 
 const (
-	silenceLimit  = 5 * time.Minute // a local model may be loading, or reading a long prompt
-	probeLifetime = 5 * time.Minute
-	defaultWindow = 32768
+	silenceLimit   = 5 * time.Minute // a local model may be loading, or reading a long prompt
+	probeLifetime  = 5 * time.Minute
+	shrinkLifetime = time.Hour // a local server may be started again with more room
+	defaultWindow  = 32768
 )
 
 // hosted describes the providers whose servers report neither a window nor a default model.
@@ -42,7 +43,7 @@ var ErrNoModel = errors.New(`no model is set up. Do one of these:
 - Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or AISERVE_BASE_URL and AISERVE_MODEL for any OpenAI-compatible server`)
 
 // Finder remembers what servers said, so that only a first turn waits for it. Its zero value is ready.
-type Finder struct{ found sync.Map }
+type Finder struct{ found, shrunk sync.Map }
 
 type finding struct {
 	Endpoint
@@ -65,7 +66,15 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings) (Endpoint, 
 	if settings.ContextWindow > 0 {
 		last.Window, last.WindowKnown = settings.ContextWindow, true
 	}
+	if window, ok := f.shrunk.Load([2]string{last.BaseURL, last.Name}); ok && time.Since(window.(finding).at) < shrinkLifetime {
+		last.Window = min(last.Window, window.(finding).Window)
+	}
 	return last.Endpoint, nil
+}
+
+// Shrink remembers that a model's window has proved smaller than was thought.
+func (f *Finder) Shrink(e Endpoint) {
+	f.shrunk.Store([2]string{e.BaseURL, e.Name}, finding{e, time.Now()})
 }
 
 // Forget makes the next Find ask again, as it should after a failure.
