@@ -83,7 +83,11 @@ func (r *rewrite) instruction() string {
 	if strings.TrimSpace(r.old()) == "" {
 		return fmt.Sprintf("\n\nReply with one fenced code block, which will be put at line %d of %s.", strings.Count(r.draft.Text[:r.Start], "\n")+1, r.draft.Path)
 	}
-	return fmt.Sprintf("\n\n%s\n\n%s\n%s", prompt.Text("rewrite"), r.draft.Path, gather.Fenced("", strings.TrimSuffix(r.old(), "\n")))
+	rule := prompt.Text("rewrite")
+	if !r.onlyAdds && len(declaredIn(r.draft.Outline(), r.Span)) > 0 {
+		rule += " Start the block with any import that the file lacks."
+	}
+	return fmt.Sprintf("\n\n%s\n\n%s\n%s", rule, r.draft.Path, gather.Fenced("", strings.TrimSuffix(r.old(), "\n")))
 }
 
 // with returns the edit that puts code in the target's place, and the target as it then is.

@@ -6,12 +6,13 @@ import (
 	"strings"
 	"unicode"
 
+	"aiserve/assistant/edit"
 	"aiserve/assistant/tool"
 	"aiserve/extractors"
 )
 
 // placed returns the target and the code as they should meet. Models often send more than was
-// asked for: the whole function around the target, the whole file, or imports.
+// asked for: the whole function around the target, the whole file, its neighbours, or imports.
 func (r *rewrite) placed(code string) (*rewrite, string) {
 	code = strings.TrimPrefix(code, r.draft.Path+"\n")
 	file, words := r.draft.Outline(), strings.Fields(code)
@@ -28,6 +29,7 @@ func (r *rewrite) placed(code string) (*rewrite, string) {
 		}
 	}
 	code, imports, at := file.Hoist(code, r.Span)
+	code, imports = file.WithoutEchoes(code, r.Span), edit.Reindent(imports, "import\n", file.Text)
 	draft := *r.draft
 	draft.Text = draft.Text[:at] + imports + draft.Text[at:]
 	return r.within(&draft, r.Start+len(imports), r.End+len(imports)), code
@@ -41,30 +43,29 @@ func (r *rewrite) within(draft *tool.Draft, start, end int) *rewrite {
 // less, and so loses some.
 func (r *rewrite) checkScope(next *rewrite) error {
 	before, after := r.draft.Outline(), next.draft.Outline()
-	added, lines := declaredIn(after, next.Span), squeezedLines(next.old())
-	heading := func(symbol *extractors.Symbol) string { return squeezed(before.LineText(before.Line(symbol.Start))) }
+	added := declaredIn(after, next.Span)
 
 	for symbol := before.Enclosing(before.Trim(r.Span)); symbol != nil; symbol = symbol.Parent {
-		if line := heading(symbol); symbol.Kind != extractors.Variable && strings.Contains(line, symbol.Name) && slices.Contains(lines, line) &&
-			symbol.Start < r.Start && strings.Count(squeezed(after.Text), line) > strings.Count(squeezed(before.Text), line) {
+		if line := heading(before, symbol); symbol.Kind != extractors.Variable && symbol.Name != "" &&
+			symbol.Start < r.Start && strings.Contains(squeezed(next.old()), line) && strings.Count(squeezed(after.Text), line) > strings.Count(squeezed(before.Text), line) {
 			return fmt.Errorf("it repeats %s, which is around the code to replace", symbol.Name)
 		}
 	}
 	for _, symbol := range added {
 		twins := after.Named(symbol.Name)
 		if len(twins) > len(before.Named(symbol.Name)) && slices.ContainsFunc(twins, func(twin *extractors.Symbol) bool {
-			return twin != symbol && twin.FullName() == symbol.FullName() && squeezed(after.TextOf(twin.Span)) == squeezed(after.TextOf(symbol.Span))
+			return !slices.Contains(added, twin) && twin.FullName() == symbol.FullName() && heading(after, twin) == heading(after, symbol)
 		}) {
 			return fmt.Errorf("it repeats %s, which is outside the code to replace", symbol.Name)
 		}
 	}
 	// A declaration that has been turned into a comment still has its heading.
 	if old := declaredIn(before, r.Span); len(old) > 0 && len(added) == 0 && len(after.Named(old[0].Name)) < len(before.Named(old[0].Name)) &&
-		!strings.Contains(squeezed(next.old()), heading(old[0])) {
+		!strings.Contains(squeezed(next.old()), heading(before, old[0])) {
 		return fmt.Errorf("it leaves out the declaration of %s", old[0].Name)
 	}
 	if r.onlyAdds {
-		return checkKept(before, r.Span, lines)
+		return checkKept(before, r.Span, squeezedLines(next.old()))
 	}
 	return nil
 }
@@ -94,6 +95,10 @@ func declaredIn(file *extractors.File, span extractors.Span) (found []*extractor
 		}
 	}
 	return found
+}
+
+func heading(file *extractors.File, symbol *extractors.Symbol) string {
+	return squeezed(file.Heading(symbol))
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }

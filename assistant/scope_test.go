@@ -17,6 +17,8 @@ const (
 func TestAReplyThatHoldsMoreThanItsTargetIsPutInItsPlaces(t *testing.T) {
 	for _, test := range [][3]string{
 		{twoFunctions, "import os\ndef g():\n    return 0\ndef f():\n    return 2", "import os\ndef g():\n    return 0\ndef f():\n    return 2\n"},
+		{twoFunctions, "def g():\n    return 0\n\ndef f():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
+		{"-- A.java --\nclass A {\n  void f() {}\n  void g() {$0}\n}\n", "void g() {}\nvoid f(int n) {}", "class A {\n  void f() {}\n  void g() {}\n  void f(int n) {}\n}\n"},
 		{twoFunctions, "a.py\ndef h():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef h():\n    return 2\n"},
 		{twoFunctions, "import os\nimport re\n\ndef f():\n    return 2", "import os\nimport re\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
 		{twoFunctions, "# def f():\n#     return 1", "import os\n\ndef g():\n    return 0\n\n# def f():\n#     return 1\n"},
@@ -44,7 +46,7 @@ func TestAReplyThatHoldsMoreThanItsTargetIsPutInItsPlaces(t *testing.T) {
 
 func TestAReplyOfTheWrongExtentOrShapeGoesBackForRepair(t *testing.T) {
 	for _, test := range []struct{ files, command, reply, fault string }{
-		{twoFunctions, "/refactor", "def g():\n    return 0\n\ndef f():\n    return 2", "repeats g"},
+		{twoFunctions, "/refactor", "def g():\n    return 5\n\ndef f():\n    return 2", "repeats g"},
 		{twoFunctions, "/refactor", "x = 2\nreturn x", "leaves out the declaration of f"},
 		{twoFunctions, "/refactor", "def f():\n    x = 2\n      return x", "syntax error to a.py, near line 8"},
 		{"-- a.py --\nclass A:\n    x = 1\n    def f(self): $0pass\n", "/refactor", "class A:\n    def f(self): return", "repeats A"},

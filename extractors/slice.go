@@ -102,6 +102,14 @@ func (s *Symbol) Required() bool {
 	return s.Kind == Variable && e != nil && e.Op == Module
 }
 
+// Heading is the text of a declaration up to its body, which tells overloads apart.
+func (f *File) Heading(symbol *Symbol) string {
+	if symbol.headerEnd > symbol.Start {
+		return f.Text[symbol.Start:symbol.headerEnd]
+	}
+	return f.TextOf(symbol.Span)
+}
+
 func (f *File) header(symbol *Symbol) Lines {
 	lines := f.LinesOf(symbol.Span)
 	switch {

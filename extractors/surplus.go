@@ -47,6 +47,25 @@ func (f *File) Hoist(code string, target Span) (rest, imports string, at int) {
 	return rest, imports, at
 }
 
+// WithoutEchoes drops the declarations of code that f holds, word for word, outside target.
+func (f *File) WithoutEchoes(code string, target Span) string {
+	given, rest := Parse(f.Language, code), code
+	for _, symbol := range slices.Backward(given.Symbols) {
+		whole := given.SpanOf(given.Extent(symbol))
+		alone := !slices.ContainsFunc(given.Symbols, func(s *Symbol) bool { return s != symbol && s.Start < whole.End && s.End > whole.Start })
+		if alone && symbol.Kind != Variable && slices.ContainsFunc(f.Named(symbol.Name), func(own *Symbol) bool {
+			return (own.End <= target.Start || own.Start >= target.End) && (own.Parent == nil || own.Parent.Start <= target.Start && own.Parent.End > target.Start) &&
+				slices.Equal(strings.Fields(f.TextOf(own.Span)), strings.Fields(given.TextOf(symbol.Span)))
+		}) {
+			rest = rest[:whole.Start] + strings.TrimLeft(rest[whole.End:], "\n")
+		}
+	}
+	if strings.TrimSpace(rest) == "" {
+		return code
+	}
+	return rest
+}
+
 func indented(line string) bool { return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") }
 
 // openingPreamble is the number of lines before the first that is neither empty nor of the preamble.
