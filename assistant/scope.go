@@ -4,50 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/tool"
 	"aiserve/extractors"
 )
-
-// placed returns the target and the code as they should meet. Models often send more than was
-// asked for: the whole function around the target, the whole file, its neighbours, or imports.
-func (r *rewrite) placed(code string) (*rewrite, string) {
-	code = strings.TrimPrefix(code, r.draft.Path+"\n")
-	file, words := r.draft.Outline(), strings.Fields(code)
-	var around []extractors.Span
-	for symbol := file.Enclosing(file.Trim(r.Span)); symbol != nil; symbol = symbol.Parent {
-		around = append(around, file.SpanOf(file.LinesOf(symbol.Span)), file.SpanOf(file.Extent(symbol)))
-	}
-	for _, span := range append(around, extractors.Span{End: len(file.Text)}) {
-		above, below := file.Text[min(span.Start, r.Start):r.Start], file.Text[r.End:max(span.End, r.End)]
-		head, tail := strings.Fields(above), strings.Fields(below)
-		if strings.ContainsFunc(above+below, unicode.IsLetter) && len(words) > len(head)+len(tail) &&
-			slices.Equal(words[:len(head)], head) && slices.Equal(words[len(words)-len(tail):], tail) {
-			return r.within(r.draft, min(span.Start, r.Start), max(span.End, r.End)), code
-		}
-	}
-	code, imports, at := file.Hoist(code, r.Span)
-	code, imports = file.WithoutEchoes(code, r.Span), edit.Reindent(imports, "import\n", file.Text)
-	draft := *r.draft
-	draft.Text = draft.Text[:at] + imports + draft.Text[at:]
-	return r.within(&draft, r.Start+len(imports), r.End+len(imports)), code
-}
-
-func (r *rewrite) within(draft *tool.Draft, start, end int) *rewrite {
-	return &rewrite{draft: draft, Span: extractors.Span{Start: start, End: end}, onlyAdds: r.onlyAdds}
-}
 
 // checkScope refuses a replacement that covers more than its target, and so repeats code, or
 // less, and so loses some.
 func (r *rewrite) checkScope(next *rewrite) error {
 	before, after := r.draft.Outline(), next.draft.Outline()
-	added := declaredIn(after, next.Span)
-
+	added, code := declaredIn(after, next.Span), squeezed(next.old())
+	more := func(text string) bool {
+		return strings.Count(squeezed(after.Text), text) > strings.Count(squeezed(before.Text), text)
+	}
 	for symbol := before.Enclosing(before.Trim(r.Span)); symbol != nil; symbol = symbol.Parent {
-		if line := heading(before, symbol); symbol.Kind != extractors.Variable && symbol.Name != "" &&
-			symbol.Start < r.Start && strings.Contains(squeezed(next.old()), line) && strings.Count(squeezed(after.Text), line) > strings.Count(squeezed(before.Text), line) {
+		around := symbol.Start < r.Start && symbol.Kind != extractors.Variable && symbol.Name != ""
+		if text := heading(before, symbol); around && strings.Contains(code, text) && more(text) {
 			return fmt.Errorf("it repeats %s, which is around the code to replace", symbol.Name)
 		}
 	}
@@ -61,7 +32,7 @@ func (r *rewrite) checkScope(next *rewrite) error {
 	}
 	// A declaration that has been turned into a comment still has its heading.
 	if old := declaredIn(before, r.Span); len(old) > 0 && len(added) == 0 && len(after.Named(old[0].Name)) < len(before.Named(old[0].Name)) &&
-		!strings.Contains(squeezed(next.old()), heading(before, old[0])) {
+		!strings.Contains(code, heading(before, old[0])) {
 		return fmt.Errorf("it leaves out the declaration of %s", old[0].Name)
 	}
 	if r.onlyAdds {

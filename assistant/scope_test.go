@@ -19,6 +19,7 @@ func TestAReplyThatHoldsMoreThanItsTargetIsPutInItsPlaces(t *testing.T) {
 		{twoFunctions, "import os\ndef g():\n    return 0\ndef f():\n    return 2", "import os\ndef g():\n    return 0\ndef f():\n    return 2\n"},
 		{twoFunctions, "def g():\n    return 0\n\ndef f():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
 		{"-- A.java --\nclass A {\n  void f() {}\n  void g() {$0}\n}\n", "void g() {}\nvoid f(int n) {}", "class A {\n  void f() {}\n  void g() {}\n  void f(int n) {}\n}\n"},
+		{"-- a.py --\ndef f(): $0pass\n", "import os\n\nimport mine\n\n\ndef f(): os", "import os\n\nimport mine\n\n\ndef f(): os\n"},
 		{twoFunctions, "a.py\ndef h():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef h():\n    return 2\n"},
 		{twoFunctions, "import os\nimport re\n\ndef f():\n    return 2", "import os\nimport re\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
 		{twoFunctions, "# def f():\n#     return 1", "import os\n\ndef g():\n    return 0\n\n# def f():\n#     return 1\n"},

@@ -12,39 +12,51 @@ func (f *File) Hoist(code string, target Span) (rest, imports string, at int) {
 	given := Parse(f.Language, code)
 	opening := given.openingPreamble()
 	declares := slices.ContainsFunc(given.Symbols, func(s *Symbol) bool { return s.Kind == Function || s.Kind == Type })
-	own := f.Preamble()
-	if opening == 0 || !declares || len(f.Symbols) == 0 || slices.ContainsFunc(own, func(run Lines) bool {
-		return f.SpanOf(run).End > target.Start && f.SpanOf(run).Start < target.End && f.indentAt(f.SpanOf(run).End-1) == ""
-	}) {
+	at, lead, trail, ok := f.placeForImports(target)
+	if opening == 0 || !declares || !ok {
 		return code, "", 0
 	}
 	var last Span
+	lacks := func(statement Span) {
+		if statement != last && given.Line(statement.Start) < opening {
+			imports, last = imports+f.withoutKnownLines(given.TextOf(given.SpanOf(given.LinesOf(statement))))+"\n", statement
+		}
+	}
 	for _, each := range given.Imports {
-		if each.Span != last && given.Line(each.Start) < opening && !f.imports(each) {
-			imports, last = imports+f.withoutKnownLines(given.TextOf(given.SpanOf(given.LinesOf(each.Span))))+"\n", each.Span
+		if !f.imports(each) {
+			lacks(each.Span)
 		}
 	}
-	for _, symbol := range given.Symbols {
-		if given.Line(symbol.Start) < opening && len(f.Named(symbol.Name)) == 0 && symbol.Span != last {
-			imports, last = imports+given.TextOf(given.SpanOf(given.LinesOf(symbol.Span)))+"\n", symbol.Span
+	for _, symbol := range given.Symbols { // as in "const a = require('a')"
+		if len(f.Named(symbol.Name)) == 0 {
+			lacks(symbol.Span)
 		}
 	}
-	rest = code[given.SpanOf(Lines{opening, opening}).Start:]
+	if imports != "" {
+		imports = lead + imports + trail
+	}
+	return code[given.SpanOf(Lines{opening, opening}).Start:], imports, at
+}
 
-	own = slices.DeleteFunc(own, func(run Lines) bool {
-		return f.SpanOf(run).End >= target.Start || indented(f.LineText(run.First))
-	})
-	switch {
-	case imports == "":
-	case len(own) == 0:
-		return rest, imports + "\n", min(f.SpanOf(f.Extent(f.Symbols[0])).Start, f.SpanOf(f.LinesOf(target)).Start)
-	case len(f.Imports) == 0 && f.Namespace != "":
-		imports = "\n" + imports
-		fallthrough
-	default:
-		at = f.SpanOf(own[len(own)-1]).End + 1
+// placeForImports finds where new imports go, and the empty lines that they need there. There is
+// no such place if target takes in the top of the file, since its replacement then holds them.
+func (f *File) placeForImports(target Span) (at int, lead, trail string, ok bool) {
+	for _, run := range f.Preamble() {
+		switch span := f.SpanOf(run); {
+		case indented(f.LineText(run.First)) || span.Start >= target.End:
+		case span.End >= target.Start:
+			return 0, "", "", false
+		default:
+			at, ok = span.End+1, true
+		}
 	}
-	return rest, imports, at
+	if ok && len(f.Imports) == 0 && f.Namespace != "" {
+		lead = "\n"
+	} else if !ok && len(f.Symbols) > 0 {
+		at, trail = f.SpanOf(f.Extent(f.Symbols[0])).Start, "\n"
+		ok = at < f.SpanOf(f.LinesOf(target)).Start
+	}
+	return at, lead, trail, ok
 }
 
 // WithoutEchoes drops the declarations of code that f holds, word for word, outside target.
