@@ -83,7 +83,9 @@ func (f flow) check() {
 	Equal(f.t, len(saved), 1)
 	text, err := os.ReadFile(saved[0])
 	OK(f.t, err)
-	Contains(f.t, string(text), "Total (cart.go)", strings.Repeat("A line 😀.\n", 60)+"Halfway\n\n> Stopped", "## Why so much?\n\nBecause of tax.\n\n## Mend it.", "```diff")
+	Contains(f.t, string(text), "Total (cart.go)", strings.Repeat("A line 😀.\n", 60)+"Halfway\n\n> Stopped", "```diff")
+	// No question waits for git's status, so it may be listed as sent with the second.
+	Contains(f.t, string(text), "incomplete.\n\n## Why so much?\n\n", "\n\nBecause of tax.\n\n## Mend it.")
 	Equal(f.t, strings.Count(string(text), "Why so much?"), 1)
 	Contains(f.t, f.model.Last().Prompt(), `return "9.99"`, "Halfway", "Why so much?", "0\n(exit status 1)", "The edit was applied.")
 	if runtime.GOOS == "linux" { // where a command sees unsaved text
