@@ -13,6 +13,7 @@ import (
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
 	"aiserve/assistant/tool"
+	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -26,7 +27,7 @@ func (t *running) block(argument string, suits func(edit.Block) bool) (edit.Bloc
 	var blocks []edit.Block
 	for _, entry := range slices.Backward(t.entries) {
 		if entry.Kind == history.Answer && entry.Text != "" {
-			if blocks = edit.Blocks(edit.Plain(entry.Text)); entry.Finish != model.Stop && len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
+			if blocks = edit.Blocks(workspace.Decode(entry.Text)); entry.Finish != model.Stop && len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
 				return edit.Block{}, "", errors.New("the last answer was cut off inside a code block")
 			}
 			break

@@ -156,7 +156,7 @@ func writtenBy(set edit.Set, failure error) map[string]string {
 	digests := map[string]string{}
 	for _, change := range set {
 		if failure == nil {
-			digests[change.Path] = tool.Digest(edit.Plain(change.After))
+			digests[change.Path] = tool.Digest(workspace.Decode(change.After))
 		}
 	}
 	return digests

@@ -64,7 +64,8 @@ func (t *running) info(ctx context.Context, _ string) (string, error) {
 	var usage model.Usage
 	messages := 0
 	for _, turn := range turns {
-		if usage, messages = usage.Plus(turn.Answer().Usage), messages+1; turn.Answer().Text != "" {
+		answer := turn.Answer()
+		if usage, messages = usage.Plus(answer.Usage), messages+1; answer.Text != "" {
 			messages++
 		}
 	}

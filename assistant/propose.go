@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/edit"
 	"aiserve/assistant/history"
 	"aiserve/assistant/redact"
+	"aiserve/assistant/workspace"
 )
 
 // propose is the one path of an edit: show it, have it approved, apply it and remember it. One
@@ -60,7 +61,7 @@ func dropsSecret(maskedDiff string) bool {
 	return balance > 0
 }
 
-func (t *running) shown(diff string) string { return t.assistant.Mask(edit.Plain(diff)) }
+func (t *running) shown(diff string) string { return t.assistant.Mask(workspace.Decode(diff)) }
 
 func (t *running) showEdit(set edit.Set) (diff string) {
 	for _, change := range set {

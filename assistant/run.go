@@ -46,7 +46,7 @@ func (t *running) runShell(ctx context.Context, shell tool.Shell) (sandbox.Resul
 	if len(policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
 		result.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
 	}
-	result.Output = t.capped(Printable(edit.Plain(result.Output)))
+	result.Output = t.capped(Printable(workspace.Decode(result.Output)))
 	t.host.Emit(Event{Type: ToolEvent, Name: "run", Output: describe(result)})
 	return result, nil
 }

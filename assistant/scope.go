@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/edit"
 	"aiserve/extractors"
 )
 
@@ -12,9 +13,9 @@ import (
 // less, and so loses some.
 func (r *rewrite) checkScope(next *rewrite) error {
 	before, after := r.draft.Outline(), next.draft.Outline()
-	added, code := declaredIn(after, next.Span), squeezed(next.old())
+	added, code := declaredIn(after, next.Span), edit.Squeeze(next.old())
 	more := func(text string) bool {
-		return strings.Count(squeezed(after.Text), text) > strings.Count(squeezed(before.Text), text)
+		return strings.Count(edit.Squeeze(after.Text), text) > strings.Count(edit.Squeeze(before.Text), text)
 	}
 	for symbol := before.Enclosing(before.Trim(r.Span)); symbol != nil; symbol = symbol.Parent {
 		around := symbol.Start < r.Start && symbol.Kind != extractors.Variable && symbol.Name != ""
@@ -36,7 +37,7 @@ func (r *rewrite) checkScope(next *rewrite) error {
 		return fmt.Errorf("it leaves out the declaration of %s", old[0].Name)
 	}
 	if r.onlyAdds {
-		return checkKept(before, r.Span, squeezedLines(next.old()))
+		return checkKept(before, r.Span, edit.SqueezeLines(next.old()))
 	}
 	return nil
 }
@@ -49,7 +50,7 @@ func checkKept(file *extractors.File, span extractors.Span, lines []string) erro
 	}
 	own := file.LinesOf(span)
 	for line := own.First; line <= own.Last && span.End > span.Start; line++ {
-		text := squeezed(file.LineText(line))
+		text := edit.Squeeze(file.LineText(line))
 		if !slices.ContainsFunc(free, func(run extractors.Lines) bool { return run.First <= line && line <= run.Last }) &&
 			!slices.ContainsFunc(lines, func(kept string) bool { return strings.HasPrefix(kept, text) }) {
 			return fmt.Errorf("it should only add, but it drops or changes the line %.200q", text)
@@ -61,7 +62,7 @@ func checkKept(file *extractors.File, span extractors.Span, lines []string) erro
 // declaredIn lists the functions and types that lie wholly inside span.
 func declaredIn(file *extractors.File, span extractors.Span) (found []*extractors.Symbol) {
 	for symbol := range file.All() {
-		if (symbol.Kind == extractors.Function || symbol.Kind == extractors.Type) && symbol.Start >= span.Start && symbol.End <= span.End {
+		if (symbol.Kind == extractors.Function || symbol.Kind == extractors.Type) && span.Contains(symbol.Span) {
 			found = append(found, symbol)
 		}
 	}
@@ -69,14 +70,5 @@ func declaredIn(file *extractors.File, span extractors.Span) (found []*extractor
 }
 
 func heading(file *extractors.File, symbol *extractors.Symbol) string {
-	return squeezed(file.Heading(symbol))
-}
-
-func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func squeezedLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, squeezed(line))
-	}
-	return lines
+	return edit.Squeeze(file.Heading(symbol))
 }

@@ -50,7 +50,7 @@ func (u *typist) mayType() {
 
 // reply changes, drops and adds lines of old, but keeps what the user had typed there.
 func (u *typist) reply(old string) (code string) {
-	for line := range strings.Lines(strings.TrimRight(edit.Plain(old), "\n") + "\n") {
+	for line := range strings.Lines(strings.TrimRight(workspace.Decode(old), "\n") + "\n") {
 		switch choice := u.random.IntN(5); {
 		case choice == 0 && !strings.ContainsFunc(line, byUser):
 		case choice == 1:

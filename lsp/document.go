@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"aiserve/assistant/edit"
 	"aiserve/assistant/history"
 	"aiserve/assistant/workspace"
 )
@@ -145,7 +146,7 @@ func (d *answerDocument) follow() {
 	at, ours := anchor(text), d.text[:anchor(d.text)]
 	state, seen, likeness := ours, len(ours), 0
 	for _, last := range slices.Backward(slices.Concat([]string{""}, d.unseen)) {
-		shared := sharedEnd(text[:at], state)
+		shared := edit.SharedEnd(text[:at], state)
 		if text[:at] == state {
 			seen = len(state)
 			break
@@ -155,13 +156,6 @@ func (d *answerDocument) follow() {
 		state = strings.TrimSuffix(state, last)
 	}
 	d.text = text[:at] + ours[seen:] + text[at:]
-}
-
-func sharedEnd(a, b string) (length int) {
-	for length < min(len(a), len(b)) && a[len(a)-1-length] == b[len(b)-1-length] {
-		length++
-	}
-	return length
 }
 
 func (d *answerDocument) edit(start, end int, text string) {

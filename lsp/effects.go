@@ -96,7 +96,7 @@ func (s *server) Apply(_ context.Context, document *workspace.Document, text str
 		return errors.New("this editor takes no edits, and the file is open in it")
 	}
 	applied := s.client.rewrite(document, edit.Splices(document.Text, text), s.editor().Encoding)
-	change := edit.Change{Before: edit.Plain(document.Text), After: edit.Plain(text)}
+	change := edit.Change{Before: workspace.Decode(document.Text), After: workspace.Decode(text)}
 	for deadline := time.Now().Add(reportLimit); ; time.Sleep(2 * time.Millisecond) {
 		now := s.editor().Document(document.URI)
 		late, moved := time.Now().After(deadline), now != nil && now.Text != document.Text
@@ -117,7 +117,7 @@ func (s *server) Apply(_ context.Context, document *workspace.Document, text str
 // holds reports whether a buffer has the change, with or without typing since. It has not if
 // the change can still be made to it.
 func holds(change edit.Change, buffer string) bool {
-	buffer = edit.Plain(buffer)
+	buffer = workspace.Decode(buffer)
 	if again, err := change.Onto(buffer); err == nil {
 		return again.After == buffer
 	}

@@ -196,8 +196,9 @@ func missingTurns(document string, entries []history.Entry) string {
 			continue
 		}
 		out.WriteString(questionHeading(turn.Question.Title, turn.Question.Text) + contextList(turn.Question.Slices))
-		out.WriteString("\n\n" + turn.Answer().Text + closeFence(turn.Answer().Text))
-		if ending := assistant.Ending(turn.Answer().Finish); ending != "" {
+		answer := turn.Answer()
+		out.WriteString("\n\n" + answer.Text + closeFence(answer.Text))
+		if ending := assistant.Ending(answer.Finish); ending != "" {
 			out.WriteString(quoted(ending))
 		}
 	}

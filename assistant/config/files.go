@@ -93,8 +93,6 @@ type workspaceFiles struct {
 	err    error
 }
 
-func (w workspaceFiles) empty() bool { return len(w.layers) == 0 && w.err == nil }
-
 func readWorkspace(root string) (files workspaceFiles) {
 	if root == "" {
 		return files

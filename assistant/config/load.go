@@ -62,7 +62,6 @@ func (s Sources) userLayers() ([]layer, error) {
 
 func (s Sources) applyWorkspace(merged *Settings, root string) error {
 	files := readWorkspace(root)
-	trusted := files.empty() || s.trusts(root, files)
 	userRules := len(merged.Rules)
 	defer func() {
 		merged.Rules, merged.WorkspaceRules = merged.Rules[:userRules:userRules], merged.Rules[userRules:]
@@ -70,7 +69,7 @@ func (s Sources) applyWorkspace(merged *Settings, root string) error {
 	// Even untrusted, a broken file is an error: it may name files that must not be sent.
 	if files.err != nil {
 		return files.err
-	} else if trusted {
+	} else if len(files.layers) == 0 || s.trusts(root, files) {
 		return merged.apply(files.layers...)
 	}
 	var skipped []string

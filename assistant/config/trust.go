@@ -52,7 +52,6 @@ func (w workspaceFiles) digest() string {
 	for _, each := range w.layers {
 		_, _ = fmt.Fprintf(hash, "%q %#v\n", each.origin, each.values) // maps print in key order
 	}
-	_, _ = fmt.Fprint(hash, w.err)
 	return fmt.Sprintf("%x\n", hash.Sum(nil))
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -153,7 +154,7 @@ func TestHunksCanBeTakenSingly(t *testing.T) {
 func FuzzAnyReplyIsSurvived(f *testing.F) {
 	f.Add(ticks("x\n'''go\n\ta {\n  b\n'''"), "if x {\r\n\ty\xff\r}", uint8(2), uint8(9))
 	f.Fuzz(func(t *testing.T, reply, raw string, start, end uint8) {
-		plain := Plain(raw)
+		plain := workspace.Decode(raw)
 		code, _ := Payload(reply, plain, func(string) bool { return true })
 		_, _ = Substitute(plain, reply, code)
 		from := min(int(start), len(plain))

@@ -21,14 +21,8 @@ func Substitute(text, old, replacement string) (string, error) {
 		return Replace(text, at, at+len(old), replacement), nil // its indentation was left out
 	}
 
-	squeeze := func(lines []string) (squeezed []string) {
-		for _, line := range lines {
-			squeezed = append(squeezed, strings.Join(strings.Fields(line), " "))
-		}
-		return squeezed
-	}
-	lines, wanted := linesOf(text), squeeze(linesOf(strings.Trim(old, "\n")))
-	have := squeeze(lines)
+	lines, wanted := linesOf(text), SqueezeLines(strings.Trim(old, "\n"))
+	have := SqueezeLines(text)
 	var places []int
 	for i := range max(0, len(have)-len(wanted)+1) {
 		if slices.Equal(have[i:i+len(wanted)], wanted) {
@@ -46,6 +40,17 @@ func Substitute(text, old, replacement string) (string, error) {
 		return text[:start] + text[end:], nil
 	}
 	return Replace(text, start, end, replacement), nil
+}
+
+// Squeeze makes texts equal that differ only in white space.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// SqueezeLines squeezes each line of text.
+func SqueezeLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, Squeeze(line))
+	}
+	return lines
 }
 
 func ambiguous(places int) error {

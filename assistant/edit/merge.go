@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"aiserve/assistant/workspace"
 )
 
 // Conflict says that the user has changed lines that an edit changes too.
@@ -29,14 +31,16 @@ func (c Change) Onto(now string) (Change, error) {
 	if c.Deletes {
 		return c, &Conflict{c.Path, strings.Count(now[:sharedStart(now, c.Before)], "\n") + 1}
 	}
+	if plain := workspace.Decode(c.Before); workspace.Decode(now) == plain {
+		// Only the line endings differ, as when an editor has opened the file since.
+		if restyled, err := Restyle(now, plain); err == nil {
+			c.Before = restyled
+			c.After, err = Restyle(now, workspace.Decode(c.After))
+			return c, err
+		}
+	}
 	base, current := linesOf(c.Before), linesOf(now)
 	ours := hunksOf(base, linesOf(c.After))
-	if restyled, err := Restyle(now, Plain(c.Before)); err == nil && Plain(now) == Plain(c.Before) {
-		// Only the line endings differ, as when an editor has opened the file since.
-		c.Before = restyled
-		c.After, err = Restyle(now, Plain(c.After))
-		return c, err
-	}
 	all := settled(base, hunksOf(base, current))
 	theirs := len(all)
 	for _, mine := range ours {
@@ -114,10 +118,7 @@ func narrowed(offset int, old, text string) Splice {
 	for !boundary(old, start) || !boundary(text, start) {
 		start--
 	}
-	kept := 0
-	for kept < min(len(old), len(text))-start && old[len(old)-1-kept] == text[len(text)-1-kept] {
-		kept++
-	}
+	kept := SharedEnd(old[start:], text[start:])
 	for !boundary(old, len(old)-kept) || !boundary(text, len(text)-kept) {
 		kept--
 	}
@@ -126,6 +127,14 @@ func narrowed(offset int, old, text string) Splice {
 
 func sharedStart(a, b string) (length int) {
 	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+// SharedEnd is how many bytes two texts have in common at their ends.
+func SharedEnd(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[len(a)-1-length] == b[len(b)-1-length] {
 		length++
 	}
 	return length

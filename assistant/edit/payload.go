@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"aiserve/assistant/workspace"
 )
 
 // Block is a fenced code block of a reply.
@@ -65,7 +67,7 @@ var ErrNoCode = errors.New("the reply has no code block")
 
 // Payload picks the block that replaces old. fits says whether a block's language is the file's.
 func Payload(reply, old string, fits func(language string) bool) (string, error) {
-	blocks := Blocks(Plain(reply))
+	blocks := Blocks(workspace.Decode(reply))
 	if len(blocks) == 0 {
 		return "", ErrNoCode
 	}
@@ -135,8 +137,8 @@ func CheckComplete(before, after string) error {
 		lost += h.end - h.start - len(h.lines)
 	}
 	for _, h := range hunks {
+		replaces := h.end > h.start && slices.ContainsFunc(old[h.start:h.end], func(l string) bool { return !blank(l) && !remark(l) && strings.TrimSpace(l) != "pass" })
 		for _, line := range h.lines {
-			replaces := h.end > h.start && slices.ContainsFunc(old[h.start:h.end], func(l string) bool { return !blank(l) && !remark(l) && strings.TrimSpace(l) != "pass" })
 			if (marker().MatchString(line) || (replaces || lost > 0) && elision().MatchString(line)) && !known(line) {
 				return fmt.Errorf("the line %q stands in for code that was left out", strings.TrimSpace(line))
 			}

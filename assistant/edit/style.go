@@ -12,9 +12,6 @@ const byteOrderMark = "\uFEFF"
 
 var errEncoding = errors.New("it is not UTF-8 where the edit would change it, so characters would be lost")
 
-// Plain is a file's text as the model sees it.
-func Plain(raw string) string { return workspace.Decode(raw) }
-
 // Restyle returns the bytes of a file that was raw and now reads as plain. Lines that have not
 // changed keep their bytes, and new ones end as their neighbours do.
 func Restyle(raw, plain string) (string, error) {
@@ -22,7 +19,7 @@ func Restyle(raw, plain string) (string, error) {
 		return "", errEncoding
 	}
 	body, marked := strings.CutPrefix(raw, byteOrderMark)
-	lines, old := rawLines(body), linesOf(Plain(raw))
+	lines, old := rawLines(body), linesOf(workspace.Decode(raw))
 	hunks := hunksOf(old, linesOf(plain))
 	for i, h := range hunks {
 		lossy := !utf8.ValidString(strings.Join(lines[h.start:h.end], ""))
@@ -40,7 +37,7 @@ func Restyle(raw, plain string) (string, error) {
 	return body, nil
 }
 
-// rawLines splits where Plain sees the end of a line.
+// rawLines splits where decoding sees the end of a line.
 func rawLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		for {

@@ -25,12 +25,13 @@ func (e *SyntaxError) Error() string {
 
 // addedError finds an error in the draft that its earlier text did not have.
 func (d *Draft) addedError(earlier string) error {
+	before := d.parsed
 	after := d.Outline()
 	now := errorsIn(d.Path, after)
 	if len(now) == 0 {
 		return nil
 	}
-	before := d.parsed.Reparse(d.Language, earlier)
+	before = before.Reparse(d.Language, earlier)
 	old := errorsIn(d.Path, before)
 	if len(now) <= len(old) {
 		return nil

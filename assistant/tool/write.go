@@ -11,6 +11,7 @@ import (
 
 	"aiserve/assistant/edit"
 	"aiserve/assistant/redact"
+	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -39,15 +40,18 @@ func (e Env) Draft(name string) (*Draft, error) {
 	if d.creates = errors.Is(err, fs.ErrNotExist); err != nil && !d.creates {
 		return nil, named(name, err)
 	}
-	d.Text = edit.Plain(d.raw)
+	d.Text = workspace.Decode(d.raw)
 	if source := e.Files.Source(resolved); source != nil {
 		d.Language, d.parsed = source.Language, source.File
 	}
 	return d, nil
 }
 
-// Outline parses the draft's text.
-func (d *Draft) Outline() *extractors.File { return d.parsed.Reparse(d.Language, d.Text) }
+// Outline parses the draft's text, once for each version.
+func (d *Draft) Outline() *extractors.File {
+	d.parsed = d.parsed.Reparse(d.Language, d.Text)
+	return d.parsed
+}
 
 // After is the draft's file as it is once set, which Finish made of the draft, has been applied.
 func (d Draft) After(set edit.Set) *Draft {
@@ -77,7 +81,7 @@ func (e Env) Unmask(d *Draft, text string) (string, error) {
 func Finish(drafts ...*Draft) (set edit.Set, err error) {
 	var broken error
 	for _, d := range drafts {
-		before := edit.Plain(d.raw)
+		before := workspace.Decode(d.raw)
 		if d.Text == before && !d.creates {
 			continue
 		}
@@ -135,8 +139,8 @@ func (e Env) substitute(d *Draft, r replacement) error {
 	if r.New == nil {
 		return errors.New(`"new" is missing`)
 	}
-	old, oldErr := e.Unmask(d, edit.Plain(r.Old))
-	text, err := e.Unmask(d, edit.Plain(*r.New))
+	old, oldErr := e.Unmask(d, workspace.Decode(r.Old))
+	text, err := e.Unmask(d, workspace.Decode(*r.New))
 	switch {
 	case errors.Join(oldErr, err) != nil:
 		return errors.Join(oldErr, err)

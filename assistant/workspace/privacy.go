@@ -16,11 +16,6 @@ var (
 	ErrPrivate    = errors.New("it is listed in .aiserveignore or the ignore setting")
 )
 
-// IsWithheld reports whether err says that the privacy rules forbid a file.
-func IsWithheld(err error) bool {
-	return errors.Is(err, ErrSecret) || errors.Is(err, ErrGitIgnored) || errors.Is(err, ErrPrivate)
-}
-
 // folderRules holds the patterns in force in one folder, outermost first.
 type folderRules struct {
 	git, private, settings []pattern
