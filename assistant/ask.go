@@ -151,12 +151,12 @@ func (t *running) stream(ctx context.Context, answer *draft) (model.Reply, error
 		t.notice("Trying again in %v: %v", wait.Round(time.Second), cause)
 	}}
 	reply, err := retrying.Stream(call, t.request(), func(delta model.Delta) {
+		answer.add(delta)
 		if delta.Reasoning != "" {
 			t.host.Emit(Event{Type: ReasoningEvent, Text: delta.Reasoning})
 		}
 		if delta.Text != "" {
 			t.say(delta.Text, !opened)
-			answer.add(delta.Text)
 			opened = true
 		}
 		if size += len(delta.Text) + len(delta.Reasoning); size > maxAnswerBytes {

@@ -26,6 +26,10 @@ import (
 type Turn struct {
 	Text         string
 	Conversation string // "" starts one
+	From         string // the id of an earlier turn, which this one replaces with all that followed it
+	Model        string // that the conversation switches to first
+	Input        string // text that goes with the question, such as a pipe's
+	Images       []Image
 	Location     *workspace.Location
 	Diagnostics  []gather.Diagnostic
 	Editor       workspace.Editor
@@ -35,8 +39,8 @@ type Turn struct {
 // Host is a front end, as a turn sees it.
 type Host interface {
 	Emit(Event)
-	// Approve shows all that was emitted, then asks. It returns the user's choice, or "".
-	Approve(ctx context.Context, approval Approval) string
+	// Approve shows all that was emitted, then asks. The zero decision is no.
+	Approve(ctx context.Context, approval Approval) Decision
 	// Apply makes an open document hold text. It returns workspace.ErrMoved, and changes nothing,
 	// if the document is no longer this version.
 	Apply(ctx context.Context, document *workspace.Document, text string) error
@@ -48,6 +52,7 @@ type Outcome struct {
 	Text         string       `json:"text"`
 	Finish       model.Finish `json:"finish"`
 	Usage        model.Usage  `json:"usage"`
+	Reload       bool         `json:"reload,omitzero"` // a command has changed which turns the conversation has
 }
 
 // ErrBadTurn marks an error as the fault of what was asked.
@@ -113,7 +118,7 @@ func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, e
 	defer survive(&err) // so that a front end still ends its progress and its outbox
 	t, err := a.begin(turn, host)
 	if err == nil {
-		err = t.dispatch(ctx)
+		err = t.run(ctx)
 	}
 	t.outcome.Text = t.text.String()
 	if ctx.Err() != nil && (err != nil || t.outcome.Finish == "") {

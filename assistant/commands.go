@@ -3,8 +3,11 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"aiserve/assistant/config"
+	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
 )
 
@@ -23,7 +26,7 @@ type Command struct {
 
 // Commands returns the table, in the order in which it is shown.
 func Commands() []Command {
-	return []Command{
+	return slices.Concat([]Command{
 		{Name: "explain", Arguments: "[FOCUS]", Summary: "Explain the selection", Action: "Explain", Prompt: "explain"},
 		{Name: "review", Arguments: "[FOCUS]", Summary: "Review the selection", Action: "Review", Prompt: "review"},
 		{Name: "problem", Arguments: "[MESSAGE]", Summary: "Explain a diagnostic", Action: "Explain this problem", ForProblem: true, Prompt: "problem"},
@@ -38,13 +41,31 @@ func Commands() []Command {
 		{Name: "undo", Summary: "Take back the last edit", Action: "Undo the last edit", run: (*running).undo},
 		{Name: "mode", Arguments: "[read-only|approve|accept-edits]", Summary: "Say what needs approval", run: (*running).setMode},
 		{Name: "context", Arguments: "[QUESTION]", Summary: "Show what would be sent, or with no selection what was", run: (*running).showContext},
-		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: (*running).info},
-		{Name: "clear", Summary: "Forget this conversation's turns, and keep the system prompt", run: (*running).clear},
-		{Name: "list", Summary: "List this workspace's conversations", run: (*running).list},
-		{Name: "switch", Arguments: "NUMBER|ID|WORDS", Summary: "Go on with another conversation", run: (*running).switchTo},
+	}, conversationCommands(), modelCommands(), []Command{
 		{Name: "trust", Arguments: "[revoke]", Summary: "Use this workspace's own settings, as they are now", run: (*running).trust},
 		{Name: "help", Summary: "List the commands and mentions", run: (*running).help},
+	})
+}
+
+// dispatch runs the command that the text starts with, or else asks the model.
+func (t *running) dispatch(ctx context.Context) error {
+	command, argument := commandIn(t.Text)
+	switch {
+	case command == nil:
+		return t.ask(ctx, question{text: t.Text})
+	case command.aim != nil && t.mode() == config.ReadOnly:
+		return errReadOnly
+	case command.Name == "edit" && argument == "":
+		return fmt.Errorf("%w: write /edit and what to change", ErrBadTurn)
+	case command.Prompt != "":
+		return t.ask(ctx, command.question(argument))
 	}
+	text, err := command.run(t, ctx, argument)
+	if t.flush(); err == nil && t.exchange == nil {
+		t.outcome.Finish = model.Stop
+		t.say(text, true)
+	}
+	return err
 }
 
 // commandIn splits text into a known command and the rest. Anything else, such as a path, is no command.

@@ -14,6 +14,20 @@ import (
 
 const maxListed = 30
 
+func conversationCommands() []Command {
+	return []Command{
+		{Name: "clear", Summary: "Forget this conversation's turns, and keep the system prompt", run: (*running).clear},
+		{Name: "list", Summary: "List this workspace's conversations", run: (*running).list},
+		{Name: "switch", Arguments: "NUMBER|ID|WORDS", Summary: "Go on with another conversation", run: (*running).switchTo},
+	}
+}
+
+func modelCommands() []Command {
+	return []Command{
+		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: (*running).info},
+	}
+}
+
 func (t *running) clear(context.Context, string) (string, error) {
 	t.record(history.NewEntry(t.outcome.Conversation, history.Clear))
 	return "Cleared. The model no longer sees the earlier turns; the system prompt stays.\n", nil

@@ -18,16 +18,17 @@ type draft struct {
 	assistant *Assistant
 	store     *history.Store
 
-	mu    sync.Mutex
-	entry history.Entry
-	text  strings.Builder
-	timer *time.Timer // set while there is unsaved text
+	mu              sync.Mutex
+	entry           history.Entry
+	text, reasoning strings.Builder
+	timer           *time.Timer // set while there is unsaved text
 }
 
-func (d *draft) add(text string) {
+func (d *draft) add(delta model.Delta) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.text.WriteString(text)
+	d.text.WriteString(delta.Text)
+	d.reasoning.WriteString(delta.Reasoning)
 	if d.timer == nil {
 		d.timer = time.AfterFunc(saveInterval, d.save)
 	}
@@ -47,7 +48,7 @@ func (d *draft) finish(reply model.Reply) (history.Entry, string) {
 	if d.timer != nil {
 		d.timer.Stop()
 	}
-	d.entry.Finish, d.entry.Usage, d.entry.Reasoning = reply.Finish, reply.Usage, d.assistant.Mask(reply.Reasoning)
+	d.entry.Finish, d.entry.Usage, d.entry.Reasoning, d.entry.Opaque = reply.Finish, reply.Usage, d.assistant.Mask(d.reasoning.String()), reply.Opaque
 	for _, call := range reply.Calls {
 		call.Arguments = d.assistant.Mask(call.Arguments)
 		d.entry.Calls = append(d.entry.Calls, call)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"aiserve/assistant/model"
 	"aiserve/assistant/slice"
 )
 
@@ -18,6 +19,15 @@ type Event struct {
 	Diff         string        `json:"diff,omitempty"`
 	Paths        []string      `json:"paths,omitempty"`
 	Tokens       int           `json:"tokens,omitzero"`
+	Root         string        `json:"root,omitempty"`
+	Turn         string        `json:"turn,omitempty"`
+	Usage        *model.Usage  `json:"usage,omitempty"`
+	Model        string        `json:"model,omitempty"`
+	Cost         *float64      `json:"cost,omitempty"`
+
+	Approval int            `json:"approval,omitzero"`
+	Choices  []string       `json:"choices,omitempty"`
+	Files    []ProposedFile `json:"files,omitempty"`
 
 	flushed chan struct{} // marks a place in the outbox, and is not delivered
 }
@@ -27,13 +37,16 @@ type EventType string
 
 // The types of event.
 const (
-	StartEvent     EventType = "start"   // Conversation
-	ContextEvent   EventType = "context" // Slices, their Tokens, and as Text the turn's title
+	StartEvent     EventType = "start"   // Conversation and Root
+	RewindEvent    EventType = "rewind"  // the first Turn that is replaced, and as Text the question now asked
+	ContextEvent   EventType = "context" // Turn, Slices, their Tokens, and as Text the turn's title
 	TextEvent      EventType = "text"
 	ReasoningEvent EventType = "reasoning"
 	ToolEvent      EventType = "tool" // Name, with its subject as Text when it starts, and Output when a command has ended
 	EditEvent      EventType = "edit" // Diff and Paths
 	NoticeEvent    EventType = "notice"
+	UsageEvent     EventType = "usage"    // Usage, Model and Cost, and as Text all of them in a line
+	ApprovalEvent  EventType = "approval" // Approval, Choices, Files, and the question as Text. Front ends make it
 )
 
 func (e Event) streamed() bool { return e.Type == TextEvent || e.Type == ReasoningEvent }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"aiserve/assistant/config"
+	"aiserve/assistant/edit"
 	"aiserve/assistant/history"
 	"aiserve/assistant/sandbox"
 	"aiserve/assistant/tool"
@@ -20,6 +21,13 @@ import (
 type Approval struct {
 	Question string // one line
 	Choices  []string
+	Edit     edit.Set // if it is about all of one
+}
+
+// Decision is the answer to an approval.
+type Decision struct {
+	Choice string
+	Hunks  map[string][]int // with yes to an edit: if not nil, only these hunks of these files
 }
 
 const (
@@ -61,16 +69,21 @@ func (t *running) carryOut(ctx context.Context, plan tool.Plan, warning string) 
 	return t.propose(ctx, plan.Edit, warning)
 }
 
-func (t *running) approve(ctx context.Context, question string, choices ...string) string {
+func (t *running) decide(ctx context.Context, approval Approval) Decision {
 	if ctx.Err() != nil {
-		return ""
+		return Decision{}
 	}
 	t.flush()
-	choice := t.host.Approve(ctx, Approval{t.assistant.Mask(question), choices})
-	if ctx.Err() != nil || !slices.Contains(choices, choice) {
-		return ""
+	approval.Question = t.assistant.Mask(approval.Question)
+	decision := t.host.Approve(ctx, approval)
+	if ctx.Err() != nil || !slices.Contains(approval.Choices, decision.Choice) {
+		return Decision{}
 	}
-	return choice
+	return decision
+}
+
+func (t *running) approve(ctx context.Context, question string, choices ...string) string {
+	return t.decide(ctx, Approval{Question: question, Choices: choices}).Choice
 }
 
 // permits asks about an action, unless exactly that was always allowed. With no key it cannot be.

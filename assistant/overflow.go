@@ -51,5 +51,5 @@ func (t *running) shrink(ctx context.Context, failure error) error {
 
 func (t *running) announceContext() {
 	x := t.exchange
-	t.host.Emit(Event{Type: ContextEvent, Text: x.entry.Title, Slices: x.slices, Tokens: slice.Total(x.slices)})
+	t.host.Emit(Event{Type: ContextEvent, Turn: x.entry.ID, Text: x.entry.Title, Slices: x.slices, Tokens: slice.Total(x.slices)})
 }

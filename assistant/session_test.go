@@ -97,15 +97,15 @@ func (s *session) Emit(event assistant.Event) {
 	}
 }
 
-func (s *session) Approve(_ context.Context, approval assistant.Approval) (choice string) {
-	if s.asked = append(s.asked, fmt.Sprint(approval)); s.beforeApproval != nil {
+func (s *session) Approve(_ context.Context, approval assistant.Approval) (decision assistant.Decision) {
+	if s.asked = append(s.asked, fmt.Sprintf("{%s %v}", approval.Question, approval.Choices)); s.beforeApproval != nil {
 		s.beforeApproval()
 	}
 	if len(s.choices) == 0 {
-		return approval.Choices[0]
+		return assistant.Decision{Choice: approval.Choices[0]}
 	}
-	choice, s.choices = s.choices[0], s.choices[1:]
-	return choice
+	decision.Choice, s.choices = s.choices[0], s.choices[1:]
+	return decision
 }
 
 func (s *session) Apply(_ context.Context, document *workspace.Document, text string) error {

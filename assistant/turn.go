@@ -9,7 +9,6 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/history"
-	"aiserve/assistant/model"
 	"aiserve/assistant/workspace"
 )
 
@@ -51,37 +50,21 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 	a.rememberKeys(t.settings)
 	a.rememberEnv(filepath.Join(t.code.root, ".env"))
 
-	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation})
+	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation, Root: t.code.root})
 	if unread != nil {
 		t.notice("The earlier turns could not be read, so the model does not have them (%v).", unread)
 	}
 	return t, nil
 }
 
-// dispatch runs the command that the text starts with, or else asks the model.
-func (t *running) dispatch(ctx context.Context) error {
+// run takes the turn from its beginning to its end.
+func (t *running) run(ctx context.Context) error {
 	defer func() {
 		if t.Conversation == "" && len(t.entries) == 0 { // the id has been given out, so it must work
 			t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Start))
 		}
 	}()
-	command, argument := commandIn(t.Text)
-	switch {
-	case command == nil:
-		return t.ask(ctx, question{text: t.Text})
-	case command.aim != nil && t.mode() == config.ReadOnly:
-		return errReadOnly
-	case command.Name == "edit" && argument == "":
-		return fmt.Errorf("%w: write /edit and what to change", ErrBadTurn)
-	case command.Prompt != "":
-		return t.ask(ctx, command.question(argument))
-	}
-	text, err := command.run(t, ctx, argument)
-	if t.flush(); err == nil && t.exchange == nil {
-		t.outcome.Finish = model.Stop
-		t.say(text, true)
-	}
-	return err
+	return t.dispatch(ctx)
 }
 
 // say adds to the turn's text. What begins anew is set apart from what came before.

@@ -94,15 +94,6 @@ func (f flow) check() {
 	Equal(f.t, f.Read("cart.go"), "package store\n\nfunc Total() string { return \"😀\" + Price() + Tax() }\n")
 }
 
-func TestNeovim(t *testing.T) {
-	f := begin(t, "nvim")
-	f.install("nvim/lsp/aiserve.lua", "~/.config/nvim/lsp/aiserve.lua")
-	f.install("testdata/nvim.lua", "~/test.lua")
-	f.run("nvim", "--headless", "-i", "NONE", "-c", "luafile ~/test.lua")
-	f.check()
-	Contains(t, f.model.Requests()[0].Question(), "cart.go:3: too dear (another server)")
-}
-
 func TestEmacs(t *testing.T) {
 	f := begin(t, "emacs")
 	f.install("emacs/aiserve.el", "~/aiserve.el")

@@ -32,14 +32,14 @@ func (s *server) codeActions(params codeActionParams) (any, error) {
 	location := workspace.Location{URI: params.TextDocument.URI, Range: params.Range}
 	document := s.editor().Document(location.URI)
 	actions := []protocol.CodeAction{}
-	waiting := s.approvals.all()
+	waiting := s.approvals.All()
 	for _, each := range waiting {
 		for _, choice := range each.Choices {
 			title := choice
 			if len(waiting) > 1 {
 				title += " (" + brief(each.Question) + ")"
 			}
-			actions = append(actions, action(title, chooseCommand, arguments{Text: choice, Approval: each.id}))
+			actions = append(actions, action(title, chooseCommand, arguments{Text: choice, Approval: each.ID}))
 		}
 	}
 	if s.answers.running() {

@@ -56,11 +56,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 	case sendCommand:
 		s.send(editor, args.Location.URI, args.Text)
 	case chooseCommand:
-		for _, waiting := range s.approvals.all() {
-			if waiting.id == args.Approval {
-				waiting.decide(args.Text)
-			}
-		}
+		s.approvals.Decide(args.Approval, assistant.Decision{Choice: args.Text})
 	case stopCommand:
 		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.claim.interrupt() {
 			s.answers.stopAll()

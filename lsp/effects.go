@@ -3,8 +3,6 @@ package lsp
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -14,72 +12,26 @@ import (
 	"aiserve/assistant/workspace"
 )
 
-// approvals holds the questions that wait for the user. Each is also offered as code actions,
-// since some editors cannot ask, and some never answer.
-type approvals struct {
-	mu      sync.Mutex
-	waiting []*approval
-	count   int
-}
-
-type approval struct {
-	assistant.Approval
-	id     int
-	answer chan string
-}
-
-func (a *approvals) open(question assistant.Approval) (p *approval, done func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.count++
-	p = &approval{question, a.count, make(chan string, 1)}
-	a.waiting = append(a.waiting, p)
-	return p, func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.waiting = slices.DeleteFunc(a.waiting, func(other *approval) bool { return other == p })
-	}
-}
-
-func (a *approvals) all() []*approval {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Clone(a.waiting)
-}
-
-// decide gives the first answer to a question, and passes over any later one.
-func (p *approval) decide(choice string) {
-	select {
-	case p.answer <- choice:
-	default:
-	}
-}
-
-// Approve implements rpc.Effects.
-func (s *server) Approve(ctx context.Context, question assistant.Approval) string {
-	p, done := s.approvals.open(question)
-	defer done()
+// Approve implements rpc.Effects. A waiting question is also offered as code actions, since
+// some editors cannot ask, and some never answer.
+func (s *server) Approve(ctx context.Context, question assistant.Approval) assistant.Decision {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() {
-		params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: question.Question}
-		for _, choice := range question.Choices {
-			params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
-		}
-		var picked struct {
-			Title string `json:"title"`
-		}
-		if err := s.conn.Ask(ctx, "window/showMessageRequest", params, &picked); err == nil {
-			p.decide(picked.Title)
-		} else if ctx.Err() == nil {
-			s.client.say(protocol.MessageTypeInfo, "Answer with a code action. "+question.Question)
-		}
-	}()
-	select {
-	case choice := <-p.answer:
-		return choice
-	case <-ctx.Done():
-		return ""
+	return s.approvals.Ask(ctx, question, func(id int) { go s.prompt(ctx, id, question) })
+}
+
+func (s *server) prompt(ctx context.Context, id int, question assistant.Approval) {
+	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: question.Question}
+	for _, choice := range question.Choices {
+		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
+	}
+	var picked struct {
+		Title string `json:"title"`
+	}
+	if err := s.conn.Ask(ctx, "window/showMessageRequest", params, &picked); err == nil {
+		s.approvals.Decide(id, assistant.Decision{Choice: picked.Title})
+	} else if ctx.Err() == nil {
+		s.client.say(protocol.MessageTypeInfo, "Answer with a code action. "+question.Question)
 	}
 }
 

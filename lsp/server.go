@@ -29,7 +29,7 @@ type server struct {
 	client client
 
 	answers   answers
-	approvals approvals
+	approvals rpc.Approvals // of turns that no panel draws
 }
 
 const (
@@ -44,7 +44,7 @@ const (
 func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assistant, version string) (orderly bool) {
 	s := &server{assistant: a, conn: conn.New(ctx, in, out, codec{}), version: version}
 	s.state.Store(&workspace.Editor{Encoding: workspace.UTF16})
-	s.service = &rpc.Service{Assistant: a, Conn: s.conn, Editor: s.editor, Effects: s}
+	s.service = &rpc.Service{Assistant: a, Notify: s.conn.Notify, Editor: s.editor, Effects: s, Approvals: new(rpc.Approvals)}
 	s.methods = map[string]conn.Method{
 		"initialize":                          conn.Immediate(s.initialize),
 		"initialized":                         conn.Notification(s.initialized),

@@ -9,7 +9,7 @@ import (
 
 // Effects is how a connection asks its user, and changes their buffers.
 type Effects interface {
-	Approve(ctx context.Context, approval assistant.Approval) string
+	Approve(ctx context.Context, approval assistant.Approval) assistant.Decision
 	Apply(ctx context.Context, document *workspace.Document, text string) error
 }
 
@@ -20,7 +20,7 @@ type Host struct {
 }
 
 // Approve asks once the user can see what the question is about.
-func (h Host) Approve(ctx context.Context, approval assistant.Approval) string {
+func (h Host) Approve(ctx context.Context, approval assistant.Approval) assistant.Decision {
 	h.Flush()
 	return h.Effects.Approve(ctx, approval)
 }

@@ -18,7 +18,7 @@ type workDone struct {
 
 func (s *Service) progress(token, value any) {
 	if token != nil {
-		s.Conn.Notify("$/progress", progressParams{token, value})
+		s.Notify("$/progress", progressParams{token, value})
 	}
 }
 

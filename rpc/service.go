@@ -19,9 +19,10 @@ const mergeInterval = 30 * time.Millisecond
 // Service serves one connection.
 type Service struct {
 	Assistant *assistant.Assistant
-	Conn      *conn.Conn
+	Notify    func(method string, params any)
 	Editor    func() workspace.Editor // the state at this point in the wire order
 	Effects   Effects
+	Approvals *Approvals // that were sent as events
 
 	cancels sync.Map // progress token to context.CancelFunc
 }
@@ -30,6 +31,7 @@ type Service struct {
 func (s *Service) Methods() map[string]conn.Method {
 	return map[string]conn.Method{
 		"aiserve/chat":                   conn.Concurrent(s.chat),
+		"aiserve/approve":                conn.Immediate(s.approve),
 		"aiserve/status":                 conn.Concurrent(s.status),
 		"aiserve/complete":               conn.Concurrent(s.complete),
 		"window/workDoneProgress/cancel": conn.Notification(s.cancelProgress),
@@ -39,6 +41,10 @@ func (s *Service) Methods() map[string]conn.Method {
 type chatParams struct {
 	Text               string              `json:"text"`
 	Conversation       string              `json:"conversation"`
+	From               string              `json:"from"`
+	Model              string              `json:"model"`
+	Images             []assistant.Image   `json:"images"`
+	Approvals          bool                `json:"approvals"`
 	Location           *workspace.Location `json:"location"`
 	Diagnostics        []gather.Diagnostic `json:"diagnostics"`
 	PartialResultToken any                 `json:"partialResultToken"`
@@ -48,7 +54,7 @@ type chatParams struct {
 func (s *Service) chat(params chatParams) conn.Work {
 	turn := assistant.Turn{
 		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics,
-		Editor: s.Editor(), Now: s.Editor,
+		From: params.From, Model: params.Model, Images: params.Images, Editor: s.Editor(), Now: s.Editor,
 	}
 	return func(ctx context.Context) (any, error) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -57,7 +63,11 @@ func (s *Service) chat(params chatParams) conn.Work {
 		outbox := assistant.NewOutbox(mergeInterval, func(event assistant.Event) { s.progress(params.PartialResultToken, event) })
 		defer outbox.Close()
 
-		outcome, err := s.Assistant.Run(ctx, turn, Host{outbox, s.Effects})
+		host := Host{outbox, s.Effects}
+		if params.Approvals {
+			host.Effects = drawnApprovals{s.Effects, s.Approvals, outbox}
+		}
+		outcome, err := s.Assistant.Run(ctx, turn, host)
 		if errors.Is(err, assistant.ErrBadTurn) {
 			return nil, conn.InvalidParams("%v", err)
 		}

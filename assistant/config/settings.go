@@ -18,6 +18,13 @@ type Settings struct {
 	WorkspaceRules         []string
 	Ignore                 []string
 
+	SummaryModel, CompletionModel string
+	Fallback                      []string
+	LocalOnly                     bool
+	DailyBudget                   float64 // in US dollars; 0 is none
+	DailyTokens                   int     // 0 is no limit
+	AnswerCache, AutoCompact      bool
+
 	Mode       Mode
 	Tools      bool
 	Check      string // a command that judges edits
@@ -41,7 +48,7 @@ const (
 
 func defaults() Settings {
 	return Settings{
-		ContextTokens: 6000, Mode: Approve, Tools: true, RunTimeout: 2 * time.Minute,
+		ContextTokens: 6000, Mode: Approve, Tools: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
 		// Ollama, llama.cpp and LM Studio.
 		LocalServers: []string{"http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"},
 	}

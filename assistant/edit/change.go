@@ -127,3 +127,38 @@ func (c Change) Only(chosen ...int) Change {
 	}
 	return c
 }
+
+// Only returns the set with just these hunks of these files. A number that no hunk has is passed over.
+func (s Set) Only(hunks map[string][]int) (part Set) {
+	for _, c := range s {
+		var chosen []int
+		for i := range c.Hunks() {
+			if slices.Contains(hunks[c.Path], i) {
+				chosen = append(chosen, i)
+			}
+		}
+		if len(chosen) > 0 {
+			part = append(part, c.Only(chosen...))
+		}
+	}
+	return part
+}
+
+// Extent is where a hunk lies in each text: its first line, from 0, and its count of lines.
+type Extent struct {
+	Before [2]int `json:"before"`
+	After  [2]int `json:"after"`
+}
+
+// Extents places each of the change's hunks.
+func (c Change) Extents() []Extent {
+	extents, shift := make([]Extent, c.Hunks()), 0
+	for i, part := range c.parts() {
+		start, count, grown := part[0].start, part[len(part)-1].end-part[0].start, 0
+		for _, h := range part {
+			grown += len(h.lines) - (h.end - h.start)
+		}
+		extents[i], shift = Extent{[2]int{start, count}, [2]int{start + shift, count + grown}}, shift+grown
+	}
+	return extents
+}

@@ -36,6 +36,7 @@ type Entry struct {
 	Model     string       `json:"model,omitempty"`
 	Calls     []model.Call `json:"calls,omitempty"`
 	Reasoning string       `json:"reasoning,omitempty"`
+	Opaque    string       `json:"opaque,omitempty"` // goes back, as it is, to the model that sent it
 
 	// Of a result.
 	CallID string            `json:"call,omitempty"`

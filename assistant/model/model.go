@@ -14,16 +14,26 @@ type Request struct {
 	Tools       []Tool
 	MaxTokens   int      // 0 leaves it to the server
 	Temperature *float64 // nil leaves it to the server
+	Effort      string   // of reasoning; "" leaves it to the server
 }
 
 // Message is one message of a request.
 type Message struct {
-	Role Role
-	Text string
+	Role   Role
+	Text   string
+	Images []Image // of the user
 
 	Calls     []Call // of the assistant
-	Reasoning string // that led to them, which some servers demand back
+	Reasoning string // all that it streamed as such, masked, if the same model is asked again
+	Opaque    string // its Reply.Opaque, likewise
 	CallID    string // of a tool's result
+}
+
+// Image is a picture in a message.
+type Image struct {
+	Name string `json:"name"`
+	Type string `json:"type"` // such as image/png
+	Data []byte `json:"data"`
 }
 
 // Tool is a function that the model may call.
@@ -56,10 +66,10 @@ type Delta struct{ Text, Reasoning string }
 
 // Reply is how a stream ended.
 type Reply struct {
-	Finish    Finish
-	Usage     Usage
-	Calls     []Call // only if the reply is complete
-	Reasoning string // that must go back with the calls
+	Finish Finish
+	Usage  Usage
+	Calls  []Call // only if the reply is complete
+	Opaque string // what the wire format needs back with this reply, such as signed thinking
 }
 
 // Finish says why a reply ended.
@@ -73,14 +83,15 @@ const (
 	Interrupted Finish = "interrupted"
 )
 
-// Usage counts tokens as the server reported them. Input includes Cached.
+// Usage counts tokens as the server reported them. Input includes Cached and Written.
 type Usage struct {
-	Input  int `json:"input"`
-	Output int `json:"output"`
-	Cached int `json:"cached"`
+	Input   int `json:"input"`
+	Output  int `json:"output"`
+	Cached  int `json:"cached"`
+	Written int `json:"written,omitzero"` // to a prompt cache that charges for it
 }
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(other Usage) Usage {
-	return Usage{u.Input + other.Input, u.Output + other.Output, u.Cached + other.Cached}
+	return Usage{u.Input + other.Input, u.Output + other.Output, u.Cached + other.Cached, u.Written + other.Written}
 }

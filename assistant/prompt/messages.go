@@ -56,7 +56,7 @@ func (b *builder) answer(answer history.Entry, steps []history.Entry, sameModel 
 	}
 	message := model.Message{Role: model.Assistant, Text: answer.Text, Calls: slices.Clone(answer.Calls)}
 	if sameModel {
-		message.Reasoning = answer.Reasoning
+		message.Reasoning, message.Opaque = answer.Reasoning, answer.Opaque
 	}
 	later := steps[slices.IndexFunc(steps, func(e history.Entry) bool { return e.ID == answer.ID }):]
 	b.messages = append(b.messages, message)

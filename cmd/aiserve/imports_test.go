@@ -12,13 +12,14 @@ import (
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
 	"cmd/aiserve cmd/demo bench editors",
-	"lsp",
-	"rpc",
+	"lsp rpc/serve cmd/aiserve/console",
+	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
-	"assistant/mcp",
+	"assistant/mcp assistant/workflow assistant/plugin",
 	"assistant/tool",
 	"assistant/gather assistant/prompt assistant/provider",
-	"assistant/resolve assistant/history assistant/config assistant/model/openai assistant/sandbox",
+	"assistant/resolve assistant/history assistant/config assistant/model/openai assistant/model/anthropic assistant/model/ollama assistant/ledger assistant/sandbox",
+	"assistant/provider/preset",
 	"assistant/index assistant/edit assistant/workspace/workspacetest assistant/model/modeltest",
 	"assistant/workspace assistant/model assistant/redact assistant/slice assistant/spelling assistant/sqlite assistant/tokens",
 	"extractors",
@@ -29,7 +30,7 @@ var owners = map[string]string{
 	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/model/openai",
 	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/sqlite",
 	"github.com/modelcontextprotocol/": "assistant/mcp", "github.com/landlock-lsm/": "assistant/sandbox",
-	"github.com/spf13/cobra": "cmd/aiserve",
+	"github.com/spf13/cobra": "cmd/aiserve", "github.com/anthropics/": "assistant/model/anthropic",
 }
 
 func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {

@@ -12,6 +12,10 @@ import (
 	"aiserve/assistant"
 )
 
+func (p *program) inspectCommands() []*cobra.Command {
+	return []*cobra.Command{p.contextCommand(), p.doctorCommand()}
+}
+
 func (p *program) contextCommand() *cobra.Command {
 	var asJSON, brief bool
 	command := &cobra.Command{

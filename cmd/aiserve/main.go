@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -87,7 +88,7 @@ func (p *program) command() *cobra.Command {
 	for name, usage := range settingFlags {
 		flags.String(name, "", usage)
 	}
-	root.AddCommand(p.askCommand(), p.contextCommand(), p.doctorCommand(), p.trustCommand())
+	root.AddCommand(slices.Concat([]*cobra.Command{p.askCommand()}, p.jobCommands(), p.inspectCommands())...)
 	return root
 }
 

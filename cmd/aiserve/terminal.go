@@ -38,7 +38,11 @@ func (t *terminal) Emit(event assistant.Event) {
 }
 
 // Approve asks at the keyboard. With nobody there, the answer is no.
-func (t *terminal) Approve(ctx context.Context, approval assistant.Approval) string {
+func (t *terminal) Approve(ctx context.Context, approval assistant.Approval) assistant.Decision {
+	return assistant.Decision{Choice: t.choice(ctx, approval)}
+}
+
+func (t *terminal) choice(ctx context.Context, approval assistant.Approval) string {
 	t.endLine()
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		log.Printf("%s (Not approved: there is no terminal to ask at.)", approval.Question)

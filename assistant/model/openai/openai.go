@@ -106,7 +106,7 @@ func messageParam(message model.Message) sdk.ChatCompletionMessageParamUnion {
 
 func assistantParam(message model.Message) sdk.ChatCompletionMessageParamUnion {
 	param := sdk.AssistantMessage(message.Text)
-	if message.Reasoning != "" {
+	if message.Opaque == wantsReasoning {
 		param.OfAssistant.SetExtraFields(map[string]any{"reasoning_content": message.Reasoning})
 	}
 	for _, call := range message.Calls {

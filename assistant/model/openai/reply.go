@@ -15,6 +15,9 @@ import (
 	"aiserve/assistant/model"
 )
 
+// wantsReasoning marks a reply whose server demands its reasoning back, even an empty one.
+const wantsReasoning = "reasoning_content"
+
 // reply accumulates the chunks of one response.
 type reply struct {
 	model.Reply
@@ -23,7 +26,7 @@ type reply struct {
 	reason  string // the last finish reason given
 	chunks  int
 	calls   calls
-	thought strings.Builder
+	thought bool // the server has sent reasoning_content
 }
 
 // read consumes a response whose bytes come from body.
@@ -74,7 +77,7 @@ func (r *reply) add(data, part string) error {
 	r.reason = cmp.Or(choice.Get("finish_reason").Str, r.reason)
 	delta := choice.Get(part)
 	r.deliver(model.Delta{Reasoning: cmp.Or(delta.Get("reasoning_content").Str, delta.Get("reasoning").Str)})
-	r.thought.WriteString(delta.Get("reasoning_content").Str)
+	r.thought = r.thought || delta.Get("reasoning_content").Type == gjson.String
 	for _, piece := range delta.Get("tool_calls").Array() {
 		if err := r.calls.add(piece); err != nil {
 			return err
@@ -111,8 +114,8 @@ func (r *reply) finish(done bool, broken error) error {
 		}
 		return errors.New("the connection closed before the reply was finished")
 	default:
-		if r.Finish, r.Calls = model.Stop, r.calls.done(); len(r.Calls) > 0 {
-			r.Reasoning = r.thought.String()
+		if r.Finish, r.Calls = model.Stop, r.calls.done(); len(r.Calls) > 0 && r.thought {
+			r.Opaque = wantsReasoning
 		}
 	}
 	return nil

@@ -1,0 +1,90 @@
+package rpc
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"aiserve/assistant"
+	"aiserve/assistant/spelling"
+	"aiserve/rpc/conn"
+)
+
+// Approvals holds the questions that wait for the user. Its zero value is ready.
+type Approvals struct {
+	mu      sync.Mutex
+	waiting []*Waiting
+	count   int
+}
+
+// Waiting is one such question.
+type Waiting struct {
+	assistant.Approval
+	ID     int
+	answer chan assistant.Decision
+}
+
+// Ask has show put a question to the user, and waits for its decision or the end of ctx.
+func (a *Approvals) Ask(ctx context.Context, question assistant.Approval, show func(id int)) assistant.Decision {
+	a.mu.Lock()
+	a.count++
+	own := &Waiting{question, a.count, make(chan assistant.Decision, 1)}
+	a.waiting = append(a.waiting, own)
+	a.mu.Unlock()
+	defer a.Decide(own.ID, assistant.Decision{})
+	show(own.ID)
+	select {
+	case decision := <-own.answer:
+		return decision
+	case <-ctx.Done():
+		return assistant.Decision{}
+	}
+}
+
+// Decide answers a question, and reports whether it was still waiting.
+func (a *Approvals) Decide(id int, decision assistant.Decision) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	i := slices.IndexFunc(a.waiting, func(w *Waiting) bool { return w.ID == id })
+	if i >= 0 {
+		a.waiting[i].answer <- decision
+		a.waiting = slices.Delete(a.waiting, i, i+1)
+	}
+	return i >= 0
+}
+
+// All lists the questions that wait.
+func (a *Approvals) All() []*Waiting {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.waiting)
+}
+
+type approveParams struct {
+	Approval int              `json:"approval"`
+	Choice   string           `json:"choice"`
+	Hunks    map[string][]int `json:"hunks"`
+}
+
+func (s *Service) approve(params approveParams) (any, error) {
+	for _, each := range s.Approvals.All() {
+		if each.ID == params.Approval && params.Choice != "" && !slices.Contains(each.Choices, params.Choice) {
+			return nil, conn.InvalidParams("%.40q is not a choice%s", params.Choice, spelling.Hint(params.Choice, each.Choices))
+		}
+	}
+	if !s.Approvals.Decide(params.Approval, assistant.Decision{Choice: params.Choice, Hunks: params.Hunks}) {
+		return nil, conn.InvalidParams("approval %d is not waiting: it was answered, or its turn has ended", params.Approval)
+	}
+	return nil, nil
+}
+
+// drawnApprovals asks through a turn's own events.
+type drawnApprovals struct {
+	Effects
+	approvals *Approvals
+	outbox    *assistant.Outbox
+}
+
+func (d drawnApprovals) Approve(ctx context.Context, question assistant.Approval) assistant.Decision {
+	return d.approvals.Ask(ctx, question, func(id int) { d.outbox.Emit(question.Event(id)) })
+}
