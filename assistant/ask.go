@@ -92,7 +92,7 @@ func (t *running) endpoint(ctx context.Context) (provider.Endpoint, error) {
 	if t.failure != nil {
 		return provider.Endpoint{}, t.failure
 	}
-	return t.assistant.finder.Find(ctx, t.settings)
+	return t.assistant.finder.Find(ctx, t.settings, "")
 }
 
 // step calls the model once, with all that the turn holds by now.
@@ -105,7 +105,7 @@ func (t *running) step(ctx context.Context) (model.Reply, string, error) {
 
 	reply, err := t.stream(ctx, answer)
 	if len(x.tools) > 0 && answer.text.Len() == 0 && model.RefusesTools(err) {
-		t.assistant.toolless.Store(x.endpoint, true)
+		t.assistant.toolless.Store(x.endpoint.ID(), true)
 		t.noticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
 		x.tools = nil
 		reply, err = t.stream(ctx, answer)
@@ -126,8 +126,7 @@ func (t *running) request() model.Request {
 	x := t.exchange
 	turns := append(x.earlier[:len(x.earlier):len(x.earlier)], t.ownTurn())
 	request := model.Request{
-		Messages:  prompt.Fit(prompt.Messages(x.system, turns, x.endpoint.Name), x.budget.Input),
-		MaxTokens: t.settings.MaxTokens, Temperature: t.settings.Temperature,
+		Messages: prompt.Fit(prompt.Messages(x.system, turns, x.endpoint.Name), x.budget.Input),
 	}
 	for _, each := range x.tools {
 		request.Tools = append(request.Tools, each.Tool)

@@ -95,9 +95,9 @@ func (a *Assistant) Mask(text string) string { return a.masker().Mask(text) }
 // server's stand-in, such as "lm-studio".
 func (a *Assistant) rememberKeys(settings config.Settings) {
 	const shortestKey = 12
-	for _, credential := range append(settings.Credentials, config.Credential{Key: settings.APIKey}) {
-		if len(credential.Key) >= shortestKey {
-			a.masker().Remember(credential.Key)
+	for _, key := range settings.Secrets() {
+		if len(key) >= shortestKey {
+			a.masker().Remember(key)
 		}
 	}
 }

@@ -32,7 +32,7 @@ const (
 
 // offeredTools lists what the model may call in this mode. MCP servers start here, on first need.
 func (t *running) offeredTools(ctx context.Context, endpoint provider.Endpoint) []tool.Tool {
-	if _, refused := t.assistant.toolless.Load(endpoint); refused || !t.settings.Tools || !t.inWorkspace() {
+	if _, refused := t.assistant.toolless.Load(endpoint.ID()); refused || !t.settings.Tools || !t.inWorkspace() {
 		return nil
 	}
 	if t.mode() == config.ReadOnly {

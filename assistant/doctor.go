@@ -58,7 +58,7 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 }
 
 func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (string, error) {
-	endpoint, err := a.finder.Find(ctx, settings)
+	endpoint, err := a.finder.Find(ctx, settings, "")
 	if err != nil {
 		return "", err
 	}
@@ -84,7 +84,7 @@ func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (str
 // withOffers adds the models that the server has, if the chosen one is not among them.
 func withOffers(ctx context.Context, endpoint provider.Endpoint, failure error) error {
 	offers, err := endpoint.Models(ctx)
-	if _, listed := endpoint.Offered(offers); err != nil || listed {
+	if err != nil || endpoint.Offered(offers) {
 		return failure
 	}
 	return fmt.Errorf("%w. %s", failure, endpoint.Describe(offers))

@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
-
-	"aiserve/assistant/spelling"
 )
 
 // Mode says which effects need the user's approval.
@@ -23,13 +19,7 @@ const (
 )
 
 // ParseMode reads a mode's name.
-func ParseMode(value any) (Mode, error) {
-	name, names := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))), []string{string(ReadOnly), string(Approve), string(AcceptEdits)}
-	if !slices.Contains(names, name) {
-		return "", fmt.Errorf("cannot be %q%s", name, spelling.Hint(name, names))
-	}
-	return Mode(name), nil
-}
+func ParseMode(value any) (Mode, error) { return oneOf(ReadOnly, Approve, AcceptEdits)(value) }
 
 // Server is an MCP server: a program to start, or an address.
 type Server struct {

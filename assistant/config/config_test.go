@@ -100,7 +100,7 @@ func TestKeysAreBoundToTheirServers(t *testing.T) {
 	w := Make(t, "-- ~/.config/aiserve/.env --\nBASE_URL=http://gateway.test/v1/\nOPENAI_API_KEY=gateway-key\n")
 	got := load(t, sources(w, map[string]string{"OPENAI_API_KEY": "openai-key"}), "")
 	Equal(t, got.BaseURL, "http://gateway.test/v1")
-	Equal(t, got.Credentials, []Credential{{"OPENAI_API_KEY", OpenAIURL, "openai-key"}, {"OPENAI_API_KEY", "http://gateway.test/v1", "gateway-key"}})
+	Equal(t, got.Credentials, []Credential{{"openai", "OPENAI_API_KEY", "https://api.openai.com/v1", "openai-key"}, {"openai", "OPENAI_API_KEY", "http://gateway.test/v1", "gateway-key"}})
 }
 
 func TestStateNeverLandsInTheWorkspace(t *testing.T) {

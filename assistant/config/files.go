@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
 	"github.com/pelletier/go-toml/v2"
 
+	"aiserve/assistant/provider/preset"
 	"aiserve/assistant/workspace"
 )
 
@@ -34,29 +37,49 @@ func tomlLayer(path string) (layer, error) {
 
 // variablesLayer reads aiserve's variables and the providers' own.
 func variablesLayer(origin string, getenv func(string) string) layer {
-	parsed := layer{origin: origin, values: map[string]any{}, variables: true}
+	parsed := layer{origin: origin, values: map[string]any{}, variables: true, getenv: getenv}
 	for _, each := range settings {
 		if value := strings.TrimSpace(getenv(each.variable())); value != "" {
 			parsed.values[each.key] = value
 		}
 	}
-	for _, provider := range []Credential{
-		{Variable: "OPENAI_API_KEY", BaseURL: cmp.Or(strings.TrimRight(strings.TrimSpace(getenv("OPENAI_BASE_URL")), "/"), OpenAIURL)},
-		{Variable: "ANTHROPIC_API_KEY", BaseURL: cmp.Or(anthropicURL(getenv("ANTHROPIC_BASE_URL")), AnthropicURL)},
-	} {
-		if provider.Key = strings.TrimSpace(getenv(provider.Variable)); provider.Key != "" {
-			parsed.credentials = append(parsed.credentials, provider)
+	for _, provider := range preset.All {
+		if provider.KeyVariable == "" {
+			continue
+		}
+		if key := strings.TrimSpace(getenv(provider.KeyVariable)); key != "" {
+			parsed.credentials = append(parsed.credentials, Credential{provider.Name, provider.KeyVariable, addressOf(provider, getenv), key})
 		}
 	}
 	return parsed
 }
 
-// anthropicURL adds the version that Anthropic's own variable leaves out.
-func anthropicURL(base string) string {
-	if base = strings.TrimRight(strings.TrimSpace(base), "/"); base == "" {
-		return ""
+// addressOf reads a provider's variable for its address as its own SDK does.
+func addressOf(provider preset.Preset, getenv func(string) string) string {
+	if provider.URLVariable == "" {
+		return provider.BaseURL
 	}
-	return strings.TrimSuffix(base, "/v1") + "/v1"
+	return cmp.Or(provider.Address(strings.TrimRight(strings.TrimSpace(getenv(provider.URLVariable)), "/")), provider.BaseURL)
+}
+
+// localServers lists the usual addresses, with Ollama's moved to where OLLAMA_HOST says.
+func localServers(ollamaHost string) (addresses []string) {
+	for _, each := range preset.All {
+		if each.Engine {
+			addresses = append(addresses, each.BaseURL)
+		}
+	}
+	if ollamaHost = strings.TrimRight(strings.TrimSpace(ollamaHost), "/"); ollamaHost != "" {
+		if !strings.Contains(ollamaHost, "://") {
+			host, port, err := net.SplitHostPort(ollamaHost)
+			if err != nil {
+				host, port = strings.Trim(ollamaHost, "[]"), "11434"
+			}
+			ollamaHost = "http://" + net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+		}
+		addresses[slices.Index(addresses, preset.Named(preset.OllamaApp).BaseURL)] = ollamaHost + "/v1"
+	}
+	return addresses
 }
 
 // shortNames may stand in aiserve's own .env files.

@@ -22,7 +22,8 @@ type Sources struct {
 type layer struct {
 	origin      string
 	values      map[string]any
-	variables   bool // the user wrote variables, not keys
+	variables   bool                // the user wrote variables, not keys
+	getenv      func(string) string // nil for a source that has no variables
 	credentials []Credential
 }
 
@@ -30,6 +31,7 @@ type layer struct {
 // counts from the next turn.
 func (s Sources) Load(root string) (Settings, error) {
 	merged := defaults()
+	merged.LocalServers = localServers(s.Getenv("OLLAMA_HOST"))
 	user, err := s.userLayers()
 	if err != nil {
 		return merged, err
@@ -40,11 +42,10 @@ func (s Sources) Load(root string) (Settings, error) {
 	if err := s.applyWorkspace(&merged, root); err != nil {
 		return merged, err
 	}
-	return merged, merged.apply(
-		variablesLayer("the environment", s.Getenv),
-		layer{origin: "the editor's settings", values: s.Editor},
-		layer{origin: "the command line", values: s.Flags},
-	)
+	environment := variablesLayer("the environment", s.Getenv)
+	err = merged.apply(environment, layer{origin: "the editor's settings", values: s.Editor}, layer{origin: "the command line", values: s.Flags})
+	merged.readVariables(append(user, environment))
+	return merged, err
 }
 
 func (s Sources) userLayers() ([]layer, error) {
@@ -119,10 +120,14 @@ func (l layer) nameOf(key string) string {
 	return key
 }
 
-// settingFor accepts a key in any letter case, so base_url, BASE_URL and baseUrl are one.
+// sameKey accepts a key in any letter case, so base_url, BASE_URL and baseUrl are one.
+func sameKey(known, written string) bool {
+	plain := func(key string) string { return strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "") }
+	return known == written || strings.EqualFold(plain(known), plain(written))
+}
+
 func settingFor(key string) (setting, bool) {
-	plain := strings.NewReplacer("_", "", "-", "").Replace
-	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key || strings.EqualFold(plain(s.key), plain(key)) })
+	i := slices.IndexFunc(settings, func(s setting) bool { return sameKey(s.key, key) })
 	if i < 0 {
 		return setting{}, false
 	}

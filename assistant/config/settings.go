@@ -2,8 +2,11 @@
 package config
 
 import (
+	"slices"
 	"strings"
 	"time"
+
+	"aiserve/assistant/model"
 )
 
 // Settings is the result of merging every source.
@@ -13,6 +16,8 @@ type Settings struct {
 	ContextWindow          int // 0 asks the server
 	MaxTokens              int // 0 leaves it to the server
 	Temperature            *float64
+	Effort                 string
+	Models                 map[string]NamedModel // by name, in lower case
 	LocalServers           []string
 	Rules                  []string // the user's
 	WorkspaceRules         []string
@@ -37,20 +42,24 @@ type Settings struct {
 
 // Credential is a key that may go to one server only.
 type Credential struct {
-	Variable, BaseURL, Key string
+	Provider, Variable, BaseURL, Key string
 }
 
-// The addresses that the providers' own variables belong to.
-const (
-	OpenAIURL    = "https://api.openai.com/v1"
-	AnthropicURL = "https://api.anthropic.com/v1"
-)
+// Secrets lists the keys that the settings hold.
+func (s Settings) Secrets() []string {
+	secrets := []string{s.APIKey}
+	for _, credential := range s.Credentials {
+		secrets = append(secrets, credential.Key)
+	}
+	for _, named := range s.Models {
+		secrets = append(secrets, named.Secrets()...)
+	}
+	return secrets
+}
 
 func defaults() Settings {
 	return Settings{
 		ContextTokens: 6000, Mode: Approve, Tools: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
-		// Ollama, llama.cpp and LM Studio.
-		LocalServers: []string{"http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"},
 	}
 }
 
@@ -74,6 +83,18 @@ var settings = []setting{
 	{key: "context_window", set: field(count(1024), func(s *Settings, v int) { s.ContextWindow = v })},
 	{key: "max_tokens", set: field(count(1), func(s *Settings, v int) { s.MaxTokens = v })},
 	{key: "temperature", set: field(temperature, func(s *Settings, v float64) { s.Temperature = &v })},
+	{key: "reasoning_effort", set: field(oneOf(model.Efforts...), func(s *Settings, v string) { s.Effort = v })},
+	{key: "models", set: field(namedModels, (*Settings).addModels)},
+	{key: "summary_model", set: field(text, func(s *Settings, v string) { s.SummaryModel = v })},
+	{key: "completion_model", set: field(text, func(s *Settings, v string) { s.CompletionModel = v })},
+	{key: "fallback", set: field(list(text, ","), func(s *Settings, v []string) {
+		s.Fallback = slices.DeleteFunc(v, func(name string) bool { return name == "" })
+	})},
+	{key: "local_only", harmless: true, set: field(flag, func(s *Settings, v bool) { s.LocalOnly = s.LocalOnly || v })},
+	{key: "daily_budget", set: field(dollars, func(s *Settings, v float64) { s.DailyBudget = v })},
+	{key: "daily_tokens", set: field(count(0), func(s *Settings, v int) { s.DailyTokens = v })},
+	{key: "answer_cache", set: field(flag, func(s *Settings, v bool) { s.AnswerCache = v })},
+	{key: "auto_compact", set: field(flag, func(s *Settings, v bool) { s.AutoCompact = v })},
 	{key: "local_servers", set: field(list(address, ","), func(s *Settings, v []string) { s.LocalServers = v })},
 	{key: "mode", set: field(ParseMode, func(s *Settings, v Mode) { s.Mode = v })},
 	{key: "tools", set: field(flag, func(s *Settings, v bool) { s.Tools = v })},

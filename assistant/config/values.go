@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+
+	"aiserve/assistant/spelling"
 )
 
-func field[T any](parse func(any) (T, error), store func(*Settings, T)) func(*Settings, any) error {
-	return func(s *Settings, value any) error {
+func field[S, T any](parse func(any) (T, error), store func(*S, T)) func(*S, any) error {
+	return func(s *S, value any) error {
 		parsed, err := parse(value)
 		if err == nil {
 			store(s, parsed)
@@ -81,6 +84,28 @@ func temperature(value any) (float64, error) {
 		return n, nil
 	}
 	return 0, fmt.Errorf("must be a number from 0 to 2, not %q", fmt.Sprint(value))
+}
+
+func dollars(value any) (float64, error) {
+	if n := number(value); n >= 0 && !math.IsInf(n, 0) {
+		return n, nil
+	}
+	return 0, fmt.Errorf("must be a number of US dollars, such as 2.50, not %q", fmt.Sprint(value))
+}
+
+// oneOf reads a name in any letter case.
+func oneOf[T ~string](choices ...T) func(any) (T, error) {
+	return func(value any) (T, error) {
+		name := strings.ToLower(strings.TrimSpace(fmt.Sprint(value)))
+		if slices.Contains(choices, T(name)) {
+			return T(name), nil
+		}
+		var names []string
+		for _, choice := range choices {
+			names = append(names, string(choice))
+		}
+		return "", fmt.Errorf("cannot be %q%s", name, spelling.Hint(name, names))
+	}
 }
 
 // list reads an array, or one text whose items are divided by separator.

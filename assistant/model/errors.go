@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -91,4 +92,10 @@ func RefusesTools(err error) bool {
 	words := strings.ToLower(refusal.Message)
 	return (strings.Contains(words, "tool") || strings.Contains(words, "function call")) && !strings.Contains(words, "context") &&
 		!strings.Contains(words, "tool_call_id") && !strings.Contains(words, "parse")
+}
+
+// Mentions reports whether the refusal has any of the words, which are in lower case.
+func (e *ServerError) Mentions(words ...string) bool {
+	said := strings.ToLower(e.Code + " " + e.Message)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) })
 }

@@ -1,16 +1,48 @@
 package model
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
+	"strings"
+	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
-// Client reaches model servers. It follows no redirect to another origin, which would carry
-// the user's code and key along.
+const (
+	maxErrorBytes = 64 << 10
+	maxPageBytes  = 8 << 20
+)
+
+// Server is the way to a model server. Every format's requests go through its Do.
+type Server struct {
+	BaseURL string
+	Header  map[string]string // the key among them
+	Proxy   string            // "" leaves it to the environment
+	Silence time.Duration     // after which a stream is given up
+}
+
+// Root is the address of what a server offers outside OpenAI's API.
+func (s Server) Root() string { return strings.TrimSuffix(s.BaseURL, "/v1") }
+
+// Loopback reports whether the server's address is this computer's.
+func (s Server) Loopback() bool {
+	address, err := url.Parse(s.BaseURL)
+	if err != nil {
+		return false
+	}
+	ip := net.ParseIP(address.Hostname())
+	return strings.EqualFold(address.Hostname(), "localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// Client follows no redirect to another origin, which would carry the user's code and key along.
 var Client = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
 	if next.URL.Host != via[0].URL.Host || next.URL.Scheme != via[0].URL.Scheme || len(via) > 5 {
 		return fmt.Errorf("it redirects to %s://%s, which is not the configured server", next.URL.Scheme, next.URL.Host)
@@ -18,35 +50,66 @@ var Client = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Re
 	return nil
 }}
 
-// ErrSilent ends a call to a server that has sent nothing for too long.
-var ErrSilent = errors.New("the model server went silent")
+type serverKey struct{}
 
-// Watchdog cancels a call on silence. There is no limit on total time, since a local model
-// can take minutes over a long answer.
-type Watchdog struct {
-	timer *time.Timer
-	limit time.Duration
-}
-
-// Watch returns a context that ends with ErrSilent, and the function that releases it.
-func Watch(ctx context.Context, limit time.Duration) (context.Context, Watchdog, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %v", ErrSilent, limit)) })
-	return ctx, Watchdog{timer, limit}, func() {
-		timer.Stop()
-		cancel(nil)
+// proxied is Client with each server's own proxy. What is meant for this computer never takes one.
+var proxied = sync.OnceValue(func() *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.Proxy = func(request *http.Request) (*url.URL, error) {
+		switch s, _ := request.Context().Value(serverKey{}).(Server); {
+		case s.Loopback():
+			return nil, nil
+		case s.Proxy != "":
+			return url.Parse(s.Proxy)
+		}
+		return http.ProxyFromEnvironment(request)
 	}
+	return &http.Client{Transport: transport, CheckRedirect: Client.CheckRedirect}
+})
+
+// Do sends a request. Any status but 200 is a *ServerError, with the words that the SDKs' errors leave out.
+func (s Server) Do(request *http.Request) (*http.Response, error) {
+	for name, value := range s.Header {
+		request.Header.Set(name, value)
+	}
+	response, err := proxied().Do(request.WithContext(context.WithValue(request.Context(), serverKey{}, s)))
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+	refusal := ParseError(response.StatusCode, string(body))
+	refusal.Wait = max(refusal.Wait, RetryAfter(response.Header))
+	return nil, refusal
 }
 
-// Reading counts each read from body as a sign of life.
-func (w Watchdog) Reading(body io.Reader) io.Reader { return watchedReader{body, w} }
-
-type watchedReader struct {
-	body io.Reader
-	Watchdog
+// Send posts JSON to an address of the server, or with no body gets it.
+func (s Server) Send(ctx context.Context, address string, body []byte) (*http.Response, error) {
+	method := http.MethodPost
+	if body == nil {
+		method = http.MethodGet
+	}
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	return s.Do(request)
 }
 
-func (r watchedReader) Read(p []byte) (int, error) {
-	defer r.timer.Reset(r.limit)
-	return r.body.Read(p)
+// Fetch is Send for an answer that is one JSON value.
+func (s Server) Fetch(ctx context.Context, address string, fields map[string]any) (gjson.Result, error) {
+	var body []byte
+	if fields != nil {
+		body, _ = json.Marshal(fields) // plain data
+	}
+	response, err := s.Send(ctx, address, body)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	page, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	return gjson.ParseBytes(page), err
 }

@@ -17,6 +17,12 @@ type Request struct {
 	Effort      string   // of reasoning; "" leaves it to the server
 }
 
+// Efforts lists the efforts of reasoning, from the least up.
+var Efforts = []string{NoEffort, "minimal", "low", "medium", "high", "xhigh", "max"}
+
+// NoEffort turns reasoning off, where the model allows that.
+const NoEffort = "none"
+
 // Message is one message of a request.
 type Message struct {
 	Role   Role

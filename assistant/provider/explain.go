@@ -25,10 +25,10 @@ func (e Endpoint) Explain(err error) error {
 func (e Endpoint) cure(refusal *model.ServerError) string {
 	words := strings.ToLower(refusal.Code + " " + refusal.Message)
 	switch status := refusal.Status; {
-	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && e.Key == "":
-		return "no key was sent: set " + e.KeyVariable
+	case (status == http.StatusUnauthorized || status == http.StatusForbidden) && e.named.Key == "":
+		return "no key was sent: set " + e.keySource
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return "check the key in " + e.KeyVariable
+		return "check the key in " + e.keySource
 	case refusal.Overflowed():
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
 	case refusal.QuotaSpent():

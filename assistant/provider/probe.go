@@ -5,36 +5,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"aiserve/assistant/config"
 	"aiserve/assistant/model"
+	"aiserve/assistant/provider/preset"
 )
 
 const (
-	probeTimeout     = 2 * time.Second
-	discoveryTimeout = 500 * time.Millisecond
-	maxProbeBytes    = 8 << 20
-	ollamaWindow     = 4096 // until a model is loaded, and says otherwise
+	probeTimeout = 2 * time.Second
+	ollamaWindow = 16384 // room for an agent's work, in memory that a laptop has
 )
 
 // Offer is a model that a server lists.
 type Offer struct {
 	Name   string
-	Window int
+	facts  preset.Facts
+	owner  string
+	remote bool
 }
 
 // Models lists the chat models that the server offers.
 func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
-	listing, err := e.get(ctx, e.BaseURL+"/models")
+	listing, err := e.ask(ctx, e.BaseURL+"/models", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -42,9 +40,9 @@ func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
 		return nil, &model.ServerError{Status: http.StatusOK, Message: "its answer to /models is not a list of models"}
 	}
 	for _, item := range listing.Get("data").Array() {
-		offer := Offer{Name: item.Get("id").Str}
-		for _, field := range []string{"max_model_len", "context_length", "context_window", "max_context_length"} {
-			offer.Window = cmp.Or(offer.Window, int(item.Get(field).Int()))
+		offer := Offer{Name: item.Get("id").Str, owner: item.Get("owned_by").Str}
+		for _, field := range []string{"max_model_len", "context_length", "context_window", "max_context_length", "max_input_tokens"} {
+			offer.facts.Window = cmp.Or(offer.facts.Window, max(int(item.Get(field).Int()), 0))
 		}
 		if offer.Name != "" && !strings.Contains(strings.ToLower(offer.Name), "embed") {
 			offers = append(offers, offer)
@@ -53,97 +51,150 @@ func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
 	return offers, nil
 }
 
-// Offered finds the endpoint's model among offers. Ollama lists "name" as "name:latest".
-func (e Endpoint) Offered(offers []Offer) (Offer, bool) {
-	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == e.Name || o.Name == e.Name+":latest" })
+// Offered reports whether the endpoint's model is among offers.
+func (e Endpoint) Offered(offers []Offer) bool {
+	_, ok := offered(offers, e.Name)
+	return ok
+}
+
+// offered finds a model. Ollama lists "name" as "name:latest", and Gemini as "models/name".
+func offered(offers []Offer, name string) (Offer, bool) {
+	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name || o.Name == name+":latest" || o.Name == "models/"+name })
 	if i < 0 {
 		return Offer{}, false
 	}
 	return offers[i], true
 }
 
-// withWindow asks in each way that some server answers. What counts is the window that the
-// model was loaded with, not the one that it was trained for.
-func (e Endpoint) withWindow(ctx context.Context, offers []Offer) Endpoint {
-	offer, _ := e.Offered(offers)
-	window := offer.Window
-	ask := func(path string) gjson.Result {
-		if window > 0 {
-			return gjson.Result{}
-		}
-		answer, _ := e.get(ctx, strings.TrimSuffix(e.BaseURL, "/v1")+path) // most servers know only one of these
-		return answer
-	}
-	window = cmp.Or(window, int(ask("/props").Get("default_generation_settings.n_ctx").Int())) // llama.cpp
-	for _, item := range ask("/api/v1/models").Get("models").Array() {                         // LM Studio
-		if item.Get("key").Str == e.Name {
-			window = int(item.Get("loaded_instances.0.config.context_length").Int())
-		}
-	}
-	if loaded := ask("/api/ps").Get("models"); loaded.IsArray() { // Ollama
-		window = ollamaWindow
-		for _, item := range loaded.Array() {
-			if item.Get("name").Str == offer.Name {
-				window = cmp.Or(int(item.Get("context_length").Int()), window)
-			}
-		}
-	}
-	e.Window, e.WindowKnown = cmp.Or(max(window, 0), defaultWindow), window > 0
-	return e
+// survey is what a server says of itself.
+type survey struct {
+	offers []Offer
+	err    error         // of the listing
+	engine preset.Preset // its kind, if it runs models itself
+	page   gjson.Result  // by which that was told
 }
 
-// discover looks for a server that is already running on this computer. It sends no key.
-func discover(ctx context.Context, settings config.Settings) (Endpoint, error) {
-	for _, address := range settings.LocalServers {
-		endpoint := Endpoint{BaseURL: address, Name: settings.Model, KeyVariable: "AISERVE_API_KEY"}
-		quick, cancel := context.WithTimeout(ctx, discoveryTimeout)
-		offers, err := endpoint.Models(quick) // nothing there is the usual case
-		cancel()
-		if refusal, ok := errors.AsType[*model.ServerError](err); ok && strings.Contains(strings.ToLower(refusal.Message), "loading model") {
-			return endpoint, fmt.Errorf("the server at %s is still loading its model: ask again in a moment", address)
-		}
-		if endpoint.Name == "" && len(offers) > 0 {
-			endpoint.Name = preferred(offers)
-		}
-		if _, ok := endpoint.Offered(offers); ok {
-			return endpoint.withWindow(ctx, offers), nil
+// survey lists the server's models, and then asks for the page that each kind of server alone has.
+// It goes by what a page holds, since LM Studio answers 200 to anything.
+func (e Endpoint) survey(ctx context.Context, patience time.Duration) (seen survey) {
+	quick, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	seen.offers, seen.err = e.Models(quick)
+	if _, refused := errors.AsType[*model.ServerError](seen.err); seen.err != nil && !refused || e.preset.Hosted() {
+		return seen
+	}
+	if len(seen.offers) > 0 && seen.offers[0].owner == preset.VLLM {
+		seen.engine = preset.Named(preset.VLLM)
+	}
+	if len(seen.offers) > 0 && seen.offers[0].facts.Window > 0 { // none of the others lists windows
+		return seen
+	}
+	for _, sign := range []struct{ engine, path, field string }{
+		{preset.LlamaCpp, "/props", "default_generation_settings"},
+		{preset.LMStudio, "/api/v1/models", "models.0.key"},
+		{preset.OllamaApp, "/api/ps", "models"},
+	} {
+		if page, _ := e.ask(ctx, e.server().Root()+sign.path, nil); page.Get(sign.field).Exists() {
+			seen.engine, seen.page = preset.Named(sign.engine), page
+			break
 		}
 	}
-	if settings.Model != "" || settings.APIKey != "" {
-		return Endpoint{}, errors.New("a model or key is set, but no server for it: set base_url in the config file, or AISERVE_BASE_URL")
+	return seen
+}
+
+// survey asks a server once in a search. A hosted provider is not asked: the catalogue speaks for it.
+func (s *search) survey(ctx context.Context, e Endpoint) survey {
+	seen, ok := s.surveys[e.BaseURL]
+	if !ok && !e.atHome() {
+		seen = e.survey(ctx, probeTimeout)
+		s.remember(e.BaseURL, seen)
 	}
-	return Endpoint{}, ErrNoModel
+	return seen
 }
 
-// preferred picks a model made for code where there is one.
-func preferred(offers []Offer) string {
-	i := slices.IndexFunc(offers, func(o Offer) bool { return strings.Contains(strings.ToLower(o.Name), "code") })
-	return offers[max(i, 0)].Name
+func (s *search) remember(address string, seen survey) {
+	if s.surveys == nil {
+		s.surveys = map[string]survey{}
+	}
+	s.surveys[address] = seen
 }
 
-func (e Endpoint) local() bool {
-	address, err := url.Parse(e.BaseURL)
-	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
+// learn settles the endpoint's model, and what is known of it.
+func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
+	seen := s.survey(ctx, e)
+	if e.preset.Name == "" {
+		e.preset = seen.engine
+	}
+	if e.Name = cmp.Or(e.Name, e.preset.Model); e.Name == "" {
+		if seen.err != nil {
+			return e, e.Explain(seen.err)
+		}
+		if e.Name = preferred(seen.offers); e.Name == "" || e.preset.Hosted() || len(seen.offers) > 1 && !e.server().Loopback() {
+			return e, fmt.Errorf("no model is chosen: set model in the config file, or AISERVE_MODEL. %s", e.Describe(seen.offers))
+		}
+	}
+	if e.preset.Hosted() {
+		if e.facts = e.preset.Facts(e.Name); e.server().Loopback() {
+			e.facts.Window = 0
+		}
+	}
+	offer, _ := offered(seen.offers, e.Name)
+	e.facts.Window = cmp.Or(offer.facts.Window, e.facts.Window)
+	// What counts is the window that a model was loaded with, not the one that it was trained for.
+	switch seen.engine.Name {
+	case preset.LlamaCpp:
+		e.facts.Window = int(seen.page.Get("default_generation_settings.n_ctx").Int())
+		e.facts.NoImages = seen.page.Get("modalities.vision").Type == gjson.False
+	case preset.LMStudio:
+		item := itemWith(seen.page.Get("models"), "key", e.Name)
+		e.facts.Window = int(item.Get("loaded_instances.0.config.context_length").Int())
+		e.facts.NoImages = item.Get("capabilities.vision").Type == gjson.False
+	case preset.OllamaApp:
+		return e.withOllama(ctx, int(itemWith(seen.page.Get("models"), "name", offer.Name).Get("context_length").Int()))
+	}
+	return e, nil
 }
 
-func (e Endpoint) get(ctx context.Context, address string) (gjson.Result, error) {
+// withOllama chooses the window, since Ollama loads a model with whichever one a request asks for.
+func (e Endpoint) withOllama(ctx context.Context, loaded int) (Endpoint, error) {
+	shown, err := e.ask(ctx, e.server().Root()+"/api/show", map[string]any{"model": e.Name})
+	if _, refused := errors.AsType[*model.ServerError](err); err != nil && !refused { // it might have been a relayed model
+		return e, e.Explain(err)
+	}
+	e.named.Remote = e.named.Remote || shown.Get("remote_host").Str != ""
+	if can := shown.Get("capabilities").Raw; can != "" {
+		e.facts.NoImages, e.facts.NoReasoning = !strings.Contains(can, `"vision"`), !strings.Contains(can, `"thinking"`)
+		if !strings.Contains(can, `"insert"`) {
+			e.preset.Fill = preset.NoFill
+		}
+	}
+	trained := int(shown.Get(`model_info.*\.context_length`).Int())
+	switch words := strings.Fields(shown.Get("parameters").Str); {
+	case e.format() != preset.Ollama:
+		const smallestDefault = 4096
+		e.facts.Window = cmp.Or(loaded, smallestDefault)
+	case e.relayed():
+		e.facts.Window = trained
+	case slices.Contains(words[:max(len(words)-1, 0)], "num_ctx"):
+		e.facts.Window, _ = strconv.Atoi(words[slices.Index(words, "num_ctx")+1])
+	default:
+		e.facts.Window = max(loaded, ollamaWindow)
+	}
+	e.facts.Window = min(e.facts.Window, cmp.Or(trained, e.facts.Window))
+	return e, nil
+}
+
+func itemWith(items gjson.Result, field, value string) gjson.Result {
+	for _, item := range items.Array() {
+		if item.Get(field).Str == value {
+			return item
+		}
+	}
+	return gjson.Result{}
+}
+
+func (e Endpoint) ask(ctx context.Context, address string, fields map[string]any) (gjson.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	if e.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.Key)
-	}
-	response, err := model.Client.Do(request)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxProbeBytes))
-	if err == nil && response.StatusCode != http.StatusOK {
-		return gjson.Result{}, model.ParseError(response.StatusCode, string(body))
-	}
-	return gjson.ParseBytes(body), err
+	return e.server().Fetch(ctx, address, fields)
 }

@@ -14,7 +14,7 @@ import (
 
 func mustFind(t *testing.T, settings config.Settings) Endpoint {
 	t.Helper()
-	endpoint, err := new(Finder).Find(t.Context(), settings)
+	endpoint, err := new(Finder).Find(t.Context(), settings, "")
 	OK(t, err)
 	return endpoint
 }
@@ -26,14 +26,14 @@ func TestTheOrderOfChoice(t *testing.T) {
 
 	// Neither provider is asked anything until there is a question.
 	settings.Credentials = []config.Credential{
-		{Variable: "OPENAI_API_KEY", BaseURL: config.OpenAIURL, Key: "openai-key"}, {Variable: "ANTHROPIC_API_KEY", BaseURL: config.AnthropicURL, Key: "anthropic-key"},
+		{Provider: "openai", BaseURL: "https://api.openai.com/v1", Key: "openai-key"}, {Provider: "anthropic", BaseURL: "https://api.anthropic.com/v1", Key: "anthropic-key"},
 	}
-	Equal(t, mustFind(t, settings).Key, "openai-key")
+	Equal(t, mustFind(t, settings).named.Key, "openai-key")
 	settings.Model = "claude-x"
-	Equal(t, mustFind(t, settings).Key, "anthropic-key")
+	Equal(t, mustFind(t, settings).named.Key, "anthropic-key")
 
 	settings.BaseURL = configured.URL
-	Equal(t, mustFind(t, settings).Key, "")
+	Equal(t, mustFind(t, settings).named.Key, "")
 	Lacks(t, local.Traffic()+configured.Traffic(), "-key")
 }
 
@@ -45,7 +45,7 @@ func TestDiscoveryPassesOverWhatIsNoModelServer(t *testing.T) {
 	ollama.SetPage("/v1/models", `{"data":[{"id":"nomic-embed-code"},{"id":"llama3:latest"},{"id":"qwen2.5-coder:7b"}]}`)
 	settings := config.Settings{LocalServers: []string{gone.URL, web.URL}}
 
-	_, err := new(Finder).Find(t.Context(), settings)
+	_, err := new(Finder).Find(t.Context(), settings, "")
 	Equal(t, errors.Is(err, ErrNoModel), true)
 	Equal(t, strings.Count(err.Error(), "\n")+1, 3)
 
@@ -53,7 +53,7 @@ func TestDiscoveryPassesOverWhatIsNoModelServer(t *testing.T) {
 		http.Error(w, `{"error":{"message":"Loading model"}}`, http.StatusServiceUnavailable)
 	}))
 	defer loading.Close()
-	_, err = new(Finder).Find(t.Context(), config.Settings{LocalServers: []string{loading.URL}})
+	_, err = new(Finder).Find(t.Context(), config.Settings{LocalServers: []string{loading.URL}}, "")
 	Contains(t, err, "still loading")
 
 	settings.LocalServers = append(settings.LocalServers, ollama.URL)

@@ -44,7 +44,7 @@ func run(ctx context.Context, args []string) error {
 
 	settings, err := config.Sources{Getenv: os.Getenv}.Load("")
 	if err == nil {
-		_, err = new(provider.Finder).Find(ctx, settings)
+		_, err = new(provider.Finder).Find(ctx, settings, "")
 	}
 	if errors.Is(err, provider.ErrNoModel) {
 		address, stop, err := startLocalModel(ctx)

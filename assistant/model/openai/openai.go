@@ -4,9 +4,7 @@ package openai
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
-	"time"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -16,12 +14,10 @@ import (
 
 // Chat is one model on an OpenAI-compatible server.
 type Chat struct {
-	BaseURL, Key, Model string
-	Silence             time.Duration
-	CompletionTokens    bool // the output limit is max_completion_tokens, which only some servers know
+	model.Server
+	Model            string
+	CompletionTokens bool // the output limit is max_completion_tokens, which only some servers know
 }
-
-const maxErrorBytes = 64 << 10
 
 // Stream implements model.Model.
 func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
@@ -43,29 +39,13 @@ func (c Chat) Stream(ctx context.Context, request model.Request, receive func(mo
 // for a reply that is cut short or is not a stream at all, so the caller reads the events.
 func (c Chat) post(ctx context.Context, request model.Request) (response *http.Response, err error) {
 	options := []option.RequestOption{
-		option.WithBaseURL(c.BaseURL + "/"), option.WithHTTPClient(model.Client), option.WithMaxRetries(0),
-		option.WithMiddleware(quoteErrors), option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response),
-	}
-	if c.Key != "" {
-		options = append(options, option.WithAPIKey(c.Key))
+		option.WithBaseURL(c.BaseURL + "/"), option.WithHTTPClient(c.Server), option.WithMaxRetries(0),
+		option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response),
 	}
 	// Not sdk.NewClient, which sends OPENAI_API_KEY from the environment to any server.
 	service := sdk.NewChatCompletionService(options...)
 	_, err = service.New(ctx, c.params(request))
 	return response, err
-}
-
-// quoteErrors keeps the server's words, which the SDK's errors leave out.
-func quoteErrors(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	response, err := next(request)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return response, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-	refusal := model.ParseError(response.StatusCode, string(body))
-	refusal.Wait = model.RetryAfter(response.Header)
-	return nil, refusal
 }
 
 func (c Chat) params(request model.Request) sdk.ChatCompletionNewParams {

@@ -26,7 +26,7 @@ func call(t *testing.T, chat Chat) (got result, usage model.Usage, err error) {
 }
 
 func chatWith(server *modeltest.Server) Chat {
-	return Chat{BaseURL: server.URL, Model: "m", Silence: time.Minute}
+	return Chat{Server: model.Server{BaseURL: server.URL, Silence: time.Minute}, Model: "m"}
 }
 
 func raw(text string) modeltest.Script { return func(w *modeltest.Writer) { w.Raw(text) } }

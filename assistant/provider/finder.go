@@ -1,0 +1,81 @@
+// Package provider decides which model answers, and learns what its server allows.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"aiserve/assistant/config"
+)
+
+const (
+	probeLifetime  = 5 * time.Minute
+	shrinkLifetime = time.Hour // a local server may be started again with more room
+)
+
+// ErrNoModel is the first run's message when nothing can answer.
+var ErrNoModel = errors.New(`no model is set up. Do one of these:
+- Run one locally: install Ollama and run "ollama pull qwen2.5-coder", or start llama.cpp or LM Studio.
+- Set a provider's key, such as OPENAI_API_KEY or ANTHROPIC_API_KEY, or AISERVE_BASE_URL and AISERVE_MODEL for any OpenAI-compatible server`)
+
+// ErrNotLocal is wrapped by the refusal of a model that local_only rules out.
+var ErrNotLocal = errors.New("local_only is on")
+
+// Finder remembers what servers and key commands said, so that only a first turn waits for
+// them. Its zero value is ready.
+type Finder struct {
+	found  memory[Endpoint]
+	keys   memory[string]
+	shrunk memory[int]
+}
+
+// Find returns the model with a name: that of a [models.NAME] table, PRESET/MODEL, or a model of
+// the default server. The name "" is the chat model.
+func (f *Finder) Find(ctx context.Context, settings config.Settings, name string) (Endpoint, error) {
+	name = cmp.Or(name, settings.Model)
+	key, _ := json.Marshal([]any{ // plain data
+		name, settings.BaseURL, settings.Model, settings.APIKey, settings.Credentials, settings.Models, settings.LocalServers,
+		settings.LocalOnly, settings.Fallback, settings.ContextWindow, settings.MaxTokens, settings.Temperature, settings.Effort,
+	})
+	endpoint, ok := f.found.get(string(key), probeLifetime)
+	if !ok {
+		var err error
+		if endpoint, err = (&search{Settings: settings, keys: &f.keys}).find(ctx, name); err != nil || ctx.Err() != nil {
+			return endpoint, cmp.Or(ctx.Err(), err)
+		}
+		f.found.put(string(key), endpoint)
+	}
+	if window, ok := f.shrunk.get(endpoint.ID(), shrinkLifetime); ok {
+		endpoint.Window = min(endpoint.Window, window)
+	}
+	return endpoint, nil
+}
+
+// Shrink remembers that a model's window has proved smaller than was thought.
+func (f *Finder) Shrink(e Endpoint) { f.shrunk.put(e.ID(), e.Window) }
+
+// Forget makes the next Find ask again, as it should after a failure.
+func (f *Finder) Forget() {
+	f.found.Clear()
+	f.keys.Clear()
+}
+
+// memory holds values that go stale.
+type memory[T any] struct{ sync.Map }
+
+type dated[T any] struct {
+	value T
+	at    time.Time
+}
+
+func (m *memory[T]) put(key string, value T) { m.Store(key, dated[T]{value, time.Now()}) }
+
+func (m *memory[T]) get(key string, lifetime time.Duration) (T, bool) {
+	stored, _ := m.Load(key)
+	last, ok := stored.(dated[T])
+	return last.value, ok && time.Since(last.at) < lifetime
+}

@@ -1,0 +1,176 @@
+// Package preset holds what is known of providers and their models before any is asked.
+package preset
+
+import (
+	"slices"
+	"strings"
+)
+
+// Preset is one provider, or one kind of server that users run themselves.
+type Preset struct {
+	Name, Title string
+	BaseURL     string
+	Format      Format
+	Dialect     Dialect
+	Fill        Fill
+	Engine      bool // it runs models itself, so it is looked for on this computer and sends no bill
+
+	KeyVariable, URLVariable string
+	Model                    string   // the default
+	Families                 []string // how the names of its models start
+	Window                   int      // of a model that the catalogue lacks
+	Catalogue                string   // its name at models.dev
+}
+
+// Format is a wire format.
+type Format string
+
+// The formats.
+const (
+	Chat      Format = "chat"
+	Responses Format = "responses"
+	Messages  Format = "anthropic"
+	Ollama    Format = "ollama"
+)
+
+// Fill is a kind of endpoint for fill-in-the-middle.
+type Fill string
+
+// The kinds of fill-in-the-middle.
+const (
+	NoFill          Fill = "none"
+	LlamaFill       Fill = "llamacpp"
+	OllamaFill      Fill = "ollama"
+	DeepSeekFill    Fill = "deepseek"
+	MistralFill     Fill = "mistral"
+	CompletionsFill Fill = "completions" // OpenAI's old endpoint, with a suffix
+)
+
+// Dialect is how a server departs from plain Chat Completions.
+type Dialect struct {
+	CompletionTokens bool   // the output limit is max_completion_tokens
+	NoStreamOptions  bool   // it rejects them, and reports usage anyway
+	ShortIDs         bool   // a call's id is nine letters and digits
+	NeedsReasoning   bool   // every message with calls has reasoning_content, whoever made them
+	ForeignCall      string // the extra_content of a call that another model made
+	Switch           Switch
+	CacheMarks       string // models whose names start with this cache only what is marked
+}
+
+// Switch is a field that turns reasoning on and off, on servers that do not take the effort "none".
+type Switch string
+
+// The switches.
+const (
+	Thinking       Switch = "thinking"
+	EnableThinking Switch = "enable_thinking"
+)
+
+// The presets that code refers to.
+const (
+	OpenAI    = "openai"
+	Azure     = "azure"
+	OllamaApp = "ollama"
+	LlamaCpp  = "llamacpp"
+	LMStudio  = "lmstudio"
+	VLLM      = "vllm"
+)
+
+// All lists the presets, in the order of automatic choice.
+var All = []Preset{
+	{
+		Name: OpenAI, Title: "OpenAI", BaseURL: "https://api.openai.com/v1", Format: Responses, Dialect: Dialect{CompletionTokens: true},
+		KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL",
+		Model: "gpt-5.4-mini", Families: []string{"gpt-", "o1", "o3", "o4"}, Window: 128000, Catalogue: "openai",
+	},
+	{
+		Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com/v1", Format: Messages,
+		KeyVariable: "ANTHROPIC_API_KEY", URLVariable: "ANTHROPIC_BASE_URL",
+		Model: "claude-sonnet-5-5", Families: []string{"claude"}, Window: 200000, Catalogue: "anthropic",
+	},
+	{
+		Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
+		Dialect:     Dialect{ForeignCall: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
+		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini", "gemma"}, Window: 128000, Catalogue: "google",
+	},
+	{
+		Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com/v1", Format: Chat, Fill: DeepSeekFill,
+		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
+		KeyVariable: "DEEPSEEK_API_KEY", Model: "deepseek-v4-flash", Families: []string{"deepseek"}, Window: 128000, Catalogue: "deepseek",
+	},
+	{
+		Name: "qwen", Title: "Qwen (DashScope)", BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Format: Chat,
+		Dialect:     Dialect{Switch: EnableThinking},
+		KeyVariable: "DASHSCOPE_API_KEY", Model: "qwen3-coder-plus", Families: []string{"qwen", "qwq"}, Catalogue: "alibaba",
+	},
+	{
+		Name: "moonshot", Title: "Moonshot", BaseURL: "https://api.moonshot.ai/v1", Format: Chat,
+		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
+		KeyVariable: "MOONSHOT_API_KEY", Model: "kimi-k2.6", Families: []string{"kimi", "moonshot"}, Window: 128000, Catalogue: "moonshotai",
+	},
+	{
+		Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", Format: Chat, Fill: MistralFill,
+		Dialect:     Dialect{NoStreamOptions: true, ShortIDs: true},
+		KeyVariable: "MISTRAL_API_KEY", Model: "mistral-medium-latest",
+		Families: []string{"mistral", "codestral", "devstral", "magistral", "ministral", "pixtral"}, Catalogue: "mistral",
+	},
+	{
+		Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheMarks: "anthropic/"},
+		KeyVariable: "OPENROUTER_API_KEY", Model: "openai/gpt-5.4-mini", Catalogue: "openrouter",
+	},
+	{
+		// It has no catalogue, since a deployment's name says nothing of its model.
+		Name: Azure, Title: "Azure OpenAI", Format: Responses, Dialect: Dialect{CompletionTokens: true},
+		KeyVariable: "AZURE_OPENAI_API_KEY", URLVariable: "AZURE_OPENAI_ENDPOINT", Window: 128000,
+	},
+	{Name: OllamaApp, Title: "Ollama", BaseURL: "http://127.0.0.1:11434/v1", Format: Ollama, Fill: OllamaFill, Engine: true},
+	{Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", Format: Chat, Fill: LlamaFill, Engine: true},
+	{Name: LMStudio, Title: "LM Studio", BaseURL: "http://127.0.0.1:1234/v1", Format: Chat, Engine: true},
+	{Name: VLLM, Title: "vLLM", BaseURL: "http://127.0.0.1:8000/v1", Format: Chat, Engine: true},
+}
+
+// Named finds a preset. It returns the zero value, a server of no known kind, if there is none.
+func Named(name string) Preset { return first(func(p Preset) bool { return p.Name == name }) }
+
+// At finds the hosted provider at an address, likewise.
+func At(address string) Preset {
+	return first(func(p Preset) bool {
+		return !p.Engine && address != "" && (p.BaseURL == address || p.BaseURL == address+"/v1")
+	})
+}
+
+func first(suits func(Preset) bool) Preset {
+	if i := slices.IndexFunc(All, suits); i >= 0 {
+		return All[i]
+	}
+	return Preset{}
+}
+
+// Hosted reports whether the preset is a company's service.
+func (p Preset) Hosted() bool { return p.Name != "" && !p.Engine }
+
+// Makes reports whether a model's name is one of the provider's own.
+func (p Preset) Makes(name string) bool {
+	return slices.ContainsFunc(p.Families, func(family string) bool { return strings.HasPrefix(name, family) })
+}
+
+// Address adds the path that users of Anthropic and Azure are used to leaving out.
+func (p Preset) Address(base string) string {
+	switch {
+	case base == "" || strings.HasSuffix(base, "/v1"):
+		return base
+	case p.Name == Azure:
+		return strings.TrimSuffix(base, "/openai") + "/openai/v1"
+	case p.Format == Messages || p.Engine:
+		return base + "/v1"
+	}
+	return base
+}
+
+// Names lists the presets' names.
+func Names() (names []string) {
+	for _, each := range All {
+		names = append(names, each.Name)
+	}
+	return names
+}
