@@ -88,7 +88,7 @@ func (p *program) command() *cobra.Command {
 	for name, usage := range settingFlags {
 		flags.String(name, "", usage)
 	}
-	root.AddCommand(slices.Concat([]*cobra.Command{p.askCommand()}, p.jobCommands(), p.inspectCommands())...)
+	root.AddCommand(slices.Concat([]*cobra.Command{p.askCommand(), p.serveCommand()}, p.jobCommands(), p.inspectCommands())...)
 	return root
 }
 

@@ -3,6 +3,7 @@
 package conn
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -41,7 +42,8 @@ const drainTime = 900 * time.Millisecond
 func New(ctx context.Context, in io.Reader, out io.Writer, codec Codec) *Conn {
 	c := &Conn{codec: codec}
 	c.ctx, c.stop = context.WithCancel(ctx)
-	c.peer = jsonrpc2.NewConn(newStream(in, out, c.stop), jsonrpc2.WithCodec(codec))
+	frames := &stream{jsonrpc2.NewHeaderStream(writeOnly{Writer: out}), headed{bufio.NewReaderSize(in, 32<<10)}.frame, c.stop}
+	c.peer = jsonrpc2.NewConn(frames, jsonrpc2.WithCodec(codec))
 	return c
 }
 

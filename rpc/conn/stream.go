@@ -18,9 +18,11 @@ const MaxMessageBytes = 64 << 20
 // JSON and allocates whatever length a header claims. Writing is the library's.
 type stream struct {
 	jsonrpc2.Stream
-	in    *bufio.Reader
+	frame func() ([]byte, error) // one message's bytes
 	ended func()
 }
+
+var errTooLarge = jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may hold %d MB at most", MaxMessageBytes>>20)
 
 type writeOnly struct {
 	io.Reader
@@ -29,56 +31,51 @@ type writeOnly struct {
 
 func (writeOnly) Close() error { return nil }
 
-func newStream(in io.Reader, out io.Writer, ended func()) *stream {
-	return &stream{jsonrpc2.NewHeaderStream(writeOnly{Writer: out}), bufio.NewReaderSize(in, 32<<10), ended}
-}
-
 // Read returns the next valid message. Each invalid one gets an error response.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
-		body, err := s.frame(ctx)
-		if err != nil {
+		body, err := s.frame()
+		if err == nil {
+			var message jsonrpc2.Message
+			if message, err = jsonrpc2.DecodeMessage(body); err == nil {
+				return message, int64(len(body)), nil
+			}
+		} else if !errors.Is(err, errTooLarge) {
 			s.ended()
 			return nil, 0, io.EOF
-		}
-		if body == nil {
-			continue
-		}
-		message, err := jsonrpc2.DecodeMessage(body)
-		if err == nil {
-			return message, int64(len(body)), nil
 		}
 		refusal, coded := errors.AsType[*jsonrpc2.Error](err)
 		if !coded {
 			refusal = jsonrpc2.ErrParse
 		}
-		s.refuse(ctx, refusal)
+		_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)) // a dead peer ends the next read
 	}
 }
 
-// frame returns one message's bytes, or nil for one that was refused.
-func (s *stream) frame(ctx context.Context) ([]byte, error) {
-	length, err := s.header()
+// headed reads messages as LSP frames them.
+type headed struct{ in *bufio.Reader }
+
+func (h headed) frame() ([]byte, error) {
+	length, err := h.header()
 	if err != nil {
 		return nil, err
 	}
-	if length <= MaxMessageBytes {
-		body := make([]byte, length)
-		_, err := io.ReadFull(s.in, body)
-		return body, err
+	if length > MaxMessageBytes {
+		// The body is passed over in the search for the next header, since the length may be a lie.
+		return nil, errTooLarge
 	}
-	// The body is passed over in the search for the next header, since the length may be a lie.
-	s.refuse(ctx, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may hold %d MB at most", MaxMessageBytes>>20))
-	return nil, nil
+	body := make([]byte, length)
+	_, err = io.ReadFull(h.in, body)
+	return body, err
 }
 
 // header reads up to the end of the next header that has a length. Anything before it is
 // passed over, which is how the stream recovers from a length that was wrong.
-func (s *stream) header() (int, error) {
+func (h headed) header() (int, error) {
 	const field = "content-length:"
 	length := -1
 	for {
-		line, err := s.in.ReadSlice('\n')
+		line, err := h.in.ReadSlice('\n')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return 0, err
 		}
@@ -92,8 +89,4 @@ func (s *stream) header() (int, error) {
 			}
 		}
 	}
-}
-
-func (s *stream) refuse(ctx context.Context, refusal *jsonrpc2.Error) {
-	_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)) // a dead peer ends the next read
 }
