@@ -17,23 +17,30 @@ import (
 
 // ServerError is a refusal in the server's own words.
 type ServerError struct {
-	Status  int    // 200 for an error inside a stream
+	Status  int    // 200 for an error inside a stream, unless it stands for another
 	Code    string // with the type, for programs to search
 	Message string
 	Wait    time.Duration // that the server asks for before another try
+	Remote  bool          // the model does not run on this computer
 }
 
-// QuotaSpent reports whether only paying will help. The message cannot tell: Gemini words its rate limit in that way.
+// EmptyStream is the Code for a response that holds nothing.
+const EmptyStream = "empty_stream"
+
+// QuotaSpent reports whether only paying, or another day, will help. A message about quota cannot
+// tell: Gemini words its rate limit in that way.
 func (e *ServerError) QuotaSpent() bool {
-	return e.Status == http.StatusPaymentRequired || strings.Contains(e.Code, "insufficient_quota")
+	return e.Status == http.StatusPaymentRequired || e.Mentions("credit balance is too low") ||
+		slices.ContainsFunc([]string{"insufficient_quota", "spend_limit_reached", "exceeded_current_quota", "Arrearage", "PerDay"},
+			func(code string) bool { return strings.Contains(e.Code, code) })
 }
 
 var (
 	overflow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)context.?(?:length|size|window)|prompt is too long|range of input length|input token count|model token limit`)
+		return regexp.MustCompile(`(?i)context.?(?:length|size|window|limit)|(?:prompt|input) is too long|prompt too long|maximum (?:model|prompt) length|range of input length|input token count|model token limit`)
 	})
 	statedWindow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |\[1, ?|allowed \(|token limit: )(\d{3,9})\b`)
+		return regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |\[1, ?|allowed \(|token limit: |\d > |model with |maximum model length of )(\d{3,9})\b`)
 	})
 )
 
@@ -54,7 +61,7 @@ func (e *ServerError) Error() string {
 	if e.Status == http.StatusOK {
 		return "the model server reported: " + e.Message
 	}
-	return fmt.Sprintf("the model server answered %d %s: %s", e.Status, http.StatusText(e.Status), e.Message)
+	return fmt.Sprintf("the model server answered %s: %s", strings.TrimSpace(fmt.Sprint(e.Status, " ", http.StatusText(e.Status))), e.Message)
 }
 
 const maxMessageBytes = 600
@@ -80,7 +87,30 @@ func ParseError(status int, body string) *ServerError {
 	if message = strings.Join(strings.Fields(message), " "); len(message) > maxMessageBytes {
 		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
 	}
-	return &ServerError{Status: status, Code: first("error.code", "code") + " " + first("error.type", "type"), Message: message}
+	refusal := &ServerError{Status: status, Message: message, Code: strings.Join([]string{
+		first("error.code", "code"), first("error.type", "type"), first("error.details.error_code"), // Anthropic
+		first("error.details.#(violations).violations.0.quotaId"), // Gemini
+	}, " ")}
+	refusal.Wait, _ = time.ParseDuration(first("error.details.#(retryDelay).retryDelay")) // Gemini; else zero
+	if status == http.StatusOK {
+		refusal.Status = refusal.meantStatus(Count(parsed, "error.code", "code"))
+	}
+	return refusal
+}
+
+// meantStatus is the status that an error would have had, had it come before the stream began.
+func (e *ServerError) meantStatus(stated int) int {
+	switch {
+	case stated >= http.StatusBadRequest && stated < 600:
+		return stated
+	case strings.Contains(e.Code, "overloaded"):
+		return overloaded
+	case strings.Contains(e.Code, "rate_limit"):
+		return http.StatusTooManyRequests
+	case strings.Contains(e.Code, "server_error") || strings.Contains(e.Code, "api_error"):
+		return http.StatusInternalServerError
+	}
+	return http.StatusOK
 }
 
 // RefusesTools reports whether err is a server's way to say that it, or its model, has no tools.
@@ -89,9 +119,14 @@ func RefusesTools(err error) bool {
 	if !ok || refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusTooManyRequests {
 		return false
 	}
-	words := strings.ToLower(refusal.Message)
-	return (strings.Contains(words, "tool") || strings.Contains(words, "function call")) && !strings.Contains(words, "context") &&
-		!strings.Contains(words, "tool_call_id") && !strings.Contains(words, "parse")
+	return refusal.Mentions("tool", "function call") &&
+		!refusal.Mentions("context", "parse", "tool_call_id", "call id", "tool_use", "tool_result", "signature", "reasoning", "after role")
+}
+
+// RefusesOpaque reports whether err is about signed or encrypted reasoning that was sent back.
+func RefusesOpaque(err error) bool {
+	refusal, ok := errors.AsType[*ServerError](err)
+	return ok && refusal.Status == http.StatusBadRequest && refusal.Mentions("signature", "encrypted", "`thinking`", "'reasoning'")
 }
 
 // Mentions reports whether the refusal has any of the words, which are in lower case.

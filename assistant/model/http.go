@@ -3,7 +3,6 @@ package model
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -26,6 +25,7 @@ type Server struct {
 	BaseURL string
 	Header  map[string]string // the key among them
 	Proxy   string            // "" leaves it to the environment
+	Remote  bool              // its model does not run on this computer
 	Silence time.Duration     // after which a stream is given up
 }
 
@@ -103,7 +103,7 @@ func (s Server) Send(ctx context.Context, address string, body []byte) (*http.Re
 func (s Server) Fetch(ctx context.Context, address string, fields map[string]any) (gjson.Result, error) {
 	var body []byte
 	if fields != nil {
-		body, _ = json.Marshal(fields) // plain data
+		body = Encode(fields)
 	}
 	response, err := s.Send(ctx, address, body)
 	if err != nil {

@@ -17,11 +17,8 @@ type Request struct {
 	Effort      string   // of reasoning; "" leaves it to the server
 }
 
-// Efforts lists the efforts of reasoning, from the least up.
-var Efforts = []string{NoEffort, "minimal", "low", "medium", "high", "xhigh", "max"}
-
-// NoEffort turns reasoning off, where the model allows that.
-const NoEffort = "none"
+// Continues reports whether a later request is likely to extend this one, so that a prompt cache pays.
+func (r Request) Continues() bool { return len(r.Tools) > 0 || len(r.Messages) > 2 }
 
 // Message is one message of a request.
 type Message struct {

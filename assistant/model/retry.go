@@ -3,10 +3,12 @@ package model
 import (
 	"context"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 )
 
@@ -16,7 +18,6 @@ const (
 	overloaded = 529         // Anthropic's own status
 )
 
-// A 500 is not among these: from a local server it means a fault that comes back.
 var passing = []int{
 	http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway,
 	http.StatusServiceUnavailable, http.StatusGatewayTimeout, overloaded,
@@ -31,12 +32,15 @@ type Retrying struct {
 // Stream implements Model.
 func (r Retrying) Stream(ctx context.Context, request Request, deliver func(Delta)) (Reply, error) {
 	for retries := 0; ; retries++ {
-		reply, err := r.Model.Stream(ctx, request, deliver)
-		refusal, ok := errors.AsType[*ServerError](err)
-		if !ok || !slices.Contains(passing, refusal.Status) || refusal.QuotaSpent() || refusal.Wait > maxWait || retries == maxRetries {
+		began := false
+		reply, err := r.Model.Stream(ctx, request, func(delta Delta) {
+			began = true
+			deliver(delta)
+		})
+		wait, passes := willPass(err)
+		if !passes || began || wait > maxWait || retries == maxRetries {
 			return reply, err
 		}
-		wait := refusal.Wait
 		if wait <= 0 {
 			wait = time.Second<<retries + rand.N(time.Second/4)
 		}
@@ -47,6 +51,16 @@ func (r Retrying) Stream(ctx context.Context, request Request, deliver func(Delt
 			return reply, context.Cause(ctx)
 		}
 	}
+}
+
+func willPass(err error) (wait time.Duration, passes bool) {
+	refusal, ok := errors.AsType[*ServerError](err)
+	if !ok { // a connection that was kept open may have been dropped meanwhile
+		return 0, errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+	}
+	// From a local server, a 500 means a fault that comes back.
+	passes = slices.Contains(passing, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError
+	return refusal.Wait, passes && !refusal.QuotaSpent() && !refusal.Overflowed()
 }
 
 // RetryAfter is the wait that a response asks for, in seconds or as a date, or zero.

@@ -10,6 +10,8 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/model"
+	"aiserve/assistant/model/anthropic"
+	"aiserve/assistant/model/ollama"
 	"aiserve/assistant/model/openai"
 	"aiserve/assistant/provider/preset"
 )
@@ -34,7 +36,7 @@ type Endpoint struct {
 func (e Endpoint) ID() string { return e.Name + " " + e.BaseURL + " " + string(e.format()) }
 
 // Local reports whether the model runs on this computer.
-func (e Endpoint) Local() bool { return e.server().Loopback() && !e.relayed() }
+func (e Endpoint) Local() bool { return !e.server().Remote }
 
 // relayed reports whether the server is known to pass requests on, wherever it is itself.
 func (e Endpoint) relayed() bool {
@@ -73,7 +75,9 @@ func (e Endpoint) server() model.Server {
 		header["Authorization"] = "Bearer " + key
 	}
 	maps.Copy(header, e.named.Headers)
-	return model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: silenceLimit}
+	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: silenceLimit}
+	server.Remote = !server.Loopback() || e.relayed()
+	return server
 }
 
 // Model returns the client for the endpoint. It adds the configured effort, temperature and output
@@ -89,10 +93,39 @@ func (t tuned) Stream(ctx context.Context, request model.Request, receive func(m
 	if request.Temperature = cmp.Or(request.Temperature, t.named.Temperature); t.facts.NoTemperature {
 		request.Temperature = nil
 	}
-	request.Effort = cmp.Or(request.Effort, t.named.Effort)
-	return t.wire().Stream(ctx, request, receive)
+	request.Effort = t.facts.Effort(cmp.Or(request.Effort, t.named.Effort))
+	reply, err := t.wire().Stream(ctx, request, receive)
+	if !model.RefusesOpaque(err) {
+		return reply, err
+	}
+	// Signatures lapse, as with another account's key, and must not wedge the conversation.
+	if plain, changed := withoutOpaque(request.Messages); changed {
+		request.Messages = plain
+		return t.wire().Stream(ctx, request, receive)
+	}
+	return reply, err
+}
+
+func withoutOpaque(messages []model.Message) (plain []model.Message, changed bool) {
+	for _, message := range messages {
+		changed = changed || message.Opaque != ""
+		message.Opaque, message.Calls = "", slices.Clone(message.Calls)
+		for i, call := range message.Calls {
+			changed, message.Calls[i].Extra = changed || call.Extra != "", ""
+		}
+		plain = append(plain, message)
+	}
+	return plain, changed
 }
 
 func (e Endpoint) wire() model.Model {
-	return openai.Chat{Server: e.server(), Model: e.Name, CompletionTokens: e.preset.Dialect.CompletionTokens}
+	switch e.format() {
+	case preset.Responses:
+		return openai.Responses{Server: e.server(), Model: e.Name, Facts: e.facts}
+	case preset.Messages:
+		return anthropic.Messages{Server: e.server(), Model: e.Name, Facts: e.facts}
+	case preset.Ollama:
+		return ollama.Chat{Server: e.server(), Model: e.Name, Window: e.facts.Window}
+	}
+	return openai.Chat{Server: e.server(), Dialect: e.preset.Dialect, Model: e.Name, Facts: e.facts}
 }

@@ -163,7 +163,7 @@ func (e Endpoint) withOllama(ctx context.Context, loaded int) (Endpoint, error) 
 	}
 	e.named.Remote = e.named.Remote || shown.Get("remote_host").Str != ""
 	if can := shown.Get("capabilities").Raw; can != "" {
-		e.facts.NoImages, e.facts.NoReasoning = !strings.Contains(can, `"vision"`), !strings.Contains(can, `"thinking"`)
+		e.facts.NoImages, e.facts.NoEffort = !strings.Contains(can, `"vision"`), !strings.Contains(can, `"thinking"`)
 		if !strings.Contains(can, `"insert"`) {
 			e.preset.Fill = preset.NoFill
 		}

@@ -23,7 +23,7 @@ type Facts struct {
 	Tiers         []Tier   `json:"tiers,omitzero"` // from the smallest up
 	NoImages      bool     `json:"noImages,omitzero"`
 	NoTemperature bool     `json:"noTemperature,omitzero"`
-	NoReasoning   bool     `json:"noReasoning,omitzero"`
+	NoEffort      bool     `json:"noEffort,omitzero"` // it does not reason, or not as it is told
 	Efforts       []string `json:"efforts,omitzero"`
 	Toggle        bool     `json:"toggle,omitzero"` // its reasoning can be turned off
 	Budget        bool     `json:"budget,omitzero"` // its reasoning can be given a number of tokens
@@ -41,6 +41,19 @@ type Price struct {
 type Tier struct {
 	Over int `json:"over"`
 	Price
+}
+
+// Effort is the nearest to wanted that the model takes, or "" if it takes none.
+func (f Facts) Effort(wanted string) string {
+	switch {
+	case wanted == "" || f.NoEffort:
+		return ""
+	case wanted == model.NoEffort && f.Toggle || len(f.Efforts) == 0 && !f.Budget:
+		return wanted
+	case len(f.Efforts) == 0:
+		return model.NearestEffort(wanted, []string{"low", "medium", "high"})
+	}
+	return model.NearestEffort(wanted, f.Efforts)
 }
 
 // Cost is what one call costs, in US dollars.

@@ -54,6 +54,7 @@ type Dialect struct {
 	NeedsReasoning   bool   // every message with calls has reasoning_content, whoever made them
 	ForeignCall      string // the extra_content of a call that another model made
 	Switch           Switch
+	EmptyOverflow    bool   // a request that is too long gets an empty stream
 	CacheMarks       string // models whose names start with this cache only what is marked
 }
 
@@ -125,7 +126,7 @@ var All = []Preset{
 	},
 	{Name: OllamaApp, Title: "Ollama", BaseURL: "http://127.0.0.1:11434/v1", Format: Ollama, Fill: OllamaFill, Engine: true},
 	{Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", Format: Chat, Fill: LlamaFill, Engine: true},
-	{Name: LMStudio, Title: "LM Studio", BaseURL: "http://127.0.0.1:1234/v1", Format: Chat, Engine: true},
+	{Name: LMStudio, Title: "LM Studio", BaseURL: "http://127.0.0.1:1234/v1", Format: Chat, Dialect: Dialect{EmptyOverflow: true}, Engine: true},
 	{Name: VLLM, Title: "vLLM", BaseURL: "http://127.0.0.1:8000/v1", Format: Chat, Engine: true},
 }
 
