@@ -55,6 +55,19 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 	}
 	described, err := a.tryModel(ctx, settings)
 	check("model", described, err)
+
+	// These are looked up, but not asked: that could cost money, or load a second local model.
+	other := func(role, name string) {
+		if name != "" {
+			endpoint, err := a.finder.Find(ctx, settings, name)
+			check(role, fmt.Sprintf("%s is %s at %s; %s", name, endpoint.Name, endpoint.BaseURL, limitsOf(endpoint)), err)
+		}
+	}
+	other("summary", settings.SummaryModel)
+	other("completion", settings.CompletionModel)
+	for _, name := range settings.Fallback {
+		other("fallback", name)
+	}
 }
 
 func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (string, error) {
@@ -74,11 +87,18 @@ func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (str
 	if !answered {
 		return "", withOffers(ctx, endpoint, endpoint.Explain(cmp.Or(err, errors.New("the model's reply was empty"))))
 	}
-	window := fmt.Sprintf("its window is %d tokens", endpoint.Window)
+	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), limitsOf(endpoint)), nil
+}
+
+func limitsOf(endpoint provider.Endpoint) string {
+	text := fmt.Sprintf("its window is %d tokens", endpoint.Window)
 	if !endpoint.WindowKnown {
-		window = fmt.Sprintf("its window is taken to be %d tokens (set context_window if you know it)", endpoint.Window)
+		text = fmt.Sprintf("its window is taken to be %d tokens (set context_window if you know it)", endpoint.Window)
 	}
-	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), window), nil
+	if _, known := endpoint.Cost(model.Usage{}); !known {
+		text += "; its price is unknown"
+	}
+	return text
 }
 
 // withOffers adds the models that the server has, if the chosen one is not among them.

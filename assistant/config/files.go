@@ -68,6 +68,9 @@ func localServers(ollamaHost string) (addresses []string) {
 		if each.Engine {
 			addresses = append(addresses, each.BaseURL)
 		}
+		if each.LaterURL != "" {
+			addresses = append(addresses, each.LaterURL)
+		}
 	}
 	if ollamaHost = strings.TrimRight(strings.TrimSpace(ollamaHost), "/"); ollamaHost != "" {
 		if !strings.Contains(ollamaHost, "://") {

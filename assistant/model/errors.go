@@ -120,7 +120,7 @@ func RefusesTools(err error) bool {
 		return false
 	}
 	return refusal.Mentions("tool", "function call") &&
-		!refusal.Mentions("context", "parse", "tool_call_id", "call id", "tool_use", "tool_result", "signature", "reasoning", "after role")
+		!refusal.Mentions("context", "parse ", "parsing", "tool_call_id", "call id", "tool_use", "tool_result", "signature", "reasoning", "after role")
 }
 
 // RefusesOpaque reports whether err is about signed or encrypted reasoning that was sent back.

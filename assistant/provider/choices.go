@@ -43,15 +43,15 @@ func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices
 			add(e, name, strings.TrimPrefix(cmp.Or(e.Name, e.preset.Model)+", "+e.place(), ", "))
 		}
 	}
-	if e, err := s.open(ctx, s.baseServer()); s.BaseURL != "" && err == nil {
+	if s.BaseURL != "" {
+		names := s.modelsAt(ctx, s.BaseURL)
 		if chat, err := s.route(ctx, s.Model); err == nil && chat.Label == "" {
-			addAll(e, []string{chat.Name}, 1)
+			names = append([]string{chat.Name}, names...)
 		}
-		addAll(e, s.modelsOf(ctx, e), listedOfServer)
+		addAll(s.serverAt(s.BaseURL), names, listedOfServer)
 	}
 	for _, provider := range s.keyedProviders() {
-		if e, err := s.route(ctx, presetMark+provider); err == nil && s.allow(e) == nil {
-			e.Label = s.prefix(provider)
+		if e, err := s.byPrefix(ctx, provider, ""); err == nil && s.allow(e) == nil {
 			addAll(e, s.modelsOf(ctx, e), listedOfProvider)
 		}
 	}
@@ -67,6 +67,9 @@ func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices
 func (s *search) modelsOf(ctx context.Context, e Endpoint) []string {
 	if e.preset.Hosted() {
 		return append([]string{e.preset.Model}, e.preset.Models()...)
+	}
+	if e.named.KeyCommand != nil { // which is not run for a list
+		return nil
 	}
 	return namesOf(s.survey(ctx, e).offers)
 }

@@ -44,10 +44,13 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 	endpoint, ok := f.found.get(string(key), probeLifetime)
 	if !ok {
 		var err error
-		if endpoint, err = (&search{Settings: settings, keys: &f.keys}).find(ctx, name); err != nil || ctx.Err() != nil {
+		s := &search{Settings: settings, keys: &f.keys}
+		if endpoint, err = s.find(ctx, name); err != nil || ctx.Err() != nil {
 			return endpoint, cmp.Or(ctx.Err(), err)
 		}
-		f.found.put(string(key), endpoint)
+		if !s.down {
+			f.found.put(string(key), endpoint)
+		}
 	}
 	if window, ok := f.shrunk.get(endpoint.ID(), shrinkLifetime); ok {
 		endpoint.Window = min(endpoint.Window, window)

@@ -30,7 +30,7 @@ func (s *search) localServers(ctx context.Context) []localServer {
 	var all sync.WaitGroup
 	for i, address := range s.LocalServers {
 		if e := (Endpoint{BaseURL: address}); s.allow(e) == nil {
-			all.Go(func() { surveys[i] = e.survey(ctx, discoveryTimeout) })
+			all.Go(func() { surveys[i] = e.survey(ctx, true) })
 		}
 	}
 	all.Wait()
@@ -97,7 +97,7 @@ func (s *search) anyLocal(ctx context.Context, name string) (Endpoint, error) {
 // preferred picks a model made for code where there is one, and never one that the server only relays.
 func preferred(offers []Offer) (name string) {
 	for _, offer := range offers {
-		if offer.remote || (Endpoint{Name: offer.Name}).relayed() {
+		if (Endpoint{Name: offer.Name}).relayed() {
 			continue
 		}
 		if name = cmp.Or(name, offer.Name); strings.Contains(strings.ToLower(offer.Name), "code") {

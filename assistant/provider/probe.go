@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -24,10 +25,9 @@ const (
 
 // Offer is a model that a server lists.
 type Offer struct {
-	Name   string
-	facts  preset.Facts
-	owner  string
-	remote bool
+	Name  string
+	facts preset.Facts
+	owner string
 }
 
 // Models lists the chat models that the server offers.
@@ -76,11 +76,15 @@ type survey struct {
 
 // survey lists the server's models, and then asks for the page that each kind of server alone has.
 // It goes by what a page holds, since LM Studio answers 200 to anything.
-func (e Endpoint) survey(ctx context.Context, patience time.Duration) (seen survey) {
+func (e Endpoint) survey(ctx context.Context, guessing bool) (seen survey) {
+	patience := probeTimeout
+	if guessing {
+		patience = discoveryTimeout
+	}
 	quick, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	seen.offers, seen.err = e.Models(quick)
-	if _, refused := errors.AsType[*model.ServerError](seen.err); seen.err != nil && !refused || e.preset.Hosted() {
+	if _, refused := errors.AsType[*model.ServerError](seen.err); seen.err != nil && (guessing || !refused) || e.preset.Hosted() {
 		return seen
 	}
 	if len(seen.offers) > 0 && seen.offers[0].owner == preset.VLLM {
@@ -106,7 +110,7 @@ func (e Endpoint) survey(ctx context.Context, patience time.Duration) (seen surv
 func (s *search) survey(ctx context.Context, e Endpoint) survey {
 	seen, ok := s.surveys[e.BaseURL]
 	if !ok && !e.atHome() {
-		seen = e.survey(ctx, probeTimeout)
+		seen = e.survey(ctx, false)
 		s.remember(e.BaseURL, seen)
 	}
 	return seen
@@ -122,7 +126,7 @@ func (s *search) remember(address string, seen survey) {
 // learn settles the endpoint's model, and what is known of it.
 func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
 	seen := s.survey(ctx, e)
-	if e.preset.Name == "" {
+	if s.down = errors.Is(seen.err, syscall.ECONNREFUSED); e.preset.Name == "" {
 		e.preset = seen.engine
 	}
 	if e.Name = cmp.Or(e.Name, e.preset.Model); e.Name == "" {
@@ -150,7 +154,7 @@ func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
 		e.facts.Window = int(item.Get("loaded_instances.0.config.context_length").Int())
 		e.facts.NoImages = item.Get("capabilities.vision").Type == gjson.False
 	case preset.OllamaApp:
-		return e.withOllama(ctx, int(itemWith(seen.page.Get("models"), "name", offer.Name).Get("context_length").Int()))
+		return e.withOllama(ctx, int(itemWith(seen.page.Get("models"), "name", cmp.Or(offer.Name, e.Name)).Get("context_length").Int()))
 	}
 	return e, nil
 }

@@ -10,10 +10,13 @@ import (
 	"aiserve/assistant/model"
 )
 
-// catalogue has a line for each model: PRESET/MODEL, a space, and its Facts. A look-up parses one line.
-//
-//go:embed catalogue.txt
-var catalogue string
+// These have a line for each model: PRESET/MODEL, a space, and its Facts. A look-up parses one line.
+var (
+	//go:embed catalogue.txt
+	catalogue string
+	//go:embed additions.txt
+	additions string
+)
 
 // Facts is what is known of one model. The zero value knows nothing.
 type Facts struct {
@@ -76,11 +79,14 @@ var snapshotDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // Facts looks a model up. A dated snapshot with no line of its own has the facts of its model.
 func (p Preset) Facts(name string) (facts Facts) {
-	_, rest, found := strings.Cut(catalogue, "\n"+p.Name+"/"+name+" ")
-	if found {
-		line, _, _ := strings.Cut(rest, "\n")
-		_ = json.Unmarshal([]byte(line), &facts) // a test parses every line
-	} else if undated := snapshotDate().ReplaceAllString(name, ""); undated != name {
+	for _, lines := range []string{catalogue, additions} {
+		if _, rest, found := strings.Cut(lines, "\n"+p.Name+"/"+name+" "); found {
+			line, _, _ := strings.Cut(rest, "\n")
+			_ = json.Unmarshal([]byte(line), &facts) // a test parses every line
+			return facts
+		}
+	}
+	if undated := snapshotDate().ReplaceAllString(name, ""); undated != name {
 		return p.Facts(undated)
 	}
 	return facts
@@ -88,7 +94,7 @@ func (p Preset) Facts(name string) (facts Facts) {
 
 // Models lists the provider's models that the catalogue has, the newest first.
 func (p Preset) Models() (names []string) {
-	for line := range strings.Lines(catalogue) {
+	for line := range strings.Lines(additions + catalogue) {
 		if rest, ok := strings.CutPrefix(line, p.Name+"/"); ok {
 			name, _, _ := strings.Cut(rest, " ")
 			names = append(names, name)

@@ -10,6 +10,7 @@ import (
 type Preset struct {
 	Name, Title string
 	BaseURL     string
+	LaterURL    string // where newer versions listen
 	Format      Format
 	Dialect     Dialect
 	Fill        Fill
@@ -69,12 +70,13 @@ const (
 
 // The presets that code refers to.
 const (
-	OpenAI    = "openai"
-	Azure     = "azure"
-	OllamaApp = "ollama"
-	LlamaCpp  = "llamacpp"
-	LMStudio  = "lmstudio"
-	VLLM      = "vllm"
+	OpenAI     = "openai"
+	Azure      = "azure"
+	OpenRouter = "openrouter"
+	OllamaApp  = "ollama"
+	LlamaCpp   = "llamacpp"
+	LMStudio   = "lmstudio"
+	VLLM       = "vllm"
 )
 
 // All lists the presets, in the order of automatic choice.
@@ -116,7 +118,7 @@ var All = []Preset{
 		Families: []string{"mistral", "codestral", "devstral", "magistral", "ministral", "pixtral"}, Catalogue: "mistral",
 	},
 	{
-		Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheMarks: "anthropic/"},
+		Name: OpenRouter, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheMarks: "anthropic/"},
 		KeyVariable: "OPENROUTER_API_KEY", Model: "openai/gpt-5.4-mini", Catalogue: "openrouter",
 	},
 	{
@@ -125,7 +127,7 @@ var All = []Preset{
 		KeyVariable: "AZURE_OPENAI_API_KEY", URLVariable: "AZURE_OPENAI_ENDPOINT", Window: 128000,
 	},
 	{Name: OllamaApp, Title: "Ollama", BaseURL: "http://127.0.0.1:11434/v1", Format: Ollama, Fill: OllamaFill, Engine: true},
-	{Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", Format: Chat, Fill: LlamaFill, Engine: true},
+	{Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", LaterURL: "http://127.0.0.1:9931/v1", Format: Chat, Fill: LlamaFill, Engine: true},
 	{Name: LMStudio, Title: "LM Studio", BaseURL: "http://127.0.0.1:1234/v1", Format: Chat, Dialect: Dialect{EmptyOverflow: true}, Engine: true},
 	{Name: VLLM, Title: "vLLM", BaseURL: "http://127.0.0.1:8000/v1", Format: Chat, Engine: true},
 }
