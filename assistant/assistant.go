@@ -16,6 +16,7 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/gather"
+	"aiserve/assistant/ledger"
 	"aiserve/assistant/model"
 	"aiserve/assistant/provider"
 	"aiserve/assistant/redact"
@@ -65,14 +66,15 @@ type Assistant struct {
 	masker   func() *redact.Masker
 	projects sync.Map // root to *project
 	warming  atomic.Bool
-	toolless sync.Map   // models that have refused tools
+	refusals sync.Map // a set of refusal
+	ledger   ledger.Ledger
 	landing  sync.Mutex // one edit at a time
 	told     sync.Map   // notices that a conversation has had
 }
 
 // New returns an assistant that takes its settings from sources.
 func New(sources config.Sources) *Assistant {
-	a := &Assistant{}
+	a := &Assistant{ledger: ledger.Ledger{Path: filepath.Join(sources.StateDir(), "usage.db")}}
 	a.sources.Store(&sources)
 	a.masker = sync.OnceValue(func() *redact.Masker { return redact.New(loadSalt(sources.StateDir())) })
 	return a
@@ -93,9 +95,9 @@ func (a *Assistant) Mask(text string) string { return a.masker().Mask(text) }
 
 // rememberKeys has the user's own keys masked wherever they turn up. A short one is a local
 // server's stand-in, such as "lm-studio".
-func (a *Assistant) rememberKeys(settings config.Settings) {
+func (a *Assistant) rememberKeys(keys []string) {
 	const shortestKey = 12
-	for _, key := range settings.Secrets() {
+	for _, key := range keys {
 		if len(key) >= shortestKey {
 			a.masker().Remember(key)
 		}
@@ -152,6 +154,7 @@ func (a *Assistant) Close() {
 	for _, value := range a.projects.Range {
 		closing.Go(value.(*project).close)
 	}
+	_ = a.ledger.Close() // the call that could not be recorded has said so
 	closing.Wait()
 }
 

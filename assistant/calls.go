@@ -17,7 +17,6 @@ import (
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
 	"aiserve/assistant/sandbox"
 	"aiserve/assistant/spelling"
 	"aiserve/assistant/tool"
@@ -31,8 +30,8 @@ const (
 )
 
 // offeredTools lists what the model may call in this mode. MCP servers start here, on first need.
-func (t *running) offeredTools(ctx context.Context, endpoint provider.Endpoint) []tool.Tool {
-	if _, refused := t.assistant.toolless.Load(endpoint.ID()); refused || !t.settings.Tools || !t.inWorkspace() {
+func (t *running) offeredTools(ctx context.Context, x *exchange) []tool.Tool {
+	if _, refused := t.assistant.refusals.Load(refusal{x.endpoint.ID(), "tools"}); refused || x.question.noTools || !t.settings.Tools || !t.inWorkspace() {
 		return nil
 	}
 	if t.mode() == config.ReadOnly {
@@ -68,7 +67,7 @@ func (t *running) resultLimit() int {
 	if t.exchange != nil {
 		return t.exchange.budget.Result
 	}
-	return t.budget(t.settings.ContextWindow).Result / 4
+	return t.budget(t.configuredWindow()).Result / 4
 }
 
 type prepared struct {

@@ -3,9 +3,7 @@ package assistant
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -15,35 +13,24 @@ import (
 	"aiserve/assistant/index"
 	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
-	"aiserve/assistant/redact"
+	"aiserve/assistant/provider"
 	"aiserve/assistant/slice"
 	"aiserve/assistant/tokens"
 	"aiserve/assistant/tool"
-	"aiserve/assistant/workspace"
 )
-
-// question is what the model is asked.
-type question struct {
-	text     string
-	action   string // the title of the command that wrote it, which needs code to act on
-	title    string // if neither that nor the text should be
-	aim      aim
-	onlyAdds bool // to what it aims at
-	alone    bool // it is about the conversation, so it gets no code of its own
-}
 
 // composed is the start of a turn, ready to send. Everything in it but the target is masked.
 type composed struct {
 	entry   history.Entry
-	system  string
-	earlier []history.Turn // those that fit
+	past    prompt.Past // as much as fits
+	dropped int         // turns that went with the last question, and no longer fit
 	budget  prompt.Budget
 	slices  []slice.Slice // those sent earlier too
 	target  *rewrite
 }
 
-// compose builds the request for a question, within what tools leave of a window.
-func (t *running) compose(ctx context.Context, q question, window int, tools []tool.Tool) (c composed, err error) {
+// compose builds the request for a question, within what tools leave of a model's window.
+func (t *running) compose(ctx context.Context, q question, endpoint provider.Endpoint, tools []tool.Tool) (c composed, err error) {
 	for _, text := range t.settings.Notices {
 		t.noticeOnce(text)
 	}
@@ -55,63 +42,88 @@ func (t *running) compose(ctx context.Context, q question, window int, tools []t
 	if err != nil {
 		return c, err
 	}
-	masker, budget := t.assistant.masker(), t.budget(window)
-	system := t.system(budget.Rules)
+	c.budget, c.entry = t.budget(endpoint), history.NewEntry(t.outcome.Conversation, history.Question)
 	for _, each := range tools {
-		budget.Input -= tokens.Estimate(fmt.Sprint(each.Tool))
+		c.budget.Input -= prompt.ToolTokens(each.Tool)
 	}
-	text, cut := prompt.Shorten(masker.Mask(q.text), budget.Question)
-	if cut {
-		t.notice("The question is too long for the model's window of %d tokens, so its middle was cut.", window)
+	attached, err := t.word(&c, q)
+	if err == nil && q.aim != nil {
+		err = t.takeAim(&c, q, files, focus)
 	}
-	if q.aim != nil {
-		if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
-			return c, fmt.Errorf("%w: %w", ErrBadTurn, err)
-		}
-		c.target.onlyAdds = q.onlyAdds
-		masker.Learn(c.target.draft.Text)
-		if size := tokens.Estimate(c.target.old()); size > min(budget.Question, budget.Output) {
-			return c, fmt.Errorf("%w: %d tokens of %s are too many for this model to rewrite: select less", ErrBadTurn, size, c.target.draft.Path)
-		}
-		text += masker.Mask(c.target.instruction())
+	if err != nil {
+		return c, err
 	}
-	room := budget.Input - prompt.Tokens([]model.Message{{Text: system}, {Text: text}})
-
-	// A slice is left out only if the turn that carried it stays, so trimming may mean gathering again.
-	all := history.Turns(t.entries)
-	turns := prompt.Trim(prompt.Carried(all, window), room)
+	masker, entry := t.assistant.masker(), &c.entry
+	summary, recent := history.Summarised(t.entries)
+	carried := prompt.Carried(recent, endpoint.Window)
+	if c.past.System = t.system(c.budget.Rules); !q.fresh {
+		c.past.Summary, _ = prompt.Shorten(summary.Text, c.budget.Input/4)
+	}
+	room := c.budget.Input - c.past.Tokens() - prompt.Tokens([]model.Message{{Text: attached + entry.Text, Images: q.images}})
+	request := gather.Request{Question: q.text, Focus: focus, Alone: q.alone, Diagnostics: t.Diagnostics, Budget: max(0, min(c.budget.Context, room*9/10))}
 	var gathered gather.Context
-	for {
-		gathered = gather.Gather(ctx, files, masker, gather.Request{
-			Question: q.text, Focus: focus, Alone: q.alone, Diagnostics: t.Diagnostics,
-			Budget: max(0, min(budget.Context, room*9/10)), Earlier: slicesIn(turns, t.code.root),
-		})
-		kept := prompt.Trim(turns, room-tokens.Estimate(gathered.Text))
-		if len(kept) == len(turns) {
-			break
-		}
-		turns = kept
-	}
-	for _, text := range gathered.Notices {
-		t.notice("%s", text)
-	}
-	if len(turns) < len(prompt.Carried(all, window)) {
-		t.notice("To fit the model's window, only the last %d of %d earlier turns were sent. All stay in the history.", len(turns), len(all))
+	if q.fresh {
+		gathered, _ = t.gatherBeside(ctx, files, q, request, nil, room)
+	} else {
+		gathered, c.past.Turns = t.gatherBeside(ctx, files, q, request, carried, room)
+		c.dropped, carried = len(carried)-len(c.past.Turns), c.past.Turns
 	}
 
-	c.slices, c.entry = gathered.Slices, history.NewEntry(t.outcome.Conversation, history.Question)
-	c.entry.Text = masker.Mask(text) // again, for a password that only the code showed to be one
-	c.entry.Title, c.entry.Root, c.entry.Context = title(q, masker, c.entry.Text, focus), t.code.root, changedReads(files, turns)+gathered.Text
-	c.entry.Slices = slices.DeleteFunc(slices.Clone(c.slices), func(s slice.Slice) bool { return s.Earlier })
-	c.entry.Kept, c.entry.Window = len(turns), window
-	c.system, c.earlier, c.budget = system, turns, budget
+	c.slices, entry.Text = gathered.Slices, masker.Mask(entry.Text) // again, for a password that only the code showed to be one
+	entry.Title, entry.Root, entry.Images = title(q, masker, entry.Text, focus), t.code.root, q.images
+	entry.Context = changedReads(files, c.past.Turns) + gathered.Text + attached
+	entry.Slices = slices.DeleteFunc(slices.Clone(c.slices), func(s slice.Slice) bool { return s.Earlier })
+	entry.Kept, entry.Window, entry.Since = len(carried), endpoint.Window, t.oldest(summary, carried)
+	if typed := masker.Mask(t.Text); q.typed && typed != entry.Text {
+		entry.Asked.Text = typed
+	}
 	return c, nil
 }
 
-// budget divides a window. With none, as when there is no model, only the settings limit it.
-func (t *running) budget(window int) prompt.Budget {
+// gatherBeside divides room between code and earlier turns. A slice is left out only if the
+// turn that carried it stays, so trimming may mean gathering again.
+func (t *running) gatherBeside(ctx context.Context, files *index.Snapshot, q question, request gather.Request, turns []history.Turn, room int) (gather.Context, []history.Turn) {
+	for {
+		if request.Earlier = slicesIn(turns, t.code.root); q.gather != nil {
+			q.gather(&request)
+		}
+		gathered := gather.Gather(ctx, files, t.assistant.masker(), request)
+		kept := prompt.Trim(turns, room-tokens.Estimate(gathered.Text))
+		if len(kept) == len(turns) {
+			for _, text := range gathered.Notices {
+				t.noticeOn(text, text)
+			}
+			return gathered, turns
+		}
+		turns = kept
+	}
+}
+
+// oldest is the id of the first entry that a request with this summary and these turns needs, or "".
+func (t *running) oldest(summary history.Entry, turns []history.Turn) string {
+	for _, entry := range t.entries {
+		if entry.ID == summary.ID || len(turns) > 0 && entry.ID == turns[0].Question.ID {
+			return entry.ID
+		}
+	}
+	return ""
+}
+
+// budget divides a model's window. With none, as when there is no model, only the settings limit it.
+func (t *running) budget(endpoint provider.Endpoint) prompt.Budget {
 	const unlimited = 1 << 24
-	return prompt.NewBudget(cmp.Or(window, unlimited), t.settings.MaxTokens, t.settings.ContextTokens)
+	budget := prompt.NewBudget(cmp.Or(endpoint.Window, unlimited), endpoint.MaxTokens, t.settings.ContextTokens)
+	for _, entry := range slices.Backward(t.entries) {
+		if entry.Kind == history.Answer && entry.Spent.Calls > entry.Spent.Estimated && entry.Endpoint == endpoint.ID() {
+			return budget.Corrected(entry.Estimate, entry.Spent.Input)
+		}
+	}
+	return budget
+}
+
+// configuredWindow stands in for the model where none may be looked for.
+func (t *running) configuredWindow() provider.Endpoint {
+	return provider.Endpoint{Window: t.settings.ContextWindow, MaxTokens: t.settings.MaxTokens}
 }
 
 func (t *running) snapshot(ctx context.Context) (*index.Snapshot, error) {
@@ -133,28 +145,9 @@ func (t *running) locate(files *index.Snapshot, q question) (*gather.Focus, erro
 	if err != nil && (q.action != "" || q.aim != nil) {
 		return nil, fmt.Errorf("%w: %w", ErrBadTurn, err)
 	} else if err != nil {
-		t.notice("%v.", err)
+		t.noticeOn("location", err.Error()+".")
 	}
 	return focus, nil
-}
-
-// system layers the system prompt. It depends on nothing that changes from turn to turn.
-func (t *running) system(limit int) string {
-	const agentsFile = "AGENTS.md"
-	view := workspace.NewView(t.Editor, t.home.root, t.assistant.userHome(), t.settings.Ignore)
-	agents, err := view.Read(agentsFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && view.IsFile(agentsFile) {
-		t.noticeOnce(fmt.Sprintf("%s was not sent: %v.", agentsFile, err))
-	}
-	own, _ := workspace.ReadText(t.assistant.Sources().RulesFile()) // most users have none
-	system, cut := prompt.System([]prompt.Rules{
-		{Heading: "The user's rules", Text: t.assistant.Mask(strings.Join(append(t.settings.Rules, own), "\n"))},
-		{Heading: "The workspace's rules", Text: t.assistant.Mask(strings.Join(append(t.settings.WorkspaceRules, agents), "\n"))},
-	}, limit)
-	for _, heading := range cut {
-		t.noticeOnce(fmt.Sprintf("%s were cut to fit the model's window, which leaves %d tokens for rules.", heading, limit))
-	}
-	return system
 }
 
 // changedReads tells the model which of the files that its tools have shown it are different now.
@@ -183,11 +176,4 @@ func slicesIn(turns []history.Turn, root string) (sent []slice.Slice) {
 		}
 	}
 	return sent
-}
-
-func title(q question, masker *redact.Masker, text string, focus *gather.Focus) string {
-	if q.action != "" && focus != nil {
-		text = q.action + ": " + focus.Subject()
-	}
-	return Brief(cmp.Or(masker.Mask(q.title), text), TitleLength)
 }

@@ -129,6 +129,7 @@ func TestABodyThatOnlyGrowsOrShrinksIsSentAgain(t *testing.T) {
 func TestASliceIsSentAgainOnceItsTurnIsTrimmed(t *testing.T) {
 	s := start(t, shop)
 	s.model.SetWindow(3000)
+	s.env["AISERVE_AUTO_COMPACT"] = "false"
 	for i := range 15 {
 		s.at(s.Marked, fmt.Sprint(i, strings.Repeat(" so", 150)))
 		Equal(t, strings.Count(s.model.Last().Prompt(), "9 / 10"), 1)

@@ -163,7 +163,7 @@ func TestOldTurnsAreTrimmedToTheWindowInAnyScript(t *testing.T) {
 	for _, filler := range []string{strings.Repeat("alpha beta gamma ", 60), strings.Repeat("请解释这段代码为什么运行得这么慢。", 12)} {
 		s := start(t, "")
 		s.model.SetWindow(4096)
-		s.env["AISERVE_TOOLS"] = "false"
+		s.env["AISERVE_TOOLS"], s.env["AISERVE_AUTO_COMPACT"] = "false", "false"
 		for i := range 40 {
 			s.ask(fmt.Sprintf("Note %d: %s", i, filler))
 		}
@@ -193,7 +193,7 @@ func TestCommandsAreLocal(t *testing.T) {
 	s := start(t, "-- .aiserve/config.toml --\ntemperature = 0.5\n")
 	first := s.ask("About herons").Conversation
 	Contains(t, s.notices(), "not trusted")
-	Contains(t, s.ask("/info").Text, "Turns: 1", "Messages: 2", "900 in (800 cached) and 40 out", "scripted")
+	Contains(t, s.ask("/info").Text, "Turns: 1", "Messages: 2", "900 in (800 cached), 40 out", "scripted")
 
 	s.conversation = ""
 	Contains(t, s.ask("/trust").Text, "temperature = 0.5")

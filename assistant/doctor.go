@@ -31,7 +31,7 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 	}
 	sources := a.Sources()
 	settings, err := sources.Load(root)
-	a.rememberKeys(settings)
+	a.rememberKeys(settings.Secrets())
 	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
 	for _, notice := range settings.Notices {
 		check("workspace", notice, nil)

@@ -41,19 +41,20 @@ func (d *draft) save() {
 	d.store.Save(d.entry)
 }
 
-// finish stores the answer for the last time. It returns the entry, and the text unmasked.
-func (d *draft) finish(reply model.Reply) (history.Entry, string) {
+// finish stores the answer for the last time, with what made says of its origin.
+func (d *draft) finish(made history.Entry, reply model.Reply) history.Entry {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.timer != nil {
 		d.timer.Stop()
 	}
-	d.entry.Finish, d.entry.Usage, d.entry.Reasoning, d.entry.Opaque = reply.Finish, reply.Usage, d.assistant.Mask(d.reasoning.String()), reply.Opaque
+	e, mask := &d.entry, d.assistant.Mask
+	e.Model, e.Endpoint, e.Spent, e.Estimate, e.Request, e.Reused = made.Model, made.Endpoint, made.Spent, made.Estimate, made.Request, made.Reused
+	e.Finish, e.Text, e.Reasoning, e.Opaque = reply.Finish, mask(d.text.String()), mask(d.reasoning.String()), reply.Opaque
 	for _, call := range reply.Calls {
-		call.Arguments = d.assistant.Mask(call.Arguments)
-		d.entry.Calls = append(d.entry.Calls, call)
+		call.Arguments = mask(call.Arguments)
+		e.Calls = append(e.Calls, call)
 	}
-	d.entry.Text = d.assistant.Mask(d.text.String())
-	d.store.Save(d.entry)
-	return d.entry, d.text.String()
+	d.store.Save(*e)
+	return *e
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/history"
+	"aiserve/assistant/provider"
 	"aiserve/assistant/slice"
 )
 
@@ -24,14 +25,14 @@ func (a *Assistant) Preview(ctx context.Context, turn Turn, host Host) (Preview,
 	if err != nil {
 		return Preview{}, err
 	}
-	return t.preview(ctx, asked, t.settings.ContextWindow)
+	return t.preview(ctx, asked, t.configuredWindow())
 }
 
-func (t *running) preview(ctx context.Context, text string, window int) (Preview, error) {
+func (t *running) preview(ctx context.Context, text string, endpoint provider.Endpoint) (Preview, error) {
 	if t.failure != nil {
 		return Preview{}, t.failure
 	}
-	request, err := t.compose(ctx, question{text: text, action: "Context"}, window, nil)
+	request, err := t.compose(ctx, question{text: text, action: "Context"}, endpoint, nil)
 	return Preview{request.slices, slice.Total(request.slices), request.entry.Context}, err
 }
 
@@ -40,7 +41,7 @@ func (t *running) showContext(ctx context.Context, text string) (string, error) 
 		return "Sent with the last question:\n\n" + ListSlices(turns[len(turns)-1].Question.Slices), nil
 	}
 	endpoint, _ := t.endpoint(ctx) // with no model, the budget is the setting's
-	preview, err := t.preview(ctx, text, endpoint.Window)
+	preview, err := t.preview(ctx, text, endpoint)
 	if err != nil {
 		return "", err
 	}

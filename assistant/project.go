@@ -8,10 +8,12 @@ import (
 	"sync"
 	"time"
 
+	"aiserve/assistant/config"
 	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
 	"aiserve/assistant/index"
 	"aiserve/assistant/mcp"
+	"aiserve/assistant/provider/preset"
 	"aiserve/assistant/workspace"
 )
 
@@ -102,10 +104,12 @@ func (a *Assistant) Warm(editor workspace.Editor, location workspace.Location) {
 
 // Status describes the assistant without calling any server.
 type Status struct {
-	Index index.Status `json:"index"`
-	Roots []string     `json:"roots"`
-	Model string       `json:"model,omitempty"` // as configured
-	Error string       `json:"error,omitempty"` // in the settings
+	Index      index.Status `json:"index"`
+	Roots      []string     `json:"roots"`
+	Model      string       `json:"model,omitempty"` // as configured
+	Completion string       `json:"completion,omitempty"`
+	Keys       []string     `json:"keys"`            // the variables that they are read from
+	Error      string       `json:"error,omitempty"` // in the settings
 }
 
 // Status sums up the editor's roots.
@@ -121,42 +125,19 @@ func (a *Assistant) Status(editor workspace.Editor) Status {
 		a.Index(editor)
 	}
 	settings, err := a.Sources().Load(a.Home(editor, nil))
-	if status.Model = settings.Model; err != nil {
+	if status.Model, status.Completion, status.Keys = settings.Model, settings.CompletionModel, keyVariables(settings); err != nil {
 		status.Error = err.Error()
 	}
 	return status
 }
 
-// Latest returns the newest conversation of a root, or "".
-func (a *Assistant) Latest(root string) (string, error) {
-	conversations, err := a.project(root).history.Conversations()
-	if len(conversations) == 0 {
-		return "", err
+func keyVariables(settings config.Settings) []string {
+	names := []string{"AISERVE_API_KEY"}
+	for _, each := range preset.All {
+		names = append(names, each.KeyVariable)
 	}
-	return conversations[0].ID, nil
-}
-
-// Transcript returns the log of a conversation.
-func (a *Assistant) Transcript(root, conversation string) ([]history.Entry, error) {
-	return a.project(root).history.Entries(conversation)
-}
-
-// find looks for a conversation in home, then in the editor's other roots. With no roots at
-// all, it may be in any project that this process has used.
-func (a *Assistant) find(editor workspace.Editor, home, conversation string) (*project, []history.Entry, error) {
-	roots := slices.Concat([]string{home}, editor.Roots)
-	if len(editor.Roots) == 0 {
-		for root := range a.projects.Range {
-			roots = append(roots, root.(string))
-		}
+	for _, each := range settings.Models {
+		names = append(names, each.KeyVariable)
 	}
-	var failure error
-	for _, root := range slices.Compact(roots) {
-		entries, err := a.project(root).history.Entries(conversation)
-		if len(entries) > 0 {
-			return a.project(root), entries, err
-		}
-		failure = cmp.Or(failure, err)
-	}
-	return a.project(home), nil, failure
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
 }

@@ -77,7 +77,7 @@ type session struct {
 
 func start(t *testing.T, archive string, scripts ...modeltest.Script) *session {
 	s := &session{Workspace: Make(t, archive), t: t, model: modeltest.New(t, scripts...)}
-	s.env = map[string]string{"HOME": s.Home, "AISERVE_BASE_URL": s.model.URL, "AISERVE_MODEL": "scripted"}
+	s.env = map[string]string{"HOME": s.Home, "AISERVE_BASE_URL": s.model.URL, "AISERVE_MODEL": "scripted", "AISERVE_LOCAL_SERVERS": s.model.URL, "AISERVE_ANSWER_CACHE": "false"}
 	s.editor = s.Editor()
 	s.restart()
 	return s

@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"path/filepath"
 	"strings"
 	"unicode"
 )
@@ -18,12 +19,34 @@ func Brief(text string, limit int) string {
 }
 
 // Printable drops the control characters with which text from a model or a file could drive a
-// terminal, or throw an editor's count of lines off.
+// terminal, show code in another order than it runs, or throw an editor's count of lines off.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u2028' && r <= '\u202E' || r >= '\u2066' && r <= '\u2069' {
 			return -1
 		}
 		return r
 	}, text)
+}
+
+// firstArgument splits off a command's first word, or what it starts with in quotes.
+func firstArgument(text string) (first, rest string) {
+	for _, quote := range []string{`"`, `'`} {
+		if inside, quoted := strings.CutPrefix(text, quote); quoted {
+			first, rest, _ = strings.Cut(inside, quote)
+			return first, strings.TrimSpace(rest)
+		}
+	}
+	end := strings.IndexAny(text+" ", " \t\r\n")
+	return text[:end], strings.TrimSpace(text[end:])
+}
+
+// userPath places a path that the user has typed.
+func userPath(path, root, home string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(home, rest)
+	} else if !filepath.IsAbs(path) {
+		return filepath.Join(root, path)
+	}
+	return path
 }

@@ -2,9 +2,9 @@ package assistant
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"aiserve/assistant/config"
@@ -15,46 +15,68 @@ import (
 // running is a turn in progress.
 type running struct {
 	Turn
-	assistant *Assistant
-	host      Host
-	outcome   Outcome
-	text      strings.Builder // of the outcome
-	exchange  *exchange       // nil until the question is stored
+	assistant  *Assistant
+	host       Host
+	outcome    Outcome
+	text       strings.Builder // of the outcome
+	exchange   *exchange       // nil until the question is stored
+	line       *line
+	lastAnswer string          // as the model wrote it
+	told       map[string]bool // the topics of this turn's notices
 
-	home     *project // holds the conversation
-	code     *project // holds the code that it is about
-	entries  []history.Entry
+	replaces  string // the id of an earlier question
+	oldTarget string // a digest of what that one was to rewrite, if its location is used again
+
+	home     *project        // holds the conversation
+	code     *project        // holds the code that it is about
+	entries  []history.Entry // the recent ones, until loadWhole
+	whole    bool
 	settings config.Settings
 	failure  error // of the settings, which only some commands can do without
-	warned   bool  // that the history is not being saved
 }
 
 // begin finds the turn's workspace and conversation, and announces them.
 func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
-	t := &running{Turn: turn, assistant: a, host: host, outcome: Outcome{Conversation: turn.Conversation}}
+	t := &running{Turn: turn, assistant: a, host: host, told: map[string]bool{}, whole: turn.Conversation == "", outcome: Outcome{Conversation: turn.Conversation}}
 	if t.Text = strings.TrimSpace(turn.Text); t.Text == "" {
 		return t, fmt.Errorf("%w: the question is empty", ErrBadTurn)
 	}
-	home, code := a.rootsFor(turn.Editor, turn.Location)
+	home := a.Home(turn.Editor, turn.Location)
 	t.home = a.project(home)
 	var unread error
 	if turn.Conversation == "" {
 		t.outcome.Conversation = history.NewConversationID()
-	} else if t.home, t.entries, unread = a.find(turn.Editor, home, turn.Conversation); len(t.entries) == 0 && unread == nil {
-		return t, fmt.Errorf("%w: this workspace has no conversation %.40q (/list shows those that it has)", ErrBadTurn, turn.Conversation)
+	} else if t.home, t.entries, unread = a.find(turn.Editor, home, turn.Conversation); errors.Is(unread, ErrBadTurn) {
+		return t, unread
 	}
-	if t.code = a.project(code); turn.Location == nil {
-		t.code = t.home
-	}
+	t.findCode()
 	t.settings, t.failure = a.Sources().Load(t.home.root)
-	a.rememberKeys(t.settings)
-	a.rememberEnv(filepath.Join(t.code.root, ".env"))
+	t.line = &line{assistant: a, settings: t.settings, root: t.home.root, notice: t.noticeOn}
+	a.rememberKeys(t.settings.Secrets())
 
 	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation, Root: t.code.root})
 	if unread != nil {
 		t.notice("The earlier turns could not be read, so the model does not have them (%v).", unread)
 	}
 	return t, nil
+}
+
+func (t *running) findCode() {
+	if t.code = t.home; t.Location != nil {
+		_, root := t.assistant.rootsFor(t.Editor, t.Location)
+		t.code = t.assistant.project(root)
+	}
+	t.assistant.rememberEnv(filepath.Join(t.code.root, ".env"))
+}
+
+// loadWhole reads the older part of the log too, which few turns need.
+func (t *running) loadWhole() {
+	if t.whole {
+		return
+	}
+	if entries, err := t.home.history.Entries(t.outcome.Conversation); err == nil {
+		t.entries, t.whole = entries, true
+	}
 }
 
 // run takes the turn from its beginning to its end.
@@ -64,7 +86,28 @@ func (t *running) run(ctx context.Context) error {
 			t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Start))
 		}
 	}()
+	defer t.reportUsage()
+	if t.From != "" {
+		if err := t.goBack(t.From); err != nil {
+			return err
+		}
+	}
+	if t.Model != "" && t.failure == nil {
+		if _, err := t.switchModel(ctx, t.Model); err != nil {
+			return err
+		}
+	}
 	return t.dispatch(ctx)
+}
+
+func (t *running) reportUsage() {
+	var last history.Entry
+	if t.exchange != nil {
+		last = history.Last(t.entries, history.Answer)
+	}
+	if last.Spent, t.outcome.Usage = t.line.spent, t.line.reported; last.Spent.Calls > 0 || last.Reused {
+		t.host.Emit(usageEvent(last))
+	}
 }
 
 // say adds to the turn's text. What begins anew is set apart from what came before.
@@ -88,17 +131,8 @@ func (t *running) now() workspace.Editor {
 // newEntry starts an entry that belongs to the conversation's latest turn.
 func (t *running) newEntry(kind history.Kind) history.Entry {
 	entry := history.NewEntry(t.outcome.Conversation, kind)
-	entry.Turn = lastQuestion(t.entries)
+	entry.Turn = history.Last(t.entries, history.Question).ID
 	return entry
-}
-
-func lastQuestion(entries []history.Entry) string {
-	for _, entry := range slices.Backward(entries) {
-		if entry.Kind == history.Question {
-			return entry.ID
-		}
-	}
-	return ""
 }
 
 func (t *running) record(entry history.Entry) {
@@ -117,6 +151,14 @@ func (t *running) notice(format string, args ...any) {
 	t.host.Emit(Event{Type: NoticeEvent, Text: t.assistant.Mask(fmt.Sprintf(format, args...))})
 }
 
+// noticeOn speaks of a topic once in the turn.
+func (t *running) noticeOn(topic, text string) {
+	if !t.told[topic] {
+		t.told[topic] = true
+		t.notice("%s", text)
+	}
+}
+
 // noticeOnce is for what would be just as true on every turn of the conversation.
 func (t *running) noticeOnce(text string) {
 	if _, told := t.assistant.told.LoadOrStore(t.outcome.Conversation+text, true); !told {
@@ -126,11 +168,11 @@ func (t *running) noticeOnce(text string) {
 
 // flush waits briefly for the history to reach the disk, and warns if it has not.
 func (t *running) flush() {
-	if t.warned {
+	const topic = "unsaved"
+	if t.told[topic] {
 		return // a turn waits for a locked database once
 	}
 	if err := t.home.history.Flush(); err != nil {
-		t.warned = true
-		t.notice("This conversation could not be saved (%v). It is kept in memory, and saving is tried again on each turn.", err)
+		t.noticeOn(topic, fmt.Sprintf("This conversation could not be saved (%v). It is kept in memory, and saving is tried again on each turn.", err))
 	}
 }

@@ -13,7 +13,7 @@ import (
 // keep stores an edit, masked like everything else.
 func (t *running) keep(kind history.Kind, set edit.Set) {
 	entry := t.newEntry(kind)
-	entry.Root = t.code.root
+	entry.Root, entry.Text, entry.Paths = t.code.root, set.Diff(t.shown), set.Paths()
 	for _, c := range set {
 		before := t.assistant.Mask(c.Before)
 		entry.Changes = append(entry.Changes, history.Change{Path: c.Path, Before: []byte(before), After: []byte(t.assistant.Mask(c.After)), Creates: c.Creates})
@@ -29,18 +29,22 @@ func (t *running) restore(entry history.Entry) (set edit.Set, err error) {
 	if err != nil {
 		return nil, err
 	}
+	changes, err := t.home.history.Changes(entry)
+	if err != nil {
+		return nil, err
+	}
 	masker := t.assistant.masker()
-	for _, c := range entry.Changes {
+	for _, c := range changes {
 		now, _ := view.ReadRaw(c.Path) // the merge will say if it is gone
 		masker.Mask(now)
 		before, lostBefore := masker.Restore(string(c.Before))
 		after, lostAfter := masker.Restore(string(c.After))
 		change := edit.Change{Path: c.Path, Before: before, After: after, Creates: c.Creates}
 		for _, placeholder := range slices.Concat(lostBefore, lostAfter) {
-			changes := func(text string) (lines []string) {
+			holding := func(text string) (lines []string) {
 				return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.Contains(line, placeholder) })
 			}
-			if !strings.Contains(now, placeholder) && !slices.Equal(changes(before), changes(after)) {
+			if !strings.Contains(now, placeholder) && !slices.Equal(holding(before), holding(after)) {
 				return nil, fmt.Errorf("that needs a secret which is no longer in %s, and aiserve never stores secrets", c.Path)
 			}
 		}
@@ -51,6 +55,7 @@ func (t *running) restore(entry history.Entry) (set edit.Set, err error) {
 
 // undo takes back the conversation's last edit, or if it has made none, the workspace's.
 func (t *running) undo(ctx context.Context, _ string) (string, error) {
+	t.loadWhole()
 	entries := t.entries
 	if !slices.ContainsFunc(entries, func(e history.Entry) bool { return e.Kind == history.Edit }) {
 		other, err := t.home.history.LastEdited()
@@ -79,7 +84,8 @@ func (t *running) takeBack(ctx context.Context, entry history.Entry, log []histo
 	t.showEdit(set)
 	paths := strings.Join(set.Paths(), ", ")
 	mark, note := history.NewEntry(entry.Conversation, history.Undo), history.NewEntry(entry.Conversation, history.Note)
-	mark.Undoes, note.Turn, note.Text = entry.ID, lastQuestion(log), "(I have undone your edit to "+paths+".)"
+	mark.Turn = history.Last(log, history.Question).ID
+	mark.Undoes, note.Turn, note.Text = entry.ID, mark.Turn, "(I have undone your edit to "+paths+".)"
 	t.home.history.Save(mark, note)
 	return "The edit to " + paths + " is undone.\n", nil
 }

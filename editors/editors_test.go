@@ -58,6 +58,7 @@ func (f flow) command(program string, args ...string) *exec.Cmd {
 	command.Dir, command.Env = f.Root, []string{
 		"PATH=" + binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + f.Home, "LANG=C.UTF-8", "TERM=xterm",
 		"HELIX_RUNTIME=" + os.Getenv("HELIX_RUNTIME"), "AISERVE_BASE_URL=" + f.model.URL, "AISERVE_MODEL=scripted",
+		"AISERVE_LOCAL_SERVERS=" + f.model.URL,
 	}
 	return command
 }
@@ -85,7 +86,7 @@ func (f flow) check() {
 	OK(f.t, err)
 	Contains(f.t, string(text), "Total (cart.go)", strings.Repeat("A line 😀.\n", 60)+"Halfway\n\n> Stopped", "```diff")
 	// No question waits for git's status, so it may be listed as sent with the second.
-	Contains(f.t, string(text), "incomplete.\n\n## Why so much?\n\n", "\n\nBecause of tax.\n\n## Mend it.")
+	Contains(f.t, string(text), "scripted*\n\n## Why so much?\n\n", "\n\nBecause of tax.\n\n*900 in (800 cached), 40 out, cost unknown · scripted*\n\n## Mend it.")
 	Equal(f.t, strings.Count(string(text), "Why so much?"), 1)
 	Contains(f.t, f.model.Last().Prompt(), `return "9.99"`, "Halfway", "Why so much?", "0\n(exit status 1)", "The edit was applied.")
 	if runtime.GOOS == "linux" { // where a command sees unsaved text

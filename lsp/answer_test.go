@@ -17,6 +17,8 @@ def total(items):
     return sum(items)
 `
 
+const usage = "\n\n*900 in (800 cached), 40 out, cost unknown · scripted*"
+
 func TestAnAnswerStreamsIntoItsDocumentInEveryKindOfEditor(t *testing.T) {
 	for name, q := range map[string]quirks{
 		"attached": {}, "not attached": {unattached: true}, "slow to report": {lagging: true},
@@ -30,7 +32,7 @@ func TestAnAnswerStreamsIntoItsDocumentInEveryKindOfEditor(t *testing.T) {
 			close(release)
 			e.ended(1)
 			_, text := e.answer("")
-			Equal(t, text, "## Explain: total (cart.py)\n\nSent:\n- around the cursor, 43 tokens: total `cart.py:1-4`\n\n---\n\nIt adds 😀\nup the prices.\n"+footer)
+			Equal(t, text, "## Explain: total (cart.py)\n\nSent:\n- around the cursor, 43 tokens: total `cart.py:1-4`\n\n---\n\nIt adds 😀\nup the prices.\n"+usage+footer)
 			Lacks(t, e.seen("workspace/applyEdit", "edit"), "cart.py\":")
 		})
 	}
@@ -58,7 +60,7 @@ func TestTypingInTheDocumentDuringAnAnswerIsKept(t *testing.T) {
 	close(release)
 	e.ended(2)
 	_, text := e.answer("")
-	Contains(t, text, "My note.\n\nSent:", "First half, second half.\n\n## And why is that?\n\n> And why\n> is that?\n\nBecause."+footer)
+	Contains(t, text, "My note.\n\nSent:", "First half, second half."+usage+"\n\n## And why is that?\n\n> And why\n> is that?\n\nBecause."+usage+footer)
 	Equal(t, draftIn(text), "")
 	Contains(t, e.model.Last().Prompt(), "why is this so slow?\nFirst half, second half.\nAnd why\nis that?")
 }

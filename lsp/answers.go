@@ -7,15 +7,13 @@ import (
 	"strings"
 	"sync"
 
+	"aiserve/assistant"
 	"aiserve/assistant/workspace"
 )
 
 // An answer document is STATE/WORKSPACE/answers/CONVERSATION.md. The file named rootNote beside
 // it says whose it is, since an editor may hand it to a server that has another root, or none.
-const (
-	answersFolder = "answers"
-	rootNote      = "root"
-)
+const rootNote = "root"
 
 // answers is the documents that this server has written to.
 type answers struct {
@@ -71,7 +69,7 @@ func (s *server) inState(path string) bool {
 }
 
 func (s *server) isAnswer(path string) bool {
-	return filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == answersFolder && (s.answers.known(path) != nil || s.inState(path))
+	return filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == assistant.AnswersFolder && (s.answers.known(path) != nil || s.inState(path))
 }
 
 // answerPath prepares the folder for a conversation's document. If the state folder cannot be
@@ -83,10 +81,10 @@ func (s *server) answerPath(root, conversation string) string {
 		}
 		return os.WriteFile(filepath.Join(dir, rootNote), []byte(root), 0o600)
 	}
-	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), answersFolder)
+	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), assistant.AnswersFolder)
 	if prepare(dir) != nil {
 		if temporary, err := os.MkdirTemp("", "aiserve-"); err == nil {
-			dir = filepath.Join(temporary, answersFolder)
+			dir = filepath.Join(temporary, assistant.AnswersFolder)
 			_ = prepare(dir) // an editor can still hold the document with no file
 		}
 	}

@@ -91,7 +91,7 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument, waited bool)
 		defer stop()
 		defer context.AfterFunc(ctx, stop)()
 		root := s.assistant.Home(turn.Editor, turn.Location)
-		view := &turnView{document: document, root: root, turn: turn, stop: stop, waited: waited}
+		view := &turnView{document: document, insert: document.insert, root: root, turn: turn, stop: stop, waited: waited}
 		outbox := assistant.NewOutbox(editInterval, view.show)
 		outcome, err := s.assistant.Run(stopped, turn, rpc.Host{Outbox: outbox, Effects: s})
 		outbox.Close()
@@ -132,10 +132,10 @@ func (s *server) resume(root string) {
 
 // open shows a conversation's document, with the turns that it lacks.
 func (s *server) open(root, conversation string) {
-	entries, err := s.assistant.Transcript(root, conversation)
+	transcript, err := s.assistant.Transcript(workspace.Editor{Roots: []string{root}}, nil, conversation)
 	if err != nil {
 		s.client.say(protocol.MessageTypeError, "The history could not be read: "+err.Error())
 		return
 	}
-	s.answers.at(s, s.answerPath(root, conversation)).reopen(entries)
+	s.answers.at(s, s.answerPath(root, conversation)).reopen(transcript.Turns)
 }

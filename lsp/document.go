@@ -9,8 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"aiserve/assistant"
 	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
 	"aiserve/assistant/workspace"
 )
 
@@ -52,8 +52,8 @@ func (d *answerDocument) buffer() (uri, text string, reported bool) {
 	return uri, "", false
 }
 
-// reopen shows the document with every turn in entries. Whatever the user has added to it stays.
-func (d *answerDocument) reopen(entries []history.Entry) {
+// reopen shows the document with all these turns. Whatever the user has added to it stays.
+func (d *answerDocument) reopen(turns []assistant.StoredTurn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	uri, _, reported := d.buffer()
@@ -61,12 +61,12 @@ func (d *answerDocument) reopen(entries []history.Entry) {
 	case d.claim.busy():
 	case reported:
 		d.adoptBuffer()
-		d.insertLocked(missingTurns(d.text, entries))
+		d.insertLocked(missingTurns(d.text, turns, d.server))
 	default:
 		d.onDisk, _ = workspace.ReadText(d.path()) // there may be no file yet
 		d.text = withFooter(d.onDisk)
 		d.buffered.Store(false)
-		d.insertLocked(missingTurns(d.text, entries))
+		d.insertLocked(missingTurns(d.text, turns, d.server))
 	}
 	d.show(uri)
 }

@@ -55,7 +55,7 @@ func connect(t *testing.T, w *Workspace, model *modeltest.Server, q quirks) *edi
 	out, serverOut, err := os.Pipe()
 	OK(t, err)
 	e := &editor{Workspace: w, t: t, model: model, in: in, exited: make(chan bool, 1), buffers: map[string]string{}, quirks: q}
-	env := map[string]string{"HOME": w.Home, "AISERVE_BASE_URL": model.URL, "AISERVE_MODEL": "scripted"}
+	env := map[string]string{"HOME": w.Home, "AISERVE_BASE_URL": model.URL, "AISERVE_MODEL": "scripted", "AISERVE_LOCAL_SERVERS": model.URL}
 	a := assistant.New(config.Sources{Getenv: func(name string) string { return env[name] }})
 	go func() {
 		orderly := Serve(t.Context(), serverIn, serverOut, a, "test")

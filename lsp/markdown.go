@@ -12,7 +12,6 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/edit"
 	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
 	"aiserve/assistant/slice"
 )
 
@@ -20,6 +19,7 @@ import (
 type turnView struct {
 	waited   bool // for the turn before it
 	document *answerDocument
+	insert   func(text string) // into that
 	root     string
 	turn     assistant.Turn
 	stop     context.CancelFunc
@@ -51,7 +51,7 @@ func (v *turnView) show(event assistant.Event) {
 			text = v.heading("") + "\n\n" + strings.TrimLeft(text, "\n")
 		}
 		v.answer.WriteString(event.Text)
-		v.document.insert(text)
+		v.insert(text)
 	case assistant.ToolEvent:
 		if event.Output != "" {
 			v.write(v.heading("") + "\n\n" + gather.Fenced("text", lastLines(event.Output)))
@@ -60,6 +60,11 @@ func (v *turnView) show(event assistant.Event) {
 		}
 	case assistant.EditEvent:
 		v.write(v.heading("") + "\n\n" + gather.Fenced("diff", strings.TrimSuffix(event.Diff, "\n")))
+	case assistant.UsageEvent:
+		v.write(v.heading("") + "\n\n*" + event.Text + "*")
+	case assistant.RewindEvent:
+		v.turn.Text = event.Text
+		v.held += quoted("This turn replaces an earlier one, and those after it.")
 	case assistant.NoticeEvent:
 		if v.held += quoted(event.Text); v.headed {
 			v.write(v.heading(""))
@@ -107,7 +112,7 @@ func (v *turnView) heading(title string) (text string) {
 
 // write adds paragraphs of our own, outside any code block that the answer left open.
 func (v *turnView) write(text string) {
-	v.document.insert(closeFence(v.answer.String()) + assistant.Printable(text))
+	v.insert(edit.Closed(v.answer.String())[v.answer.Len():] + assistant.Printable(text))
 	v.answer.Reset()
 }
 
@@ -167,14 +172,6 @@ func places(group []slice.Slice, first slice.Slice) string {
 	return strings.TrimSuffix(": "+strings.Join(names, ", "), ": ")
 }
 
-// closeFence returns the line that closes the code block which text leaves open, or "".
-func closeFence(text string) string {
-	if blocks := edit.Blocks(text); len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
-		return "\n" + blocks[len(blocks)-1].Unclosed
-	}
-	return ""
-}
-
 // lastLines keeps a command's output from burying the answer.
 func lastLines(output string) string {
 	const shown = 15
@@ -187,20 +184,18 @@ func lastLines(output string) string {
 
 // missingTurns renders the turns that a document does not hold: those asked elsewhere, or all
 // of them if it was never saved.
-func missingTurns(document string, entries []history.Entry) string {
+func missingTurns(document string, turns []assistant.StoredTurn, s *server) string {
 	var out strings.Builder
-	for _, turn := range history.Turns(slices.DeleteFunc(slices.Clone(entries), func(e history.Entry) bool { return e.Kind == history.Clear })) {
-		heading := assistant.Printable("## " + turn.Question.Title)
-		if _, rest, present := strings.Cut(document, heading); present {
+	for _, turn := range turns {
+		if _, rest, present := strings.Cut(document, assistant.Printable("## "+turn.Events[0].Text)); present {
 			document = rest
 			continue
 		}
-		out.WriteString(questionHeading(turn.Question.Title, turn.Question.Text) + contextList(turn.Question.Slices))
-		answer := turn.Answer()
-		out.WriteString("\n\n" + answer.Text + closeFence(answer.Text))
-		if ending := assistant.Ending(answer.Finish); ending != "" {
-			out.WriteString(quoted(ending))
+		view := turnView{document: &answerDocument{server: s}, turn: assistant.Turn{Text: turn.Text}, insert: func(text string) { out.WriteString(text) }}
+		for _, event := range turn.Events {
+			view.show(event)
 		}
+		view.write("")
 	}
-	return assistant.Printable(out.String())
+	return out.String()
 }

@@ -47,7 +47,7 @@ func TestChatStreamsItsEventsBeforeItsResult(t *testing.T) {
 			text += message.Get("params.value.text").Str
 		}
 	}
-	Equal(t, slices.Compact(kinds), []string{"start", "context", "reasoning", "text"})
+	Equal(t, slices.Compact(kinds), []string{"start", "context", "reasoning", "text", "usage"})
 	Equal(t, []string{text, result.Get("text").Str}, slices.Repeat([]string{strings.Join(pieces, "")}, 2))
 	Equal(t, e.seen("$/progress", "value.kind"), []string{"begin", "end"})
 	Equal(t, result.Get("usage").Raw, `{"input":900,"output":40,"cached":800}`)

@@ -30,12 +30,31 @@ type Service struct {
 // Methods returns the table to mount.
 func (s *Service) Methods() map[string]conn.Method {
 	return map[string]conn.Method{
-		"aiserve/chat":                   conn.Concurrent(s.chat),
+		"aiserve/chat":                   request(s, s.chat),
 		"aiserve/approve":                conn.Immediate(s.approve),
-		"aiserve/status":                 conn.Concurrent(s.status),
-		"aiserve/complete":               conn.Concurrent(s.complete),
+		"aiserve/status":                 request(s, s.status),
+		"aiserve/complete":               request(s, s.complete),
+		"aiserve/conversations":          request(s, s.conversations),
+		"aiserve/transcript":             request(s, s.transcript),
+		"aiserve/rename":                 request(s, s.rename),
+		"aiserve/delete":                 request(s, s.delete),
+		"aiserve/models":                 request(s, s.models),
 		"window/workDoneProgress/cancel": conn.Notification(s.cancelProgress),
 	}
+}
+
+// request runs a handler beside later messages, on the editor as it was at its own.
+func request[P any](s *Service, handle func(context.Context, workspace.Editor, P) (any, error)) conn.Method {
+	return conn.Concurrent(func(params P) conn.Work {
+		editor := s.Editor()
+		return func(ctx context.Context) (any, error) {
+			result, err := handle(ctx, editor, params)
+			if errors.Is(err, assistant.ErrBadTurn) {
+				return nil, conn.InvalidParams("%v", err)
+			}
+			return result, err
+		}
+	})
 }
 
 type chatParams struct {
@@ -51,47 +70,32 @@ type chatParams struct {
 	WorkDoneToken      any                 `json:"workDoneToken"`
 }
 
-func (s *Service) chat(params chatParams) conn.Work {
-	turn := assistant.Turn{
-		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics,
-		From: params.From, Model: params.Model, Images: params.Images, Editor: s.Editor(), Now: s.Editor,
-	}
-	return func(ctx context.Context) (any, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer s.BeginProgress(params.WorkDoneToken, cancel)()
-		outbox := assistant.NewOutbox(mergeInterval, func(event assistant.Event) { s.progress(params.PartialResultToken, event) })
-		defer outbox.Close()
+func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chatParams) (any, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer s.BeginProgress(params.WorkDoneToken, cancel)()
+	outbox := assistant.NewOutbox(mergeInterval, func(event assistant.Event) { s.progress(params.PartialResultToken, event) })
+	defer outbox.Close()
 
-		host := Host{outbox, s.Effects}
-		if params.Approvals {
-			host.Effects = drawnApprovals{s.Effects, s.Approvals, outbox}
-		}
-		outcome, err := s.Assistant.Run(ctx, turn, host)
-		if errors.Is(err, assistant.ErrBadTurn) {
-			return nil, conn.InvalidParams("%v", err)
-		}
-		return outcome, err
+	host := Host{outbox, s.Effects}
+	if params.Approvals {
+		host.Effects = drawnApprovals{s.Effects, s.Approvals, outbox}
 	}
+	return s.Assistant.Run(ctx, assistant.Turn{
+		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics,
+		From: params.From, Model: params.Model, Images: params.Images, Editor: editor, Now: s.Editor,
+	}, host)
 }
 
-func (s *Service) status(struct{}) conn.Work {
-	editor := s.Editor()
-	return func(context.Context) (any, error) { return s.Assistant.Status(editor), nil }
+func (s *Service) status(_ context.Context, editor workspace.Editor, _ struct{}) (any, error) {
+	return s.Assistant.Status(editor), nil
 }
 
 type completeParams struct {
 	Text string `json:"text"`
 }
 
-type completeResult struct {
-	Items []gather.Completion `json:"items"`
-}
-
-func (s *Service) complete(params completeParams) conn.Work {
-	editor := s.Editor()
-	return func(ctx context.Context) (any, error) {
-		items, err := s.Assistant.Complete(ctx, editor, params.Text)
-		return completeResult{items}, err
-	}
+func (s *Service) complete(ctx context.Context, editor workspace.Editor, params completeParams) (any, error) {
+	items, err := s.Assistant.Complete(ctx, editor, params.Text)
+	return map[string]any{"items": items}, err
 }

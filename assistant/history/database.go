@@ -5,157 +5,124 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"aiserve/assistant/sqlite"
 )
 
-// SchemaVersion is the format that this program writes, kept in SQLite's user_version.
-const SchemaVersion = 1
-
-const schema = `
+// The changes of an edit are whole files, so they stand last in their row and are read only
+// when they are needed. words is the index for search: see search.go.
+var format = sqlite.Format{Version: 1, Schema: `
 CREATE TABLE IF NOT EXISTS conversations (
-	id      TEXT PRIMARY KEY,
+	number  INTEGER PRIMARY KEY,
+	id      TEXT NOT NULL UNIQUE,
 	title   TEXT NOT NULL,
 	updated INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX IF NOT EXISTS conversations_by_time ON conversations (updated);
 CREATE TABLE IF NOT EXISTS entries (
 	sequence     INTEGER PRIMARY KEY,
 	id           TEXT NOT NULL UNIQUE,
-	conversation TEXT NOT NULL REFERENCES conversations,
+	conversation TEXT NOT NULL REFERENCES conversations (id),
 	kind         TEXT NOT NULL,
+	turn         TEXT NOT NULL,
 	at           INTEGER NOT NULL,
+	request      TEXT NOT NULL,
+	searchable   INTEGER NOT NULL,
 	text         TEXT NOT NULL,
-	details      TEXT NOT NULL
+	details      TEXT NOT NULL,
+	changes      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX IF NOT EXISTS entries_in_order ON entries (conversation, sequence);
-CREATE INDEX IF NOT EXISTS edits ON entries (sequence) WHERE kind = 'edit';`
+CREATE INDEX IF NOT EXISTS entries_by_kind ON entries (conversation, kind, sequence);
+CREATE INDEX IF NOT EXISTS edits ON entries (sequence) WHERE kind = 'edit';
+CREATE INDEX IF NOT EXISTS requests ON entries (request) WHERE request != '';
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, content = '', columnsize = 0);
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);`}
 
-const busyTimeout = 700 * time.Millisecond
-
-func open(path string) (*sql.DB, error) {
-	if err := createPrivately(path); err != nil {
-		return nil, err
-	}
-	db, err := sqlite.Open(path, fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(normal)")
-	if err != nil {
-		return nil, err
-	}
-	// The switch to WAL does not wait for a lock, and ten windows may open a new file at once.
-	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(5 * time.Millisecond) {
-		if err = prepare(db); !sqlite.Busy(err) || time.Now().After(deadline) {
-			break
+func writeEntries(tx *sql.Tx, entries []Entry) error {
+	for _, entry := range entries {
+		if err := writeEntry(tx, entry); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
+	return nil
 }
 
-// createPrivately makes the file before SQLite does, which gives its journals the same mode.
-// An existing file is never opened here: closing it would drop this process's locks on it.
-func createPrivately(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func prepare(db *sql.DB) error {
-	var version int
-	if err := db.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == SchemaVersion {
-		return err
-	}
-	if version > SchemaVersion {
-		return fmt.Errorf("a newer aiserve wrote it (format %d, and this one reads %d), so it is left as it is", version, SchemaVersion)
-	}
-	if _, err := db.Exec("PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	return transact(db, func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", schema, SchemaVersion))
-		return err
-	})
-}
-
-func transact(db *sql.DB, work func(*sql.Tx) error) error {
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback() // a full disk has rolled it back already
-		return err
-	}
-	return tx.Commit()
-}
-
-func writeEntries(db *sql.DB, entries []Entry) error {
-	return transact(db, func(tx *sql.Tx) error {
-		for _, entry := range entries {
-			details, err := json.Marshal(entry)
-			if err != nil {
-				return err
-			}
-			at := entry.At.UnixMicro()
-			if _, err := tx.Exec(`INSERT INTO conversations VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-				SET title = iif(title = '', excluded.title, title), updated = max(updated, excluded.updated)`,
-				entry.Conversation, entry.Title, at); err != nil {
-				return err
-			}
-			if _, err := tx.Exec(`INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-				SET text = excluded.text, details = excluded.details`,
-				entry.ID, entry.Conversation, string(entry.Kind), at, entry.Text, string(details)); err != nil {
-				return err
-			}
+func writeEntry(tx *sql.Tx, entry Entry) error {
+	if entry.Turn != "" { // its question may have been deleted meanwhile, in another window
+		if err := tx.QueryRow("SELECT 1 FROM entries WHERE id = ?", entry.Turn).Scan(new(int)); errors.Is(err, sql.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	details, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	changes, _ := json.Marshal(entry.Changes) // strings and bytes
+	var number, sequence int64
+	at := entry.At.UnixMicro()
+	if err := tx.QueryRow(`INSERT INTO conversations VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET title = iif(title = '', excluded.title, title), updated = max(updated, excluded.updated) RETURNING number`,
+		entry.Conversation, entry.Title, at).Scan(&number); err != nil {
+		return err
+	}
+	if entry.searchable() {
+		if err := unindex(tx, "entries.id = ?", entry.ID); err != nil {
+			return err
+		}
+	}
+	if err := tx.QueryRow(`INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET request = excluded.request, searchable = excluded.searchable, text = excluded.text, details = excluded.details RETURNING sequence`,
+		entry.ID, entry.Conversation, string(entry.Kind), entry.Turn, at, entry.Request, entry.searchable(), entry.Text, string(details), string(changes),
+	).Scan(&sequence); err != nil || !entry.searchable() {
+		return err
+	}
+	return index(tx, number, sequence, entry.Text)
 }
 
 func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
-	return query(db, func(rows *sql.Rows) (entry Entry, err error) {
-		var at int64
-		var details []byte
-		if err := rows.Scan(&entry.ID, &entry.Conversation, &entry.Kind, &at, &entry.Text, &details); err != nil {
-			return entry, err
-		}
-		entry.At = time.UnixMicro(at)
-		return entry, json.Unmarshal(details, &entry)
-	}, "SELECT id, conversation, kind, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
+	return sqlite.Query(db, func(e *Entry) []any {
+		return []any{&e.ID, &e.Conversation, &e.Kind, &e.Turn, moment{&e.At}, &e.Text, encoded{e}}
+	}, "SELECT id, conversation, kind, turn, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
 }
 
-func readConversations(db *sql.DB) ([]Conversation, error) {
-	return query(db, func(rows *sql.Rows) (c Conversation, err error) {
-		var updated int64
-		err = rows.Scan(&c.ID, &c.Title, &updated)
-		c.Updated = time.UnixMicro(updated)
-		return c, err
-	}, "SELECT id, title, updated FROM conversations WHERE title != '' ORDER BY updated DESC")
-}
-
-func query[T any](db *sql.DB, scan func(*sql.Rows) (T, error), statement string, args ...any) (items []T, err error) {
-	rows, err := db.Query(statement, args...)
+// readRecent reads from where the last question says that its request began, and the
+// conversation's mode and model wherever they were set.
+func readRecent(db *sql.DB, conversation string) ([]Entry, error) {
+	const latest = "(SELECT max(sequence) FROM entries WHERE conversation = ?1 AND kind = '%s')"
+	var start int64
+	if err := db.QueryRow(`SELECT coalesce((SELECT sequence FROM entries WHERE id =
+		(SELECT coalesce(details ->> 'since', id) FROM entries WHERE sequence = `+fmt.Sprintf(latest, Question)+`)), 0)`, conversation).Scan(&start); err != nil {
+		return nil, err
+	}
+	choices, err := readEntries(db, fmt.Sprintf("sequence < ?2 AND sequence IN ("+latest+", "+latest+")", Mode, Model), conversation, start)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, rows.Err()
+	tail, err := readEntries(db, "conversation = ? AND sequence >= ?", conversation, start)
+	return append(choices, tail...), err
+}
+
+func readConversations(db *sql.DB, where string, args ...any) ([]Conversation, error) {
+	return sqlite.Query(db, func(c *Conversation) []any { return []any{&c.number, &c.ID, &c.Title, moment{&c.Updated}} },
+		"SELECT number, id, title, updated FROM conversations WHERE "+where+" ORDER BY updated DESC", args...)
+}
+
+// moment reads a column of microseconds.
+type moment struct{ *time.Time }
+
+func (m moment) Scan(value any) error {
+	microseconds, _ := value.(int64)
+	*m.Time = time.UnixMicro(microseconds)
+	return nil
+}
+
+// encoded reads a column of JSON.
+type encoded struct{ target any }
+
+func (e encoded) Scan(value any) error {
+	text, _ := value.(string)
+	return json.Unmarshal([]byte(text), e.target)
 }

@@ -1,14 +1,14 @@
 package history
 
 import (
-	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"aiserve/assistant/sqlite"
 )
 
 // Store is one workspace's history, shared with other processes. It opens on first use. What
@@ -16,8 +16,7 @@ import (
 type Store struct {
 	Path string
 
-	opening sync.Mutex
-	db      *sql.DB
+	database sqlite.Shared
 
 	mu      sync.Mutex
 	unsaved []*Entry
@@ -26,7 +25,7 @@ type Store struct {
 }
 
 // writeWait is the longest that a turn waits for one write.
-const writeWait = busyTimeout + 200*time.Millisecond
+const writeWait = sqlite.BusyTimeout + 200*time.Millisecond
 
 var errSlow = errors.New("the database is locked or the disk is slow")
 
@@ -71,10 +70,7 @@ func (s *Store) write() {
 	for s.failure = nil; s.failure == nil && len(s.unsaved) > 0; {
 		batch := slices.Clone(s.unsaved)
 		s.mu.Unlock()
-		db, err := s.database()
-		if err == nil {
-			err = writeEntries(db, copies(batch))
-		}
+		err := s.transact(func(tx *sql.Tx) error { return writeEntries(tx, copies(batch)) })
 		s.mu.Lock()
 		if s.failure = err; err == nil {
 			s.unsaved = slices.DeleteFunc(s.unsaved, func(entry *Entry) bool { return slices.Contains(batch, entry) })
@@ -84,60 +80,12 @@ func (s *Store) write() {
 	s.writing = nil
 }
 
-// Entries returns a conversation's log, which is empty if there is no such conversation.
-// With an error it returns what is in memory.
-func (s *Store) Entries(conversation string) ([]Entry, error) {
-	unsaved := s.inMemory() // before the read, so that an entry being written is in one or both
-	entries, err := read(s, func(db *sql.DB) ([]Entry, error) { return readEntries(db, "conversation = ?", conversation) })
-	for _, entry := range unsaved {
-		if i := slices.IndexFunc(entries, func(old Entry) bool { return old.ID == entry.ID }); i >= 0 {
-			entries[i] = entry
-		} else if entry.Conversation == conversation {
-			entries = append(entries, entry)
-		}
-	}
-	return entries, err
-}
-
-// LastEdited returns the conversation that applied the newest edit, or "".
-func (s *Store) LastEdited() (string, error) {
-	edits, err := read(s, func(db *sql.DB) ([]Entry, error) {
-		return readEntries(db, "sequence = (SELECT max(sequence) FROM entries WHERE kind = 'edit')")
-	})
-	for _, entry := range slices.Backward(append(edits, s.inMemory()...)) {
-		if entry.Kind == Edit {
-			return entry.Conversation, nil
-		}
-	}
-	return "", err
-}
-
-// Conversations lists those that have a question, newest first.
-func (s *Store) Conversations() ([]Conversation, error) {
-	unsaved := s.inMemory()
-	all, err := read(s, readConversations)
-	for _, entry := range unsaved {
-		if entry.Title != "" && !slices.ContainsFunc(all, func(c Conversation) bool { return c.ID == entry.Conversation }) {
-			all = slices.Insert(all, 0, Conversation{entry.Conversation, entry.Title, entry.At})
-		}
-	}
-	return all, err
-}
-
-// Check proves that the database is sound and can be written.
-func (s *Store) Check() error {
-	db, err := s.database()
+func (s *Store) transact(work func(*sql.Tx) error) error {
+	db, err := s.database.Open(s.Path, format)
 	if err != nil {
-		return s.explain(err)
-	}
-	return s.explain(transact(db, func(tx *sql.Tx) error {
-		var verdict string
-		if err := tx.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict != "ok" {
-			return cmp.Or(err, errors.New(verdict))
-		}
-		_, err := tx.Exec(fmt.Sprint("PRAGMA user_version = ", SchemaVersion))
 		return err
-	}))
+	}
+	return sqlite.Transact(db, work)
 }
 
 // Close writes what it can and closes the database.
@@ -145,33 +93,7 @@ func (s *Store) Close() error {
 	if err := s.Flush(); err != nil {
 		return err
 	}
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	db := s.db
-	if s.db = nil; db == nil {
-		return nil
-	}
-	return db.Close()
-}
-
-func read[T any](s *Store, work func(*sql.DB) ([]T, error)) (items []T, err error) {
-	if _, err := os.Stat(s.Path); errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	db, err := s.database()
-	if err == nil {
-		items, err = work(db)
-	}
-	return items, s.explain(err)
-}
-
-func (s *Store) database() (db *sql.DB, err error) {
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	if s.db == nil {
-		s.db, err = open(s.Path)
-	}
-	return s.db, err
+	return s.database.Close()
 }
 
 func (s *Store) inMemory() []Entry {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"aiserve/assistant/sqlite"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -74,7 +75,7 @@ func TestTenWindowsStartAtOnce(t *testing.T) {
 }
 
 func rawConnection(t *testing.T, path string) *sql.DB {
-	db, err := open(path)
+	db, err := new(sqlite.Shared).Open(path, format)
 	OK(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db

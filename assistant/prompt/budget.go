@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -13,13 +14,31 @@ import (
 // messageOverhead is what a server adds around each message, with room for an aside.
 const messageOverhead = 12
 
-// Tokens estimates the size of a request.
+// imageTokens is about the most that providers count for a picture, which they scale down.
+const imageTokens = 1600
+
+// Tokens estimates the size of messages.
 func Tokens(messages []model.Message) (total int) {
 	for _, message := range messages {
-		total += messageOverhead + tokens.Estimate(message.Text)
+		total += messageOverhead + tokens.Estimate(message.Text) + imageTokens*len(message.Images)
 		for _, call := range message.Calls {
 			total += messageOverhead + tokens.Estimate(call.Arguments)
 		}
+	}
+	return total
+}
+
+// ToolTokens estimates the size of a tool's definition.
+func ToolTokens(tool model.Tool) int {
+	schema, _ := json.Marshal(tool.Parameters) // plain data
+	return messageOverhead + tokens.Estimate(tool.Name+" "+tool.Description+" "+string(schema))
+}
+
+// RequestTokens estimates the size of a request with its tools.
+func RequestTokens(request model.Request) int {
+	total := Tokens(request.Messages)
+	for _, tool := range request.Tools {
+		total += ToolTokens(tool)
 	}
 	return total
 }
@@ -41,6 +60,19 @@ func NewBudget(window, maxTokens, contextTokens int) Budget {
 	answer := min(cmp.Or(maxTokens, min(window/4, 8192)), window/2)
 	input := (window - answer) * 9 / 10
 	return Budget{Input: input, Output: cmp.Or(maxTokens, window/4), Rules: input / 6, Context: min(contextTokens, input/2), Question: input / 2, Result: min(input/4, maxResultTokens)}
+}
+
+// Corrected scales the budget by how a server counted a request that had this estimate. A lower
+// count wins back only the margin, since some servers leave cached tokens out of theirs. Rules
+// keep their share, so that the system prompt stays the same.
+func (b Budget) Corrected(estimate, counted int) Budget {
+	const telling = 500 // in less, a server's own template is too large a part
+	if estimate >= telling {
+		ratio := min(max(float64(counted)/float64(estimate), 0.95), 2.5)
+		b.Input = int(float64(b.Input) / ratio)
+		b.Context, b.Question, b.Result = min(b.Context, b.Input/2), min(b.Question, b.Input/2), min(b.Result, b.Input/4)
+	}
+	return b
 }
 
 // Carried is the turns that a new request starts from: those of the last request and that
@@ -84,14 +116,23 @@ func Shorten(text string, limit int) (short string, cut bool) {
 // droppedResult stands for a tool's result that has made room.
 const droppedResult = "(This result was dropped to fit the window.)"
 
-// Fit drops the oldest results of tools until messages cost at most limit.
+// Fit drops the oldest results of tools until messages cost at most limit. It drops them in
+// large steps, so that most requests still extend the one before.
 func Fit(messages []model.Message, limit int) []model.Message {
 	if !slices.ContainsFunc(messages, func(m model.Message) bool { return m.Role == model.ToolResult }) {
 		return messages
 	}
-	excess := Tokens(messages) - limit
+	step, excess := max(limit/2, 1), Tokens(messages)-limit
+	if excess <= 0 {
+		return messages
+	}
+	spare := (step - excess%step) % step
+	unread := len(messages) - 1 // the results that the model has just asked for go only if they must
+	for unread > 0 && messages[unread].Role == model.ToolResult {
+		unread--
+	}
 	for i, message := range messages[:len(messages)-1] {
-		if excess > 0 && message.Role == model.ToolResult {
+		if message.Role == model.ToolResult && (excess > 0 || excess+spare > 0 && i < unread) {
 			messages[i].Text = droppedResult
 			excess -= tokens.Estimate(message.Text) - tokens.Estimate(droppedResult)
 		}
@@ -101,12 +142,14 @@ func Fit(messages []model.Message, limit int) []model.Message {
 
 // cost is a turn's tokens without its tools' results, which Fit can drop.
 func cost(turn history.Turn) int {
-	total := messageOverhead + tokens.Estimate(turn.Question.Context) + tokens.Estimate(turn.Question.Text)
-	for _, step := range turn.Steps {
-		if step.Kind == history.Result {
-			step.Text = droppedResult
+	total := messageOverhead + tokens.Estimate(turn.Question.Context) + tokens.Estimate(turn.Question.Text) + imageTokens*len(turn.Question.Images)
+	for i := range turn.Steps {
+		switch step := &turn.Steps[i]; step.Kind {
+		case history.Result:
+			total += Tokens([]model.Message{{Text: droppedResult}})
+		case history.Answer, history.Feedback, history.Note:
+			total += Tokens([]model.Message{{Text: step.Text, Calls: step.Calls}})
 		}
-		total += Tokens([]model.Message{{Text: step.Text, Calls: step.Calls}})
 	}
 	return total
 }

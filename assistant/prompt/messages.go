@@ -9,16 +9,41 @@ import (
 	"aiserve/assistant/model"
 )
 
-// Messages renders the system prompt and the turns, for the model with this name. Whatever became
-// of those turns, roles alternate, no message is empty and every call has its result.
-func Messages(system string, turns []history.Turn, modelName string) []model.Message {
-	b := builder{messages: []model.Message{{Role: model.System, Text: system}}}
-	for _, turn := range turns {
+// Past is what a request is made from.
+type Past struct {
+	System  string
+	Summary string // of the turns before these
+	Turns   []history.Turn
+}
+
+// Tokens estimates its size, without the results of tools, which Fit can drop.
+func (p Past) Tokens() int {
+	total := Tokens([]model.Message{{Text: p.System}, {Text: p.Summary}})
+	for _, turn := range p.Turns {
+		total += cost(turn)
+	}
+	return total
+}
+
+// Messages renders it for an endpoint. Whatever became of the turns, roles alternate, no message
+// is empty and every call has its result. An earlier image goes along only if some model has taken
+// it and this one is not blind, so that a refusal is never repeated.
+func (p Past) Messages(endpoint string, blind bool) []model.Message {
+	b := builder{messages: []model.Message{{Role: model.System, Text: p.System}}}
+	if p.Summary != "" { // a model wrote it from files and results, so it is no part of the system prompt
+		b.aside = "(A summary of our earlier turns:\n\n" + p.Summary + ")\n\n"
+	}
+	for i, turn := range p.Turns {
+		images := turn.Question.Images
+		if len(images) > 0 && i < len(p.Turns)-1 && (blind || turn.Answer().Text == "") {
+			b.aside, images = b.aside+"(An image was here, which you cannot see.)\n\n", nil
+		}
 		b.user(turn.Question.Context + turn.Question.Text)
+		b.messages[len(b.messages)-1].Images = images
 		for _, step := range turn.Steps {
 			switch step.Kind {
 			case history.Answer:
-				b.answer(step, turn.Steps, step.Model == modelName)
+				b.answer(step, turn.Steps, step.Endpoint == endpoint)
 			case history.Feedback:
 				b.user(step.Text)
 			case history.Note:
@@ -79,7 +104,7 @@ func WithoutTools(messages []model.Message) (plain []model.Message) {
 			message.Text += "\n(I used " + call.Name + " with " + call.Arguments + ")"
 		}
 		if message.Role != model.ToolResult {
-			plain = append(plain, model.Message{Role: message.Role, Text: message.Text})
+			plain = append(plain, model.Message{Role: message.Role, Text: message.Text, Images: message.Images})
 		} else if last := &plain[len(plain)-1]; last.Role == model.User {
 			last.Text += "\n\n" + message.Text
 		} else {

@@ -19,8 +19,8 @@ func Open(path string, pragmas ...string) (*sql.DB, error) {
 	return sql.Open("sqlite", address.String())
 }
 
-// Busy reports whether err means that another connection holds a lock.
-func Busy(err error) bool {
+// busy reports whether err means that another connection holds a lock.
+func busy(err error) bool {
 	failure, ok := errors.AsType[*driver.Error](err)
 	return ok && failure.Code()&0xFF == codes.SQLITE_BUSY
 }

@@ -1,0 +1,167 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aiserve/assistant/edit"
+	"aiserve/assistant/history"
+	"aiserve/assistant/model"
+	"aiserve/assistant/prompt"
+)
+
+// goBack makes the turn the replacement of an earlier one. Nothing is given up until its question is stored.
+func (t *running) goBack(id string) error {
+	t.loadWhole()
+	at := slices.IndexFunc(t.entries, func(e history.Entry) bool { return e.ID == id && e.Kind == history.Question })
+	if at < 0 {
+		return fmt.Errorf("%w: this conversation has no turn %.40q", ErrBadTurn, id)
+	}
+	old := t.entries[at]
+	if t.replaces = id; t.Location == nil {
+		t.Location, t.oldTarget = old.Asked.Location, old.Asked.Target
+		t.findCode()
+	}
+	t.Input, t.entries = cmp.Or(t.Input, old.Asked.Input), history.Rewound(t.entries, id)
+	if len(t.Images) == 0 {
+		attached, _ := t.images() // by /image, and so still in the log
+		for _, image := range old.Images[min(len(attached), len(old.Images)):] {
+			t.Images = append(t.Images, Image{Name: image.Name, Data: image.Data})
+		}
+	}
+	return nil
+}
+
+// askAgain runs text in the place of a turn, about what that turn was about.
+func (t *running) askAgain(ctx context.Context, turn history.Turn, text string) (string, error) {
+	t.Location, t.Text = nil, text
+	if err := t.goBack(turn.Question.ID); err != nil {
+		return "", err
+	}
+	return "", t.dispatch(ctx)
+}
+
+// numberedTurn reads a turn's number in /turns, which may be left out for the last one.
+func (t *running) numberedTurn(argument string) (turn history.Turn, rest string, err error) {
+	t.loadWhole()
+	turns := history.AllTurns(t.entries)
+	word, rest := firstArgument(argument)
+	n, err := strconv.Atoi(word)
+	if err != nil {
+		n, rest = len(turns), argument
+	}
+	if len(turns) == 0 {
+		return turn, "", fmt.Errorf("%w: this conversation has no turns yet", ErrBadTurn)
+	} else if n < 1 || n > len(turns) {
+		return turn, "", fmt.Errorf("%w: this conversation has turns 1 to %d (/turns lists them)", ErrBadTurn, len(turns))
+	}
+	return turns[n-1], rest, nil
+}
+
+func (t *running) listTurns(context.Context, string) (string, error) {
+	t.loadWhole()
+	var out strings.Builder
+	for i, turn := range history.AllTurns(t.entries) {
+		fmt.Fprintf(&out, "%d. %s\n", i+1, turn.Question.Title)
+	}
+	return cmp.Or(out.String(), "This conversation has no turns yet.\n"), nil
+}
+
+func (t *running) retry(ctx context.Context, argument string) (string, error) {
+	turn, rest, err := t.numberedTurn(argument)
+	if err != nil {
+		return "", err
+	} else if rest != "" {
+		return "", fmt.Errorf("%w: /retry asks the same again, and /redo QUESTION asks something else", ErrBadTurn)
+	}
+	return t.askAgain(ctx, turn, turn.Question.Typed())
+}
+
+func (t *running) redo(ctx context.Context, argument string) (string, error) {
+	turn, text, err := t.numberedTurn(argument)
+	if err != nil {
+		return "", err
+	} else if text == "" {
+		return "", fmt.Errorf("%w: write /redo, a turn's number and the new question", ErrBadTurn)
+	}
+	return t.askAgain(ctx, turn, text)
+}
+
+func (t *running) amend(_ context.Context, argument string) (string, error) {
+	turn, text, err := t.numberedTurn(argument)
+	if err != nil {
+		return "", err
+	} else if text == "" {
+		return "", fmt.Errorf("%w: write /amend, a turn's number and the new answer", ErrBadTurn)
+	}
+	entry := t.newEntry(history.Amend)
+	entry.Turn, entry.Text = turn.Question.ID, t.assistant.Mask(text)
+	t.record(entry)
+	if _, recent := history.Summarised(t.entries); !slices.ContainsFunc(recent, func(r history.Turn) bool { return r.Question.ID == entry.Turn }) {
+		t.notice("That turn is summarised or cleared, so the model does not see the change.")
+	}
+	t.outcome.Reload = true
+	return fmt.Sprintf("The answer to “%s” is now your text.\n", turn.Question.Title), nil
+}
+
+func (t *running) forget(_ context.Context, argument string) (string, error) {
+	turn, _, err := t.numberedTurn("")
+	if err != nil {
+		return "", err
+	} else if argument != "" {
+		return "", fmt.Errorf("%w: /forget deletes the last turn, and takes no argument", ErrBadTurn)
+	}
+	t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Start)) // so that the id outlives its only turn
+	if err := t.erased(t.home.history.Forget(turn.Question)); err != nil {
+		return "", err
+	}
+	t.outcome.Reload = true
+	text := fmt.Sprintf("The turn “%s” is deleted.", turn.Question.Title)
+	if turn.Question.Replaces != "" {
+		text += " What it had replaced is back."
+	}
+	return text + "\n", nil
+}
+
+func (t *running) goOn(ctx context.Context, _ string) (string, error) {
+	if last := lastReply(t.entries); last.Text == "" || last.Finish == model.Stop {
+		return "", fmt.Errorf("%w: there is no answer that was cut off", ErrBadTurn)
+	}
+	return "", t.ask(ctx, question{text: prompt.Text("continue"), title: "Continue", alone: true, goesOn: true})
+}
+
+// lastReply returns the latest answer that has text, joined to those that it goes on from.
+func lastReply(entries []history.Entry) history.Entry {
+	for i, entry := range slices.Backward(entries) {
+		if entry.Kind != history.Answer && entry.Kind != history.Amend || entry.Text == "" {
+			continue
+		} else if entry.Kind == history.Amend {
+			entry.Finish = model.Stop
+		} else if history.Last(entries[:i], history.Question).Asked.GoesOn {
+			entry.Text = joined(lastReply(entries[:i]).Text, entry.Text)
+		}
+		return entry
+	}
+	return history.Entry{}
+}
+
+// joined makes one code block of one that was cut off and opened again.
+func joined(start, rest string) string {
+	cut, reopened := edit.Blocks(start), edit.Blocks(rest)
+	if len(cut) == 0 || cut[len(cut)-1].Unclosed == "" || len(reopened) == 0 || strings.TrimSpace(rest[:reopened[0].Start]) != "" {
+		return start + rest
+	}
+	last := cut[len(cut)-1]
+	if first, _, _ := strings.Cut(last.Code, "\n"); strings.HasPrefix(reopened[0].Code, first+"\n") {
+		return start[:last.Start] + rest[reopened[0].Start:] // the model has begun the block anew
+	}
+	_, code, _ := strings.Cut(rest[reopened[0].Start:], "\n")
+	if unfinished := start[strings.LastIndexByte(start, '\n')+1:]; strings.HasPrefix(strings.TrimSpace(code), strings.TrimSpace(unfinished)) {
+		start = strings.TrimSuffix(start, unfinished)
+	}
+	return start + code
+}

@@ -1,0 +1,104 @@
+// Package ledger adds up what models have used, for all of a user's windows and workspaces.
+package ledger
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"aiserve/assistant/sqlite"
+)
+
+var format = sqlite.Format{Version: 1, Schema: `
+CREATE TABLE IF NOT EXISTS usage (
+	day       TEXT NOT NULL,
+	model     TEXT NOT NULL,
+	workspace TEXT NOT NULL,
+	input     INTEGER NOT NULL,
+	output    INTEGER NOT NULL,
+	cached    INTEGER NOT NULL,
+	written   INTEGER NOT NULL,
+	calls     INTEGER NOT NULL,
+	cost      REAL NOT NULL,
+	unpriced  INTEGER NOT NULL,
+	estimated INTEGER NOT NULL,
+	PRIMARY KEY (day, model, workspace)
+) STRICT, WITHOUT ROWID;`}
+
+// Row is what one model has used in one workspace on one day.
+type Row struct {
+	Day       string `json:"day"`
+	Model     string `json:"model"`
+	Workspace string `json:"workspace"`
+	Spent
+}
+
+func (r *Row) fields() []any {
+	return []any{&r.Day, &r.Model, &r.Workspace, &r.Input, &r.Output, &r.Cached, &r.Written, &r.Calls, &r.Cost, &r.Unpriced, &r.Estimated}
+}
+
+// Day names the local day of a moment.
+func Day(moment time.Time) string { return moment.Format(time.DateOnly) }
+
+// Ledger is one file. What cannot be written to it is kept in memory, where it still counts.
+type Ledger struct {
+	Path string
+
+	database sqlite.Shared
+	mu       sync.Mutex
+	unsaved  []Row
+}
+
+// Add records rows, and any that could not be written before.
+func (l *Ledger) Add(rows ...Row) error {
+	l.mu.Lock()
+	batch := slices.Concat(l.unsaved, rows)
+	l.unsaved = nil
+	l.mu.Unlock()
+	if len(batch) == 0 {
+		return nil
+	}
+	db, err := l.database.Open(l.Path, format)
+	if err == nil {
+		err = sqlite.Transact(db, func(tx *sql.Tx) error { return add(tx, batch) })
+	}
+	if err != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.unsaved = append(l.unsaved, batch...)
+		return fmt.Errorf("%s: %w", l.Path, err)
+	}
+	return nil
+}
+
+func add(tx *sql.Tx, rows []Row) error {
+	for _, row := range rows {
+		if _, err := tx.Exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+			input = input + excluded.input, output = output + excluded.output, cached = cached + excluded.cached,
+			written = written + excluded.written, calls = calls + excluded.calls, cost = cost + excluded.cost,
+			unpriced = unpriced + excluded.unpriced, estimated = estimated + excluded.estimated`, row.fields()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Since returns the rows of a day and of all later ones.
+func (l *Ledger) Since(day string) (rows []Row, err error) {
+	db, err := l.database.Open(l.Path, format)
+	if err == nil {
+		rows, err = sqlite.Query(db, (*Row).fields, "SELECT * FROM usage WHERE day >= ?", day)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", l.Path, err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(append(rows, l.unsaved...), func(row Row) bool { return row.Day < day }), nil
+}
+
+// Close writes what it can and closes the file.
+func (l *Ledger) Close() error { return errors.Join(l.Add(), l.database.Close()) }

@@ -1,0 +1,112 @@
+// Package portable turns a conversation into files that other programs read, and back. Its JSON
+// holds OpenAI's messages with a few more fields, so one reader takes both.
+package portable
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aiserve/assistant/edit"
+	"aiserve/assistant/gather"
+	"aiserve/assistant/history"
+	"aiserve/assistant/ledger"
+	"aiserve/assistant/model"
+)
+
+const version = 1
+
+type document struct {
+	Version  int       `json:"aiserve"`
+	Title    string    `json:"title"`
+	Messages []message `json:"messages"`
+}
+
+type message struct {
+	Role    string  `json:"role"`
+	Content content `json:"content"`
+	Calls   []call  `json:"tool_calls,omitempty"`
+	CallID  string  `json:"tool_call_id,omitempty"`
+
+	Kind      history.Kind `json:"kind,omitempty"` // of a user's message that is no question
+	At        time.Time    `json:"at,omitzero"`
+	Title     string       `json:"title,omitempty"`
+	Context   string       `json:"context,omitempty"`
+	Reasoning string       `json:"reasoning,omitempty"`
+	Model     string       `json:"model,omitempty"`
+	Finish    model.Finish `json:"finish,omitempty"`
+	Spent     ledger.Spent `json:"usage,omitzero"`
+}
+
+type call struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+}
+
+var roles = map[history.Kind]model.Role{
+	history.Question: model.User, history.Feedback: model.User, history.Note: model.User,
+	history.Answer: model.Assistant, history.Result: model.ToolResult,
+}
+
+// JSON renders all that the model was told and has said.
+func JSON(title string, entries []history.Entry) string {
+	all := document{version, title, []message{}}
+	for _, turn := range history.AllTurns(entries) {
+		for _, e := range slices.Concat([]history.Entry{turn.Question}, turn.Steps) {
+			m := message{
+				Role: string(roles[e.Kind]), Content: content{e.Text, e.Images}, CallID: e.CallID, At: e.At.Truncate(time.Second),
+				Title: e.Title, Context: e.Context, Reasoning: e.Reasoning, Model: e.Model, Finish: e.Finish, Spent: e.Spent,
+			}
+			if e.Kind == history.Feedback || e.Kind == history.Note {
+				m.Kind = e.Kind
+			} else if e.Kind == history.Answer {
+				m.Finish = cmp.Or(e.Finish, model.Interrupted)
+			}
+			for _, made := range e.Calls {
+				c := call{ID: made.ID, Type: "function"}
+				c.Function.Name, c.Function.Arguments = made.Name, made.Arguments
+				m.Calls = append(m.Calls, c)
+			}
+			if m.Role != "" {
+				all.Messages = append(all.Messages, m)
+			}
+		}
+	}
+	encoded, _ := json.MarshalIndent(all, "", "  ") // plain data
+	return string(encoded) + "\n"
+}
+
+// Markdown renders the questions, answers and edits, for people.
+func Markdown(title string, entries []history.Entry) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n", title)
+	for _, turn := range history.AllTurns(entries) {
+		q := turn.Question
+		fmt.Fprintf(&out, "\n## You, %s\n\n%s\n", q.At.Format("2006-01-02 15:04"), edit.Closed(q.Typed()))
+		for _, image := range q.Images {
+			fmt.Fprintf(&out, "\n*With the image %s.*\n", image.Name)
+		}
+		fmt.Fprintf(&out, "\n## %s\n", cmp.Or(turn.Answer().Model, "Assistant"))
+		for _, step := range turn.Steps {
+			switch step.Kind {
+			case history.Answer:
+				if step.Text != "" {
+					fmt.Fprintf(&out, "\n%s\n", edit.Closed(strings.TrimSpace(step.Text)))
+				}
+				if step.Finish != model.Stop {
+					out.WriteString("\n*This answer is incomplete.*\n")
+				}
+			case history.Edit, history.Diff:
+				fmt.Fprintf(&out, "\n%s\n", gather.Fenced("diff", strings.TrimSuffix(step.Text, "\n")))
+			}
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,89 @@
+package assistant
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"aiserve/assistant/gather"
+	"aiserve/assistant/history"
+	"aiserve/assistant/index"
+	"aiserve/assistant/model"
+	"aiserve/assistant/prompt"
+	"aiserve/assistant/redact"
+	"aiserve/assistant/tokens"
+	"aiserve/assistant/tool"
+)
+
+// question is what the model is asked.
+type question struct {
+	text     string
+	action   string // the title of the command that wrote it, which needs code to act on
+	title    string // if neither that nor the text should be
+	aim      aim
+	onlyAdds bool // to what it aims at
+	alone    bool // it is about the conversation, so it gets no code of its own
+	goesOn   bool // it asks for the rest of the last answer
+
+	model    string // for this question alone
+	fresh    bool   // no earlier turns go with it
+	noTools  bool
+	attached string                // goes before it
+	whole    bool                  // it is refused rather than cut
+	gather   func(*gather.Request) // changes what code is looked for
+
+	typed  bool // it comes from the turn's own text, input and images
+	images []model.Image
+}
+
+// word fits the question's text, and returns what is attached to it, fitted too.
+func (t *running) word(c *composed, q question) (attached string, err error) {
+	masker, limit := t.assistant.masker(), c.budget.Question
+	if q.typed {
+		c.entry.Replaces, c.entry.Asked = t.replaces, history.Asked{Location: t.Location, GoesOn: q.goesOn}
+	}
+	text, attached := masker.Mask(q.text), masker.Mask(q.attached)
+	size := tokens.Estimate(text) + tokens.Estimate(attached)
+	if q.whole && size > limit {
+		return "", fmt.Errorf("%w: the prompt has about %d tokens, and this model takes %d", ErrBadTurn, size, limit)
+	}
+	var cut [3]bool
+	c.entry.Text, cut[0] = prompt.Shorten(text, limit)
+	left := max(limit-tokens.Estimate(c.entry.Text), limit/8)
+	if attached, cut[1] = prompt.Shorten(attached, left); attached != "" {
+		attached += "\n\n"
+	}
+	if q.typed && strings.TrimSpace(t.Input) != "" {
+		c.entry.Asked.Input, cut[2] = prompt.Shorten(masker.Mask(t.Input), max(left-tokens.Estimate(attached), limit/8))
+		attached += "Input:\n" + gather.Fenced("", strings.TrimRight(c.entry.Asked.Input, "\n")) + "\n\n"
+	}
+	if cut != [3]bool{} {
+		t.noticeOn("cut", "The message is too long for the model's window, so its middle was cut.")
+	}
+	return attached, nil
+}
+
+// takeAim finds the text that the reply will replace, and asks for that.
+func (t *running) takeAim(c *composed, q question, files *index.Snapshot, focus *gather.Focus) (err error) {
+	masker := t.assistant.masker()
+	if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
+		return fmt.Errorf("%w: %w", ErrBadTurn, err)
+	}
+	c.target.onlyAdds = q.onlyAdds
+	masker.Learn(c.target.draft.Text)
+	c.entry.Asked.Target = tool.Digest(masker.Mask(c.target.old()))
+	if t.oldTarget != "" && t.oldTarget != c.entry.Asked.Target {
+		return fmt.Errorf("%w: that code in %s has changed or moved since: /undo the edit first, or select it again", ErrBadTurn, c.target.draft.Path)
+	} else if size := tokens.Estimate(c.target.old()); size > min(c.budget.Question, c.budget.Output) {
+		return fmt.Errorf("%w: %d tokens of %s are too many for this model to rewrite: select less", ErrBadTurn, size, c.target.draft.Path)
+	}
+	c.entry.Text += masker.Mask(c.target.instruction())
+	return nil
+}
+
+func title(q question, masker *redact.Masker, text string, focus *gather.Focus) string {
+	if q.action != "" && focus != nil {
+		text = q.action + ": " + focus.Subject()
+	}
+	return Brief(cmp.Or(masker.Mask(q.title), text), TitleLength)
+}
