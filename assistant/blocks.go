@@ -12,6 +12,7 @@ import (
 	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
+	"aiserve/assistant/plugin"
 	"aiserve/assistant/tool"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
@@ -24,21 +25,16 @@ func (t *running) block(argument string, suits func(edit.Block) bool) (edit.Bloc
 	if given := edit.Blocks(argument); len(given) == 1 && given[0].Unclosed == "" {
 		return given[0], strings.TrimSpace(argument[:given[0].Start]), nil
 	}
-	var blocks []edit.Block
-	for _, entry := range slices.Backward(t.entries) {
-		if entry.Kind == history.Answer && entry.Text != "" {
-			if blocks = edit.Blocks(workspace.Decode(entry.Text)); entry.Finish != model.Stop && len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
-				return edit.Block{}, "", errors.New("the last answer was cut off inside a code block")
-			}
-			break
-		}
+	last := lastReply(t.entries)
+	blocks := edit.Blocks(workspace.Decode(last.Text))
+	if last.Finish != model.Stop && len(blocks) > 0 && blocks[len(blocks)-1].Unclosed != "" {
+		return edit.Block{}, "", errors.New("the last answer was cut off inside a code block")
 	}
-	at := strings.LastIndexByte(argument, ' ') + 1
-	if n, err := strconv.Atoi(argument[at:]); err == nil {
+	if rest, n, numbered := cutNumber(argument); numbered {
 		if n < 1 || n > len(blocks) || blocks[n-1].Unclosed != "" {
 			return edit.Block{}, "", fmt.Errorf("the last answer has no complete code block %d", n)
 		}
-		return blocks[n-1], strings.TrimSpace(argument[:at]), nil
+		return blocks[n-1], rest, nil
 	}
 	blocks = slices.DeleteFunc(blocks, func(b edit.Block) bool { return b.Unclosed != "" || strings.TrimSpace(b.Code) == "" || !suits(b) })
 	if len(blocks) != 1 {
@@ -47,14 +43,31 @@ func (t *running) block(argument string, suits func(edit.Block) bool) (edit.Bloc
 	return blocks[0], argument, nil
 }
 
+// cutNumber takes a last word that is a number off an argument.
+func cutNumber(argument string) (rest string, n int, found bool) {
+	at := strings.LastIndexByte(argument, ' ') + 1
+	n, err := strconv.Atoi(argument[at:])
+	if err != nil {
+		return argument, 0, false
+	}
+	return strings.TrimSpace(argument[:at]), n, true
+}
+
 func isShell(b edit.Block) bool {
 	return slices.Contains([]string{"sh", "bash", "shell", "zsh", "console"}, b.Language)
 }
 
 func isSQL(b edit.Block) bool { return strings.Contains(b.Language, "sql") }
 
-// Runnable reports whether /run takes a block.
-func Runnable(b edit.Block) bool { return isShell(b) || isSQL(b) }
+// Runnable reports whether /run takes a block, in the workspace of a location.
+func (a *Assistant) Runnable(editor workspace.Editor, location *workspace.Location, b edit.Block) bool {
+	return runnable(a.pluginsIn(a.Home(editor, location)), b)
+}
+
+func runnable(plugins plugin.Catalog, b edit.Block) bool {
+	_, processed := plugins.Processors[b.Language]
+	return isShell(b) || isSQL(b) || processed
+}
 
 // write proposes a code block as the whole of a file.
 func (t *running) write(ctx context.Context, argument string) (string, error) {
@@ -125,14 +138,21 @@ func (t *running) placeFor(env tool.Env, block edit.Block) (*rewrite, error) {
 
 func (t *running) put(ctx context.Context, env tool.Env, target *rewrite, code, warning string) (string, error) {
 	set, _, err := target.with(env, code)
-	if _, broken := errors.AsType[*tool.SyntaxError](err); broken {
-		warning += " But " + err.Error()
-	} else if err != nil {
+	doubt, err := asWarning(err)
+	if err != nil {
 		return "", fmt.Errorf("nothing was changed: %w", err)
 	} else if len(set) == 0 {
 		return "The file holds that code already.\n", nil
 	}
-	return t.offered(ctx, set, warning)
+	return t.offered(ctx, set, warning+doubt)
+}
+
+// asWarning leaves it to the user whether an edit may add a syntax error. Other errors stay errors.
+func asWarning(err error) (string, error) {
+	if _, broken := errors.AsType[*tool.SyntaxError](err); broken {
+		return " But " + err.Error(), nil
+	}
+	return "", err
 }
 
 // offered ends a command whose outcome the gate has told the user of, unless the mode forbade it.

@@ -40,7 +40,7 @@ func (t *running) choose(ctx context.Context, set edit.Set, warning string) edit
 		choices = append(choices, choiceHunks)
 	}
 	question := fmt.Sprintf("Apply the edit to %s?%s", exactly(strings.Join(set.Paths(), ", ")), warning)
-	switch decision := t.decide(ctx, Approval{question, append(choices, choiceDiscard), set}); {
+	switch decision := t.decide(ctx, Approval{question, append(choices, choiceDiscard), set, warning == ""}); {
 	case decision.Choice == choiceFiles || decision.Choice == choiceHunks:
 		if hunks := t.pick(ctx, set, decision.Choice == choiceHunks); ctx.Err() == nil {
 			return set.Only(hunks)

@@ -12,7 +12,7 @@ import (
 func (a *Assistant) Complete(ctx context.Context, editor workspace.Editor, text string) ([]gather.Completion, error) {
 	var found []gather.Completion
 	if typed, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(typed, " \n") {
-		for _, command := range Commands() {
+		for _, command := range a.CommandsAt(editor, nil) {
 			if strings.HasPrefix(command.Name, strings.ToLower(typed)) {
 				found = append(found, gather.Completion{Text: "/" + command.Name, Kind: "command", Detail: command.Summary})
 			}

@@ -22,6 +22,7 @@ type Approval struct {
 	Question string // one line
 	Choices  []string
 	Edit     edit.Set // if it is about all of one
+	Routine  bool     // it is an edit with no warning, or a command that is confined and has no network
 }
 
 // Decision is the answer to an approval.
@@ -59,9 +60,9 @@ func (t *running) carryOut(ctx context.Context, plan tool.Plan, warning string) 
 			return "", errRefused
 		}
 		result, err := t.runShell(ctx, *plan.Shell)
-		return describe(result), err
+		return t.describe(result), err
 	case plan.Foreign != nil:
-		if !t.permits(ctx, plan.Foreign.Title+": "+exactly(plan.Foreign.Detail), plan.Foreign.Title+"\n"+plan.Foreign.Detail) {
+		if !t.permitsForeign(ctx, *plan.Foreign) {
 			return "", errRefused
 		}
 		return plan.Foreign.Do(ctx)
@@ -87,14 +88,14 @@ func (t *running) approve(ctx context.Context, question string, choices ...strin
 }
 
 // permits asks about an action, unless exactly that was always allowed. With no key it cannot be.
-func (t *running) permits(ctx context.Context, question, key string) bool {
+func (t *running) permits(ctx context.Context, approval Approval, key string) bool {
 	sources := t.assistant.Sources()
-	if key == "" {
-		return t.approve(ctx, question, choiceRun, choiceRefuse) == choiceRun
+	if approval.Choices = []string{choiceRun, choiceAlways, choiceRefuse}; key == "" {
+		approval.Choices = []string{choiceRun, choiceRefuse}
 	} else if sources.Allows(t.code.root, key) {
 		return true
 	}
-	choice := t.approve(ctx, question, choiceRun, choiceAlways, choiceRefuse)
+	choice := t.decide(ctx, approval).Choice
 	if choice == choiceAlways {
 		if err := sources.Allow(t.code.root, key); err != nil {
 			t.notice("That choice could not be remembered: %v.", err)
@@ -103,15 +104,28 @@ func (t *running) permits(ctx context.Context, question, key string) bool {
 	return choice == choiceRun || choice == choiceAlways
 }
 
+func (t *running) permitsForeign(ctx context.Context, effect tool.Foreign) bool {
+	question := effect.Title + ": " + exactly(effect.Detail)
+	if effect.Verb != "" {
+		return t.approve(ctx, question, effect.Verb, choiceRefuse) == effect.Verb
+	}
+	return t.permits(ctx, Approval{Question: question}, effect.Title+"\n"+effect.Detail)
+}
+
 // permitsShell decides about a command. One that the settings name needs no approval, if it can be confined.
 func (t *running) permitsShell(ctx context.Context, shell tool.Shell, configured bool) bool {
+	shown, key := exactly(shell.Line), strings.Join(append([]string{shell.Line}, shell.Values...), "\x00")
+	for _, entry := range shell.Values {
+		name, value, _ := strings.Cut(entry, "=")
+		shown += fmt.Sprintf("; with %s=%q", name, t.assistant.Mask(value))
+	}
 	switch {
 	case sandbox.Name() == "":
-		return t.permits(ctx, "Run with NO SANDBOX, with all your rights and the network: "+exactly(shell.Line), "")
+		return t.permits(ctx, Approval{Question: "Run with NO SANDBOX, with all your rights and the network: " + shown}, "")
 	case shell.Network:
-		return t.permits(ctx, "Run in the sandbox, WITH THE NETWORK: "+exactly(shell.Line), "network\n"+shell.Line)
+		return t.permits(ctx, Approval{Question: "Run in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
 	}
-	return configured || t.permits(ctx, "Run in the sandbox: "+exactly(shell.Line), "sandbox\n"+shell.Line)
+	return configured || t.permits(ctx, Approval{Question: "Run in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
 }
 
 // exactly shows a command so that no line break or invisible character can hide a part of it.

@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/edit"
 	"aiserve/assistant/history"
 	"aiserve/assistant/redact"
+	"aiserve/assistant/tool"
 	"aiserve/assistant/workspace"
 )
 
@@ -70,4 +71,17 @@ func (t *running) showEdit(set edit.Set) (diff string) {
 	diff = set.Diff(t.shown)
 	t.host.Emit(Event{Type: EditEvent, Diff: diff, Paths: set.Paths()})
 	return diff
+}
+
+// save proposes drafts that are no model's direct reply, and so cannot be sent back for repair.
+func (t *running) save(ctx context.Context, warning string, drafts ...*tool.Draft) error {
+	set, err := tool.Finish(drafts...)
+	doubt, err := asWarning(err)
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	} else if len(set) == 0 {
+		t.notice("Nothing was changed: %s holds that text already.", drafts[0].Path)
+		return nil
+	}
+	return t.offer(ctx, set, warning+doubt)
 }

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/edit"
 	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
+	"aiserve/assistant/plugin"
 	"aiserve/assistant/sandbox"
 	"aiserve/assistant/sqlite"
 	"aiserve/assistant/tool"
@@ -21,15 +24,30 @@ const maxFailedChecks = 3
 
 // runShell runs a command that the gate has permitted.
 func (t *running) runShell(ctx context.Context, shell tool.Shell) (sandbox.Result, error) {
+	command, err := t.confined(shell)
+	if err != nil {
+		return sandbox.Result{}, err
+	}
+	result, err := sandbox.Run(ctx, command)
+	if err != nil {
+		return result, err
+	}
+	if len(command.Policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
+		result.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
+	}
+	result.Output = t.assistant.Mask(Printable(workspace.Decode(result.Output)))
+	t.host.Emit(Event{Type: ToolEvent, Name: "run", Output: t.describe(result)})
+	return result, nil
+}
+
+// confined sets a command in the workspace's sandbox.
+func (t *running) confined(shell tool.Shell) (sandbox.Command, error) {
 	sources := t.assistant.Sources()
 	view, err := t.assistant.view(t.now(), t.code.root)
 	if err != nil {
-		return sandbox.Result{}, err
+		return sandbox.Command{}, err
 	}
 	policy, err := sandbox.PolicyFor(view, t.assistant.userHome(), sources.Getenv, sources.ConfigDir(), sources.StateDir())
-	if err != nil {
-		return sandbox.Result{}, err
-	}
 	if sources.EnvFile != "" {
 		named, _ := filepath.Abs(sources.EnvFile) // it has been read
 		policy.Hidden = append(policy.Hidden, workspace.RealPath(named))
@@ -37,22 +55,13 @@ func (t *running) runShell(ctx context.Context, shell tool.Shell) (sandbox.Resul
 	for _, path := range policy.Hidden {
 		t.assistant.rememberEnv(path)
 	}
-	result, err := sandbox.Run(ctx, sandbox.Command{
-		Line: shell.Line, Network: shell.Network, Timeout: t.settings.RunTimeout, Env: append(t.environment(), "HOME="+t.assistant.userHome()), Policy: policy,
-	})
-	if err != nil {
-		return result, err
-	}
-	if len(policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
-		result.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
-	}
-	result.Output = t.capped(Printable(workspace.Decode(result.Output)))
-	t.host.Emit(Event{Type: ToolEvent, Name: "run", Output: describe(result)})
-	return result, nil
+	environment := slices.Concat(t.environment(), shell.Values, []string{"HOME=" + t.assistant.userHome()})
+	return sandbox.Command{Line: shell.Line, Network: shell.Network, Timeout: t.settings.RunTimeout, Env: environment, Policy: policy}, err
 }
 
-func describe(result sandbox.Result) string {
-	return strings.TrimLeft(fmt.Sprintf("%s\n(%s)", strings.TrimRight(result.Output, "\n"), result.Ending), "\n")
+// describe fits a result to what the model can take.
+func (t *running) describe(result sandbox.Result) string {
+	return strings.TrimLeft(fmt.Sprintf("%s\n(%s)", strings.TrimRight(t.capped(result.Output), "\n"), result.Ending), "\n")
 }
 
 // check runs the check command after edits. It returns what to tell the model, or "".
@@ -73,7 +82,7 @@ func (t *running) check(ctx context.Context) (feedback string) {
 	if err != nil || !result.Failed {
 		return ""
 	}
-	report := fmt.Sprintf("After that edit, `%s` fails:\n%s\n", shell.Line, gather.Fenced("", describe(result)))
+	report := fmt.Sprintf("After that edit, `%s` fails:\n%s\n", shell.Line, gather.Fenced("", t.describe(result)))
 	if x.checks++; x.checks == maxFailedChecks {
 		t.tell(history.Note, report)
 		t.notice("The check still fails after %d edits, so the model was not asked again.", maxFailedChecks)
@@ -85,28 +94,66 @@ func (t *running) check(ctx context.Context) (feedback string) {
 	return report + "Mend it, or say why it is not the edit's fault."
 }
 
-// runBlock runs the last answer's shell or SQL block. If it fails, the model gets to try again.
-func (t *running) runBlock(ctx context.Context, argument string) (string, error) {
-	block, database, err := t.block(argument, Runnable)
-	switch {
-	case err != nil:
-		return "", err
-	case !isSQL(block) && (!isShell(block) && block.Language != "" || database != ""):
-		return "", fmt.Errorf("%w: /run takes a shell block, or an SQL block and a database", ErrBadTurn)
-	case t.mode() == config.ReadOnly:
+// runCommand runs a typed command, or else a code block of the last answer.
+func (t *running) runCommand(ctx context.Context, argument string) (string, error) {
+	if t.mode() == config.ReadOnly {
 		return "", errReadOnly
+	} else if namesBlock(t.code.root, argument) {
+		return t.runBlock(ctx, argument)
 	}
+	return "", t.runTyped(ctx, argument)
+}
+
+// namesBlock tells [DATABASE] [N], and a block that is written out, from a command.
+func namesBlock(root, argument string) bool {
+	if blocks := edit.Blocks(argument); len(blocks) > 0 {
+		argument = argument[:blocks[0].Start]
+	}
+	name, _, _ := cutNumber(strings.TrimSpace(argument))
+	name = strings.Trim(name, `"`)
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, name)
+	}
+	info, err := os.Stat(path)
+	exists := err == nil && info.Mode().IsRegular()
+	if slices.Contains([]string{".db", ".db3", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(name))) {
+		return exists || !strings.Contains(name, " ")
+	}
+	return name == "" || exists && sqlite.IsDatabase(path)
+}
+
+// runTyped calls no model: the output goes along with the next question.
+func (t *running) runTyped(ctx context.Context, line string) error {
+	output, err := t.carryOut(ctx, tool.Plan{Shell: &tool.Shell{Line: line}}, "")
+	if err != nil {
+		return fmt.Errorf("it was not run: %w", err)
+	}
+	t.tell(history.Note, fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", gather.Fenced("sh", line), gather.Fenced("", output)))
+	return nil
+}
+
+// runBlock runs a shell or SQL block, or hands a block to its plugin. If shell or SQL fails, the model gets to try again.
+func (t *running) runBlock(ctx context.Context, argument string) (string, error) {
+	plugins := t.plugins()
+	block, database, err := t.block(argument, func(b edit.Block) bool { return runnable(plugins, b) })
 	var output string
 	var failed bool
-	if isSQL(block) {
+	switch processor, processed := plugins.Processors[block.Language]; {
+	case err != nil:
+	case isSQL(block):
 		output, failed, err = t.runSQL(ctx, block.Code, database)
-	} else {
+	case database == "" && (isShell(block) || block.Language == ""):
 		output, failed, err = t.runScript(ctx, block)
+	case database == "" && processed:
+		return t.runPlugin(ctx, processor, plugin.Request{Block: &plugin.Block{Language: block.Language, Code: block.Code}})
+	default:
+		err = fmt.Errorf("%w: /run takes a command, a shell block, an SQL block and a database, or a block that has a plugin", ErrBadTurn)
 	}
 	if err != nil {
 		return "", err
 	}
-	report := "I ran that, and it gave:\n" + gather.Fenced("", output)
+	report := "I ran that, and it gave:\n" + gather.Fenced("", t.capped(output))
 	if failed && ctx.Err() == nil {
 		return "", t.ask(ctx, question{text: report + "\nIt failed. Give a corrected version.", title: "After the failed run", alone: true})
 	}
@@ -129,7 +176,7 @@ func (t *running) runScript(ctx context.Context, block edit.Block) (output strin
 		return "", false, fmt.Errorf("it was not run: %w", errRefused)
 	}
 	result, err := t.runShell(ctx, tool.Shell{Line: line})
-	return describe(result), result.Failed, err
+	return t.describe(result), result.Failed, err
 }
 
 // runSQL needs no approval, since it can change nothing.
@@ -152,7 +199,7 @@ func (t *running) runSQL(ctx context.Context, statements, database string) (outp
 	if failure != nil {
 		output = failure.Error()
 	}
-	output = t.capped(Printable(output))
-	t.host.Emit(Event{Type: ToolEvent, Name: "sql", Output: output})
+	output = t.assistant.Mask(Printable(output))
+	t.host.Emit(Event{Type: ToolEvent, Name: "sql", Output: t.capped(output)})
 	return output, failure != nil, nil
 }

@@ -69,7 +69,7 @@ func (s *server) onBlock(document *workspace.Document, location workspace.Locati
 			continue
 		}
 		title, command := "Apply this code", "/apply\n"+gather.Fenced(block.Language, strings.TrimSuffix(block.Code, "\n"))
-		if assistant.Runnable(block) {
+		if s.assistant.Runnable(s.editor(), &location, block) {
 			title, command = "Run this block", strings.Replace(command, "/apply", "/run", 1)
 		} else if block.Language == "diff" {
 			title, command = "Apply the kept proposal", "/apply"
@@ -88,7 +88,7 @@ func (s *server) questions(document *workspace.Document, location workspace.Loca
 			actions = append(actions, action("Do it: "+brief(question), askCommand, arguments{Text: instruction, Location: location, Diagnostics: problems}))
 		}
 	}
-	for _, command := range assistant.Commands() {
+	for _, command := range s.assistant.CommandsAt(s.editor(), &location) {
 		if command.Action != "" && !command.ForProblem {
 			actions = append(actions, action(command.Action, askCommand, arguments{Text: "/" + command.Name, Location: location, Diagnostics: problems}))
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/index"
+	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -40,6 +41,7 @@ func CompleteMention(files *index.Snapshot, typed string) []Completion {
 		}
 	}
 	offer(diffMention, "", "keyword", "uncommitted changes")
+	offer(workspace.Staged, "", "keyword", "staged changes")
 	offer(diagnosticsMention, "", "keyword", "reported problems")
 	for _, source := range symbolSources(files, typed) {
 		for symbol := range source.All() {

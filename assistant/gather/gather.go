@@ -19,7 +19,9 @@ type Request struct {
 	Question    string
 	Focus       *Focus // nil with no selection
 	Diagnostics []Diagnostic
-	Alone       bool // only what has changed is wanted
+	Alone       bool     // only what has changed is wanted
+	Bare        bool     // only what is mentioned is wanted, and what that uses
+	Changes     *Changes // as if they were mentioned
 	Budget      int
 	Earlier     []slice.Slice // what the conversation holds already, oldest first
 }
@@ -59,16 +61,21 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	if !g.Alone {
 		mentions = g.findMentions()
 	}
+	if g.Changes != nil {
+		mentions = append(mentions, mention{word: diffMention, changes: g.Changes})
+	}
 	if g.Focus != nil {
 		g.addFocus(len(mentions) > 0)
 		g.addDiagnostics(false)
 	}
 	g.addMentions(mentions)
 	g.refresh(stale)
-	g.addWorkspaceState()
+	if !g.Bare {
+		g.addWorkspaceState()
+	}
 	if g.Focus != nil {
 		g.addSurroundings()
-	} else if len(mentions) == 0 && !g.Alone {
+	} else if len(mentions) == 0 && !g.Alone && !g.Bare {
 		g.addMatches()
 	} else {
 		g.addUsesOfMentions(mentions)

@@ -2,7 +2,6 @@ package gather
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -17,10 +16,12 @@ import (
 	"aiserve/extractors"
 )
 
+// MaxMentions is how many a question may hold.
+const MaxMentions = 20
+
 const (
 	diffMention        = "diff"
 	diagnosticsMention = "diagnostics"
-	maxMentions        = 20
 	mentioned          = "mentioned"
 )
 
@@ -28,6 +29,7 @@ const (
 type mention struct {
 	word         string
 	folder       string
+	changes      *Changes
 	source       *index.Source
 	lines        extractors.Lines
 	declarations []resolve.Declaration
@@ -56,7 +58,7 @@ func (g *gatherer) findMentions() (found []mention) {
 	if !strings.Contains(g.Question, "@") {
 		return nil
 	}
-	for _, match := range mentionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(g.Question, " "), maxMentions) {
+	for _, match := range mentionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(g.Question, " "), MaxMentions) {
 		word := strings.ReplaceAll(match[1], `"`, "")
 		// The shorter readings drop a sentence's punctuation, and Chinese that follows with no space.
 		bare := strings.TrimSuffix(strings.TrimRight(word, ".,;:!?)]'("), "'s")
@@ -75,8 +77,10 @@ func (g *gatherer) findMentions() (found []mention) {
 
 // readMention reports whether word names something. If that cannot be sent, it says so and returns no word.
 func (g *gatherer) readMention(word string) (m mention, ok bool) {
-	if word == diffMention || word == diagnosticsMention {
+	if word == diagnosticsMention {
 		return mention{word: word}, true
+	} else if m, ok := g.readDiffMention(word); ok {
+		return m, true
 	}
 	name, lines := SplitLines(word)
 	if relative, inside := workspace.Relative(g.files.Root, name); inside && path.IsAbs(name) {
@@ -127,8 +131,8 @@ func (g *gatherer) addMentions(mentions []mention) {
 			whole = g.addFile(m.source, m.lines, limit)
 		case m.folder != "":
 			g.addFolder(m.folder, limit)
-		case m.word == diffMention:
-			whole = g.addDiff(limit)
+		case m.changes != nil:
+			whole = g.addDiff(m, limit)
 		case m.word == diagnosticsMention:
 			g.addDiagnostics(true)
 		}
@@ -191,34 +195,14 @@ func (g *gatherer) addFolder(dir string, limit int) {
 	}
 }
 
-func (g *gatherer) addDiff(limit int) (whole bool) {
-	tracked, untracked, err := g.files.Changes(g.ctx)
-	diff := ""
-	if err == nil {
-		diff, err = g.files.Diff(g.ctx, tracked)
-	}
-	if err != nil {
-		g.notice("@diff was not sent: %v.", err)
-		return true
-	}
-	for _, name := range slices.Concat(tracked, untracked) {
-		if len(diff) > limit*8 {
-			break
-		}
-		text, err := g.files.Read(name)
-		g.masker.Learn(text)
-		if err == nil && slices.Contains(untracked, name) {
-			diff += fmt.Sprintf("--- /dev/null\n+++ b/%s\n+%s\n", name, strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n+"))
-		}
-	}
-	return g.addNote(diffMention, "uncommitted changes", "The saved changes since the last commit", cmp.Or(strings.TrimSuffix(diff, "\n"), "(none)"), limit)
-}
-
 // addUsesOfMentions does for mentioned code what is done for a selection, in brief.
 func (g *gatherer) addUsesOfMentions(mentions []mention) {
 	const maxLines = 400
 	var used []resolve.Reference
 	for _, m := range mentions {
+		if m.changes != nil {
+			g.addAroundChanges(m.changes)
+		}
 		for _, declaration := range m.declarations {
 			used = append(used, g.resolver.Uses(declaration.Source, declaration.Span)...)
 		}

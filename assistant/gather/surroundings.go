@@ -47,8 +47,9 @@ func (g *gatherer) addSurroundings() {
 	g.addBodies(used, reason, typeBody, shortBody)
 	g.addSignatureTypes(used)
 	if f.Symbol != nil && f.Symbol.Name != "" && f.Symbol.Kind != extractors.Extension {
-		g.addCallers(false, maxCallers, "uses "+f.Symbol.Name)
-		g.addCallers(true, maxTests, "tests "+f.Symbol.Name)
+		target := resolve.Declaration{Source: f.Source, Symbol: f.Symbol}
+		g.addCallers(target, false, maxCallers, "uses "+f.Symbol.Name)
+		g.addCallers(target, true, maxTests, "tests "+f.Symbol.Name)
 	}
 	g.addOutline(f.Source, f.whole, "the rest of the file", g.share(8))
 	g.addBodies(slices.DeleteFunc(used, func(r resolve.Reference) bool { return index.Distance(r.Source.Path, f.Path) > 0 }), reason, longBody, longBody)
@@ -134,28 +135,33 @@ func (g *gatherer) misleads(symbol *extractors.Symbol) bool {
 	return false
 }
 
-func (g *gatherer) addCallers(inTests bool, limit int, reason string) {
+func (g *gatherer) addCallers(target resolve.Declaration, inTests bool, limit int, reason string) {
 	if g.left < callerBody/4 {
 		return
 	}
-	for _, call := range g.resolver.Callers(resolve.Declaration{Source: g.Focus.Source, Symbol: g.Focus.Symbol}, inTests, limit) {
-		if call.Symbol != nil && (g.misleads(call.Symbol) || call.Parent != nil && call.Source != g.Focus.Source && g.misleads(call.Parent)) {
+	for _, call := range g.resolver.Callers(target, inTests, limit) {
+		if call.Symbol != nil && g.Focus != nil && (g.misleads(call.Symbol) || call.Parent != nil && call.Source != g.Focus.Source && g.misleads(call.Parent)) {
 			call.Symbol = nil // the use alone
 		}
-		if call.Symbol != nil && g.show(resolve.Reference{Declaration: call.Declaration}, slice.Body, reason, callerBody) {
-			continue
-		}
-		const before, after = 3, 3
-		source, about := call.Source, slice.Slice{Reason: reason, Detail: slice.Excerpt}
-		at := source.LinesOf(call.At)
-		lines := []extractors.Lines{source.LinesOf(source.SpanOf(extractors.Lines{First: at.First - before, Last: at.Last + after}))}
-		if call.Symbol != nil {
-			own := source.LinesOf(call.Span)
-			lines[0] = extractors.Lines{First: max(lines[0].First, own.First), Last: min(lines[0].Last, own.Last)}
-			about.Symbol, lines = call.FullName(), append(lines, source.Signature(call.Symbol)...)
-		}
-		g.add(source, about, extractors.Merge(lines), min(g.left, callerBody))
+		g.addCall(call, reason)
 	}
+}
+
+// addCall adds the declaration around a use, or if that is long, the lines around it.
+func (g *gatherer) addCall(call resolve.Call, reason string) {
+	if call.Symbol != nil && g.show(resolve.Reference{Declaration: call.Declaration}, slice.Body, reason, callerBody) {
+		return
+	}
+	const before, after = 3, 3
+	source, about := call.Source, slice.Slice{Reason: reason, Detail: slice.Excerpt}
+	at := source.LinesOf(call.At)
+	lines := []extractors.Lines{source.LinesOf(source.SpanOf(extractors.Lines{First: at.First - before, Last: at.Last + after}))}
+	if call.Symbol != nil {
+		own := source.LinesOf(call.Span)
+		lines[0] = extractors.Lines{First: max(lines[0].First, own.First), Last: min(lines[0].Last, own.Last)}
+		about.Symbol, lines = call.FullName(), append(lines, source.Signature(call.Symbol)...)
+	}
+	g.add(source, about, extractors.Merge(lines), min(g.left, callerBody))
 }
 
 // addImports adds all of the file's imports, or if they are many, as many as fit.

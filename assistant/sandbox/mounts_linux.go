@@ -24,11 +24,11 @@ type mount struct {
 // mountsFor turns a policy into mounts, outermost first. temp holds what they are made of.
 func mountsFor(c Command, temp string) (mounts []mount, err error) {
 	policy := c.Policy
-	private, emptyFolder, emptyFile := filepath.Join(temp, "tmp"), filepath.Join(temp, "empty"), filepath.Join(temp, "blank")
-	if err := cmp.Or(os.Mkdir(private, 0o700), os.Mkdir(emptyFolder, 0o500), os.WriteFile(emptyFile, nil, 0o400)); err != nil {
+	emptyFolder, emptyFile := filepath.Join(temp, "empty"), filepath.Join(temp, "blank")
+	if err := cmp.Or(os.Mkdir(emptyFolder, 0o500), os.WriteFile(emptyFile, nil, 0o400)); err != nil {
 		return nil, err
 	}
-	mounts = append(mounts, mount{private, "/tmp", true})
+	mounts = append(mounts, mount{scratchIn(temp), "/tmp", true})
 	for _, dir := range existing(slices.Concat(policy.Covered, []string{"/run", "/var/tmp", "/dev/shm"})) {
 		if dir != "/tmp" && dir != "/" {
 			mounts = append(mounts, mount{"", workspace.RealPath(dir), true})

@@ -77,6 +77,12 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 	return p, p.protect(view)
 }
 
+// ReadOnly is the policy with nothing left to write but the temporary folder.
+func (p Policy) ReadOnly() Policy {
+	p.Readable, p.Writable = slices.Concat(p.Readable, p.Writable), nil
+	return p
+}
+
 // protect finds what a command must not read or change inside the workspace. What git ignores
 // stays in sight, since builds need it.
 func (p *Policy) protect(view *workspace.View) error {

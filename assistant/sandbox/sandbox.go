@@ -3,11 +3,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -20,6 +23,8 @@ type Command struct {
 	Timeout time.Duration
 	Env     []string
 	Policy  Policy
+	Files   map[string][]byte // that it finds in $TMPDIR, and may run
+	Stdout  io.Writer         // if it is not to be part of the result's output
 }
 
 // Policy says what a command sees of the disk. Paths are real and absolute. Whatever lies
@@ -57,8 +62,10 @@ type backend struct {
 	command  func(ctx context.Context, c Command, temp string) (*exec.Cmd, error)
 }
 
-var unconfined = backend{command: func(ctx context.Context, c Command, _ string) (*exec.Cmd, error) {
-	return shell(ctx, c.Line), nil
+var unconfined = backend{command: func(ctx context.Context, c Command, temp string) (*exec.Cmd, error) {
+	process := shell(ctx, c.Line)
+	process.Env = []string{"TMPDIR=" + scratchIn(temp)}
+	return process, nil
 }}
 
 // chosen is the first backend that works on this computer.
@@ -96,6 +103,9 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("stopped after %v", c.Timeout))
 	defer cancel()
 
+	if err := furnish(scratchIn(temp), c.Files); err != nil {
+		return Result{}, err
+	}
 	defer c.Policy.reserve()()
 	process, err := b.command(ctx, c, temp)
 	if err != nil {
@@ -103,7 +113,7 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	}
 	output := &ends{overflow: func() { stop(errEndless) }}
 	process.Dir, process.Env = c.Policy.Root, append(append([]string{}, c.Env...), process.Env...)
-	process.Stdout, process.Stderr, process.WaitDelay = output, output, 200*time.Millisecond
+	process.Stdout, process.Stderr, process.WaitDelay = cmp.Or[io.Writer](c.Stdout, output), output, 200*time.Millisecond
 	endGroup := inGroup(process)
 
 	// Bubblewrap ends with the thread that started it, so that thread must outlast it.
@@ -119,4 +129,15 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 		result.Ending, result.Failed = context.Cause(ctx).Error(), true
 	}
 	return result, nil
+}
+
+// scratchIn is the part of a command's temporary folder that it has for its own.
+func scratchIn(temp string) string { return filepath.Join(temp, "tmp") }
+
+func furnish(scratch string, files map[string][]byte) error {
+	err := os.Mkdir(scratch, 0o700)
+	for name, content := range files {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(scratch, name), content, 0o700))
+	}
+	return err
 }

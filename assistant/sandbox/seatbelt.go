@@ -38,6 +38,6 @@ var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, 
 	rule("deny file-read-data file-write*", c.Policy.Hidden...)
 
 	process := exec.CommandContext(ctx, "/usr/bin/sandbox-exec", append(append(args, "-p", profile.String()), shell(ctx, c.Line).Args...)...)
-	process.Env = []string{"TMPDIR=" + temp}
+	process.Env = []string{"TMPDIR=" + scratchIn(temp)}
 	return process, nil
 }}

@@ -56,7 +56,7 @@ func (e Env) lines(all []string, none string) Plan {
 }
 
 func (e Env) load(name string) (*index.Source, error) {
-	resolved, err := e.resolve(name, false)
+	resolved, err := e.Resolve(name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func readFile(_ context.Context, env Env, arguments pathArguments) (Plan, error)
 }
 
 func listDir(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
-	dir, err := env.resolve(arguments.Path, true)
+	dir, err := env.Resolve(arguments.Path, true)
 	if err != nil {
 		return Plan{}, err
 	}

@@ -32,7 +32,7 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
-	under, err := env.resolve(arguments.Path, !env.Files.IsFile(arguments.Path))
+	under, err := env.Resolve(arguments.Path, !env.Files.IsFile(arguments.Path))
 	if err != nil {
 		return Plan{}, err
 	}

@@ -44,13 +44,15 @@ type Plan struct {
 
 // Shell is a command for the sandbox.
 type Shell struct {
-	Line    string `json:"command"`
-	Network bool   `json:"network"`
+	Line    string   `json:"command"`
+	Network bool     `json:"network"`
+	Values  []string `json:"-"` // NAME=value, for its environment
 }
 
 // Foreign is an effect that aiserve cannot confine or take back, such as a call to an MCP server.
 type Foreign struct {
 	Title, Detail string
+	Verb          string // if it cannot be always allowed, the answer that means yes
 	Do            func(ctx context.Context) (string, error)
 }
 
@@ -112,8 +114,8 @@ func run(_ context.Context, _ Env, shell Shell) (Plan, error) {
 	return Plan{Shell: &shell}, nil
 }
 
-// resolve checks a path from the model, which may have written it in full.
-func (e Env) resolve(name string, isFolder bool) (string, error) {
+// Resolve checks a path from the model, which may have written it in full.
+func (e Env) Resolve(name string, isFolder bool) (string, error) {
 	if name == "" && !isFolder {
 		return "", errors.New(`"path" is missing`)
 	}

@@ -20,6 +20,7 @@ type Draft struct {
 	Path     string
 	Text     string // as the model sees text, but with its secrets
 	Language *extractors.Language
+	Anew     bool // Text owes nothing to what the file held, so no remark in it can stand for that
 
 	parsed  *extractors.File // an earlier outline, so that only what changes is parsed
 	raw     string
@@ -28,7 +29,7 @@ type Draft struct {
 
 // Draft opens a file for editing. It need not exist.
 func (e Env) Draft(name string) (*Draft, error) {
-	resolved, err := e.resolve(name, false)
+	resolved, err := e.Resolve(name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func Finish(drafts ...*Draft) (set edit.Set, err error) {
 		if d.Text == before && !d.creates {
 			continue
 		}
-		if err := edit.CheckComplete(before, d.Text); err != nil {
+		if err := edit.CheckComplete(before, d.Text); err != nil && !d.Anew {
 			return nil, err
 		}
 		after, err := edit.Restyle(d.raw, d.Text)

@@ -17,8 +17,9 @@ import (
 const (
 	gitTimeout   = 3 * time.Second
 	maxGitOutput = 1 << 20
-	maxDiffFiles = 200
 )
+
+var errNoRepository = errors.New("the workspace is not a git repository")
 
 // gitDir returns the folder of the repository that holds the root, or "".
 func (v *View) gitDir() string {
@@ -67,7 +68,7 @@ func stampOf(paths ...string) (stamp string) {
 // tracks, then new ones.
 func (v *View) Changes(ctx context.Context) (tracked, untracked []string, err error) {
 	if v.gitDir() == "" {
-		return nil, nil, errors.New("the workspace is not a git repository")
+		return nil, nil, errNoRepository
 	}
 	status, err := v.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "--", ".")
 	above := v.rulesIn(".").above
@@ -86,25 +87,9 @@ func (v *View) Changes(ctx context.Context) (tracked, untracked []string, err er
 	return tracked, untracked, err
 }
 
-// Diff returns how tracked files, which must come from Changes, differ from the last commit.
-func (v *View) Diff(ctx context.Context, names []string) (string, error) {
-	if len(names) == 0 {
-		return "", nil
-	}
-	diff := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--relative"}
-	names = names[:min(len(names), maxDiffFiles)]
-	text, err := v.git(ctx, slices.Concat(diff, []string{"HEAD", "--"}, names)...)
-	if err != nil { // there is no commit yet
-		text, err = v.git(ctx, slices.Concat(diff, []string{"--cached", "--"}, names)...)
-	}
-	return Decode(text), err
-}
-
 // git runs a command that only reads. A downloaded repository's own config can name programs
 // to run, as filters or as a file monitor, so those are switched off.
 func (v *View) git(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
-	defer cancel()
 	overrides := []string{"core.fsmonitor", "core.hooksPath"}
 	keys, _ := v.runGit(ctx, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // fails when there are none
 	overrides = append(overrides, strings.FieldsFunc(keys, func(r rune) bool { return r == 0 })...)
@@ -116,6 +101,8 @@ func (v *View) git(ctx context.Context, args ...string) (string, error) {
 }
 
 func (v *View) runGit(ctx context.Context, env []string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
 	command := exec.CommandContext(ctx, "git", args...)
 	command.Dir = v.Root
 	command.Env = slices.Concat(os.Environ(), env, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1"})

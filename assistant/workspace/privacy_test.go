@@ -103,8 +103,10 @@ func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
 	tracked, untracked, err := w.View().Changes(t.Context())
 	OK(t, err)
 	Equal(t, slices.Concat(tracked, untracked, []string{w.View().Branch()}), []string{"a.txt", "new.txt", "trunk"})
-	diff, err := w.View().Diff(t.Context(), tracked)
+	diff, err := w.View().Diff(t.Context(), "")
 	OK(t, err)
-	Contains(t, diff, "-one\n+two")
+	before, after, err := w.View().Texts(t.Context(), diff.Files[0])
+	OK(t, err)
+	Equal(t, append(diff.Withheld, before, after), []string{".env", "one\n", "two\n"})
 	Equal(t, w.View().IsFile("marker"), false)
 }
