@@ -23,7 +23,7 @@ func BenchmarkService(b *testing.B) {
 	const turns, pieces, piece, token = 200, 500, "a word ", "the-token-of-this-benchmark"
 	s := &server{b: b, model: modeltest.New(b)}
 	command := exec.CommandContext(b.Context(), build(b, "../cmd/aiserve"), "serve", "--http", "0", "--root", "..")
-	command.Env = []string{"HOME=" + b.TempDir(), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_SERVICE_TOKEN=" + token}
+	command.Env = []string{"HOME=" + b.TempDir(), "AISERVE_LOCAL_SERVERS=" + s.model.URL, "AISERVE_ANSWER_CACHE=false", "AISERVE_SERVICE_TOKEN=" + token}
 	stderr, _ := command.StderrPipe()
 	OK(b, command.Start())
 	b.Cleanup(func() { _ = command.Wait() })

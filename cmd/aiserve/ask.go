@@ -3,11 +3,14 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"aiserve/assistant"
 	"aiserve/assistant/model"
+	"aiserve/cmd/aiserve/console"
 )
 
 // The exit statuses of an answer that is not complete.
@@ -17,45 +20,69 @@ const (
 )
 
 func (p *program) askCommand() *cobra.Command {
-	var conversation string
-	var latest bool
 	command := &cobra.Command{
 		Use:   "ask [FILE[:LINE[-LINE]]] QUESTION",
-		Short: "Ask about a place in the code, or about the workspace",
+		Short: "Ask about a place in the code, the workspace, or what is piped in",
 		Example: `  aiserve ask cart.go:42 "why can this be negative?"
   aiserve ask cart.go:30-60 /review
-  aiserve ask "where are retries handled?"
-  aiserve ask --continue "and on a timeout?"`,
-		RunE: func(command *cobra.Command, args []string) error {
-			turn, err := p.turnFor(args)
-			if err != nil {
-				return err
-			}
-			if turn.Text == "" {
-				return errors.New("there is no question: write aiserve " + command.Use)
-			}
-			if turn.Conversation = conversation; latest {
-				if turn.Conversation, err = p.assistant.Latest(turn.Editor.Roots[0]); err != nil {
-					return err
-				} else if turn.Conversation == "" {
-					return errors.New("this workspace has no conversation to continue")
-				}
-			}
-			return p.ask(command.Context(), turn)
-		},
+  aiserve ask --continue "and on a timeout?"
+  go test ./... 2>&1 | aiserve ask "why does this fail?"
+  aiserve ask --code "a script that counts lines by language" > count.sh`,
 	}
-	command.Flags().BoolVarP(&latest, "continue", "c", false, "go on with the newest conversation of the workspace")
-	command.Flags().StringVar(&conversation, "session", "", "go on with the conversation that has this `id` (see aiserve ask /list)")
-	command.MarkFlagsMutuallyExclusive("continue", "session")
+	turnFor := p.conversing(command)
+	asJSON := command.Flags().Bool("json", false, "print each event, and then the result, as a line of JSON")
+	onlyCode := command.Flags().Bool("code", false, "print only the answer's code, and nothing unless it is complete")
+	command.MarkFlagsMutuallyExclusive("json", "code")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx, patient := command.Context(), len(args) > 0 && args[len(args)-1] == "-"
+		if patient {
+			args = args[:len(args)-1]
+		}
+		turn, err := turnFor(args)
+		if err == nil {
+			err = addInput(ctx, &turn, patient)
+		}
+		if err == nil && strings.TrimSpace(turn.Text) == "" {
+			err = errors.New("there is no question: write aiserve " + command.Use)
+		}
+		switch {
+		case *asJSON:
+			return p.askForJSON(ctx, turn, err)
+		case err != nil:
+			return err
+		case *onlyCode:
+			return p.askForCode(ctx, turn)
+		}
+		return p.ask(ctx, turn)
+	}
 	return command
 }
 
+// ask draws the answer for a person, and gives a pipe its plain text.
 func (p *program) ask(ctx context.Context, turn assistant.Turn) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	out := &terminal{gone: cancel}
-	outcome, err := p.assistant.Run(ctx, turn, out)
-	out.endLine()
+	if console.IsTerminal(os.Stdout) {
+		return statusOf(console.Show(ctx, p.runner(turn)))
+	}
+	return statusOf(p.runAt(ctx, turn, &terminal{}))
+}
+
+func (p *program) runAt(ctx context.Context, turn assistant.Turn, out *terminal) (assistant.Outcome, error) {
+	ctx, out.gone = context.WithCancel(ctx)
+	defer out.gone()
+	defer out.endLine()
+	return p.runner(turn)(ctx, out)
+}
+
+func (p *program) runner(turn assistant.Turn) console.Runner {
+	return func(ctx context.Context, host assistant.Host) (assistant.Outcome, error) {
+		if p.wrap != nil {
+			host = p.wrap(host)
+		}
+		return p.assistant.Run(ctx, turn, host)
+	}
+}
+
+func statusOf(outcome assistant.Outcome, err error) error {
 	switch {
 	case err != nil || outcome.Finish == model.Stop:
 		return err

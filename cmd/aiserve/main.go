@@ -50,6 +50,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 type program struct {
 	assistant *assistant.Assistant
 	root      string
+	wrap      func(assistant.Host) assistant.Host // stands between each turn and its host, if set
 }
 
 func (p *program) command() *cobra.Command {
@@ -88,7 +89,10 @@ func (p *program) command() *cobra.Command {
 	for name, usage := range settingFlags {
 		flags.String(name, "", usage)
 	}
-	root.AddCommand(slices.Concat([]*cobra.Command{p.askCommand(), p.serveCommand()}, p.jobCommands(), p.inspectCommands())...)
+	p.completeFlag(root, "model", p.models)
+	p.completeFlag(root, "mode", modes)
+	cobra.CheckErr(root.MarkPersistentFlagDirname("root"))
+	root.AddCommand(slices.Concat([]*cobra.Command{p.chatCommand(), p.askCommand(), p.serveCommand()}, p.jobCommands(), p.inspectCommands())...)
 	return root
 }
 

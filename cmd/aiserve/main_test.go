@@ -29,6 +29,7 @@ type shell struct {
 	t     *testing.T
 	model *modeltest.Server
 	env   []string
+	input string // for run
 }
 
 func newShell(t *testing.T, scripts ...modeltest.Script) *shell {
@@ -45,7 +46,7 @@ package sub
 
 func Price() int { return 42 }
 `)}
-	s.env = []string{"RUN_AS_AISERVE=1", "GORACE=atexit_sleep_ms=0", "HOME=" + s.Home, "AISERVE_LOCAL_SERVERS=" + s.model.URL}
+	s.env = []string{"RUN_AS_AISERVE=1", "GORACE=atexit_sleep_ms=0", "HOME=" + s.Home, "AISERVE_LOCAL_SERVERS=" + s.model.URL, "AISERVE_ANSWER_CACHE=false"}
 	return s
 }
 
@@ -60,7 +61,7 @@ func (s *shell) run(status int, args ...string) (stdout, stderr string) {
 	s.t.Helper()
 	var out, errors strings.Builder
 	command := s.command(args...)
-	command.Stdout, command.Stderr = &out, &errors
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(s.input), &out, &errors
 	if _ = command.Run(); command.ProcessState.ExitCode() != status {
 		s.t.Fatalf("aiserve %q: %v\n%s%s", args, command.ProcessState, &out, &errors)
 	}

@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/gather"
 	"aiserve/assistant/workspace"
+	"aiserve/cmd/aiserve/console"
 	"aiserve/extractors"
 )
 
@@ -65,7 +66,7 @@ func locationOf(word string, followed bool) (*workspace.Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	location := &workspace.Location{URI: workspace.URIOf(path), Range: workspace.Range{End: workspace.Position{Line: math.MaxInt32}}}
+	location := console.WholeFile(workspace.URIOf(path))
 	if lines == nil {
 		return location, nil
 	}

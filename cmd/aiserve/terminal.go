@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,64 +8,49 @@ import (
 	"io"
 	"log"
 	"os"
-	"strconv"
 	"strings"
-
-	"golang.org/x/term"
 
 	"aiserve/assistant"
 	"aiserve/assistant/workspace"
+	"aiserve/cmd/aiserve/console"
 )
 
 // terminal writes the answer alone to standard output, and all else to standard error.
 type terminal struct {
-	gone    func() // called when nobody reads the output any more
+	gone    func()                     // stops the turn, as when nobody reads the output any more
+	divert  func(assistant.Event) bool // takes an event, if it is to be shown otherwise; may be nil
 	midLine bool
 }
 
 func (t *terminal) Emit(event assistant.Event) {
+	if t.divert != nil && t.divert(event) {
+		return
+	}
 	switch text := assistant.Printable(event.Text); event.Type {
 	case assistant.TextEvent:
 		t.write(text)
 	case assistant.NoticeEvent:
 		t.endLine()
 		log.Print(text)
-	case assistant.ToolEvent, assistant.EditEvent:
+	case assistant.ToolEvent:
 		t.endLine()
-		fmt.Fprintln(os.Stderr, assistant.Printable(strings.TrimSpace(cmp.Or(event.Diff, event.Output, event.Name+" "+text))))
+		fmt.Fprintln(os.Stderr, assistant.Printable(strings.TrimSpace(cmp.Or(event.Output, event.Name+" "+text))))
+	case assistant.EditEvent:
+		t.endLine()
+		console.ShowDiff(event.Diff)
 	}
 }
 
 // Approve asks at the keyboard. With nobody there, the answer is no.
 func (t *terminal) Approve(ctx context.Context, approval assistant.Approval) assistant.Decision {
-	return assistant.Decision{Choice: t.choice(ctx, approval)}
+	t.endLine()
+	return console.Approve(ctx, approval, t.stop)
 }
 
-func (t *terminal) choice(ctx context.Context, approval assistant.Approval) string {
-	t.endLine()
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		log.Printf("%s (Not approved: there is no terminal to ask at.)", approval.Question)
-		return ""
+func (t *terminal) stop() {
+	if t.gone != nil {
+		t.gone()
 	}
-	fmt.Fprintln(os.Stderr, approval.Question)
-	for i, choice := range approval.Choices {
-		fmt.Fprintf(os.Stderr, "[%d] %s  ", i+1, choice)
-	}
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-typed:
-		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(approval.Choices) {
-			return approval.Choices[n-1]
-		} else if strings.EqualFold(line, "y") || strings.EqualFold(line, "yes") {
-			return approval.Choices[0]
-		}
-	case <-ctx.Done():
-	}
-	return ""
 }
 
 // Apply is for open documents, and a shell has none: its edits go to the disk.
@@ -75,8 +59,8 @@ func (t *terminal) Apply(context.Context, *workspace.Document, string) error {
 }
 
 func (t *terminal) write(text string) {
-	if _, err := io.WriteString(os.Stdout, text); err != nil && t.gone != nil {
-		t.gone()
+	if _, err := io.WriteString(os.Stdout, text); err != nil {
+		t.stop()
 	}
 	if text != "" {
 		t.midLine = !strings.HasSuffix(text, "\n")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
@@ -25,7 +26,8 @@ type Script struct {
 func ForScript(ctx context.Context, script Script) *Conn {
 	c := &Conn{codec: jsonrpc2.DefaultCodec}
 	c.ctx, c.stop = context.WithCancel(ctx)
-	l := &lines{Script: script, conn: c, in: bufio.NewReader(script.In), answered: make(chan struct{}, 1)}
+	l := &lines{Script: script, conn: c, in: bufio.NewReader(script.In), answered: make(chan struct{}, 1), broken: make(chan struct{})}
+	l.fail = sync.OnceFunc(func() { close(l.broken) })
 	c.peer = jsonrpc2.NewConn(&countingStream{stream{jsonrpc2.NewNDJSONStream(writeOnly{Writer: l}), l.frame, l.finish}, l})
 	return c
 }
@@ -36,6 +38,8 @@ type lines struct {
 	in       *bufio.Reader
 	owed     atomic.Int64 // responses
 	answered chan struct{}
+	broken   chan struct{} // closed by fail, once nothing can be written
+	fail     func()
 }
 
 type countingStream struct {
@@ -77,6 +81,7 @@ func (l *lines) Write(line []byte) (int, error) {
 	n, err := l.Out.Write(line)
 	if err != nil {
 		l.conn.stop()
+		l.fail()
 	}
 	if !gjson.GetBytes(line, "method").Exists() {
 		l.owed.Add(-1)
@@ -91,11 +96,12 @@ func (l *lines) Write(line []byte) (int, error) {
 // finish holds the end of the input back until every request has its response.
 func (l *lines) finish() {
 	l.Ended()
-	for l.owed.Load() > 0 && l.conn.ctx.Err() == nil {
+	defer l.conn.stop()
+	for l.owed.Load() > 0 {
 		select {
 		case <-l.answered:
-		case <-l.conn.ctx.Done():
+		case <-l.broken:
+			return
 		}
 	}
-	l.conn.stop()
 }

@@ -38,7 +38,7 @@ type fixture struct {
 
 func begin(t *testing.T, scripts ...modeltest.Script) *fixture {
 	f := &fixture{t: t, Workspace: Make(t, "-- cart.go --\npackage shop\n"), model: modeltest.New(t, scripts...)}
-	env := map[string]string{"HOME": f.Home, "AISERVE_BASE_URL": f.model.URL, "AISERVE_MODEL": "scripted"}
+	env := map[string]string{"HOME": f.Home, "AISERVE_BASE_URL": f.model.URL, "AISERVE_LOCAL_SERVERS": f.model.URL, "AISERVE_MODEL": "scripted", "AISERVE_ANSWER_CACHE": "false"}
 	a := assistant.New(config.Sources{Getenv: func(name string) string { return env[name] }})
 	t.Cleanup(a.Close)
 	f.HTTP = &HTTP{Server: &Server{Assistant: a, Root: f.Workspace.Root}, Token: token, MaxTurns: 200, Patience: time.Minute}

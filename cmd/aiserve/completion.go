@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aiserve/assistant"
+	"aiserve/assistant/config"
+	"aiserve/assistant/workspace"
+)
+
+// completeWords offers slash commands and mentions, and leaves all else to the shell's file names.
+func (p *program) completeWords(command *cobra.Command, _ []string, typed string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+	turn, err := p.turnFor(nil)
+	if err != nil || strings.Contains(typed, " ") {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	found, _ := p.assistant.Complete(command.Context(), turn.Editor, typed) // a shell has no place for an error
+	directive := cobra.ShellCompDirectiveDefault
+	for _, item := range found {
+		if words = append(words, described(item.Text, item.Detail)); item.Kind == "folder" {
+			directive = cobra.ShellCompDirectiveNoSpace
+		}
+	}
+	return words, directive
+}
+
+func described(word, detail string) cobra.Completion {
+	return cobra.CompletionWithDesc(assistant.Brief(word, 1000), assistant.Brief(detail, assistant.TitleLength))
+}
+
+// completeFlag has the shell offer a flag's values.
+func (p *program) completeFlag(command *cobra.Command, name string, values func(context.Context, workspace.Editor) []cobra.Completion) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, func(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		turn, err := p.turnFor(nil)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return values(command.Context(), turn.Editor), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}))
+}
+
+func (p *program) sessions(_ context.Context, editor workspace.Editor) (ids []cobra.Completion) {
+	const most = 50
+	conversations, _ := p.assistant.Conversations(editor, nil, "", most)
+	for _, each := range conversations {
+		ids = append(ids, described(each.ID, each.Title))
+	}
+	return ids
+}
+
+func (p *program) models(ctx context.Context, editor workspace.Editor) (names []cobra.Completion) {
+	choices, _ := p.assistant.Models(ctx, editor, nil, "")
+	for _, each := range choices {
+		names = append(names, described(each.Name, each.Detail))
+	}
+	return names
+}
+
+func modes(context.Context, workspace.Editor) []cobra.Completion {
+	return []cobra.Completion{string(config.ReadOnly), string(config.Approve), string(config.AcceptEdits)}
+}
