@@ -61,15 +61,16 @@ var ErrBadTurn = errors.New("bad request")
 
 // Assistant serves any number of turns at once. It opens nothing until a turn needs it.
 type Assistant struct {
-	sources  atomic.Pointer[config.Sources]
-	finder   provider.Finder
-	masker   func() *redact.Masker
-	projects sync.Map // root to *project
-	warming  atomic.Bool
-	refusals sync.Map // a set of refusal
-	ledger   ledger.Ledger
-	landing  sync.Mutex // one edit at a time
-	told     sync.Map   // notices that a conversation has had
+	sources   atomic.Pointer[config.Sources]
+	finder    provider.Finder
+	masker    func() *redact.Masker
+	projects  sync.Map // root to *project
+	warming   atomic.Bool
+	refusals  sync.Map // a set of refusal
+	ledger    ledger.Ledger
+	landing   sync.Mutex // one edit at a time
+	told      once       // notices that a conversation has had
+	suggester suggester
 }
 
 // New returns an assistant that takes its settings from sources.

@@ -49,10 +49,10 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 	} else if t.home, t.entries, unread = a.find(turn.Editor, home, turn.Conversation); errors.Is(unread, ErrBadTurn) {
 		return t, unread
 	}
-	t.findCode()
 	t.settings, t.failure = a.Sources().Load(t.home.root)
-	t.line = &line{assistant: a, settings: t.settings, root: t.home.root, notice: t.noticeOn}
+	t.line = &line{assistant: a, root: t.home.root, notice: t.noticeOn}
 	a.rememberKeys(t.settings.Secrets())
+	t.findCode()
 
 	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation, Root: t.code.root})
 	if unread != nil {
@@ -67,6 +67,19 @@ func (t *running) findCode() {
 		t.code = t.assistant.project(root)
 	}
 	t.assistant.rememberEnv(filepath.Join(t.code.root, ".env"))
+
+	// Code from a project that must stay on this computer does so in any conversation.
+	roots := map[string]bool{t.code.root: true}
+	for _, entry := range t.entries {
+		roots[entry.Root] = true
+	}
+	for root := range roots {
+		if root != "" && root != t.home.root {
+			theirs, _ := t.assistant.Sources().Load(root) // if they cannot be read, neither can its code
+			t.settings.LocalOnly = t.settings.LocalOnly || theirs.LocalOnly
+		}
+	}
+	t.line.settings = t.settings
 }
 
 // loadWhole reads the older part of the log too, which few turns need.
@@ -161,7 +174,7 @@ func (t *running) noticeOn(topic, text string) {
 
 // noticeOnce is for what would be just as true on every turn of the conversation.
 func (t *running) noticeOnce(text string) {
-	if _, told := t.assistant.told.LoadOrStore(t.outcome.Conversation+text, true); !told {
+	if t.assistant.told.first(t.outcome.Conversation + text) {
 		t.notice("%s", text)
 	}
 }

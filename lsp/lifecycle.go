@@ -68,8 +68,9 @@ func (s *server) initialize(params initializeParams) (any, error) {
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
 			},
-			CodeActionProvider:     protocol.Boolean(true),
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{askCommand, sendCommand, stopCommand, resumeCommand, chooseCommand}},
+			InlineCompletionProvider: protocol.Boolean(true),
+			CodeActionProvider:       protocol.Boolean(true),
+			ExecuteCommandProvider:   protocol.ExecuteCommandOptions{Commands: []string{askCommand, sendCommand, stopCommand, resumeCommand, chooseCommand}},
 			Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 				Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 			}},

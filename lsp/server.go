@@ -24,9 +24,10 @@ type server struct {
 	methods   map[string]conn.Method
 
 	// Written only on the reader.
-	phase  atomic.Int32
-	state  atomic.Pointer[workspace.Editor]
-	client client
+	phase      atomic.Int32
+	state      atomic.Pointer[workspace.Editor]
+	client     client
+	suggesting suggesting
 
 	answers   answers
 	approvals rpc.Approvals // of turns that no panel draws
@@ -42,7 +43,7 @@ const (
 // Serve speaks LSP until the editor leaves. It reports whether that was orderly: an exit
 // with no shutdown before it is not.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assistant, version string) (orderly bool) {
-	s := &server{assistant: a, conn: conn.New(ctx, in, out, codec{}), version: version}
+	s := &server{assistant: a, conn: conn.New(ctx, in, out, codec{}), version: version, suggesting: suggesting{stop: func() {}}}
 	s.state.Store(&workspace.Editor{Encoding: workspace.UTF16})
 	s.service = &rpc.Service{Assistant: a, Notify: s.conn.Notify, Editor: s.editor, Effects: s, Approvals: new(rpc.Approvals)}
 	s.methods = map[string]conn.Method{
@@ -55,6 +56,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assist
 		"textDocument/didClose":               conn.Notification(s.didClose),
 		"textDocument/didSave":                conn.Notification(s.didSave),
 		"textDocument/codeAction":             conn.Immediate(s.codeActions),
+		"textDocument/inlineCompletion":       conn.Concurrent(s.inlineCompletion),
 		"workspace/executeCommand":            conn.Immediate(s.executeCommand),
 		"workspace/didChangeConfiguration":    conn.Notification(s.didChangeConfiguration),
 		"workspace/didChangeWorkspaceFolders": conn.Notification(s.didChangeFolders),

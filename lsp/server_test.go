@@ -17,7 +17,7 @@ func TestTheLifeCycle(t *testing.T) {
 	e := connect(t, Make(t, cart), modeltest.New(t), quirks{})
 	Equal(t, e.response(e.start("aiserve/status", nil)).Get("error.code").Int(), -32002)
 	claimed := e.initialize(e.URI("")).Get("capabilities.@keys").Raw
-	Equal(t, claimed, `["positionEncoding","textDocumentSync","codeActionProvider","executeCommandProvider","workspace"]`)
+	Equal(t, claimed, `["positionEncoding","textDocumentSync","codeActionProvider","executeCommandProvider","inlineCompletionProvider","workspace"]`)
 	Eventually(t, "the index", func() bool { return e.call("aiserve/status", nil).Get("index").Raw == `{"ready":true,"files":1}` })
 
 	e.Write("~/second/a.go", "")

@@ -25,6 +25,9 @@ func (s *server) didOpen(params documentParams) {
 }
 
 func (s *server) didChange(params documentParams) {
+	if params.TextDocument.URI == s.suggesting.uri {
+		s.suggesting.stop()
+	}
 	s.setEditor(s.editor().Change(params.TextDocument.URI, params.TextDocument.Version, params.ContentChanges))
 }
 

@@ -17,7 +17,7 @@ var layers = []string{
 	"rpc/conn assistant",
 	"assistant/mcp assistant/workflow assistant/plugin",
 	"assistant/tool assistant/portable",
-	"assistant/gather assistant/prompt assistant/provider",
+	"assistant/gather assistant/gap assistant/prompt assistant/provider",
 	"assistant/resolve assistant/history assistant/config assistant/model/openai assistant/model/anthropic assistant/model/ollama assistant/sandbox",
 	"assistant/provider/preset",
 	"assistant/index assistant/ledger assistant/edit assistant/workspace/workspacetest assistant/model/modeltest",
