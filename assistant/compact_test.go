@@ -1,8 +1,18 @@
 package assistant_test
 
-import . "aiserve/assistant/workspace/workspacetest"
+import (
+	"fmt"
+	"strings"
+	"testing"
 
-func note(i int) string { return fmt.Sprintf("Note %d: %s", i, strings.Repeat("alpha beta gamma ", 100)) }
+	"aiserve/assistant/model"
+	"aiserve/assistant/model/modeltest"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func note(i int) string {
+	return fmt.Sprintf("Note %d: %s", i, strings.Repeat("alpha beta gamma ", 100))
+}
 
 func TestOldTurnsAreSummarisedByTheCheaperModelAndStayStored(t *testing.T) {
 	s := start(t, "")

@@ -1,6 +1,21 @@
 package assistant_test
 
-import . "aiserve/assistant/workspace/workspacetest"
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"aiserve/assistant"
+	"aiserve/assistant/model"
+	"aiserve/assistant/model/modeltest"
+	. "aiserve/assistant/workspace/workspacetest"
+)
 
 func (s *session) transcript() assistant.Transcript {
 	transcript, err := s.assistant.Transcript(s.editor, nil, s.conversation)

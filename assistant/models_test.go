@@ -1,6 +1,24 @@
 package assistant_test
 
-import . "aiserve/assistant/workspace/workspacetest"
+import (
+	"encoding/base64"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"github.com/tiktoken-go/tokenizer"
+
+	"aiserve/assistant"
+	"aiserve/assistant/model"
+	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/tokens"
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+)
 
 // second adds a model on a server of its own, with more lines for its table.
 func (s *session) second(name, more string, scripts ...modeltest.Script) *modeltest.Server {

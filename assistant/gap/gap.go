@@ -35,14 +35,14 @@ func Around(before, after string, room int, masker *redact.Masker) (gap model.Ga
 			return gap, false
 		}
 	}
-	whole := masker.Mask(before + after)
-	gap = model.Gap{Before: masker.Mask(before), After: masker.Mask(after)}
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	for _, quote := range []string{`"`, `'`} { // a secret that is still being typed
 		if strings.Count(line, quote)%2 == 1 && masker.Mask(line+quote) != masker.Mask(line)+quote {
 			return gap, false
 		}
 	}
+	whole := masker.Mask(before + after)
+	gap = model.Gap{Before: masker.Mask(before), After: masker.Mask(after)}
 	return gap, gap.Before+gap.After == whole
 }
 
