@@ -48,6 +48,7 @@ func corpus(b *testing.B) string {
 type server struct {
 	*conn.Conn
 	b       *testing.B
+	home    string
 	process *os.Process
 	model   *modeltest.Server
 	texts   chan time.Time // when each text event arrived
@@ -56,9 +57,9 @@ type server struct {
 }
 
 func launch(b *testing.B, program, root string) *server {
-	s := &server{b: b, model: modeltest.New(b), texts: make(chan time.Time, 1000), diffs: make(chan time.Time, 1)}
+	s := &server{b: b, home: b.TempDir(), model: modeltest.New(b), texts: make(chan time.Time, 1000), diffs: make(chan time.Time, 1)}
 	command := exec.Command(program, "--stdio")
-	command.Env = []string{"HOME=" + b.TempDir(), "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_CONTEXT_TOKENS=3500", "AISERVE_ANSWER_CACHE=false"}
+	command.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_CONTEXT_TOKENS=3500", "AISERVE_ANSWER_CACHE=false"}
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
 	s.started = time.Now()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Server answers each call with the next script, or with "ok" when there is none.
@@ -119,6 +120,7 @@ func (s *Server) Traffic() string {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	arrived := time.Now()
 	s.mu.Lock()
 	fmt.Fprintln(&s.traffic, r.URL, r.Header, string(body))
 	script := Fail(http.StatusNotFound, `{"error":{"message":"no such page"}}`)
@@ -135,7 +137,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	s.mu.Unlock()
-	script(&Writer{w, r})
+	script(&Writer{w, r, arrived})
 }
 
 // checkOrder is as strict as the strictest server, so that every test checks every request.

@@ -7,12 +7,14 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"time"
 )
 
 // Writer sends the parts of a response.
 type Writer struct {
 	http.ResponseWriter
 	Request *http.Request
+	Arrived time.Time // before the request was checked
 }
 
 // Raw sends bytes as they are.
