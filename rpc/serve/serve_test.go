@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"os"
 	"strings"
 	"sync"
@@ -216,7 +217,7 @@ func TestAnEditIsRefusedUnlessItIsApproved(t *testing.T) {
 func TestAClientThatLeavesOrStopsReadingEndsOnlyItsOwnTurn(t *testing.T) {
 	release := make(chan struct{})
 	flood := func(w *modeltest.Writer) {
-		for range 3000 { // six times as large in JSON, which is more than the sockets hold
+		for range 3000 { // six times as large in JSON, which is more than a socket holds back
 			w.Text(strings.Repeat("\x01", 1000))
 		}
 		<-w.Request.Context().Done()
@@ -226,12 +227,14 @@ func TestAClientThatLeavesOrStopsReadingEndsOnlyItsOwnTurn(t *testing.T) {
 	stays := f.listen().post(chat(1, `"text":"One"`))
 	stays.until("Stays")
 	leaves := f.post(chat(1, `"text":"Two"`))
-	leaves.until("Leaves")
+	leaves.until(`"text":"Leaves"`)
 	Equal(t, f.post(chat(1, `"text":"Three"`)).status, 429)
 
 	leaves.hangUp()
 	Eventually(t, "the turn that was hung up on", func() bool { return len(f.turns) == 1 })
-	Equal(t, f.post(chat(1, `"text":"Four"`)).status, 200)
+	small := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { _ = got.Conn.(*net.TCPConn).SetReadBuffer(4096) }}
+	deaf := f.post(chat(1, `"text":"Four"`), func(r *http.Request) { *r = *r.WithContext(httptrace.WithClientTrace(r.Context(), small)) })
+	Equal(t, deaf.status, 200)
 	Eventually(t, "the turn that nobody reads", func() bool { return len(f.turns) == 1 })
 	close(release)
 	Contains(t, stays.rest(), `"text":"Stays on.","finish":"stop"`)

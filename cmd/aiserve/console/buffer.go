@@ -80,7 +80,7 @@ type row struct{ start, end int }
 // shown is text as the screen has it.
 func shown(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
 
-// rows breaks the text at so many cells, and returns the row and cell of the cursor too.
+// rows breaks the text at so many cells, after a space if there is one, and returns the row and cell of the cursor too.
 func (b *buffer) rows(width int) (rows []row, at, cell int) {
 	rows = []row{{}}
 	used := 0
@@ -90,8 +90,12 @@ func (b *buffer) rows(width int) (rows []row, at, cell int) {
 		if characters.Str() == "\n" {
 			rows, used = append(rows, row{end, end}), 0
 			continue
-		} else if used+cells > width && used > 0 {
-			rows, used = append(rows, row{start, start}), 0
+		}
+		for last := &rows[len(rows)-1]; used+cells > width && used > 0; last = &rows[len(rows)-1] {
+			if space := strings.LastIndexByte(b.text[last.start:start], ' '); space >= 0 {
+				last.end = last.start + space + 1
+			}
+			rows, used = append(rows, row{last.end, start}), uniseg.StringWidth(shown(b.text[last.end:start]))
 		}
 		rows[len(rows)-1].end, used = end, used+cells
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"io"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -143,5 +144,16 @@ func TestAnyTextCutAnywhereIsDrawnAlikeAndSafely(t *testing.T) {
 				t.Fatalf("%q lost some %q:\n%s", source, kept, cut.plain())
 			}
 		}
+	}
+}
+
+// BenchmarkPiece is the delay that drawing adds to each piece of an answer, half of which is code.
+func BenchmarkPiece(b *testing.B) {
+	answer := strings.Repeat("Some **prose**, with `code` in it.\n", 100) + "```go\n" + strings.Repeat("func f(a int) int {\n\treturn g(a, \"b\") // c\n}\n\n", 80) + "```\n"
+	page, at := NewPage(io.Discard, Colour, func() int { return 80 }), 0
+	for b.Loop() {
+		end := min(at+5, len(answer))
+		page.Markdown(answer[at:end])
+		at = end % len(answer)
 	}
 }
