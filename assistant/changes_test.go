@@ -10,8 +10,8 @@ import (
 )
 
 // committed starts in a repository whose one commit holds the archive.
-func committed(t *testing.T, archive string, scripts ...modeltest.Script) *session {
-	s := start(t, archive, scripts...)
+func committed(t *testing.T, archive string) *session {
+	s := start(t, archive)
 	t.Setenv("GIT_CONFIG_GLOBAL", s.Path("~/.gitconfig"))
 	s.Write("~/.gitconfig", "[user]\nname = test\nemail = test@example.com\n")
 	s.Git("init", "-q", "-b", "main")

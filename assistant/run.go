@@ -146,7 +146,7 @@ func (t *running) runBlock(ctx context.Context, argument string) (string, error)
 	case database == "" && (isShell(block) || block.Language == ""):
 		output, failed, err = t.runScript(ctx, block)
 	case database == "" && processed:
-		return t.runPlugin(ctx, processor, plugin.Request{Block: &plugin.Block{Language: block.Language, Code: block.Code}})
+		return t.runPlugin(ctx, processor, plugin.Request{Block: &plugin.Block{Language: block.Language, Code: t.assistant.Mask(block.Code)}})
 	default:
 		err = fmt.Errorf("%w: /run takes a command, a shell block, an SQL block and a database, or a block that has a plugin", ErrBadTurn)
 	}

@@ -50,7 +50,7 @@ func play(t *testing.T, text string, given Values, files ...string) (*stage, err
 }
 
 func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
-	_, err := Parse("w.yaml", `nmae: broken
+	_, err := Parse("w.yaml", `naem: broken
 vars:
   needed:
 steps:
@@ -75,7 +75,7 @@ steps:
 `, Values{"neded": "x"})
 	faults, _ := errors.AsType[*Faults](err)
 	want := []string{
-		`1 "nmae": did you mean name?`, `1 "neded" was given, but the workflow has no such variable: did you mean needed?`, "3 needed has no default",
+		`1 "naem": did you mean name?`, `1 "neded" was given, but the workflow has no such variable: did you mean needed?`, "3 needed has no default",
 		`5 did you mean read_file?`, `7 did you mean prompt?`, "9 coed has no value here: did you mean code?", "11 write_file needs content",
 		"13 put it in quotes", "14 not valid shell", "15 is no variable", "15 is no condition", "15 from 1 to 20", "16 no valid pattern",
 		"17 given twice", "18 did you mean type?", "19 key: value", "21 starts with !", "22 starts with !",
