@@ -1,0 +1,123 @@
+// Where the user writes a question, and chooses what goes with it.
+import { button, element, icon, iconButton } from "./dom";
+import { host } from "./host";
+import { Images } from "./images";
+import { Suggestions } from "./suggestions";
+import type { Turn } from "./turn";
+
+export class Composer {
+  private readonly input = element("textarea", { ariaLabel: "Question", placeholder: "Ask, @mention or /command", value: host.getState()?.draft ?? "" });
+  readonly suggestions = new Suggestions(this.input);
+  private readonly images = new Images();
+  private readonly placeName = element("span");
+  private readonly place = element("button", { className: "chip", ariaPressed: "true", hidden: true }, icon("file-code"), this.placeName);
+  private readonly model = button("", { type: "command", name: "chat.model" }, "link model");
+  private readonly stop = iconButton("stop-circle", "Stop (Escape)", { type: "command", name: "chat.stop" });
+  private readonly banner = element("div", { className: "row quiet editing", hidden: true });
+  readonly element: HTMLElement;
+  private editing?: { turn: Turn; draft: string };
+
+  constructor() {
+    const attach = iconButton("attach", "Attach an image", () => this.images.choose());
+    const send = iconButton("send", "Send (Enter)", () => void this.send());
+    const box = element(
+      "div",
+      "box",
+      element("div", "chips", this.place, this.images.element),
+      this.input,
+      element("div", "row", this.model, element("span", "grow"), attach, this.stop, send),
+    );
+    this.banner.append(element("span", "grow", "Replaces the dimmed messages"), button("Cancel", () => this.endEditing(), "link"));
+    this.element = element("div", "composer", this.suggestions.element, this.banner, box);
+    this.place.title = "Send the code at the cursor with the question";
+    this.place.onclick = () => (this.place.ariaPressed = String(this.place.ariaPressed !== "true"));
+    this.input.onkeydown = (event) => this.press(event);
+    this.input.oninput = () => host.setState({ draft: this.input.value });
+    this.input.onpaste = (event) => {
+      // Office programs copy a picture of the text beside it.
+      if (!event.clipboardData?.getData("text/plain")) this.images.add(event.clipboardData?.files);
+    };
+    document.body.ondragover = (event) => event.preventDefault();
+    document.body.ondrop = (event) => {
+      if (event.dataTransfer?.files.length) event.preventDefault();
+      this.images.add(event.dataTransfer?.files);
+    };
+    this.setBusy(false);
+    this.setModel();
+  }
+
+  focus(mention?: string): void {
+    if (mention) this.write(`${this.input.value.replace(/(?<=\S)$/, " ")}${mention} `);
+    this.input.focus();
+  }
+
+  setBusy(busy: boolean): void {
+    this.stop.hidden = !busy;
+  }
+
+  setModel(name = "Default model"): void {
+    this.model.replaceChildren(element("span", {}, name), icon("chevron-down"));
+    this.model.ariaLabel = `Model: ${name}`;
+  }
+
+  setPlace(label?: string): void {
+    this.place.hidden = !label;
+    this.placeName.textContent = label ?? "";
+  }
+
+  /** Takes up an earlier question. One that the server never stored replaces nothing. */
+  edit(turn: Turn): void {
+    this.endEditing();
+    this.editing = { turn, draft: this.input.value };
+    this.markEditing(true);
+    this.write(turn.text);
+    this.focus();
+  }
+
+  endEditing(): void {
+    if (!this.editing) return;
+    this.markEditing(false);
+    this.write(this.editing.draft);
+    this.editing = undefined;
+  }
+
+  private markEditing(editing: boolean): void {
+    const replaces = editing && this.editing?.turn.id !== undefined;
+    this.editing?.turn.element.classList.toggle("replaced", replaces);
+    this.element.classList.toggle("replacing", replaces);
+    this.banner.hidden = !replaces;
+  }
+
+  private write(text: string): void {
+    this.input.value = text;
+    this.suggestions.close();
+    host.setState({ draft: text });
+  }
+
+  private press(event: KeyboardEvent): void {
+    // An input method's Enter confirms a word. Safari ends the composition first, and only the code 229 tells.
+    // eslint-disable-next-line @typescript-eslint/no-deprecated
+    if (event.isComposing || event.keyCode === 229 || event.shiftKey) return;
+    if (this.suggestions.press(event.key)) {
+      event.preventDefault();
+    } else if (event.key === "Enter") {
+      event.preventDefault();
+      void this.send();
+    } else if (event.key === "Escape" && this.editing) {
+      this.endEditing();
+    } else if (event.key === "Escape") {
+      this.stop.click();
+    }
+  }
+
+  private async send(): Promise<void> {
+    const [text, from] = [this.input.value.trim(), this.editing?.turn.id];
+    this.focus();
+    if (!text) return;
+    this.write("");
+    this.endEditing();
+    // An edited question is about the code that it was first asked about.
+    const withPlace = this.place.ariaPressed === "true" && from === undefined;
+    host.postMessage({ type: "send", text, from, withPlace, images: await this.images.take() });
+  }
+}

@@ -1,0 +1,10 @@
+// The page's one connection to the extension.
+import type { FromPanel } from "../src/messages";
+
+interface Saved {
+  draft: string;
+}
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; getState(): Saved | undefined; setState(state: Saved): void };
+
+export const host = acquireVsCodeApi();

@@ -1,0 +1,98 @@
+// The list of turns. It follows an answer while the user is at the bottom, and draws older turns as they scroll up.
+import type { StoredTurn } from "../src/protocol";
+import { button, element, icon } from "./dom";
+import { Turn } from "./turn";
+
+const pageSize = 10;
+
+export class Log {
+  private readonly list = element("div", "turns");
+  private readonly more = button("Show earlier messages", () => this.drawEarlier(), "link");
+  private readonly content = element("div", "content", this.more, this.list, welcome());
+  readonly element = element("main", { tabIndex: 0, ariaLabel: "Conversation" }, this.content);
+  private turns: Turn[] = [];
+  private undrawn: StoredTurn[] = [];
+  private following = true;
+
+  constructor(private readonly edit: (turn: Turn) => void) {
+    let lastTop = 0;
+    this.element.onscroll = () => {
+      const { scrollTop, scrollHeight, clientHeight } = this.element;
+      // The text may have grown since the scroll, so only a move upwards stops the following.
+      this.following = scrollHeight - scrollTop - clientHeight < 8 || (this.following && scrollTop >= lastTop);
+      lastTop = scrollTop;
+    };
+    // What the user unfolds should stay where it is.
+    this.list.addEventListener("click", ({ target }) => (this.following &&= !(target as Element).closest("summary")));
+    const sizes = new ResizeObserver(() => {
+      if (this.following) this.follow();
+    });
+    sizes.observe(this.content);
+    sizes.observe(this.element);
+    new IntersectionObserver((entries) => {
+      if (entries.at(-1)?.isIntersecting) this.drawEarlier();
+    }, { root: this.element }).observe(this.more);
+    this.show([]);
+  }
+
+  show(stored: StoredTurn[]): void {
+    [this.turns, this.undrawn] = [[], stored];
+    this.list.replaceChildren();
+    this.drawEarlier();
+    this.follow();
+  }
+
+  begin(key: string, text: string, images?: string[]): void {
+    const turn = new Turn({ key, text, images }, this.edit);
+    this.turns.push(turn);
+    this.list.append(turn.element);
+    this.follow();
+  }
+
+  live(key: string): Turn | undefined {
+    return this.turns.findLast((turn) => turn.key === key);
+  }
+
+  /** Removes the turns that a live one replaces: from the one with this id up to itself. */
+  rewind(id: string, live: Turn): void {
+    while (this.undrawn.some((turn) => turn.id === id)) this.drawEarlier();
+    const from = this.turns.findIndex((turn) => turn.id === id);
+    if (from >= 0) this.turns.slice(from, this.turns.indexOf(live)).forEach((turn) => this.remove(turn));
+  }
+
+  remove(turn: Turn): void {
+    this.turns = this.turns.filter((each) => each !== turn);
+    turn.element.remove();
+  }
+
+  follow(): void {
+    this.following = true;
+    this.element.scrollTop = this.element.scrollHeight;
+  }
+
+  private drawEarlier(): void {
+    const fromBottom = this.element.scrollHeight - this.element.scrollTop;
+    const earlier = this.undrawn.splice(-pageSize).map((stored) => {
+      const turn = new Turn(stored, this.edit);
+      for (const event of stored.events) turn.draw(event);
+      turn.end(stored.finish);
+      return turn;
+    });
+    this.turns.unshift(...earlier);
+    this.list.prepend(...earlier.map((turn) => turn.element));
+    this.more.hidden = this.undrawn.length === 0;
+    this.element.scrollTop = this.element.scrollHeight - fromBottom;
+  }
+}
+
+function welcome(): HTMLElement {
+  const hint = (key: string, text: string) => element("li", {}, element("kbd", {}, key), text);
+  return element(
+    "div",
+    "welcome",
+    icon("comment-discussion"),
+    element("h2", {}, "Ask about your code"),
+    element("p", "quiet", "The code at your cursor goes along, with the declarations that it uses."),
+    element("ul", "quiet", hint("@", "Add a file, folder or symbol"), hint("/", "Run a command, such as /edit")),
+  );
+}

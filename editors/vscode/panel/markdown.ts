@@ -1,0 +1,87 @@
+// Draws Markdown as it arrives. Only the unfinished blocks are parsed again, and within them only
+// the paragraphs, items and cells whose text has changed are drawn again.
+import MarkdownIt, { type Token } from "markdown-it";
+import { CodeBlock } from "./code";
+import { element, sanitised } from "./dom";
+import { fileAddress, linkPlaces, webAddress } from "./links";
+
+// A link's definition comes after the text that uses it has been drawn, so it is shown as text.
+const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
+const inline = new MarkdownIt({ linkify: true });
+inline.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.rs is a file, not a site
+inline.validateLink = (address) => webAddress.test(address) || fileAddress.test(address);
+inline.normalizeLink = (address) => address;
+inline.renderer.rules.image = (tokens, i) => inline.utils.escapeHtml(`[image: ${tokens[i]?.content ?? ""}]`);
+
+const drawnText = new WeakMap<Element, string>();
+const codeBlocks = new WeakMap<Element, CodeBlock>();
+
+export class Markdown {
+  readonly element = element("div", "markdown");
+  private unfinished = "";
+  private finishedBlocks = 0;
+
+  constructor(private readonly root: string) {}
+
+  append(text: string): void {
+    this.unfinished += text;
+    const tokens = blocks.parse(this.unfinished, {});
+    this.draw(tokens);
+
+    // The last block may yet turn out to belong to the one before it, as "2" does in a list.
+    const starts = tokens.flatMap((token) => (token.level === 0 && token.map ? token.map[0] : []));
+    if (starts.length > 2) {
+      this.unfinished = this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(starts.at(-2)).join("");
+      this.finishedBlocks += starts.length - 2;
+    }
+  }
+
+  /** Walks the tokens and the elements side by side, and keeps each element that still fits. */
+  private draw(tokens: Token[]): void {
+    let parent: Element = this.element;
+    let next = parent.children.item(this.finishedBlocks);
+    const take = (tag: string): Element => {
+      const taken = next?.localName === tag ? next : parent.insertBefore(document.createElement(tag), next);
+      next = taken.nextElementSibling;
+      return taken;
+    };
+    const dropRest = () => {
+      while (next?.nextElementSibling) next.nextElementSibling.remove();
+      next?.remove();
+    };
+
+    for (const token of tokens) {
+      if (token.nesting === 1) {
+        parent = take(token.tag);
+        next = parent.firstElementChild;
+        setAttributes(parent, token);
+      } else if (token.nesting === -1) {
+        dropRest();
+        next = parent.nextElementSibling;
+        parent = parent.parentElement ?? this.element;
+      } else if (token.type === "inline") {
+        this.drawInline(parent, token.content);
+        next = null;
+      } else if (token.tag === "code") {
+        const figure = take("figure");
+        const block = codeBlocks.get(figure) ?? new CodeBlock(figure);
+        codeBlocks.set(figure, block);
+        block.update(token.info.trim().split(/[\s:]/)[0] ?? "", token.content);
+      } else if (token.type === "hr") {
+        take("hr");
+      }
+    }
+    dropRest();
+  }
+
+  private drawInline(parent: Element, text: string): void {
+    if (drawnText.get(parent) === text) return;
+    drawnText.set(parent, text);
+    parent.replaceChildren(linkPlaces(sanitised(inline.renderInline(text)), this.root));
+  }
+}
+
+function setAttributes(target: Element, token: Token): void {
+  if (target instanceof HTMLOListElement) target.start = Number(token.attrGet("start") ?? 1);
+  if (target instanceof HTMLTableCellElement) target.style.textAlign = String(token.attrGet("style") ?? "").replace("text-align:", "");
+}

@@ -1,0 +1,43 @@
+// Measures the panel against the replies that BenchmarkVSCode has scripted. Each line of output is a figure and its unit.
+import { type Editor, withEditor } from "./editor";
+
+/** Milliseconds until the frame after each event had been painted. */
+declare const delays: { text: number[]; keys: number[] };
+
+await withEditor(async (editor) => {
+  await editor.input.evaluate(watch);
+  await measure(editor, "short", "A short answer");
+  for (let turn = 1; turn < 250; turn++) {
+    await editor.ask(`Question ${turn}`);
+    await editor.ended(`Question ${turn}`);
+  }
+  for (const shape of ["mixed", "code", "list"]) await measure(editor, shape, `A long answer of ${shape}`);
+});
+
+async function measure(editor: Editor, name: string, question: string): Promise<void> {
+  await editor.ask(question);
+  await editor.input.evaluate(() => Object.assign(delays, { text: [], keys: [] }));
+  await editor.lastTurn.locator(".markdown").waitFor();
+  // Playwright's own searches would load the page that is being measured.
+  while (await editor.input.evaluate(() => document.querySelector(".working") !== null)) {
+    await editor.page.keyboard.type("and then ", { delay: 100 });
+  }
+  for (const [what, times] of Object.entries(await editor.input.evaluate(() => delays))) {
+    times.sort((a, b) => a - b);
+    for (const percent of [50, 95]) console.log(times[Math.floor((times.length * percent) / 100)]?.toFixed(1), `${name}-${what}-p${percent}-ms`);
+  }
+}
+
+/** Runs in the panel. Some of the model's words are the time at which it wrote them. */
+function watch(): void {
+  Object.assign(window, { delays: { text: [], keys: [] } });
+  const painted = (then: () => void) => requestAnimationFrame(() => setTimeout(then));
+  let newest = 0;
+  new MutationObserver((changes) => {
+    const added = changes.flatMap((change) => [...change.addedNodes].map((node) => node.textContent)).join(" ");
+    const written = [...added.matchAll(/at(\d{13})/g)].map((match) => Number(match[1])).filter((time) => time > newest);
+    newest = Math.max(newest, ...written);
+    painted(() => delays.text.push(...written.map((time) => Date.now() - time)));
+  }).observe(document.querySelector("main") ?? document, { childList: true, subtree: true });
+  document.addEventListener("keydown", ({ timeStamp }) => painted(() => delays.keys.push(performance.now() - timeStamp)));
+}
