@@ -59,7 +59,7 @@ type Outbox struct {
 	done  chan struct{}
 }
 
-const outboxSize = 256
+const outboxSize = 32
 
 // NewOutbox starts an outbox. Close must be called.
 func NewOutbox(interval time.Duration, deliver func(Event)) *Outbox {

@@ -11,7 +11,7 @@ import (
 
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
-	"cmd/aiserve cmd/demo bench editors",
+	"cmd/aiserve cmd/demo cmd/release bench bench/peers bench/faults editors",
 	"lsp rpc/serve cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
