@@ -70,10 +70,13 @@ func (s *server) talk(b *testing.B, location *workspace.Location) {
 	b.ReportMetric(milliseconds(late)/milliseconds(early), "ratio")
 }
 
+func sourcesAt(home string) config.Sources {
+	return config.Sources{Getenv: func(name string) string { return map[string]string{"HOME": home}[name] }}
+}
+
 // fillHistory stores conversations of so many turns for a root, and returns the id of the last.
 func fillHistory(b *testing.B, home, root string, conversations, turns int) (id string) {
-	sources := config.Sources{Getenv: func(name string) string { return map[string]string{"HOME": home}[name] }}
-	store, random := history.Store{Path: filepath.Join(sources.WorkspaceDir(root), "history.db")}, rand.New(rand.NewPCG(1, 1))
+	store, random := history.Store{Path: filepath.Join(sourcesAt(home).WorkspaceDir(root), "history.db")}, rand.New(rand.NewPCG(1, 1))
 	for range conversations {
 		id = history.NewConversationID()
 		var log []history.Entry

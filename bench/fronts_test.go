@@ -1,0 +1,140 @@
+package bench
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+	"aiserve/rpc/conn"
+)
+
+// site is one installation at work in one root.
+type site struct {
+	program, root, home string
+	model               *modeltest.Server
+}
+
+func (s site) command(b *testing.B, args ...string) *exec.Cmd {
+	command := exec.CommandContext(b.Context(), s.program, args...)
+	command.Dir, command.Env = s.root, []string{
+		"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_LOCAL_SERVERS=" + s.model.URL,
+		"AISERVE_ANSWER_CACHE=false", "AISERVE_MODE=accept-edits", "AISERVE_SERVICE_TOKEN=" + serviceToken,
+	}
+	return command
+}
+
+const serviceToken = "the-token-of-this-benchmark"
+
+// caller makes one request through some interface, and returns its result.
+type caller func(method string, params object) gjson.Result
+
+// fronts starts each interface.
+var fronts = []struct {
+	name  string
+	start func(*testing.B, site) caller
+}{{"LSP", overLSP}, {"JSON-RPC", overLines}, {"HTTP", overHTTP}, {"shell", overShell}}
+
+func (s site) start(b *testing.B, args ...string) (command *exec.Cmd, in io.Writer, out, log *bufio.Reader) {
+	command = s.command(b, args...)
+	in, _ = command.StdinPipe()
+	stdout, _ := command.StdoutPipe()
+	stderr, _ := command.StderrPipe()
+	OK(b, command.Start())
+	b.Cleanup(func() { _ = command.Wait() })
+	return command, in, bufio.NewReader(stdout), bufio.NewReader(stderr)
+}
+
+func overLSP(b *testing.B, s site) caller {
+	_, in, out, _ := s.start(b, "--stdio")
+	peer := conn.New(b.Context(), out, in, codec{})
+	go peer.Serve(func(string) (conn.Method, error) { return nil, nil })
+	call := func(method string, params object) gjson.Result {
+		var result json.RawMessage
+		OK(b, peer.Call(time.Minute, method, params, &result))
+		return gjson.ParseBytes(result)
+	}
+	call("initialize", object{"rootUri": workspace.URIOf(s.root)})
+	return call
+}
+
+func encodeRequest(method string, params object) []byte {
+	encoded, _ := json.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	return append(encoded, '\n')
+}
+
+// resultIn passes over events.
+func resultIn(b *testing.B, lines *bufio.Reader) gjson.Result {
+	for {
+		line, err := lines.ReadString('\n')
+		OK(b, err)
+		if message := gjson.Parse(line); message.Get("id").Exists() {
+			Equal(b, message.Get("error").Raw, "")
+			return message.Get("result")
+		}
+	}
+}
+
+func overLines(b *testing.B, s site) caller {
+	_, in, out, _ := s.start(b, "serve")
+	return func(method string, params object) gjson.Result {
+		_, err := in.Write(encodeRequest(method, params))
+		OK(b, err)
+		return resultIn(b, out)
+	}
+}
+
+// listen starts the service, and returns the function that posts a request to it.
+func (s site) listen(b *testing.B) (*os.Process, func(method string, params object) (*http.Response, error)) {
+	command, _, _, log := s.start(b, "serve", "--http", "0")
+	line, _ := log.ReadString('\n')
+	url, _, _ := strings.Cut(line[strings.Index(line, "http://"):], ",")
+	return command.Process, func(method string, params object) (*http.Response, error) {
+		request, _ := http.NewRequest(http.MethodPost, url, bytes.NewReader(encodeRequest(method, params)))
+		request.Header = http.Header{"Authorization": {"Bearer " + serviceToken}, "Accept": {"application/x-ndjson"}}
+		return http.DefaultClient.Do(request)
+	}
+}
+
+func overHTTP(b *testing.B, s site) caller {
+	_, post := s.listen(b)
+	return func(method string, params object) gjson.Result {
+		response, err := post(method, params)
+		OK(b, err)
+		defer func() { _ = response.Body.Close() }()
+		return resultIn(b, bufio.NewReader(response.Body))
+	}
+}
+
+// overShell starts a process for each turn. It has no other methods.
+func overShell(b *testing.B, s site) caller {
+	return func(method string, params object) gjson.Result {
+		if method != "aiserve/chat" {
+			return gjson.Result{}
+		}
+		args := []string{"ask", "--json"}
+		if id, _ := params["conversation"].(string); id != "" {
+			args = append(args, "--session", id)
+		}
+		if at, ok := params["location"].(workspace.Location); ok {
+			args = append(args, fmt.Sprint(workspace.PathOf(at.URI), ":", at.Range.Start.Line+1))
+		}
+		output, err := s.command(b, append(args, "--", params["text"].(string))...).Output()
+		if err != nil {
+			b.Fatalf("%v\n%s", err, output)
+		}
+		return gjson.GetBytes(output, `..#(type=="result")`)
+	}
+}
