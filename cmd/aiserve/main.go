@@ -14,10 +14,13 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
 	"aiserve/assistant/sandbox"
+	"aiserve/assistant/spelling"
+	"aiserve/cmd/aiserve/console"
 	"aiserve/lsp"
 )
 
@@ -37,7 +40,7 @@ func main() {
 	if status, quiet := errors.AsType[exitStatus](err); quiet {
 		os.Exit(int(status))
 	} else if err != nil {
-		log.Fatal(assistant.Printable(err.Error()))
+		log.Fatal(console.Reason(err))
 	}
 }
 
@@ -89,11 +92,25 @@ func (p *program) command() *cobra.Command {
 	for name, usage := range settingFlags {
 		flags.String(name, "", usage)
 	}
+	root.SetFlagErrorFunc(withNearestFlag)
 	p.completeFlag(root, "model", p.models)
 	p.completeFlag(root, "mode", modes)
 	cobra.CheckErr(root.MarkPersistentFlagDirname("root"))
 	root.AddCommand(slices.Concat([]*cobra.Command{p.chatCommand(), p.askCommand(), p.serveCommand()}, p.jobCommands(), p.inspectCommands())...)
 	return root
+}
+
+func withNearestFlag(command *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	if nearest := spelling.Nearest("--"+unknown.GetSpecifiedName(), names); nearest != "" {
+		return fmt.Errorf("%w: did you mean %s?", err, nearest)
+	}
+	return err
 }
 
 func version() string {

@@ -47,6 +47,8 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		refusal, coded := errors.AsType[*jsonrpc2.Error](err)
 		if !coded {
 			refusal = jsonrpc2.ErrParse
+		} else if refusal.Message == jsonrpc2.ErrInvalidRequest.Message {
+			refusal = jsonrpc2.NewError(refusal.Code, `a request is one object with "jsonrpc":"2.0", a method, and a string or an integer as its id`)
 		}
 		_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)) // a dead peer ends the next read
 	}

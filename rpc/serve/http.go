@@ -62,12 +62,13 @@ func (h *HTTP) handle(w http.ResponseWriter, r *http.Request) {
 	if refused == nil {
 		return
 	}
-	for status, header := range map[int][2]string{
-		http.StatusUnauthorized: {"WWW-Authenticate", "Bearer"}, http.StatusMethodNotAllowed: {"Allow", "POST"}, http.StatusTooManyRequests: {"Retry-After", "1"},
-	} {
-		if status == refused.status {
-			w.Header().Set(header[0], header[1])
-		}
+	switch refused.status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusMethodNotAllowed:
+		w.Header().Set("Allow", http.MethodPost)
+	case http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Connection", "close") // so that the refusal waits for no body
 	w.Header().Set("Content-Type", plainJSON)
@@ -121,7 +122,7 @@ func messageIn(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
 	switch {
 	case err != nil:
 		return nil, &refusal{http.StatusBadRequest, "the body is not one JSON value: " + err.Error()}
-	case !gjson.GetBytes(line.Bytes(), "id").Exists() || !gjson.GetBytes(line.Bytes(), "method").Exists():
+	case gjson.GetBytes(line.Bytes(), "id").Type == gjson.Null || !gjson.GetBytes(line.Bytes(), "method").Exists():
 		return nil, &refusal{http.StatusBadRequest, `the body must be one request, such as {"jsonrpc":"2.0","id":1,"method":"aiserve/status"}`}
 	}
 	return line.Bytes(), nil
