@@ -298,6 +298,15 @@ func TestAskWithAPipeStillAsksAtTheTerminal(t *testing.T) {
 	Equal(t, stdout.String(), "**Done.**\n")
 }
 
+func TestCtrlCAtAnApprovalStopsAsk(t *testing.T) {
+	s := newShell(t, changePrice)
+	y := s.inTerminal(s.command("ask", "change it"), 40, 24)
+	y.see("y/n?")
+	y.press(ctrlC, "Stopped")
+	y.ends(130)
+	Contains(t, s.Read("sub/price.go"), "42")
+}
+
 func TestAskDrawsForAPerson(t *testing.T) {
 	s := newShell(t, modeltest.Say("- **One**"))
 	y := s.inTerminal(s.command("ask", "why?"), 60, 40)

@@ -42,7 +42,7 @@ func begin(t *testing.T, scripts ...modeltest.Script) *fixture {
 	env := map[string]string{"HOME": f.Home, "AISERVE_BASE_URL": f.model.URL, "AISERVE_LOCAL_SERVERS": f.model.URL, "AISERVE_MODEL": "scripted", "AISERVE_ANSWER_CACHE": "false"}
 	a := assistant.New(config.Sources{Getenv: func(name string) string { return env[name] }})
 	t.Cleanup(a.Close)
-	f.HTTP = &HTTP{Server: &Server{Assistant: a, Root: f.Workspace.Root}, Token: token, MaxTurns: 200, Patience: time.Minute}
+	f.HTTP = &HTTP{Server: &Server{Assistant: a, Root: f.Root}, Token: token, MaxTurns: 200, Patience: time.Minute}
 	return f
 }
 

@@ -49,7 +49,7 @@ func Chat(ctx context.Context, a *assistant.Assistant, turn assistant.Turn) (ok 
 		}
 		c.page.Note(render.Dim, "", "aiserve in "+turn.Editor.Roots[0]+"\n/help lists the commands, Tab completes them and @mentions, and Ctrl+D leaves.")
 		c.recap()
-		go a.Index(turn.Editor)
+		a.Index(turn.Editor)
 	}
 	ok = true
 	for text := turn.Text; ctx.Err() == nil; text = "" {

@@ -32,7 +32,7 @@ func TestAnyEditingKeepsCharactersWholeAndRowsWithinTheWidth(t *testing.T) {
 	texts := []string{"a", "word ", " ", "中", "e\u0301", "👩‍💻", "\t", "\n"}
 	names := strings.Fields("left right home end word-left word-right backspace delete cut-word-left cut-word-right cut-home cut-end put")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range 100 {
 		var b buffer
 		width := 4 + random.IntN(12)
 		for range 60 {

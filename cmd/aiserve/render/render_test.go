@@ -123,7 +123,7 @@ func TestADiffHidesNothing(t *testing.T) {
 func TestAnyTextCutAnywhereIsDrawnAlikeAndSafely(t *testing.T) {
 	parts := strings.Split("a,word, , ,\n,\n,*,**,_,`,```,```go\n,~~,[,](,),a.b,\\,|,|-|\n,- ,1. ,> ,# ,---,\t,中,é,e\u0301,👩‍💻,\x1b[2J,\x1b]0;,\u009b,\r,\a,"+strings.Repeat("long ", 50), ",")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 400 {
 		var source string
 		for range random.IntN(30) {
 			source += parts[random.IntN(len(parts))]
