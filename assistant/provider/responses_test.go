@@ -99,11 +99,13 @@ func TestHowAResponseEnds(t *testing.T) {
 		{events(call, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "", "content_filter"},
 		{events(call, `{"type":"response.failed","response":{"error":{"code":"server_error","message":"it broke"}}}`), "", "500 Internal Server Error: it broke"},
 		{events(`{"type":"error","code":"rate_limit_exceeded","message":"slow down"}`), "", "429 Too Many Requests: slow down"},
+		{events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":9,"output_tokens":50}}}`), model.Length, ""},
+		{events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":2040,"output_tokens":8}}}`), model.Length, ""},
 		{events(textHi, call), "", "closed before"},
 		{inTurn(refuse(400, `{"error":{"message":"Your organization must be verified to generate reasoning summaries."}}`), respondsHi), model.Stop, ""},
 	} {
 		c := newTalk()
-		err := c.step(t, standIn(t, serve(t, routes{responsesPath: test.script}), "openai", "gpt-5.4", "").Model())
+		err := c.step(t, standIn(t, serve(t, routes{responsesPath: test.script}), "openai", "gpt-5.4", "max_tokens = 50\ncontext_window = 2048").Model())
 		Equal(t, []any{c.reply.Finish, len(c.reply.Calls), err == nil}, []any{test.finish, 0, test.err == ""})
 		Contains(t, err, test.err)
 	}

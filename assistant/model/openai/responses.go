@@ -30,10 +30,18 @@ func (r Responses) Stream(ctx context.Context, request model.Request, receive fu
 		body.Reasoning.Summary = "" // only a verified organisation may see them
 		reply, err = r.Server.Stream(ctx, post(r.Server, "responses", body), output.read, receive)
 	}
+	if reply.Finish == model.Stop && r.atLimit(reply.Usage, body.MaxTokens) {
+		reply.Finish, reply.Calls = model.Length, nil
+	}
 	if reply.Finish == model.Stop && len(output.parts) > 0 && !output.stored {
 		reply.Opaque = string(model.Encode(output.parts))
 	}
 	return reply, err
+}
+
+// atLimit tells a reply that was cut off by its size, since llama.cpp calls that one completed too.
+func (r Responses) atLimit(usage model.Usage, maxTokens int) bool {
+	return usage.Output > 0 && (usage.Output == maxTokens || usage.Input+usage.Output == r.Facts.Window)
 }
 
 type responsesBody struct {
