@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"aiserve/assistant/config"
 	"aiserve/assistant/model"
 	"aiserve/assistant/provider"
 	"aiserve/assistant/sandbox"
@@ -53,13 +52,14 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 		check("model", "", errors.New("not checked: mend the settings first"))
 		return
 	}
-	described, err := a.tryModel(ctx, settings)
+	way := &line{assistant: a, settings: settings, root: root, notice: func(_, text string) { check("model", text, nil) }}
+	described, err := tryModel(ctx, way)
 	check("model", described, err)
 
 	// These are looked up, but not asked: that could cost money, or load a second local model.
 	other := func(role, name string) {
 		if name != "" {
-			endpoint, err := a.finder.Find(ctx, settings, name)
+			endpoint, err := way.find(ctx, name)
 			check(role, fmt.Sprintf("%s is %s at %s; %s", name, endpoint.Name, endpoint.BaseURL, limitsOf(endpoint)), err)
 		}
 	}
@@ -70,8 +70,8 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 	}
 }
 
-func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (string, error) {
-	endpoint, err := a.finder.Find(ctx, settings, "")
+func tryModel(ctx context.Context, way *line) (string, error) {
+	endpoint, err := way.find(ctx, "")
 	if err != nil {
 		return "", err
 	}
@@ -80,12 +80,12 @@ func (a *Assistant) tryModel(ctx context.Context, settings config.Settings) (str
 	defer stop()
 	started, answered := time.Now(), false
 	request := model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with one word: ok"}}}
-	_, err = endpoint.Model().Stream(call, request, func(model.Delta) {
+	_, _, err = way.stream(call, endpoint, request, func(model.Delta) {
 		answered = true
 		stop()
 	})
 	if !answered {
-		return "", withOffers(ctx, endpoint, endpoint.Explain(cmp.Or(err, errors.New("the model's reply was empty"))))
+		return "", withOffers(ctx, endpoint, cmp.Or(err, errors.New("the model's reply was empty")))
 	}
 	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), limitsOf(endpoint)), nil
 }

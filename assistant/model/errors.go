@@ -123,6 +123,12 @@ func RefusesTools(err error) bool {
 		!refusal.Mentions("context", "parse ", "parsing", "tool_call_id", "call id", "tool_use", "tool_result", "signature", "reasoning", "after role")
 }
 
+// RefusesImages reports whether err is a server's way to say that it, or its model, takes no images.
+func RefusesImages(err error) bool {
+	refusal, ok := errors.AsType[*ServerError](err)
+	return ok && refusal.Mentions("image", "multimodal", " vision")
+}
+
 // RefusesOpaque reports whether err is about signed or encrypted reasoning that was sent back.
 func RefusesOpaque(err error) bool {
 	refusal, ok := errors.AsType[*ServerError](err)

@@ -16,7 +16,10 @@ import (
 	"aiserve/assistant/provider/preset"
 )
 
-const silenceLimit = 5 * time.Minute // a local model may be loading, or reading a long prompt
+const (
+	remoteSilence = 5 * time.Minute
+	localSilence  = 20 * time.Minute // a server says nothing while a processor reads a long prompt
+)
 
 // Endpoint is a model and the way to it.
 type Endpoint struct {
@@ -75,8 +78,10 @@ func (e Endpoint) server() model.Server {
 		header["Authorization"] = "Bearer " + key
 	}
 	maps.Copy(header, e.named.Headers)
-	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: silenceLimit}
-	server.Remote = !server.Loopback() || e.relayed()
+	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: localSilence}
+	if !server.Loopback() || e.relayed() {
+		server.Remote, server.Silence = true, remoteSilence
+	}
 	return server
 }
 

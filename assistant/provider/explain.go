@@ -37,8 +37,8 @@ func (e Endpoint) cure(refusal *model.ServerError) string {
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
 	case refusal.QuotaSpent():
 		return "add credit with the provider, or choose another model"
-	case refusal.Mentions("image", "vision", "multimodal"):
-		return "this model may take no images, or not this one: choose another with /model, or ask in a new conversation without it"
+	case model.RefusesImages(refusal):
+		return "this model may take no images, or not this one: choose another with /model, then /retry"
 	case refusal.Mentions("v1/responses") && e.format() == preset.Chat:
 		return `give this model a [models.NAME] table with format = "responses"`
 	case status == http.StatusBadRequest && refusal.Mentions("temperature"):

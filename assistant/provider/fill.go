@@ -33,7 +33,7 @@ type filler struct {
 
 // Fill asks for the whole text at once, since half a completion is of no use.
 func (f filler) Fill(ctx context.Context, gap model.Gap) (string, model.Reply, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, silenceLimit, model.ErrSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, f.server().Silence, model.ErrSilent)
 	defer cancel()
 	address, fields := f.request(gap)
 	answer, err := f.server().Fetch(ctx, address, fields)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ func runKeyCommand(ctx context.Context, known *memory[string], args []string) (s
 	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
+	command.Dir, _ = os.UserHomeDir()   // not a workspace, whose files many programs would obey
 	command.WaitDelay = time.Second / 2 // an agent that it starts may keep its output open
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -66,7 +66,7 @@ func TestOllamasWindow(t *testing.T) {
 	}{
 		{"", coder, `{"name":"coder:latest","context_length":4096}`, ollamaWindow},
 		{"", coder, `{"name":"coder:latest","context_length":30000}`, 30000},
-		{"", `{"model_info":{"llama.context_length":8192}}`, "", 8192},
+		{"", `{"model_info":{"general.architecture":"llama","llama.audio.context_length":1500,"llama.context_length":8192}}`, "", 8192},
 		{"", `{"parameters":"stop \"x\"\nnum_ctx 6000"}`, "", 6000},
 		{"context_window = 2048", coder, "", 2048},
 	} {
