@@ -39,13 +39,7 @@ func (t *running) changes(ctx context.Context, scope string) (*gather.Changes, p
 	return changes, t.budget(endpoint), err
 }
 
-func someOf(names []string) string {
-	const shown = 8
-	if len(names) > shown {
-		names = append(names[:shown:shown], fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return exactly(strings.Join(names, ", "))
-}
+func someOf(names []string) string { return exactly(gather.SomeOf(names)) }
 
 // reviewChanges reviews a diff. One that would leave no room for its context is reviewed in parts.
 func (t *running) reviewChanges(ctx context.Context, argument string) (string, error) {

@@ -155,6 +155,10 @@ func TestRunTakesATypedCommand(t *testing.T) {
 	s.ask("/run cat a.db")
 	Equal(t, s.model.Traffic(), "")
 	Contains(t, s.sent(nil, "Why?"), "5 a.db\n(exit status 3)", "cat a.db")
+	s.model.Then(modeltest.Say("We counted bytes."))
+	s.ask("/compact")
+	s.ask("/run echo after$((1+1))")
+	Contains(t, s.sent(nil, "And now?"), "We counted bytes.", "after2")
 	s.choices = []string{"Refuse"}
 	Contains(t, s.fails("/run touch b"), "did not approve")
 	Equal(t, s.View().IsFile("b"), false)

@@ -8,8 +8,8 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/edit"
+	"aiserve/assistant/gather"
 	"aiserve/assistant/history"
-	"aiserve/assistant/redact"
 	"aiserve/assistant/tool"
 	"aiserve/assistant/workspace"
 )
@@ -17,7 +17,7 @@ import (
 // propose is the one path of an edit: show it, have it approved, apply it and remember it. One
 // that is not applied is kept, for /apply.
 func (t *running) propose(ctx context.Context, set edit.Set, warning string) (string, error) {
-	if dropsSecret(t.showEdit(set)) {
+	if gather.SecretsAdded(t.showEdit(set)) < 0 {
 		warning += " It removes a secret, which /undo cannot bring back after a restart."
 	}
 	if slices.ContainsFunc(set.Paths(), sensitive) {
@@ -52,14 +52,6 @@ func sensitive(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
 		return slices.Contains([]string{".gitignore", ".husky", ".githooks", ".vscode", ".nvim.lua", ".dir-locals.el", ".helix"}, part)
 	})
-}
-
-func dropsSecret(maskedDiff string) bool {
-	balance := 0
-	for line := range strings.Lines(maskedDiff) {
-		balance += strings.Count(line, redact.Prefix) * map[byte]int{'-': 1, '+': -1}[line[0]]
-	}
-	return balance > 0
 }
 
 func (t *running) shown(diff string) string { return t.assistant.Mask(workspace.Decode(diff)) }

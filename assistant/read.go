@@ -67,7 +67,7 @@ func mentionOf(env tool.Env, place string) (mention, size string, err error) {
 }
 
 // withPending adds to a question what the user has read since the last one. It adds the notes too
-// that came before the first, which have no turn to go with.
+// that have no turn to go with, since there is none or all are summarised.
 func (t *running) withPending(q question) question {
 	var mentions, notes []string
 	for _, entry := range history.Since(history.Since(t.entries, history.Question), history.Clear) {
@@ -76,9 +76,11 @@ func (t *running) withPending(q question) question {
 			mentions = append(mentions, entry.Text)
 		case history.Note:
 			notes = append(notes, entry.Text)
+		case history.Summary:
+			notes = nil
 		}
 	}
-	if len(history.Turns(t.entries)) == 0 {
+	if _, recent := history.Summarised(t.entries); len(recent) == 0 {
 		q.attached = strings.Join(notes, "\n\n")
 	}
 	if adjust := q.gather; len(mentions) > 0 {

@@ -186,15 +186,19 @@ func (c *Changes) Paths() (paths []string) {
 // AddsSecret lists the files to which the changes add a secret.
 func (c *Changes) AddsSecret() (paths []string) {
 	for _, p := range c.patches {
-		balance := 0
-		for _, line := range p.body {
-			balance += strings.Count(line.text, redact.Prefix) * map[byte]int{'+': 1, '-': -1}[line.text[0]]
-		}
-		if balance > 0 {
+		if SecretsAdded(p.String()) > 0 {
 			paths = append(paths, p.path)
 		}
 	}
 	return paths
+}
+
+// SecretsAdded counts the secrets that a masked diff adds, less those that it removes.
+func SecretsAdded(diff string) (balance int) {
+	for line := range strings.Lines(diff) {
+		balance += strings.Count(line, redact.Prefix) * map[byte]int{'+': 1, '-': -1}[line[0]]
+	}
+	return balance
 }
 
 // Subject names the changes, such as "staged changes".

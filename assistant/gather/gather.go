@@ -122,12 +122,8 @@ func (g *gatherer) addDiagnostics(all bool) {
 func (g *gatherer) addWorkspaceState() {
 	var lines []string
 	add := func(label string, names []string) {
-		const shown = 8
-		if len(names) > shown {
-			names = append(names[:shown:shown], fmt.Sprintf("and %d more", len(names)-shown))
-		}
 		if len(names) > 0 {
-			lines = append(lines, label+": "+strings.Join(names, ", "))
+			lines = append(lines, label+": "+SomeOf(names))
 		}
 	}
 	add("Git branch", strings.Fields(g.files.Branch()))
@@ -138,4 +134,13 @@ func (g *gatherer) addWorkspaceState() {
 	if len(lines) > 0 {
 		g.addNote("workspace", "branch, changed and open files", "The workspace", strings.Join(lines, "\n"), g.share(5))
 	}
+}
+
+// SomeOf lists the first few names, and counts the rest.
+func SomeOf(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		names = append(names[:shown:shown], fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(names, ", ")
 }

@@ -32,7 +32,7 @@ func TestRunApprovesOnlyWhatIsRoutineAndOnlyWithYes(t *testing.T) {
 }
 
 func TestReviewAndCommitBeforeTheFirstCommit(t *testing.T) {
-	s := newShell(t, modeltest.Say("No problems."), modeltest.Say("Add a cart"), modeltest.Say("Add the cart"))
+	s := newShell(t, modeltest.Say("No problems."), modeltest.Say("Add a cart"), modeltest.Say("Add it"), modeltest.Say("Add the cart"))
 	s.env = append(s.env, "PATH="+os.Getenv("PATH"))
 	_, stderr := s.run(1, "review")
 	Contains(t, stderr, "not a git repository")
@@ -47,7 +47,11 @@ func TestReviewAndCommitBeforeTheFirstCommit(t *testing.T) {
 	Contains(t, stderr, "nothing was committed")
 
 	s.Write("~/.gitconfig", "[user]\nname = test\nemail = test@example.com\n")
-	y := s.inTerminal(s.command("commit"), 120, 40)
+	y := s.inTerminal(s.command("commit"), 120, 20)
+	y.see("Refuse")
+	y.press("n\r", "nothing was committed")
+	y.ends(1)
+	y = s.inTerminal(s.command("commit"), 120, 20)
 	y.see("Refuse")
 	y.press("y\r", "1 file changed")
 	y.ends(0)
