@@ -106,6 +106,8 @@ func namedModel(name string, value any) (NamedModel, error) {
 		return named, errors.New("give key_variable or key_command, not both")
 	case named.Provider == "" && named.BaseURL == "" && (named.KeyVariable != "" || named.KeyCommand != nil || named.Headers != nil):
 		return named, errors.New("a key or a header needs a provider or a base_url to belong to")
+	case named.Provider == "" && named.BaseURL == "" && named.Model == "":
+		return named, errors.New("give it a model, a provider or a base_url")
 	}
 	return named, nil
 }

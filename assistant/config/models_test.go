@@ -42,6 +42,7 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		`api_key = "sk-canary"`:              "use key_variable or key_command",
 		`headers = { X = "canary\r\nY: z" }`: "must be a table such as",
 		`proxy = "me:canary@host"`:           "starts with http://",
+		`temperature = 1`:                    "give it a model",
 		`[models."a/b"]`:                     "no slash",
 	} {
 		_, err := sources(Make(t, "-- ~/.config/aiserve/config.toml --\n[models.it]\n"+text), nil).Load("")

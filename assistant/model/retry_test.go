@@ -3,7 +3,9 @@ package model
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
+	"net/url"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,7 +37,9 @@ func TestOnlyPassingRefusalsAreRetried(t *testing.T) {
 		"an hour's wait":         {&ServerError{Status: 429, Wait: time.Hour}, 1, 1, 0},
 		"a spent quota":          {ParseError(429, `{"error":{"type":"insufficient_quota","message":"x"}}`), 1, 1, 0},
 		"a wrong key":            {&ServerError{Status: 401}, 1, 1, 0},
-		"an error in mid-reply":  {&ServerError{Status: 200}, 1, 1, 0},
+		"an error in a stream":   {&ServerError{Status: 200}, 1, 1, 0},
+		"a dropped connection":   {&url.Error{Err: io.EOF}, 1, 2, 1},
+		"a local fault":          {&ServerError{Status: 500}, 1, 1, 0},
 		"no server":              {errors.New("refused"), 1, 1, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

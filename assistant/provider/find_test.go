@@ -42,9 +42,11 @@ func TestWhereANameGoes(t *testing.T) {
 		{"local_only = true", "", here, "coder:latest", ""},
 		{"", "ollama/other", here, "other", ""},
 		{"[models.Fast]\nmodel = 'claude-x'", "FAST", anthropicAPI, "claude-x", "anthropic-key"},
+		{"[models.deep]\nmodel = 'anthropic/x'", "deep", anthropicAPI, "x", "anthropic-key"},
+		{"[models.llama3]\nmodel = 'llama3'", "llama3", here, "llama3", ""},
+		{base("https://api.anthropic.com"), "", anthropicAPI, "claude-sonnet-5-5", "anthropic-key"},
 		{team, "team/small", gone, "small", ""},
 		{"[models.mine]\nprovider = 'anthropic'\nbase_url = '" + gone + "'", "mine", gone, "claude-sonnet-5-5", ""},
-		{base(anthropicAPI), "", anthropicAPI, "claude-sonnet-5-5", "anthropic-key"},
 
 		{base(there) + "model = 'anthropic/x'", "", there, "anthropic/x", ""},
 		{base(there), "openai/gpt-oss", there, "openai/gpt-oss", ""},
@@ -76,9 +78,11 @@ func TestWhatCannotBeFound(t *testing.T) {
 	_, err := new(Finder).Find(t.Context(), settingsOf(t, servers), "")
 	Equal(t, []any{errors.Is(err, ErrNoModel), strings.Count(err.Error(), "\n") + 1}, []any{true, 3})
 
-	settings := settingsOf(t, servers+"[models.team]\nprovider = 'openai'\nkey_variable = 'TEAM_KEY'")
+	settings := settingsOf(t, servers+"[models.team]\nprovider = 'openai'\nkey_variable = 'TEAM_KEY'", "OPENAI_API_KEY", "key", "DEEPSEEK_API_KEY", "key")
 	for name, want := range map[string]string{
-		"gemini/x": "set GEMINI_API_KEY", "ollama/x": "Ollama is not running", "x": `no server for the model "x"`, "team": "TEAM_KEY is not set",
+		"gemini/x": "set GEMINI_API_KEY", "ollama/x": "Ollama is not running", "team": "TEAM_KEY is not set",
+		// The models of a local server that has stopped.
+		"llama3": `no server for the model "llama3"`, "gpt-oss:20b": "no server", "deepseek-r1:8b": "no server",
 	} {
 		_, err := new(Finder).Find(t.Context(), settings, name)
 		Contains(t, err, want)

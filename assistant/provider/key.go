@@ -1,16 +1,57 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/provider/preset"
 )
 
 const keyCommandTimeout = time.Minute // it may ask for a fingerprint
+
+// keyedProviders lists the hosted providers that have a key, or a table with their own name.
+func (s *search) keyedProviders() (names []string) {
+	for _, credential := range s.Credentials {
+		// A table may have taken the provider's name for something else.
+		named, taken := s.Models[credential.Provider]
+		if !slices.Contains(names, credential.Provider) && (!taken || named.Provider == credential.Provider) {
+			names = append(names, credential.Provider)
+		}
+	}
+	for _, each := range preset.All {
+		if each.Hosted() && s.Models[each.Name].Provider == each.Name && !slices.Contains(names, each.Name) {
+			names = append(names, each.Name)
+		}
+	}
+	return names
+}
+
+// withOwnKey adds the key that belongs to the endpoint's address, if there is one.
+func (s *search) withOwnKey(e Endpoint, otherSource string) Endpoint {
+	e.keySource = cmp.Or(preset.At(e.BaseURL).KeyVariable, otherSource)
+	for _, credential := range append([]config.Credential{s.credential(e.named.Provider)}, s.Credentials...) {
+		if credential.BaseURL == e.BaseURL || credential.BaseURL == e.BaseURL+"/v1" {
+			e.named.Key, e.keySource = credential.Key, credential.Variable
+			break
+		}
+	}
+	return e
+}
+
+func (s *search) credential(provider string) config.Credential {
+	if i := slices.IndexFunc(s.Credentials, func(c config.Credential) bool { return c.Provider == provider }); i >= 0 {
+		return s.Credentials[i]
+	}
+	return config.Credential{}
+}
 
 // runKeyCommand returns the first line that a command prints, as password managers put the password there.
 func runKeyCommand(ctx context.Context, known *memory[string], args []string) (string, error) {

@@ -121,6 +121,7 @@ func (s *search) remember(address string, seen survey) {
 
 // learn settles the endpoint's model, and what is known of it.
 func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
+	e.BaseURL = cmp.Or(preset.At(e.BaseURL).BaseURL, e.BaseURL) // with the /v1 that some leave out
 	seen := s.survey(ctx, e)
 	if s.down = errors.Is(seen.err, syscall.ECONNREFUSED); e.preset.Name == "" {
 		e.preset = seen.engine

@@ -90,12 +90,7 @@ func (s *search) byPrefix(ctx context.Context, head, name string) (Endpoint, err
 func (s *search) byTable(ctx context.Context, named config.NamedModel) (Endpoint, error) {
 	provider := preset.Named(named.Provider)
 	if provider.Name == "" && named.BaseURL == "" {
-		e, err := s.byDefault(ctx, named.Model)
-		way := e.named
-		named.Key, named.KeyCommand, named.Headers, named.Unset = way.Key, way.KeyCommand, way.Headers, way.Unset
-		named.Format, named.Proxy, named.Remote = cmp.Or(named.Format, way.Format), cmp.Or(named.Proxy, way.Proxy), named.Remote || way.Remote
-		e.named = named
-		return e, err
+		return s.byModel(ctx, named)
 	}
 	e := Endpoint{BaseURL: provider.Address(named.BaseURL), Name: named.Model, preset: provider, named: named}
 	credential := s.credential(provider.Name)
@@ -121,8 +116,23 @@ func (s *search) byTable(ctx context.Context, named config.NamedModel) (Endpoint
 	return e, nil
 }
 
+// byModel is for a table that leaves the way to its model's name.
+func (s *search) byModel(ctx context.Context, named config.NamedModel) (e Endpoint, err error) {
+	if head, rest, _ := strings.Cut(named.Model, "/"); preset.Named(head).Name != "" && s.meansOurs(ctx, named.Model, head) {
+		e, err = s.byPrefix(ctx, head, rest)
+	} else {
+		e, err = s.byDefault(ctx, named.Model)
+	}
+	way := e.named
+	named.Key, named.KeyCommand, named.Headers, named.Unset = way.Key, way.KeyCommand, way.Headers, way.Unset
+	named.Format, named.Proxy, named.Remote = cmp.Or(named.Format, way.Format), cmp.Or(named.Proxy, way.Proxy), named.Remote || way.Remote
+	e.named = named
+	return e, err
+}
+
 // byDefault finds the server for a bare name: the one at base_url, one on this computer that has
-// the model, a provider whose key is set, or any on this computer.
+// the model, a provider whose key is set, or any on this computer. A provider gets no name that it is
+// not known to have: that may be the model of a local server that has stopped.
 func (s *search) byDefault(ctx context.Context, name string) (Endpoint, error) {
 	if s.BaseURL != "" {
 		e := s.serverAt(s.BaseURL)
@@ -134,34 +144,20 @@ func (s *search) byDefault(ctx context.Context, name string) (Endpoint, error) {
 			return e, nil
 		}
 	}
-	var keyed []Endpoint
+	var gateways []Endpoint // whose models may have any name
 	for _, each := range s.keyedProviders() {
-		e, err := s.byPrefix(ctx, each, name)
-		if err == nil && (name != "" || s.allow(e) == nil && (each != preset.Azure || e.Name != "")) {
-			keyed = append(keyed, e)
+		switch e, err := s.byPrefix(ctx, each, name); {
+		case err != nil:
+		case name == "" && s.allow(e) == nil && (each != preset.Azure || e.Name != ""), name != "" && e.preset.Has(name):
+			return e, nil
+		case name != "" && !e.atHome():
+			gateways = append(gateways, e)
 		}
 	}
-	if len(keyed) > 0 {
-		return keyed[max(0, slices.IndexFunc(keyed, func(e Endpoint) bool { return e.preset.Makes(name) }))], nil
+	if len(gateways) > 0 {
+		return gateways[0], nil
 	}
 	return s.anyLocal(ctx, name)
-}
-
-// keyedProviders lists the hosted providers that have a key, or a table with their own name.
-func (s *search) keyedProviders() (names []string) {
-	for _, credential := range s.Credentials {
-		// A table may have taken the provider's name for something else.
-		named, taken := s.Models[credential.Provider]
-		if !slices.Contains(names, credential.Provider) && (!taken || named.Provider == credential.Provider) {
-			names = append(names, credential.Provider)
-		}
-	}
-	for _, each := range preset.All {
-		if each.Hosted() && s.Models[each.Name].Provider == each.Name && !slices.Contains(names, each.Name) {
-			names = append(names, each.Name)
-		}
-	}
-	return names
 }
 
 // serverAt is for a server that no table describes. AISERVE_API_KEY belongs to base_url.
@@ -172,23 +168,4 @@ func (s *search) serverAt(address string) Endpoint {
 	}
 	e.named.Key = s.APIKey
 	return e
-}
-
-// withOwnKey adds the key that belongs to the endpoint's address, if there is one.
-func (s *search) withOwnKey(e Endpoint, otherSource string) Endpoint {
-	e.keySource = cmp.Or(preset.At(e.BaseURL).KeyVariable, otherSource)
-	for _, credential := range append([]config.Credential{s.credential(e.named.Provider)}, s.Credentials...) {
-		if credential.BaseURL == e.BaseURL || credential.BaseURL == e.BaseURL+"/v1" {
-			e.named.Key, e.keySource = credential.Key, credential.Variable
-			break
-		}
-	}
-	return e
-}
-
-func (s *search) credential(provider string) config.Credential {
-	if i := slices.IndexFunc(s.Credentials, func(c config.Credential) bool { return c.Provider == provider }); i >= 0 {
-		return s.Credentials[i]
-	}
-	return config.Credential{}
 }

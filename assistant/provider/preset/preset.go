@@ -18,7 +18,7 @@ type Preset struct {
 
 	KeyVariable, URLVariable string
 	Model                    string   // the default
-	Families                 []string // how the names of its models start
+	Families                 []string // how names start that no other server has
 	Window                   int      // of a model that the catalogue lacks
 	Catalogue                string   // its name at models.dev
 }
@@ -84,7 +84,7 @@ var All = []Preset{
 	{
 		Name: OpenAI, Title: "OpenAI", BaseURL: "https://api.openai.com/v1", Format: Responses, Dialect: Dialect{CompletionTokens: true},
 		KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL",
-		Model: "gpt-5.4-mini", Families: []string{"gpt-", "o1", "o3", "o4"}, Window: 128000, Catalogue: "openai",
+		Model: "gpt-5.4-mini", Families: []string{"gpt-4", "gpt-5", "gpt-6", "ft:gpt-"}, Window: 128000, Catalogue: "openai",
 	},
 	{
 		Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com/v1", Format: Messages,
@@ -94,28 +94,28 @@ var All = []Preset{
 	{
 		Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
 		Dialect:     Dialect{ForeignCall: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
-		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini", "gemma"}, Window: 128000, Catalogue: "google",
+		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini-"}, Window: 128000, Catalogue: "google",
 	},
 	{
 		Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com/v1", Format: Chat, Fill: DeepSeekFill,
 		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
-		KeyVariable: "DEEPSEEK_API_KEY", Model: "deepseek-v4-flash", Families: []string{"deepseek"}, Window: 128000, Catalogue: "deepseek",
+		KeyVariable: "DEEPSEEK_API_KEY", Model: "deepseek-v4-flash", Window: 128000, Catalogue: "deepseek",
 	},
 	{
 		Name: "qwen", Title: "Qwen (DashScope)", BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Format: Chat,
 		Dialect:     Dialect{Switch: EnableThinking},
-		KeyVariable: "DASHSCOPE_API_KEY", Model: "qwen3-coder-plus", Families: []string{"qwen", "qwq"}, Catalogue: "alibaba",
+		KeyVariable: "DASHSCOPE_API_KEY", Model: "qwen3-coder-plus", Catalogue: "alibaba",
 	},
 	{
 		Name: "moonshot", Title: "Moonshot", BaseURL: "https://api.moonshot.ai/v1", Format: Chat,
 		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
-		KeyVariable: "MOONSHOT_API_KEY", Model: "kimi-k2.6", Families: []string{"kimi", "moonshot"}, Window: 128000, Catalogue: "moonshotai",
+		KeyVariable: "MOONSHOT_API_KEY", Model: "kimi-k2.6", Window: 128000, Catalogue: "moonshotai",
 	},
 	{
 		Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", Format: Chat, Fill: MistralFill,
 		Dialect:     Dialect{NoStreamOptions: true, ShortIDs: true},
 		KeyVariable: "MISTRAL_API_KEY", Model: "mistral-medium-latest",
-		Families: []string{"mistral", "codestral", "devstral", "magistral", "ministral", "pixtral"}, Catalogue: "mistral",
+		Catalogue: "mistral",
 	},
 	{
 		Name: OpenRouter, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheMarks: "anthropic/"},
@@ -152,9 +152,9 @@ func first(suits func(Preset) bool) Preset {
 // Hosted reports whether the preset is a company's service.
 func (p Preset) Hosted() bool { return p.Name != "" && !p.Engine }
 
-// Makes reports whether a model's name is one of the provider's own.
-func (p Preset) Makes(name string) bool {
-	return slices.ContainsFunc(p.Families, func(family string) bool { return strings.HasPrefix(name, family) })
+// Has reports whether the provider is known to have a model.
+func (p Preset) Has(name string) bool {
+	return p.Facts(name).Window > 0 || slices.ContainsFunc(p.Families, func(family string) bool { return strings.HasPrefix(name, family) })
 }
 
 // Address adds the path that users of Anthropic and Azure are used to leaving out.
