@@ -32,9 +32,9 @@ TEAM_KEY=the-application's
 
 func TestBadTablesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		`modle = "x"`:                        "[models.it]: modle is not one of its keys: did you mean model?",
+		`modal = "x"`:                        "[models.it]: modal is not one of its keys: did you mean model?",
 		`provider = "antropic"`:              "did you mean anthropic?",
-		`price = { input = 1, ouput = 2 }`:   "did you mean output?",
+		`price = { input = 1, outpot = 2 }`:  "did you mean output?",
 		`price = { input = 1 }`:              "must have input and output",
 		`key_command = "pass show x"`:        "must be a list",
 		`key_variable = "X"`:                 "needs a provider or a base_url",

@@ -24,7 +24,7 @@ type Chat struct {
 // Stream implements model.Model.
 func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	var chunks chunks
-	reply, err := c.Server.Stream(ctx, post(c.Server, "chat/completions", c.body(request)), chunks.read, receive)
+	reply, err := stream(ctx, c.Server, "chat/completions", c.body(request), chunks.read, receive)
 	if len(reply.Calls) > 0 {
 		reply.Opaque = chunks.opaque()
 	}

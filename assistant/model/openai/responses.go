@@ -25,10 +25,10 @@ type Responses struct {
 func (r Responses) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	body := r.body(request)
 	var output output
-	reply, err := r.Server.Stream(ctx, post(r.Server, "responses", body), output.read, receive)
+	reply, err := stream(ctx, r.Server, "responses", body, output.read, receive)
 	if refusal, ok := errors.AsType[*model.ServerError](err); ok && refusal.Status == http.StatusBadRequest && refusal.Mentions("summar") {
 		body.Reasoning.Summary = "" // only a verified organisation may see them
-		reply, err = r.Server.Stream(ctx, post(r.Server, "responses", body), output.read, receive)
+		reply, err = stream(ctx, r.Server, "responses", body, output.read, receive)
 	}
 	if reply.Finish == model.Stop && r.atLimit(reply.Usage, body.MaxTokens) {
 		reply.Finish, reply.Calls = model.Length, nil
