@@ -3,6 +3,7 @@ package assistant
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,7 +48,9 @@ func (t *running) askAgain(ctx context.Context, turn history.Turn, text string) 
 
 // numberedTurn reads a turn's number in /turns, which may be left out for the last one.
 func (t *running) numberedTurn(argument string) (turn history.Turn, rest string, err error) {
-	t.loadWhole()
+	if !t.loadWhole() {
+		return turn, "", errors.New("that needs all the turns of this conversation")
+	}
 	turns := history.AllTurns(t.entries)
 	word, rest := firstArgument(argument)
 	n, err := strconv.Atoi(word)

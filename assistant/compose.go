@@ -70,7 +70,7 @@ func (t *running) compose(ctx context.Context, q question, endpoint provider.End
 	}
 
 	c.slices, entry.Text = gathered.Slices, masker.Mask(entry.Text) // again, for a password that only the code showed to be one
-	entry.Title, entry.Root, entry.Images = title(q, masker, entry.Text, focus), t.code.root, q.images
+	entry.Title, entry.Root, entry.Roots, entry.Images = title(q, masker, entry.Text, focus), t.code.root, t.otherRoots(), q.images
 	entry.Context = changedReads(files, c.past.Turns) + gathered.Text + attached
 	entry.Slices = slices.DeleteFunc(slices.Clone(c.slices), func(s slice.Slice) bool { return s.Earlier })
 	entry.Kept, entry.Window, entry.Since = len(carried), endpoint.Window, t.oldest(summary, carried)

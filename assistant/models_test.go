@@ -87,6 +87,10 @@ func TestLocalOnlyCoversFallbackSummariesAndAnotherRootsCode(t *testing.T) {
 	s.editor.Roots = append(s.editor.Roots, s.Path("~/secret"))
 	s.ask("Hello.")
 	s.at(s.line("~/secret/a.py", 1), "What is this?")
+	s.env["AISERVE_SUMMARY_MODEL"] = ""
+	s.ask("/compact")
+	s.ask("Now only the summary is left of it.")
+	s.env["AISERVE_SUMMARY_MODEL"] = "hosted"
 	s.model.Then(modeltest.Fail(429, spentQuota))
 	Contains(t, s.fails("And so?"), "no credit", "local_only")
 	Contains(t, s.fails("/compact"), "local_only")

@@ -32,7 +32,9 @@ func (a *Assistant) Transcript(editor workspace.Editor, location *workspace.Loca
 	if len(entries) == 0 {
 		return Transcript{}, err
 	}
-	entries, _ = home.history.Entries(conversation) // what a damaged file lacks, a turn has warned of
+	if entries, err = home.history.Entries(conversation); len(entries) == 0 {
+		return Transcript{}, err
+	}
 	transcript := Transcript{conversation, home.history.Title(conversation), []StoredTurn{}}
 	for _, turn := range history.AllTurns(entries) {
 		q := turn.Question

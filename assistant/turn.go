@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/config"
@@ -56,7 +57,7 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 
 	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation, Root: t.code.root})
 	if unread != nil {
-		t.notice("The earlier turns could not be read, so the model does not have them (%v).", unread)
+		t.noticeOn("unread", fmt.Sprintf("The earlier turns could not be read, so the model does not have them (%v).", unread))
 	}
 	return t, nil
 }
@@ -69,27 +70,34 @@ func (t *running) findCode() {
 	t.assistant.rememberEnv(filepath.Join(t.code.root, ".env"))
 
 	// Code from a project that must stay on this computer does so in any conversation.
-	roots := map[string]bool{t.code.root: true}
-	for _, entry := range t.entries {
-		roots[entry.Root] = true
-	}
-	for root := range roots {
-		if root != "" && root != t.home.root {
-			theirs, _ := t.assistant.Sources().Load(root) // if they cannot be read, neither can its code
-			t.settings.LocalOnly = t.settings.LocalOnly || theirs.LocalOnly
-		}
+	for _, root := range t.otherRoots() {
+		theirs, _ := t.assistant.Sources().Load(root) // if they cannot be read, neither can its code
+		t.settings.LocalOnly = t.settings.LocalOnly || theirs.LocalOnly
 	}
 	t.line.settings = t.settings
 }
 
-// loadWhole reads the older part of the log too, which few turns need.
-func (t *running) loadWhole() {
+// otherRoots lists those besides its own whose code the conversation holds, if only in a summary, or is about to.
+func (t *running) otherRoots() []string {
+	roots := history.Last(history.Since(t.entries, history.Clear), history.Question).Roots
+	if t.code != t.home && !slices.Contains(roots, t.code.root) {
+		return append(slices.Clip(roots), t.code.root)
+	}
+	return roots
+}
+
+// loadWhole reads the older part of the log too, which few turns need. It reports whether it could.
+func (t *running) loadWhole() bool {
 	if t.whole {
-		return
+		return true
 	}
-	if entries, err := t.home.history.Entries(t.outcome.Conversation); err == nil {
-		t.entries, t.whole = entries, true
+	entries, err := t.home.history.Entries(t.outcome.Conversation)
+	if err != nil {
+		t.noticeOn("unread", fmt.Sprintf("The older turns could not be read (%v).", err))
+		return false
 	}
+	t.entries, t.whole = entries, true
+	return true
 }
 
 // run takes the turn from its beginning to its end.
@@ -186,6 +194,6 @@ func (t *running) flush() {
 		return // a turn waits for a locked database once
 	}
 	if err := t.home.history.Flush(); err != nil {
-		t.noticeOn(topic, fmt.Sprintf("This conversation could not be saved (%v). It is kept in memory, and saving is tried again on each turn.", err))
+		t.noticeOn(topic, fmt.Sprintf("This conversation could not be saved (%v). It is kept in memory, and is saved as soon as that is possible.", err))
 	}
 }

@@ -26,6 +26,7 @@ type Entry struct {
 	// Of a question.
 	Title    string        `json:"title,omitempty"`   // the question in brief
 	Root     string        `json:"root,omitempty"`    // that the slices' paths start from
+	Roots    []string      `json:"roots,omitempty"`   // all that this and the earlier turns took code from, but for the history's own
 	Context  string        `json:"context,omitempty"` // sent before the text
 	Slices   []slice.Slice `json:"slices,omitempty"`
 	Images   []model.Image `json:"images,omitempty"`

@@ -119,7 +119,10 @@ func (s *Server) Traffic() string {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the client has gone
+	}
 	arrived := time.Now()
 	s.mu.Lock()
 	fmt.Fprintln(&s.traffic, r.URL, r.Header, string(body))
