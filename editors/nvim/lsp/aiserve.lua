@@ -1,10 +1,19 @@
--- aiserve for Neovim 0.11 and later. Copy this file to ~/.config/nvim/lsp/, and put
--- vim.lsp.enable('aiserve') in init.lua. It runs beside the language's own server.
+-- aiserve for Neovim 0.11 and later. The plugin starts the server from this file. It also works
+-- alone: copy it to ~/.config/nvim/lsp/, and put vim.lsp.enable('aiserve') in init.lua.
 
 local root_markers = { '.git', '.aiserve' }
 
 local function is_answer(buffer)
   return vim.api.nvim_buf_get_name(buffer):match('[/\\]aiserve[^/\\]*[/\\].*answers[/\\]%w+%.md$') ~= nil
+end
+
+---@param buffer integer
+---@return table[]
+local function diagnostics_in(buffer)
+  return vim.tbl_map(function(found)
+    local range = { start = { line = found.lnum, character = 0 }, ['end'] = { line = found.end_lnum, character = 0 } }
+    return { uri = vim.uri_from_bufnr(buffer), range = range, message = found.message, source = found.source }
+  end, vim.diagnostic.get(buffer))
 end
 
 -- Neovim gives a server only its own diagnostics, and aiserve has none.
@@ -13,15 +22,9 @@ local function pass_all_diagnostics(client)
   function client:request(method, params, handler, buffer)
     if method == 'textDocument/codeAction' then
       params = vim.deepcopy(params)
-      params.context.diagnostics = {}
-      for _, found in ipairs(vim.diagnostic.get(vim.uri_to_bufnr(params.textDocument.uri))) do
-        if found.lnum <= params.range['end'].line and found.end_lnum >= params.range.start.line then
-          local line = { line = found.lnum, character = 0 }
-          local diagnostic =
-            { range = { start = line, ['end'] = line }, message = found.message, source = found.source }
-          table.insert(params.context.diagnostics, diagnostic)
-        end
-      end
+      params.context.diagnostics = vim.tbl_filter(function(found)
+        return found.range.start.line <= params.range['end'].line and found.range['end'].line >= params.range.start.line
+      end, diagnostics_in(vim.uri_to_bufnr(params.textDocument.uri)))
     end
     return request(self, method, params, handler, buffer)
   end
@@ -66,9 +69,10 @@ return {
   root_markers = root_markers,
   -- One server for all folders, so that the one which writes an answer is the one that can stop it.
   reuse_client = function(client, config)
-    return client.name == config.name
+    return client.name == config.name and not client:is_stopped()
   end,
   handlers = { ['window/showDocument'] = show_document },
+  diagnostics_in = diagnostics_in, -- for the plugin
   on_attach = add_root,
   on_init = function(client)
     pass_all_diagnostics(client)
