@@ -109,6 +109,16 @@ function M.load(id, after)
   end)
 end
 
+---Opens the diff for a user who has done nothing but wait for it.
+local function offer_review()
+  local mode = vim.fn.mode(1)
+  if mode == 'n' then
+    M.review()
+  elseif mode == 'i' and vim.api.nvim_get_current_win() == panel.window('draft') then
+    vim.api.nvim_feedkeys(vim.keycode('<Esc><Cmd>Aiserve review<CR>'), 'ni', false)
+  end
+end
+
 ---Replaces an earlier turn, and all after it, with the last one.
 ---@param event aiserve.Event
 local function rewind(event)
@@ -164,9 +174,8 @@ function M.ask(question)
       conversation.approval = event
       panel.open()
       redraw(true)
-      -- The diff takes the focus only from a user who has been waiting for it.
-      if event.files and stamp == source.stamp(vim.api.nvim_get_current_win()) and vim.fn.mode():find('[ni]') then
-        M.review()
+      if event.files and stamp == source.stamp(vim.api.nvim_get_current_win()) then
+        offer_review()
       end
     end
     panel.draw()
@@ -236,7 +245,7 @@ function M.bar(part)
   local current = M.current
   if part == 'chat' then
     local model = ui.bar({ { ' ' .. (current.picked or current.model or '') .. ' ', 'AiserveMuted' } })
-    return ui.bar({ { ' ' .. (current.title or 'New conversation'), 'AiserveQuestion' } }) .. '%=%<' .. model
+    return ui.bar({ { ' ' .. (current.title or 'New conversation') } }) .. '%=%<' .. model
   end
   local about = { draft.from and 'Changing an earlier question' or source.label() }
   for _, image in ipairs(draft.images) do

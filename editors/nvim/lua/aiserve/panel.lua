@@ -10,7 +10,6 @@ local M = {}
 local group = vim.api.nvim_create_augroup('aiserve.panel', {})
 local buffers = {} ---@type table<'chat'|'draft', integer>
 local windows = {} ---@type table<'chat'|'draft', integer>
-local made = {} ---@type { fold: aiserve.Fold, last: integer }[] the folds that the window has
 
 ---@param part 'chat'|'draft'
 ---@return integer
@@ -19,7 +18,6 @@ function M.buffer(part)
     buffers[part] = ui.scratch(part)
     require('aiserve.keys')[part](buffers[part])
     vim.bo[buffers[part]].filetype = 'aiserve_' .. part
-    transcript.changed = part == 'chat' and 1 or transcript.changed
   end
   return buffers[part]
 end
@@ -35,56 +33,52 @@ function M.is_open()
   return vim.list_contains(vim.api.nvim_tabpage_list_wins(0), M.window('chat'))
 end
 
----Brings the current window's folds up to date. They are made by hand, since Neovim computes
----none while the user is in Insert mode.
-local function refold()
-  local folds = transcript.folds
-  for index = math.max(1, #made), #folds do
-    local fold, old = folds[index], made[index]
-    if fold.last > fold.first and not (old and old.fold == fold and old.last == fold.last) then
-      if vim.fn.foldlevel(fold.first) > 0 then
-        fold.open = vim.fn.foldclosed(fold.first) < 0
-        vim.cmd(('keepjumps normal! %dGzD'):format(fold.first))
-      end
-      vim.cmd.fold({ range = { fold.first, fold.last } })
-      if fold.open then
-        vim.cmd.foldopen({ range = { fold.first } })
-      end
-    end
-    made[index] = { fold = fold, last = fold.last }
-  end
+local function greet()
+  local lines = {
+    { { 'Ask about the code at the cursor.', 'AiserveMuted' } },
+    {
+      { '/', 'AiserveKey' },
+      { ' commands  ', 'AiserveMuted' },
+      { '@', 'AiserveKey' },
+      { ' add code', 'AiserveMuted' },
+    },
+    ui.hints({ 'send' }, { 'history' }, { 'model' }),
+  }
+  vim.api.nvim_buf_set_extmark(0, paint.namespace, 0, 0, { virt_lines = lines })
 end
 
+---Writes the changed rows into the current window. Folds go with their lines and are made again by
+---hand, since Neovim computes none while the user is in Insert mode.
 local function write()
-  local buffer = M.buffer('chat')
-  local first, lines = transcript.changed, {}
+  local first, lines, folds = transcript.changed, {}, {}
   for index = first, #transcript.rows do
-    transcript.rows[index].painted = false
-    table.insert(lines, transcript.rows[index].text)
+    local row = transcript.rows[index]
+    row.painted = false
+    table.insert(lines, row.text)
+    if row.fold then
+      if row.fold.made and vim.fn.foldlevel(index) > 0 then
+        row.fold.open = vim.fn.foldclosed(index) < 0
+      end
+      folds[index] = row.fold
+    end
   end
   -- Marks go by where they start: the background of the row above ends in this one.
-  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(buffer, paint.namespace, { first - 1, 0 }, -1, {})) do
-    vim.api.nvim_buf_del_extmark(buffer, paint.namespace, mark[1])
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, paint.namespace, { first - 1, 0 }, -1, {})) do
+    vim.api.nvim_buf_del_extmark(0, paint.namespace, mark[1])
   end
-  ui.write(buffer, first - 1, lines)
-  transcript.changed = #transcript.rows + 1
+  ui.write(0, first - 1, lines)
+  transcript.changed = math.huge
+  for index, fold in pairs(folds) do
+    fold.made = true
+    vim.cmd(('%d,%dfold'):format(index, fold.last) .. (fold.open and ('|%dfoldopen'):format(index) or ''))
+  end
   if #transcript.rows == 0 then
-    local welcome = {
-      { { 'Ask about the code at the cursor.', 'AiserveMuted' } },
-      {
-        { '/', 'AiserveKey' },
-        { ' for commands, ', 'AiserveMuted' },
-        { '@', 'AiserveKey' },
-        { ' to add code', 'AiserveMuted' },
-      },
-      {},
-      ui.hints({ 'history' }, { 'model' }, { 'help' }),
-    }
-    vim.api.nvim_buf_set_extmark(buffer, paint.namespace, 0, 0, { virt_lines = welcome })
+    greet()
   end
 end
 
 ---Shows what is new in the transcript. The view follows it, unless the user has moved up.
+---This runs in any mode, Terminal mode too, so it must not use :normal.
 ---@param to_end? boolean
 function M.draw(to_end)
   local window = M.window('chat')
@@ -96,16 +90,12 @@ function M.draw(to_end)
     local view = vim.fn.winsaveview()
     local at = focused and math.max(view.lnum, vim.fn.foldclosedend(view.lnum)) or vim.fn.line('w$') + 1
     local follow = to_end or at >= vim.fn.line('$')
-    if #made > 0 and made[#made].fold ~= transcript.folds[#made] then
-      made = {}
-      vim.cmd('normal! zE')
+    if transcript.changed < math.huge then
+      write()
     end
-    write()
-    refold()
-    vim.fn.winrestview(view)
+    vim.fn.winrestview(to_end and { topline = 1, skipcol = 0 } or view)
     if follow then
       vim.fn.cursor(vim.fn.line('$'), vim.v.maxcol)
-      vim.cmd('normal! zb')
     end
     paint.visible()
   end)
@@ -148,20 +138,16 @@ function M.open()
     concealcursor = 'nc',
     foldenable = true,
     foldmethod = 'manual',
+    foldminlines = 0,
     foldtext = '',
-    fillchars = 'eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ,stl:─,stlnc:─',
-    statusline = '%#WinSeparator#%=',
-    winhighlight = 'Folded:AiserveNone,FoldColumn:AiserveMuted,WinBar:Normal,WinBarNC:Normal',
   })
+  ui.set(windows.chat, ui.rule)
   split('draft', { split = 'below', win = windows.chat, height = 5 }, {
     winfixheight = true,
     statusline = '%#Normal# ' .. ui.bar(ui.hints({ 'send' }, { 'stop' }, { 'help' })) .. '%<',
-    winhighlight = 'WinBar:Normal,WinBarNC:Normal',
+    winhighlight = 'WinBar:Normal,WinBarNC:Normal,StatusLine:Normal,StatusLineNC:Normal',
   })
-  made = {}
-  vim.api.nvim_win_call(windows.chat, function()
-    vim.cmd('normal! zE')
-  end)
+  transcript.changed = 1
   M.draw(true)
 end
 
@@ -205,7 +191,7 @@ vim.api.nvim_set_decoration_provider(paint.namespace, {
   on_win = function(_, window, buffer)
     if buffer == buffers.chat then
       vim.schedule(function()
-        if vim.api.nvim_win_is_valid(window) and transcript.changed > #transcript.rows then
+        if vim.api.nvim_win_is_valid(window) and transcript.changed == math.huge then
           vim.api.nvim_win_call(window, paint.visible)
         end
       end)

@@ -22,7 +22,7 @@ local M = {}
 local files ---@type aiserve.File[]?
 local shown = 1
 local decided = {} ---@type { file: integer, hunks: aiserve.Hunk[] }[] for undo
-local windows = {} ---@type table<aiserve.Side, integer>
+local windows = {} ---@type table<aiserve.Side|'head', integer>
 local home ---@type integer? the window to go back to
 local answer ---@type fun(yes: boolean)
 
@@ -85,17 +85,11 @@ local function show(index, line)
   end
   local place = #files > 1 and (' (%d of %d)'):format(index, #files) or ''
   local left = ui.count(#open, 'hunk') .. ' left '
-  ui.set(windows.before, {
-    winbar = ui.bar({ { ' ' .. file.path .. place .. (file.creates and ', a new file' or '') } }),
-    statusline = '%#Normal# ' .. ui.bar(ui.hints({ 'yes', 'apply all' }, { 'no', 'discard all' }, { 'help' })) .. '%<',
-  })
-  ui.set(windows.after, {
-    winbar = ' Proposed%=' .. left,
-    statusline = '%#Normal# '
-      .. ui.bar(ui.hints({ 'accept_hunk', 'accept' }, { 'reject_hunk', 'reject' }, { 'undo' }))
-      .. ui.bar(ui.hints({ 'accept_file', 'accept file' }, { 'reject_file', 'reject file' }))
-      .. '%<',
-  })
+  ui.set(
+    windows.before,
+    { winbar = ui.bar({ { ' ' .. file.path .. place .. (file.creates and ', a new file' or '') } }) }
+  )
+  ui.set(windows.after, { winbar = ' Proposed%=' .. ui.count(#open, 'hunk') .. ' left ' })
   local target = vim.iter(open):find(function(each)
     return each.last >= (line or 1)
   end) or open[1]
@@ -176,13 +170,33 @@ function actions.help()
   vim.cmd.help('aiserve-review')
 end
 
+---Puts the question, with any warning that it holds, and the keys above the diff.
+---@param question string
+local function head(question)
+  local buffer = ui.scratch()
+  local rows = {
+    ui.hints({ 'accept_hunk' }, { 'reject_hunk' }, { 'accept_file' }, { 'reject_file' }),
+    ui.hints({ 'yes', 'apply all' }, { 'no', 'discard all' }, { 'undo' }, { 'close', 'decide later' }),
+  }
+  ui.write(buffer, 0, { (question:gsub('\n', ' ')) })
+  vim.bo[buffer].bufhidden = 'wipe'
+  local namespace = vim.api.nvim_create_namespace('aiserve.review')
+  vim.api.nvim_buf_set_extmark(buffer, namespace, 0, 0, { line_hl_group = 'AiserveApproval', virt_lines = rows })
+  ui.bind(buffer, { yes = actions.yes, no = actions.no, close = close })
+  windows.head = vim.api.nvim_open_win(buffer, false, { split = 'above', win = -1, style = 'minimal' })
+  ui.set(windows.head, { wrap = true, linebreak = true, winfixheight = true })
+  ui.set(windows.head, ui.rule)
+  vim.api.nvim_win_set_height(windows.head, vim.api.nvim_win_text_height(windows.head, {}).all)
+end
+
 ---@param approval aiserve.Event
 ---@param on_answer fun(yes: boolean)
 function M.open(approval, on_answer)
   close()
   files, answer, home = approval.files, on_answer, vim.api.nvim_get_current_win()
-  vim.cmd('stopinsert | tabnew | setlocal bufhidden=wipe nobuflisted')
+  vim.cmd('tabnew | setlocal bufhidden=wipe nobuflisted')
   windows.after = vim.api.nvim_get_current_win()
+  head(approval.text)
   show(shown)
 end
 

@@ -30,6 +30,7 @@ local M = {}
 ---@field first integer
 ---@field last integer
 ---@field open? boolean
+---@field made? boolean in a window
 
 ---@class aiserve.Row
 ---@field text string
@@ -37,14 +38,14 @@ local M = {}
 ---@field chunks? aiserve.Chunk[] the colours of text that is shown as it is
 ---@field markdown? boolean
 ---@field block? aiserve.Block
+---@field fold? aiserve.Fold that starts here
 ---@field place? { path: string, line: integer }
 ---@field choice? string
 ---@field painted? boolean
 
 M.rows = {} ---@type aiserve.Row[]
 M.turns = {} ---@type aiserve.Turn[]
-M.folds = {} ---@type aiserve.Fold[]
-M.changed = 1 ---the first row that the buffer does not have yet
+M.changed = 1 ---@type number the first row that the buffer lacks, or math.huge
 
 ---The text or reasoning that is arriving. `tail` is its unfinished line, which has a row unless it is blank.
 ---@type { type: string, tail: string, size: integer, block?: aiserve.Block, fold?: aiserve.Fold }?
@@ -56,9 +57,6 @@ local function truncate(size)
   for index = #M.rows, size + 1, -1 do
     M.rows[index] = nil
   end
-  while #M.folds > 0 and M.folds[#M.folds].first > size do
-    table.remove(M.folds)
-  end
   M.changed = math.min(M.changed, size + 1)
 end
 
@@ -67,6 +65,7 @@ end
 local function add(row)
   row.turn = M.turns[#M.turns]
   table.insert(M.rows, row)
+  M.changed = math.min(M.changed, #M.rows)
   return row
 end
 
@@ -112,8 +111,8 @@ end
 ---Makes the last row the head of a fold.
 ---@return aiserve.Fold
 local function fold()
-  table.insert(M.folds, { first = #M.rows, last = #M.rows })
-  return M.folds[#M.folds]
+  M.rows[#M.rows].fold = { first = #M.rows, last = #M.rows }
+  return M.rows[#M.rows].fold
 end
 
 ---@param lines string[]
@@ -176,7 +175,7 @@ local function flow(event)
     each = each:gsub('\r$', '')
     if stream.fold and (whole or each ~= '') then
       line({ { each, 'AiserveMuted' } })
-      stream.fold.last = #M.rows
+      stream.fold.last, M.changed = #M.rows, math.min(M.changed, stream.fold.first)
     elseif whole or each ~= '' then
       block = markdown(each, block)
     end
@@ -198,9 +197,8 @@ function draw.context(event, turn)
   if #turn.slices == 0 then
     return
   end
-  step({
-    { 'Context: ' .. ui.count(#turn.slices, 'item') .. ', ' .. ui.count(event.tokens or 0, 'token'), 'AiserveMuted' },
-  })
+  local cost = event.tokens and ui.count(event.tokens, 'token') or 'sent earlier'
+  step({ { 'Context: ' .. ui.count(#turn.slices, 'item') .. ', ' .. cost, 'AiserveMuted' } })
   local folded = fold()
   for _, slice in ipairs(turn.slices) do
     local first = slice.lines and slice.lines[1] and slice.lines[1][1]

@@ -61,6 +61,13 @@ function M.set(window, options)
   end
 end
 
+---The options of a window whose status line is only a rule.
+M.rule = {
+  fillchars = 'eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ,stl:─,stlnc:─',
+  statusline = '%#WinSeparator#%=',
+  winhighlight = 'Folded:AiserveFolded,FoldColumn:AiserveMuted,StatusLine:Normal,StatusLineNC:Normal',
+}
+
 ---@param buffer integer
 ---@param actions table<string, function> by the name of their key
 ---@param modes? string|string[]
@@ -84,7 +91,7 @@ function M.hints(...)
   for _, hint in ipairs({ ... }) do
     if config.keys[hint[1]] then
       table.insert(chunks, { config.keys[hint[1]], 'AiserveKey' })
-      table.insert(chunks, { ' ' .. (hint[2] or hint[1]) .. '  ', 'AiserveMuted' })
+      table.insert(chunks, { ' ' .. (hint[2] or hint[1]:gsub('_', ' ')) .. '  ', 'AiserveMuted' })
     end
   end
   return chunks
