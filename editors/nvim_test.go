@@ -1,16 +1,253 @@
 package editors_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"aiserve/assistant/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-func TestNeovim(t *testing.T) {
+func TestNeovimWithNoPlugin(t *testing.T) {
 	f := begin(t, "nvim")
 	f.install("nvim/lsp/aiserve.lua", "~/.config/nvim/lsp/aiserve.lua")
 	f.install("testdata/nvim.lua", "~/test.lua")
 	f.run("nvim", "--headless", "-i", "NONE", "-c", "luafile ~/test.lua")
 	f.check()
 	Contains(t, f.model.Requests()[0].Question(), "cart.go:3: too dear (another server)")
+}
+
+// neovim is the plugin in a real terminal: tests press keys and read the screen.
+type neovim struct {
+	flow
+	socket string
+}
+
+const (
+	prices = "package shop\n\nconst first = 1\n\n// 1\n// 2\n// 3\n// 4\n// 5\n// 6\n// 7\n\nconst last = 1\n"
+	idle   = "!Answering"
+)
+
+func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
+	n := &neovim{flow: begin(t, "nvim", "tmux")}
+	n.model = modeltest.New(t, scripts...)
+	OK(t, os.CopyFS(n.Path("~/.config/nvim"), os.DirFS("nvim")))
+	n.install("testdata/nvim_init.lua", "~/.config/nvim/init.lua")
+	n.Write("rates/my prices.go", prices)
+	return n
+}
+
+func (n *neovim) start(args ...string) {
+	n.t.Helper()
+	n.socket = filepath.Join(binaries, fmt.Sprintf("nvim-%p-%d", n, len(n.model.Requests())))
+	n.tmux(append([]string{"new-session", "-d", "-x", "200", "-y", "60", "nvim", "-n"}, args...)...)
+	socket := n.socket
+	n.t.Cleanup(func() {
+		if n.t.Failed() && socket == n.socket {
+			n.t.Log(n.screen())
+		}
+		_ = n.command("tmux", "-S", socket, "kill-server").Run() // it has gone if Neovim has quit
+	})
+	n.sees("package shop")
+}
+
+func (n *neovim) tmux(args ...string) string {
+	n.t.Helper()
+	return n.run("tmux", append([]string{"-u", "-S", n.socket}, args...)...)
+}
+
+func (n *neovim) screen() string { return n.tmux("capture-pane", "-p") }
+
+func (n *neovim) press(keys ...string) *neovim {
+	n.t.Helper()
+	n.tmux(append([]string{"send-keys"}, keys...)...)
+	return n
+}
+
+// ex runs a command from any mode.
+func (n *neovim) ex(command string) *neovim {
+	n.t.Helper()
+	return n.press(`C-\`, "C-n", ":"+command, "Enter")
+}
+
+// sees waits until the screen shows each text, and none of those that start with "!".
+func (n *neovim) sees(texts ...string) {
+	n.t.Helper()
+	Eventually(n.t, fmt.Sprintf("%q on the screen", texts), func() bool {
+		screen := n.screen()
+		if strings.Contains(screen, "stack traceback") {
+			n.t.Fatal("Lua has failed")
+		}
+		for _, text := range texts {
+			if text, unwanted := strings.CutPrefix(text, "!"); strings.Contains(screen, text) == unwanted {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// at puts the cursor on the last place in the conversation that matches a pattern.
+func (n *neovim) at(pattern string) *neovim {
+	n.t.Helper()
+	return n.ex("call win_gotoid(bufwinid('aiserve://chat')) | call cursor('$', 999) | call search('" + pattern + "', 'bc')")
+}
+
+func (n *neovim) quit() {
+	n.t.Helper()
+	n.ex("1wincmd w | wq") // the panel must not stand in the way
+	Eventually(n.t, "Neovim to quit", func() bool { return n.command("tmux", "-S", n.socket, "has-session").Run() != nil })
+}
+
+func thinking(thought string, then modeltest.Script) modeltest.Script {
+	return func(w *modeltest.Writer) {
+		for word := range strings.SplitAfterSeq(thought, " ") {
+			w.Event(fmt.Sprintf(`{"choices":[{"delta":{"reasoning_content":%q}}]}`, word))
+		}
+		then(w)
+	}
+}
+
+func TestNeovimAsksStopsAndReopens(t *testing.T) {
+	long := strings.Repeat("A line 😀.\n", 100) + "```go\nHalfway"
+	n := withPlugin(t, modeltest.Pause(long, nil), thinking("Let me\nponder this.", modeltest.Say("See **the** `rates/my prices.go:13`.")),
+		modeltest.Say("Second answer."), modeltest.Say("Third answer."))
+	n.start("+3", "cart.go")
+	n.ex("Blame").sees("blamed")
+	n.ex("Act Explain").sees("❯ /explain")
+	n.sees("Halfway", "Answering")
+	Contains(t, n.model.Last().Question(), `return "9.99"`, "cart.go:3: too dear (another server)")
+
+	n.ex("Aiserve ask").press("Too soon", "C-s").sees("still running", "Too soon")
+	n.press("C-c").sees("Halfway", "Stopped", idle)
+	n.press("C-u", "Why @pri").sees("@price.go")
+	n.press("C-u", "Why?", "C-s").sees("Reasoning", "See the rates/my prices.go:13.", "900", "!ponder", idle)
+	n.at("Reasoning").press("Enter").sees("Let me", "ponder this.")
+	n.at("Context").press("Enter").sees("price.go:3 Price")
+	n.at("price.go:3").press("Enter").sees("func Price()")
+	n.at("my prices").press("Enter").sees("const last", "13,1")
+
+	n.at("Why?").press("gr").sees("❯ Why?", "Second answer.", "!See the", idle)
+	n.at("Why?").press("ge", " Really?", "C-s").sees("❯ Why? Really?", "Third answer.", "!Second answer.", idle)
+	Lacks(t, n.model.Last().Prompt(), "Second answer.")
+	n.ex("Aiserve rename 100%{1+1} sure").sees(" 100%{1+1} sure ", "!:Aiserve rename\n")
+	n.quit()
+
+	n.start("cart.go")
+	n.ex("Aiserve history Really").sees("100%{1+1} sure")
+	n.press("1", "Enter").sees("Halfway", "❯ Why? Really?", "Third answer.", "!Second answer.")
+	n.ex("Aiserve ask /info").sees("Turns: 2")
+	n.ex("Aiserve delete").sees("2: Delete")
+	n.press("2", "Enter").sees("New conversation", "!Third answer.")
+	n.ex("Aiserve resume").sees("no conversations yet")
+}
+
+func TestNeovimReviewsHunks(t *testing.T) {
+	edit := modeltest.Call("edit", `{"edits":[{"path":"rates/my prices.go","old":"first = 1","new":"first = 2 // vim: set tabstop=33:"},
+		{"path":"rates/my prices.go","old":"last = 1","new":"last = 2"},{"path":"price.go","old":"9.99","new":"8.88"}]}`)
+	n := withPlugin(t, edit, modeltest.Say("Discarded, then."), edit, modeltest.Call("run", `{"command":"echo $((6*7))0"}`), modeltest.Say("Mended."))
+	n.start("rates/my prices.go")
+	n.ex("Aiserve").press("Mend it.", "C-s").sees("Proposed", "(1 of 2)", "2 hunks left", "last = 2")
+	n.ex("doautocmd BufRead | echo 'tabstop' &tabstop &diff").sees("tabstop 8 1")
+	n.press("ga").sees("1 hunk left")
+	n.press("gn").sees("Nothing was changed", "Discarded, then.", idle)
+
+	n.press("iAgain.", "C-s").sees("2 hunks left")
+	n.press("ga").sees("1 hunk left")
+	n.press("u").sees("2 hunks left")
+	n.press("gr", "q").sees("Apply the edit to", "Waiting for you")
+	n.press("gd").sees("1 hunk left")
+	n.press("ga").sees("price.go (2 of 2)", "8.88")
+	n.press("gR").sees("Changed rates/my prices.go.", "Always allow")
+	Equal(t, n.Read("rates/my prices.go"), prices)
+	n.at("  Run").press("Enter").sees("Output", "Mended.", "!Always allow", idle)
+	Contains(t, n.model.Last().Question(), "420")
+	n.quit()
+	Equal(t, n.Read("rates/my prices.go"), strings.Replace(prices, "last = 1", "last = 2", 1))
+	Contains(t, n.Read("price.go"), "9.99")
+}
+
+func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
+	n := withPlugin(t, modeltest.Code("go", `"🎁"`),
+		modeltest.Say("1. Try:\r\n   ````go\r\n   // ```\r\n   var added = 1\r\n   ````\r\n```nosyntax\nvim: set tabstop=33:\n```\n"), modeltest.Code("go", "const last = 7"))
+	n.start("+3", "cart.go")
+	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("Proposed", "🎁")
+	n.press("gy").sees("Changed cart.go", idle)
+	n.ex("write").sees("written")
+	Contains(t, n.Read("cart.go"), `{ return "🎁" + Price() }`)
+
+	n.ex("edit rates/my\\ prices.go | 3,4Aiserve add").sees(`@"rates/my prices.go":3-4`)
+	n.ex("Aiserve ask").press("C-s").sees("var added", idle)
+	Contains(t, n.model.Last().Question(), "const first")
+	n.at("added").press(`"zyc`).sees("Copied 2 lines")
+	n.ex("echo strtrans(@z) exists('g:syntax_on') &tabstop").sees("// ```^@var added = 1^@ 1 4")
+	n.at("added").press("gi").sees("[+]")
+	n.ex("$Aiserve ask Seven?").sees("last = 7", "prices.go:15", idle)
+	n.at("last = 7").press("ga").sees("Proposed")
+	n.press("gA").sees("Changed rates", idle)
+	n.quit()
+	Contains(t, n.Read("rates/my prices.go"), "\n// ```\nvar added = 1\n", "// 7\n\nconst last = 7\n")
+}
+
+func TestNeovimSurvivesItsServer(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, modeltest.Say("Found."), modeltest.Pause("Halfway", nil), modeltest.Pause("Back", release, " again."))
+	n.start("--cmd", "lua vim.lsp.config('aiserve', { cmd = { 'not-aiserve' } })", "cart.go")
+	n.ex("Aiserve ask First?").sees("not-aiserve was not found", "go install", "gr retry")
+	n.ex("checkhealth aiserve").sees("ERROR not-aiserve was not found")
+	n.ex("tabclose | lua vim.lsp.config('aiserve', { cmd = { 'aiserve', '--stdio' } })").ex("Aiserve retry").sees("❯ First?", "Found.", "!gr retry", idle)
+
+	n.ex("Aiserve ask Second?").sees("Halfway")
+	n.ex("Crash").sees("Halfway", "The server has stopped", idle)
+	n.ex("call setline(3, 'func Unsaved() {}') | 3Aiserve ask Third?").sees("Back")
+	Contains(t, n.model.Last().Prompt(), "First?", "Found.", "func Unsaved")
+	n.ex("split | terminal sh").press("i").sees("TERMINAL")
+	close(release)
+	n.sees("Back again.", "TERMINAL", idle)
+	n.ex("checkhealth aiserve").sees("The server is running", "Model: scripted", "!ERROR")
+}
+
+func TestNeovimAttachesImagesAndPicksModels(t *testing.T) {
+	n := withPlugin(t, modeltest.Say("A dot."))
+	n.model.SetPage("/v1/models", `{"data":[{"id":"scripted","max_model_len":99999},{"id":"second","max_model_len":99999}]}`)
+	n.Write("a dot.gif", "GIF89a\x01\x00\x01\x00\x00\x00\x00;")
+	n.start("cart.go")
+	n.press(":Aiserve mo", "Tab", " sec", "Tab").sees(":Aiserve model second")
+	n.press("Enter").ex("Aiserve image absent.png").sees("absent.png is not a file")
+	n.ex("Aiserve image a dot.gif").sees("cart.go + a dot.gif")
+	n.press("What is it?", "C-s").sees("Image: a dot.gif", "A dot.", "!+ a dot.gif", idle)
+	Contains(t, n.model.Last().Body, `"model":"second"`, "data:image/gif;base64,R0lGODlh")
+	n.ex("Aiserve model").sees("● second")
+}
+
+func TestNeovimCompletesInline(t *testing.T) {
+	n := withPlugin(t)
+	for range 5 { // a slow machine pauses between keys
+		n.model.Then(modeltest.Say("42 // the answer"))
+	}
+	n.Write("~/.config/aiserve/config.toml", `completion_model = "scripted"`)
+	n.Write("cart.go", "package shop\n\nvar total = \n")
+	n.start("+3", "cart.go")
+	if strings.HasPrefix(n.run("nvim", "--version"), "NVIM v0.11") {
+		n.ex("checkhealth aiserve").sees("Inline completion needs Neovim 0.12")
+		return
+	}
+	n.ex("lua vim.wait(30000, function() return vim.fn.maparg('<C-l>', 'i') ~= '' end)").press("A").sees("var total = 42 // the answer", "![+]")
+	n.press("C-l").sees("[+]")
+	n.quit()
+	Equal(t, n.Read("cart.go"), "package shop\n\nvar total = 42 // the answer\n")
+}
+
+func TestNeovimHelpIsComplete(t *testing.T) {
+	n := withPlugin(t)
+	tags := n.Read("~/.config/nvim/doc/tags")
+	names := n.run("nvim", "--headless", "-i", "NONE", "+helptags ~/.config/nvim/doc",
+		`+lua for _, name in ipairs(vim.fn.getcompletion('Aiserve ', 'cmdline')) do io.write('\n:Aiserve ', name, ' \0') end`,
+		`+lua for name in pairs(require('aiserve.config').keys) do io.write(' ', name, '\0') end`, "+quit")
+	Contains(t, names, ":Aiserve chat", "accept_hunk")
+	Contains(t, n.Read("~/.config/nvim/doc/aiserve.txt"), strings.Split(names, "\x00")...)
+	Equal(t, tags, n.Read("~/.config/nvim/doc/tags"))
 }

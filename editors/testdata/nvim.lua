@@ -52,6 +52,7 @@ local function main()
     return holds(0, 'of tax.')
   end)
 
+  ---@diagnostic disable-next-line: duplicate-set-field
   vim.ui.select = function(choices, _, choose)
     choose(choices[1], 1)
   end

@@ -251,9 +251,10 @@ function M.bar(part)
   for _, image in ipairs(draft.images) do
     table.insert(about, vim.fs.basename(image.path))
   end
-  local state = current.approval and { ' Waiting for you ', 'AiserveApproval' }
-    or { current.running and ' Answering… ' or '', 'AiserveNotice' }
-  return ui.bar({ { ' ' .. table.concat(about, ' + '), 'AiserveMuted' } }) .. '%=' .. ui.bar({ state })
+  local state = current.approval and { { ' Waiting for you ', 'AiserveApproval' } }
+    or current.running and { { ' Answering… ', 'AiserveNotice' }, unpack(ui.hints({ 'stop' })) }
+    or {}
+  return ui.bar({ { ' ' .. table.concat(about, ' + '), 'AiserveMuted' } }) .. '%=' .. ui.bar(state)
 end
 
 return M

@@ -93,8 +93,9 @@ function M.draw(to_end)
     if transcript.changed < math.huge then
       write()
     end
-    vim.fn.winrestview(to_end and { topline = 1, skipcol = 0 } or view)
-    if follow then
+    vim.fn.winrestview(view)
+    if follow then -- a jump from the top fills the window, with the last line at its foot
+      vim.fn.winrestview({ topline = 1, skipcol = 0 })
       vim.fn.cursor(vim.fn.line('$'), vim.v.maxcol)
     end
     paint.visible()
@@ -144,7 +145,7 @@ function M.open()
   ui.set(windows.chat, ui.rule)
   split('draft', { split = 'below', win = windows.chat, height = 5 }, {
     winfixheight = true,
-    statusline = '%#Normal# ' .. ui.bar(ui.hints({ 'send' }, { 'stop' }, { 'help' })) .. '%<',
+    statusline = '%#Normal# ' .. ui.bar(ui.hints({ 'send' }, { 'help' })) .. '%<',
     winhighlight = 'WinBar:Normal,WinBarNC:Normal,StatusLine:Normal,StatusLineNC:Normal',
   })
   transcript.changed = 1
@@ -171,6 +172,13 @@ vim.api.nvim_create_autocmd('WinClosed', {
       end)
     end
   end,
+})
+
+vim.api.nvim_create_autocmd({ 'WinResized', 'TabEnter' }, {
+  group = group,
+  callback = vim.schedule_wrap(function()
+    M.draw()
+  end),
 })
 
 -- The panel alone must not keep Neovim from quitting.

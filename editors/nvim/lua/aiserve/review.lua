@@ -19,7 +19,7 @@ local M = {}
 
 ---@alias aiserve.Side 'before'|'after'
 
-local files ---@type aiserve.File[]?
+local files = {} ---@type aiserve.File[]
 local shown = 1
 local decided = {} ---@type { file: integer, hunks: aiserve.Hunk[] }[] for undo
 local windows = {} ---@type table<aiserve.Side|'head', integer>
@@ -67,7 +67,7 @@ local actions = { close = close }
 ---@param index integer
 ---@param line? integer
 local function show(index, line)
-  local file, open = assert(files)[index], {}
+  local file, open = files[index], {}
   shown = index
   for _, side in ipairs({ 'before', 'after' }) do
     local lines, buffer = nil, ui.scratch()
@@ -84,7 +84,6 @@ local function show(index, line)
     vim.api.nvim_win_call(windows[side], vim.cmd.diffthis)
   end
   local place = #files > 1 and (' (%d of %d)'):format(index, #files) or ''
-  local left = ui.count(#open, 'hunk') .. ' left '
   ui.set(
     windows.before,
     { winbar = ui.bar({ { ' ' .. file.path .. place .. (file.creates and ', a new file' or '') } }) }
@@ -102,7 +101,7 @@ end
 ---@param whole_file? boolean
 local function decide(accepted, whole_file)
   local side, line = vim.api.nvim_get_current_win() == windows.before and 'before' or 'after', vim.fn.line('.')
-  local _, open = compose(assert(files)[shown], side)
+  local _, open = compose(files[shown], side)
   local hunks = {}
   for _, each in ipairs(open) do
     -- Removed lines have no line of their own on the right, so a hunk's neighbours count too.
@@ -204,7 +203,7 @@ end
 ---@return table<string, integer[]>?
 function M.hunks()
   local kept, partial = {}, false
-  for _, file in ipairs(files or {}) do
+  for _, file in ipairs(files) do
     for index, hunk in ipairs(file.hunks) do
       if hunk.accepted == false then
         partial = true
@@ -218,7 +217,7 @@ end
 
 function M.forget()
   close()
-  files, shown, decided = nil, 1, {}
+  files, shown, decided = {}, 1, {}
 end
 
 return M

@@ -7,6 +7,14 @@ local tokens = 0
 local watching = false
 local adopted ---@type vim.lsp.Client?
 
+---@class aiserve.ServerConfig: vim.lsp.Config
+---@field diagnostics_in fun(buffer: integer): table[]
+
+---@return aiserve.ServerConfig
+function M.config()
+  return vim.lsp.config.aiserve --[[@as aiserve.ServerConfig]]
+end
+
 ---@param buffer integer
 ---@return boolean
 function M.is_file(buffer)
@@ -16,7 +24,7 @@ end
 
 ---@return string? advice if the server's program is not there
 function M.missing()
-  local command = vim.lsp.config.aiserve.cmd
+  local command = M.config().cmd
   if type(command) == 'table' and vim.fn.executable(command[1]) == 0 then
     return command[1]
       .. ' was not found. Run "go install ./cmd/aiserve" in its repository and put it on PATH,'
@@ -27,7 +35,7 @@ end
 ---@param path? string a file or folder
 ---@return string?
 function M.root(path)
-  return vim.fs.root(path or vim.fn.getcwd(), vim.lsp.config.aiserve.root_markers or {})
+  return vim.fs.root(path or vim.fn.getcwd(), M.config().root_markers or {})
 end
 
 ---@param client vim.lsp.Client
@@ -51,7 +59,7 @@ end
 ---Starts the server unless it runs, and shows it every open file: it would edit any other on disk.
 ---@return vim.lsp.Client?
 local function start()
-  local config = vim.deepcopy(vim.lsp.config.aiserve)
+  local config = vim.deepcopy(M.config())
   config.root_dir = M.root(M.is_file(0) and vim.api.nvim_buf_get_name(0) or nil)
   local id = vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
   local client = id and vim.lsp.get_client_by_id(id)
@@ -176,14 +184,14 @@ end
 ---@return any result
 ---@return string? failure
 function M.await(method, params)
-  local answer = nil
+  local answer = { waiting = true, failure = 'The server did not answer.' }
   M.request(method, params, function(failure, result)
-    answer = { result, failure }
+    answer = { result = result, failure = failure }
   end)
   vim.wait(2000, function()
-    return answer ~= nil
+    return not answer.waiting
   end, 2)
-  return unpack(answer or { nil, 'The server did not answer.' }, 1, 2)
+  return answer.result, answer.failure
 end
 
 function M.restart()

@@ -142,8 +142,7 @@ end
 ---What all servers and linters have reported, the current file's first.
 ---@return table[]
 function M.diagnostics()
-  local convert = vim.lsp.config.aiserve['diagnostics_in'] ---@type fun(buffer: integer): table[]
-  local current = file()
+  local convert, current = server.config().diagnostics_in, file()
   local all = current and convert(current) or {}
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     if buffer ~= current and server.is_file(buffer) then
