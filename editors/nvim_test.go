@@ -3,9 +3,12 @@ package editors_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aiserve/assistant/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -250,4 +253,44 @@ func TestNeovimHelpIsComplete(t *testing.T) {
 	Contains(t, names, ":Aiserve chat", "accept_hunk")
 	Contains(t, n.Read("~/.config/nvim/doc/aiserve.txt"), strings.Split(names, "\x00")...)
 	Equal(t, tags, n.Read("~/.config/nvim/doc/tags"))
+}
+
+// BenchmarkNeovim reopens a conversation of 500 messages, and types while a 20,000-token answer
+// arrives at about 1,000 tokens a second. Run it with -benchtime 1x.
+func BenchmarkNeovim(b *testing.B) {
+	const passage = "## A part\n\nThe **total** in `cart.go:3` adds each price, which is read again every time that it is asked for.\n\n" +
+		"- Read it *once*, and keep it.\n\n```go\nfunc Total() (sum int) {\n\tfor _, item := range items {\n\t\tsum += Price(item) // cents\n\t}\n\treturn sum\n}\n```\n\n"
+	const bytesInToken = 4
+	long := func(w *modeltest.Writer) {
+		for sent := 0; sent < 20000; {
+			w.Text(fmt.Sprintf("T%dT\n\n", time.Now().UnixMicro()))
+			for token := range slices.Chunk([]byte(passage), bytesInToken) {
+				time.Sleep(time.Millisecond)
+				w.Text(string(token))
+				sent++
+			}
+		}
+		modeltest.Say("Finished.")(w)
+	}
+	for b.Loop() {
+		w := Make(b, "-- cart.go --\npackage shop\n\nfunc Total() {}\n")
+		w.Git("init", "-q")
+		model := modeltest.New(b, append(slices.Repeat([]modeltest.Script{modeltest.Say(passage)}, 250), long)...)
+		OK(b, os.CopyFS(w.Path("~/.config/nvim"), os.DirFS("nvim")))
+		driver, _ := filepath.Abs("testdata/nvim_bench.lua")
+		command := exec.Command("nvim", "-i", "NONE", "-l", driver)
+		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, []string{
+			"PATH=" + binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + w.Home, "LANG=C.UTF-8",
+			"AISERVE_BASE_URL=" + model.URL, "AISERVE_MODEL=scripted",
+		}
+		output, err := command.Output()
+		OK(b, err)
+		for line := range strings.Lines(string(output)) {
+			var value float64
+			var unit string
+			_, err := fmt.Sscan(line, &value, &unit)
+			OK(b, err)
+			b.ReportMetric(value, unit)
+		}
+	}
 }

@@ -32,6 +32,19 @@ local function redraw(to_end)
   vim.cmd.redrawstatus({ bang = true })
 end
 
+local waiting = false -- the user has pressed no key since the turn was last in their hands
+
+local function hand_over()
+  local namespace = vim.api.nvim_create_namespace('aiserve.waiting')
+  waiting = true
+  vim.on_key(function(_, typed)
+    if typed ~= '' then
+      waiting = false
+      vim.on_key(nil, namespace)
+    end
+  end, namespace)
+end
+
 local function settle()
   if M.current.approval then
     M.current.approval = nil
@@ -56,6 +69,7 @@ function M.decide(choice)
   end
   settle()
   redraw()
+  hand_over()
   server.call('aiserve/approve', { approval = approval.approval, choice = choice, hunks = hunks })
 end
 
@@ -148,11 +162,9 @@ function M.ask(question)
   panel.open()
   transcript.begin(turn)
   redraw(true)
+  hand_over()
 
-  local started, stamp = nil, nil
-  vim.schedule(function()
-    stamp = source.stamp(vim.api.nvim_get_current_win())
-  end)
+  local started
   ---@param event aiserve.Event
   local function on_event(event)
     if conversation ~= M.current then
@@ -174,7 +186,7 @@ function M.ask(question)
       conversation.approval = event
       panel.open()
       redraw(true)
-      if event.files and stamp == source.stamp(vim.api.nvim_get_current_win()) then
+      if event.files and waiting then
         offer_review()
       end
     end

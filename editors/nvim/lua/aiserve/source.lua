@@ -39,7 +39,7 @@ end
 ---A value that changes when the user moves or types in a window.
 ---@param window integer
 ---@return string
-function M.stamp(window)
+local function stamp(window)
   local buffer = vim.api.nvim_win_get_buf(window)
   return table.concat({ window, buffer, vim.b[buffer].changedtick, unpack(vim.api.nvim_win_get_cursor(window)) }, ' ')
 end
@@ -74,12 +74,12 @@ end
 ---Makes a selection the subject of questions, until the user moves or types in its window.
 ---@param selection aiserve.Selection
 function M.hold(selection)
-  held = { selection = selection, stamp = M.stamp(vim.api.nvim_get_current_win()) }
+  held = { selection = selection, stamp = stamp(vim.api.nvim_get_current_win()) }
 end
 
 ---@param window integer
 local function held_in(window)
-  return held and held.stamp == M.stamp(window) and held.selection or nil
+  return held and held.stamp == stamp(window) and held.selection or nil
 end
 
 ---@param selection aiserve.Selection
