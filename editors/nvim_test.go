@@ -176,7 +176,7 @@ func TestNeovimReviewsHunks(t *testing.T) {
 func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n := withPlugin(t, modeltest.Code("go", `"🎁"`),
 		modeltest.Say("1. Try:\r\n   ````go\r\n   // ```\r\n   var added = 1\r\n   ````\r\n```nosyntax\nvim: set tabstop=33:\n```\n"), modeltest.Code("go", "const last = 7"))
-	n.start("+3", "cart.go")
+	n.start("--cmd", "lua vim.lsp.config('*', { capabilities = { general = { positionEncodings = { 'utf-16' } } } })", "+3", "cart.go")
 	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("Proposed", "🎁")
 	n.press("gy").sees("Changed cart.go", idle)
 	n.ex("write").sees("written")

@@ -19,7 +19,6 @@ local M = {}
 ---@class aiserve.Conversation
 ---@field id? string
 ---@field title? string
----@field model? string the one that answered last
 ---@field picked? string the one to switch to with the next question
 ---@field running? { cancel?: fun() }
 ---@field approval? aiserve.Event
@@ -180,8 +179,6 @@ function M.ask(question)
       started = event.conversation
     elseif event.type == 'context' and event.turn then -- only now would the id outlive a crash
       conversation.id, conversation.title = started, conversation.title or event.text
-    elseif event.type == 'usage' then
-      conversation.model = event.model
     elseif event.type == 'approval' then
       conversation.approval = event
       panel.open()
@@ -211,16 +208,14 @@ function M.ask(question)
       if not panel.is_open() then
         ui.say(failure, vim.log.levels.ERROR)
       end
-    elseif result.reload or result.conversation ~= started then
+    elseif result.reload or started and result.conversation ~= started then
       M.load(
         result.conversation,
         { text = turn.text, root = turn.root, events = { { type = 'text', text = result.text } } }
       )
     else
       conversation.id = result.conversation
-      if params.model and conversation.picked == params.model then
-        conversation.model, conversation.picked = params.model, nil
-      end
+      conversation.picked = conversation.picked ~= params.model and conversation.picked or nil
     end
     redraw()
   end, on_event)
@@ -256,7 +251,7 @@ end
 function M.bar(part)
   local current = M.current
   if part == 'chat' then
-    local model = ui.bar({ { ' ' .. (current.picked or current.model or '') .. ' ', 'AiserveMuted' } })
+    local model = ui.bar({ { ' ' .. (current.picked or transcript.model or '') .. ' ', 'AiserveMuted' } })
     return ui.bar({ { ' ' .. (current.title or 'New conversation') } }) .. '%=%<' .. model
   end
   local about = { draft.from and 'Changing an earlier question' or source.label() }

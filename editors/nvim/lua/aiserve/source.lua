@@ -117,24 +117,29 @@ function M.label()
   return buffer and vim.fs.basename(vim.api.nvim_buf_get_name(buffer)) .. (selection and lines_of(selection) or '')
 end
 
----The selection or the cursor. Columns are bytes, since Neovim offers UTF-8 first.
+---The selection, or else the cursor.
 ---@return lsp.Location?
 function M.location()
   local buffer, window = file()
   if not buffer then
     return nil
   end
-  local cursor, selection = vim.api.nvim_win_get_cursor(window), held_in(window)
-  local start = { line = cursor[1] - 1, character = cursor[2] }
+  local client = server.connect()
+  local function position(line, byte)
+    local text = vim.fn.getbufoneline(buffer, line)
+    return {
+      line = line - 1,
+      character = vim.str_utfindex(text, client and client.offset_encoding or 'utf-8', byte, false),
+    }
+  end
+  local start, selection = position(unpack(vim.api.nvim_win_get_cursor(window))), held_in(window)
   local finish = start
   if selection then
     local first, last = selection.first, selection.last
-    start, finish = { line = first[2] - 1, character = first[3] - 1 }, { line = last[2], character = 0 }
-    local line = vim.api.nvim_buf_get_lines(buffer, last[2] - 1, last[2], true)[1]
-    if not selection.linewise and last[3] <= #line then
-      local width = vim.o.selection == 'exclusive' and 0 or #vim.fn.strcharpart(line:sub(last[3]), 0, 1, true)
-      finish = { line = last[2] - 1, character = last[3] - 1 + width }
-    end
+    local rest = selection.linewise and '' or vim.fn.getbufoneline(buffer, last[2]):sub(last[3])
+    local width = vim.o.selection == 'exclusive' and 0 or #vim.fn.strcharpart(rest, 0, 1, true)
+    start = position(first[2], first[3] - 1)
+    finish = rest == '' and position(last[2] + 1, 0) or position(last[2], last[3] - 1 + width)
   end
   return { uri = vim.uri_from_bufnr(buffer), range = { start = start, ['end'] = finish } }
 end

@@ -45,6 +45,7 @@ local M = {}
 
 M.rows = {} ---@type aiserve.Row[]
 M.turns = {} ---@type aiserve.Turn[]
+M.model = nil ---@type string? the one that answered last
 M.changed = 1 ---@type number the first row that the buffer lacks, or math.huge
 
 ---The text or reasoning that is arriving. `tail` is its unfinished line, which has a row unless it is blank.
@@ -251,6 +252,7 @@ function draw.notice(event)
 end
 
 function draw.usage(event)
+  M.model = event.model
   paragraph(event.text, 'AiserveMuted')
 end
 
@@ -279,7 +281,7 @@ function M.rewind(turn)
 end
 
 function M.clear()
-  M.turns, stream, approval = {}, nil, nil
+  M.turns, M.model, stream, approval = {}, nil, nil, nil
   truncate(0)
 end
 
