@@ -56,6 +56,14 @@ local function adopt(client)
   adopted = client
 end
 
+---@param buffer integer
+local function wanted(buffer)
+  local largest = 16 * 2 ^ 20 -- the server reads no more, and to send it would freeze Neovim
+  return vim.api.nvim_buf_is_loaded(buffer)
+    and M.is_file(buffer)
+    and vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= largest
+end
+
 ---Starts the server unless it runs, and shows it every open file: it would edit any other on disk.
 ---@return vim.lsp.Client?
 local function start()
@@ -69,7 +77,7 @@ local function start()
     adopt(client)
   end
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.api.nvim_buf_is_loaded(buffer) and M.is_file(buffer) and not client.attached_buffers[buffer] then
+    if not client.attached_buffers[buffer] and wanted(buffer) then
       vim.lsp.buf_attach_client(buffer, client.id)
     end
   end
