@@ -281,7 +281,7 @@ func BenchmarkNeovim(b *testing.B) {
 		command := exec.Command("nvim", "-i", "NONE", "-l", driver)
 		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, []string{
 			"PATH=" + binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + w.Home, "LANG=C.UTF-8",
-			"AISERVE_BASE_URL=" + model.URL, "AISERVE_MODEL=scripted",
+			"AISERVE_BASE_URL=" + model.URL, "AISERVE_LOCAL_SERVERS=" + model.URL, "AISERVE_MODEL=scripted",
 		}
 		output, err := command.Output()
 		OK(b, err)

@@ -110,14 +110,7 @@ end
 ---@param after? aiserve.Turn drawn below the stored turns
 function M.load(id, after)
   server.call('aiserve/transcript', { conversation = id, location = source.location() }, function(stored)
-    local turns = stored.turns or {}
-    for _, turn in ipairs(turns) do
-      turn.events = turn.events or {}
-      if not turn.finish then
-        table.insert(turn.events, { type = 'notice', text = 'This answer was not finished.' })
-      end
-    end
-    table.insert(turns, after)
+    local turns = vim.list_extend(stored.turns, { after })
     M.replace({ id = stored.conversation, title = stored.title }, turns)
   end)
 end
@@ -208,7 +201,7 @@ function M.ask(question)
       if not panel.is_open() then
         ui.say(failure, vim.log.levels.ERROR)
       end
-    elseif result.reload or started and result.conversation ~= started then
+    elseif result.reload then
       M.load(
         result.conversation,
         { text = turn.text, root = turn.root, events = { { type = 'text', text = result.text } } }

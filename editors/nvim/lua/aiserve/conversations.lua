@@ -12,7 +12,7 @@ local M = {}
 local function list(params, use)
   params.location = source.location()
   server.call('aiserve/conversations', params, function(result)
-    if #(result.conversations or {}) == 0 then
+    if #result.conversations == 0 then
       return ui.say(params.query and 'No conversation has those words.' or 'This workspace has no conversations yet.')
     end
     use(result.conversations)
@@ -104,7 +104,7 @@ function M.model(name)
     return pick({ name = name })
   end
   server.call('aiserve/models', { conversation = conversation.id, location = source.location() }, function(result)
-    if #(result.models or {}) == 0 then
+    if #result.models == 0 then
       return ui.say('No model was found. "aiserve doctor" says how to set one.')
     end
     local function describe(model)
