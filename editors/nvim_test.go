@@ -276,6 +276,7 @@ func BenchmarkNeovim(b *testing.B) {
 		w := Make(b, "-- cart.go --\npackage shop\n\nfunc Total() {}\n")
 		w.Git("init", "-q")
 		model := modeltest.New(b, append(slices.Repeat([]modeltest.Script{modeltest.Say(passage)}, 250), long)...)
+		w.Write("~/.config/aiserve/config.toml", "auto_compact = false") // a summary would take a turn's script
 		OK(b, os.CopyFS(w.Path("~/.config/nvim"), os.DirFS("nvim")))
 		driver, _ := filepath.Abs("testdata/nvim_bench.lua")
 		command := exec.Command("nvim", "-i", "NONE", "-l", driver)
