@@ -105,18 +105,10 @@ func (n *neovim) quit() {
 	Eventually(n.t, "Neovim to quit", func() bool { return n.command("tmux", "-S", n.socket, "has-session").Run() != nil })
 }
 
-func thinking(thought string, then modeltest.Script) modeltest.Script {
-	return func(w *modeltest.Writer) {
-		for word := range strings.SplitAfterSeq(thought, " ") {
-			w.Event(fmt.Sprintf(`{"choices":[{"delta":{"reasoning_content":%q}}]}`, word))
-		}
-		then(w)
-	}
-}
-
 func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	long := strings.Repeat("A line 😀.\n", 100) + "```go\nHalfway"
-	n := withPlugin(t, modeltest.Pause(long, nil), thinking("Let me\nponder this.", modeltest.Say("See **the** `rates/my prices.go:13`.")),
+	release := make(chan struct{})
+	n := withPlugin(t, modeltest.Pause(long, nil), modeltest.Pause("<think>Let me\nponder", release, " this\nwell.</think>", "See **the** `rates/my prices.go:13`."),
 		modeltest.Say("Second answer."), modeltest.Say("Third answer."))
 	n.start("+3", "cart.go")
 	n.ex("Blame").sees("blamed")
@@ -127,8 +119,11 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	n.ex("Aiserve ask").press("Too soon", "C-s").sees("still running", "Too soon")
 	n.press("C-c").sees("Halfway", "Stopped", idle)
 	n.press("C-u", "Why @pri").sees("@price.go")
-	n.press("C-u", "Why?", "C-s").sees("Reasoning", "See the rates/my prices.go:13.", "900", "!ponder", idle)
-	n.at("Reasoning").press("Enter").sees("Let me", "ponder this.")
+	n.press("C-u", "Why?", "C-s").sees("Reasoning", "!Let me")
+	n.at("Reasoning").press("Enter").sees("Let me", "ponder")
+	close(release)
+	n.press("G").sees("ponder this", "well.", "See the rates/my prices.go:13.", "900 in", idle)
+	n.at("Reasoning").press("Enter").sees("!ponder", "!well.")
 	n.at("Context").press("Enter").sees("price.go:3 Price")
 	n.at("price.go:3").press("Enter").sees("func Price()")
 	n.at("my prices").press("Enter").sees("const last", "13,1")
@@ -136,13 +131,14 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	n.at("Why?").press("gr").sees("❯ Why?", "Second answer.", "!See the", idle)
 	n.at("Why?").press("ge", " Really?", "C-s").sees("❯ Why? Really?", "Third answer.", "!Second answer.", idle)
 	Lacks(t, n.model.Last().Prompt(), "Second answer.")
-	n.ex("Aiserve rename 100%{1+1} sure").sees(" 100%{1+1} sure ", "!:Aiserve rename\n")
+	n.ex("Aiserve rename 100%{1+1} sure").sees("│ 100%{1+1} sure ")
 	n.quit()
 
 	n.start("cart.go")
 	n.ex("Aiserve history Really").sees("100%{1+1} sure")
 	n.press("1", "Enter").sees("Halfway", "❯ Why? Really?", "Third answer.", "!Second answer.")
 	n.ex("Aiserve ask /info").sees("Turns: 2")
+	n.ex("Aiserve ask /rename Kept").sees(" Kept  ", "Third answer.", "!Turns: 2")
 	n.ex("Aiserve delete").sees("2: Delete")
 	n.press("2", "Enter").sees("New conversation", "!Third answer.")
 	n.ex("Aiserve resume").sees("no conversations yet")
@@ -153,7 +149,7 @@ func TestNeovimReviewsHunks(t *testing.T) {
 		{"path":"rates/my prices.go","old":"last = 1","new":"last = 2"},{"path":"price.go","old":"9.99","new":"8.88"}]}`)
 	n := withPlugin(t, edit, modeltest.Say("Discarded, then."), edit, modeltest.Call("run", `{"command":"echo $((6*7))0"}`), modeltest.Say("Mended."))
 	n.start("rates/my prices.go")
-	n.ex("Aiserve").press("Mend it.", "C-s").sees("Proposed", "(1 of 2)", "2 hunks left", "last = 2")
+	n.ex("Aiserve").press("Mend it.", "C-s").sees("(1 of 2)", "2 hunks left", "last = 2")
 	n.ex("doautocmd BufRead | echo 'tabstop' &tabstop &diff").sees("tabstop 8 1")
 	n.press("ga").sees("1 hunk left")
 	n.press("gn").sees("Nothing was changed", "Discarded, then.", idle)
@@ -177,7 +173,7 @@ func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n := withPlugin(t, modeltest.Code("go", `"🎁"`),
 		modeltest.Say("1. Try:\r\n   ````go\r\n   // ```\r\n   var added = 1\r\n   ````\r\n```nosyntax\nvim: set tabstop=33:\n```\n"), modeltest.Code("go", "const last = 7"))
 	n.start("--cmd", "lua vim.lsp.config('*', { capabilities = { general = { positionEncodings = { 'utf-16' } } } })", "+3", "cart.go")
-	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("Proposed", "🎁")
+	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("1 hunk left", "🎁")
 	n.press("gy").sees("Changed cart.go", idle)
 	n.ex("write").sees("written")
 	Contains(t, n.Read("cart.go"), `{ return "🎁" + Price() }`)
@@ -189,7 +185,7 @@ func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n.ex("echo strtrans(@z) exists('g:syntax_on') &tabstop").sees("// ```^@var added = 1^@ 1 4")
 	n.at("added").press("gi").sees("[+]")
 	n.ex("$Aiserve ask Seven?").sees("last = 7", "prices.go:15", idle)
-	n.at("last = 7").press("ga").sees("Proposed")
+	n.at("last = 7").press("ga").sees("1 hunk left")
 	n.press("gA").sees("Changed rates", idle)
 	n.quit()
 	Contains(t, n.Read("rates/my prices.go"), "\n// ```\nvar added = 1\n", "// 7\n\nconst last = 7\n")

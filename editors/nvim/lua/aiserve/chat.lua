@@ -245,7 +245,7 @@ function M.bar(part)
   local current = M.current
   if part == 'chat' then
     local model = ui.bar({ { ' ' .. (current.picked or transcript.model or '') .. ' ', 'AiserveMuted' } })
-    return ui.bar({ { ' ' .. (current.title or 'New conversation') } }) .. '%=%<' .. model
+    return ui.bar({ { ' ' .. (current.title or 'New conversation'), 'AiserveMuted' } }) .. '%=%<' .. model
   end
   local about = { draft.from and 'Changing an earlier question' or source.label() }
   for _, image in ipairs(draft.images) do

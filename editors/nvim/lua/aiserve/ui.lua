@@ -64,7 +64,7 @@ end
 ---The options of a window whose status line is only a rule.
 M.rule = {
   fillchars = 'eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ,stl:─,stlnc:─',
-  statusline = '%#WinSeparator#%=',
+  statusline = '%#AiserveMuted#%=',
   winhighlight = 'Folded:AiserveFolded,FoldColumn:AiserveMuted,StatusLine:Normal,StatusLineNC:Normal',
 }
 
