@@ -96,7 +96,7 @@ func (n *neovim) sees(texts ...string) {
 // at puts the cursor on the last place in the conversation that matches a pattern.
 func (n *neovim) at(pattern string) *neovim {
 	n.t.Helper()
-	return n.ex("call win_gotoid(bufwinid('aiserve://chat')) | call cursor('$', 999) | call search('" + pattern + "', 'bc')")
+	return n.ex("call win_gotoid(bufwinid('aiserve://chat')) | call cursor('$', 999) | call search('" + pattern + "', 'bc') | echo ''")
 }
 
 func (n *neovim) quit() {
@@ -124,6 +124,8 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	close(release)
 	n.press("G").sees("ponder this", "well.", "See the rates/my prices.go:13.", "900 in", idle)
 	n.at("Reasoning").press("Enter").sees("!ponder", "!well.")
+	n.press("q").sees("!Reasoning")
+	n.ex("Aiserve").sees("▸Reasoning")
 	n.at("Context").press("Enter").sees("price.go:3 Price")
 	n.at("price.go:3").press("Enter").sees("func Price()")
 	n.at("my prices").press("Enter").sees("const last", "13,1")
@@ -225,7 +227,7 @@ func TestNeovimAttachesImagesAndPicksModels(t *testing.T) {
 func TestNeovimCompletesInline(t *testing.T) {
 	n := withPlugin(t)
 	for range 5 { // a slow machine pauses between keys
-		n.model.Then(modeltest.Say("42 // the answer"))
+		n.model.Then(modeltest.Say("```go\n42 // the answer\n```"))
 	}
 	n.Write("~/.config/aiserve/config.toml", `completion_model = "scripted"`)
 	n.Write("cart.go", "package shop\n\nvar total = \n")

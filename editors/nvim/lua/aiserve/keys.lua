@@ -99,6 +99,9 @@ function actions.open()
     source.jump(link.path, link.line)
   elseif vim.fn.foldlevel('.') > 0 then
     vim.cmd('normal! za')
+    if row.fold then -- a visit to its end scrolls it into view
+      vim.cmd(('keepjumps normal! %dG%dG'):format(row.fold.last, row.fold.first))
+    end
   end
 end
 

@@ -66,6 +66,7 @@ local function write()
   for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, paint.namespace, { first - 1, 0 }, -1, {})) do
     vim.api.nvim_buf_del_extmark(0, paint.namespace, mark[1])
   end
+  ui.write(0, first - 1, {}) -- a line that is only replaced would keep its fold
   ui.write(0, first - 1, lines)
   transcript.changed = math.huge
   for index, fold in pairs(folds) do
