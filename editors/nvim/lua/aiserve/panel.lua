@@ -56,8 +56,8 @@ local function write()
     row.painted = false
     table.insert(lines, row.text)
     if row.fold then
-      if row.fold.made and vim.fn.foldlevel(index) > 0 then
-        row.fold.open = vim.fn.foldclosed(index) < 0
+      if row.fold.made then
+        row.fold.open = vim.fn.foldlevel(index) > 0 and vim.fn.foldclosed(index) < 0
       end
       folds[index] = row.fold
     end
