@@ -46,13 +46,15 @@ func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
 func (n *neovim) start(args ...string) {
 	n.t.Helper()
 	n.socket = filepath.Join(binaries, fmt.Sprintf("nvim-%p-%d", n, len(n.model.Requests())))
-	n.tmux(append([]string{"new-session", "-d", "-x", "200", "-y", "60", "nvim", "-n"}, args...)...)
-	socket := n.socket
+	n.tmux(append([]string{"new-session", "-d", "-x", "200", "-y", "60", "nvim", "-n", "-i", "NONE"}, args...)...)
 	n.t.Cleanup(func() {
-		if n.t.Failed() && socket == n.socket {
+		if n.running() && n.t.Failed() {
 			n.t.Log(n.screen())
+			n.tmux("kill-server")
+		} else if n.running() { // killed, it would write to its folders while they are being removed
+			n.ex("qall!")
+			n.awaitExit()
 		}
-		_ = n.command("tmux", "-S", socket, "kill-server").Run() // it has gone if Neovim has quit
 	})
 	n.sees("package shop")
 }
@@ -102,7 +104,14 @@ func (n *neovim) at(pattern string) *neovim {
 func (n *neovim) quit() {
 	n.t.Helper()
 	n.ex("1wincmd w | wq") // the panel must not stand in the way
-	Eventually(n.t, "Neovim to quit", func() bool { return n.command("tmux", "-S", n.socket, "has-session").Run() != nil })
+	n.awaitExit()
+}
+
+func (n *neovim) running() bool { return n.command("tmux", "-S", n.socket, "has-session").Run() == nil }
+
+func (n *neovim) awaitExit() {
+	n.t.Helper()
+	Eventually(n.t, "Neovim to quit", func() bool { return !n.running() })
 }
 
 func TestNeovimAsksStopsAndReopens(t *testing.T) {
@@ -222,6 +231,7 @@ func TestNeovimAttachesImagesAndPicksModels(t *testing.T) {
 	n.press("What is it?", "C-s").sees("Image: a dot.gif", "A dot.", "!+ a dot.gif", idle)
 	Contains(t, n.model.Last().Body, `"model":"second"`, "data:image/gif;base64,R0lGODlh")
 	n.ex("Aiserve model").sees("● second")
+	n.press("1", "Enter", "Enter").sees(" scripted\n", "!● second")
 }
 
 func TestNeovimCompletesInline(t *testing.T) {

@@ -107,12 +107,11 @@ end
 
 function actions.revise()
   local turn = row_here().turn
-  if not (turn and turn.id) then
-    return ui.say('Only a question that went to the model can be changed.')
+  if turn then
+    draft.set(turn.text)
+    draft.from = turn.id -- nil if it was never stored, so it is simply asked anew
+    panel.focus()
   end
-  draft.set(turn.text)
-  draft.from = turn.id
-  panel.focus()
 end
 
 ---@param buffer integer

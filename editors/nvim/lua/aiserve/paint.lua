@@ -85,7 +85,7 @@ end
 
 ---@param buffer integer
 ---@param offset integer what to add to a line to get its row
----@param shift? integer what to add to its columns
+---@param shift? integer what to add to its columns. Only prose has one: nothing in code may be concealed
 ---@return aiserve.Mark
 local function marker(buffer, offset, shift)
   return function(line, from, to, group, conceal)
@@ -119,16 +119,16 @@ end
 ---@param index integer
 ---@param block aiserve.Block
 local function paint_frame(buffer, index, block)
-  local row, options = transcript.rows[index], { hl_group = 'AiserveCode', hl_eol = true, priority = 1, strict = false }
-  options.end_row = index
-  vim.api.nvim_buf_set_extmark(buffer, M.namespace, index - 1, 0, options)
-  if index < block.first or index > block.last then
-    local hints = index < block.first and ui.hints({ 'copy' }, { 'insert' }, { 'apply' }) or {}
-    marker(buffer, index - 1, 0)(1, 0, #row.text, 'AiserveMuted')
-    marker(buffer, index - 1, 0)(1, 0, select(2, row.text:find('[`~]+')) or 0, nil, '')
-    options = { virt_text = hints, virt_text_pos = 'eol_right_align', hl_mode = 'combine' }
-    vim.api.nvim_buf_set_extmark(buffer, M.namespace, index - 1, 0, options)
+  local text, options = transcript.rows[index].text, { line_hl_group = 'AiserveCode', hl_mode = 'combine' }
+  if index < block.first or index > block.last then -- a fence
+    local mark = marker(buffer, index - 1, 0)
+    mark(1, 0, #text, 'AiserveMuted')
+    mark(1, 0, select(2, text:find('[`~]+')) or 0, nil, '')
   end
+  if index < block.first then
+    options.virt_text, options.virt_text_pos = ui.hints({ 'copy' }, { 'insert' }, { 'apply' }), 'eol_right_align'
+  end
+  vim.api.nvim_buf_set_extmark(buffer, M.namespace, index - 1, 0, options)
 end
 
 ---@param buffer integer

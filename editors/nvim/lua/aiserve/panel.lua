@@ -62,10 +62,7 @@ local function write()
       folds[index] = row.fold
     end
   end
-  -- Marks go by where they start: the background of the row above ends in this one.
-  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, paint.namespace, { first - 1, 0 }, -1, {})) do
-    vim.api.nvim_buf_del_extmark(0, paint.namespace, mark[1])
-  end
+  vim.api.nvim_buf_clear_namespace(0, paint.namespace, first - 1, -1)
   ui.write(0, first - 1, {}) -- a line that is only replaced would keep its fold
   ui.write(0, first - 1, lines)
   transcript.changed = math.huge
@@ -132,7 +129,8 @@ function M.open()
     return
   end
   M.close()
-  local width = config.width > 1 and config.width or vim.o.columns * config.width
+  local width = config.width > 1 and config.width
+    or math.max(vim.o.columns * config.width, math.min(40, vim.o.columns / 2))
   split('chat', { split = config.side, win = -1, width = math.floor(width) }, {
     smoothscroll = true,
     breakindentopt = 'list:-1,min:10',
