@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // The default is made for code, is small enough for any laptop, and comes ready to run. Some
@@ -83,6 +84,20 @@ func (h hub) download(ctx context.Context, repository, name, dir string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, response.Body)
+	_, err = io.Copy(io.MultiWriter(file, &progress{reported: time.Now()}), response.Body)
 	return errors.Join(err, file.Close())
+}
+
+// progress shows that a long download is alive.
+type progress struct {
+	bytes    int64
+	reported time.Time
+}
+
+func (p *progress) Write(data []byte) (int, error) {
+	if p.bytes += int64(len(data)); time.Since(p.reported) > 10*time.Second {
+		p.reported = time.Now()
+		log.Printf("%d MB so far", p.bytes/1e6)
+	}
+	return len(data), nil
 }
