@@ -21,6 +21,7 @@ export class Turn {
   readonly element: HTMLElement;
   readonly key?: string;
   id?: string;
+  text: string;
   answer = "";
   private root: string;
   private readonly question: HTMLElement;
@@ -32,15 +33,11 @@ export class Turn {
   private approval?: ApprovalCard;
 
   constructor({ text, images = [], id, root = "", key }: Start, edit: (turn: Turn) => void) {
-    [this.id, this.root, this.key] = [id, root, key];
+    [this.id, this.root, this.key, this.text] = [id, root, key, text];
     this.question = element("div", "words", text);
     const attached = images.map((name) => element("span", "chip", icon("file-media"), element("span", {}, name)));
     const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), ...attached);
     this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.working);
-  }
-
-  get text(): string {
-    return this.question.textContent;
   }
 
   draw(event: Event): void {
@@ -49,11 +46,11 @@ export class Turn {
         this.root = event.root ?? "";
         break;
       case "rewind":
-        this.question.textContent = event.text;
+        this.question.textContent = this.text = event.text;
         break;
       case "context":
         this.id = event.turn ?? this.id;
-        if (event.turn && /^\/\w+$/.test(this.text)) this.question.dataset.title = event.text ?? ""; // says what a bare command was about
+        if (event.turn && /^\/\w+$/.test(this.text)) this.question.textContent = event.text ?? this.text; // says what a bare command was about
         this.context.replaceChildren(...(event.slices?.length ? [this.contextOf(event.slices, event.tokens ?? 0)] : []));
         break;
       case "text":

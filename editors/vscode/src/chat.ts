@@ -12,6 +12,8 @@ import { describe, type Server } from "./server";
 interface Turn {
   key: string;
   question: Question;
+  /** Its diff then takes the focus, since it covers the editor that had it. */
+  fromEditor: boolean;
   cancel: vscode.CancellationTokenSource;
   /** Whether the server has the question, so that /retry means this one. */
   stored?: boolean;
@@ -68,8 +70,8 @@ export class Chat {
     });
   }
 
-  send(question: Question): Promise<void> {
-    const turn = { key: randomUUID(), question, cancel: new vscode.CancellationTokenSource() };
+  send(question: Question, fromEditor = false): Promise<void> {
+    const turn = { key: randomUUID(), question, fromEditor, cancel: new vscode.CancellationTokenSource() };
     this.unfinished.add(turn);
     this.begin(turn);
     return this.enqueue(() => this.run(turn));
@@ -178,7 +180,7 @@ export class Chat {
     void this.panel.reveal();
     if (!approval.files) return;
     const [yes, ...others] = approval.choices;
-    void this.review.begin(approval.files, {
+    void this.review.begin(approval.files, turn.fromEditor, {
       changed: (files) => this.panel.draw({ type: "review", key: turn.key, files }),
       decided: (hunks) => this.approve(approval.approval, hunks ? yes : (others.at(-1) ?? ""), hunks),
     });

@@ -67,7 +67,7 @@ export async function open(root: string, name: string, first: number, last: numb
 }
 
 async function find(root: string, name: string): Promise<vscode.Uri | undefined> {
-  const untitled = vscode.workspace.textDocuments.find((document) => document.isUntitled && document.fileName === name);
+  const untitled = vscode.workspace.textDocuments.find((document) => document.isUntitled && document.uri.toString(true) === name);
   if (untitled) return untitled.uri;
   const uri = vscode.Uri.file(path.resolve(root, name));
   const relative = path.relative(root, uri.fsPath);

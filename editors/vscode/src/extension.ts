@@ -26,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const pickers = new Pickers(server, chat);
 
   function ask({ text, location = editor.location() }: Question): void {
-    report(panel.reveal(), chat.send({ text, location }));
+    report(panel.reveal(), chat.send({ text, location }, true));
   }
 
   async function editSelection(): Promise<void> {
@@ -78,7 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands = {
     "chat.addSelection": () => panel.focus(editor.mention()),
-    "chat.new": () => chat.open().then(() => panel.focus()),
+    "chat.new": () => Promise.all([panel.focus(), chat.open()]),
     "chat.history": () => panel.reveal().then(() => pickers.history()),
     "chat.rename": () => pickers.rename(),
     "chat.delete": () => pickers.delete(),
@@ -106,6 +106,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.registerTextDocumentContentProvider(scheme, review),
     vscode.languages.registerCodeLensProvider({ scheme }, review),
     vscode.workspace.onDidChangeTextDocument((change) => review.followText(change)),
+    vscode.window.onDidChangeTextEditorSelection((change) => review.noteTyping(change)),
     panel.onMessage((message) => report(receive(message))),
     vscode.window.onDidChangeActiveTextEditor(showPlace),
     vscode.window.onDidChangeTextEditorSelection(showPlace),

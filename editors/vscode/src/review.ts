@@ -6,6 +6,8 @@ import type { Hunks, ProposedFile, Side } from "./protocol";
 
 export const scheme = "aiserve-proposal";
 
+const stillTyping = 1500;
+
 type File = ProposedFile & FileState & { uris: Record<Side, vscode.Uri> };
 
 interface Listener {
@@ -19,11 +21,12 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
   private readonly lensesChanged = new vscode.EventEmitter<void>();
   readonly onDidChange = this.textChanged.event;
   readonly onDidChangeCodeLenses = this.lensesChanged.event;
+  private typedAt = 0;
   private files: File[] = [];
   private listener?: Listener;
   private opening?: Thenable<unknown>;
 
-  async begin(files: ProposedFile[], listener: Listener): Promise<void> {
+  async begin(files: ProposedFile[], takeFocus: boolean, listener: Listener): Promise<void> {
     const began = Date.now();
     this.files = files.map((file) => {
       const uri = (side: Side) => vscode.Uri.from({ scheme, path: `/${file.path}`, query: `${side}-${began}` });
@@ -32,7 +35,12 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     this.listener = listener;
     this.report();
     void vscode.commands.executeCommand("setContext", "aiserve.reviewing", true);
-    await this.show(0, true);
+    // Keys that were meant for a file must not go to the diff. The panel has a link to it.
+    if (began - this.typedAt > stillTyping) await this.show(0, !takeFocus);
+  }
+
+  noteTyping({ kind, selections }: vscode.TextEditorSelectionChangeEvent): void {
+    if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && selections[0]?.isEmpty) this.typedAt = Date.now();
   }
 
   async close(): Promise<void> {

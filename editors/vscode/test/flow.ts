@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { type Editor, eventually, withEditor } from "./editor";
 import { checkStreaming } from "./markdown";
 
+const explained = "Explain: Total (cart.go)";
 const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
 
 await withEditor(async (editor) => {
@@ -43,7 +44,7 @@ async function hostileText(editor: Editor): Promise<void> {
   const { lastTurn, page } = editor;
   await editor.press("Retry");
   await editor.ended(/<script>.*\[image: pixel\].*command:workbench.*900/s);
-  await questions(editor, "/explain");
+  await questions(editor, explained);
   assert.equal(await lastTurn.locator("script, img, iframe, [onerror]").count(), 0);
   const addresses = await lastTurn.locator(".markdown a").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
   assert.deepEqual(addresses.filter((address) => !/^(#$|http:)/.test(address ?? "")), []);
@@ -90,7 +91,7 @@ async function compose(editor: Editor): Promise<void> {
   await panel.getByRole("button", { name: /Model: .*other/ }).waitFor();
   await input.press("Enter");
   await editor.ended(/dot\.png.*Because of tax/);
-  await questions(editor, "/explain", "@price.go:3 @diagnostics 为什么");
+  await questions(editor, explained, "@price.go:3 @diagnostics 为什么");
 }
 
 async function editEarlier(editor: Editor): Promise<void> {
@@ -98,7 +99,7 @@ async function editEarlier(editor: Editor): Promise<void> {
   await editor.press("Edit this message");
   await editor.ask("Why so much?");
   await editor.ended("Because of rounding");
-  await questions(editor, "/explain", "Why so much?");
+  await questions(editor, explained, "Why so much?");
   assert.equal(await editor.input.inputValue(), "a draft");
 }
 
