@@ -1,10 +1,12 @@
-// Builds a .vsix for this computer's platform, with the server in it. The argument is where to write it.
+// Builds a .vsix with the server in it. The optional arguments are where to write it, and for
+// another platform its name and a folder with its server.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build, type BuildOptions } from "esbuild";
 
+const [packagePath = "aiserve.vsix", target = `${process.platform}-${process.arch}`, server] = process.argv.slice(2);
 const common = { bundle: true, minify: true, metafile: true, outdir: "dist", target: "es2023" } satisfies BuildOptions;
 
 rmSync("dist", { recursive: true, force: true });
@@ -13,14 +15,9 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: ["panel/main.ts", "panel/style.css"], loader: { ".ttf": "file" } }),
 ]);
 writeFileSync("dist/LICENSES.txt", licences(bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs))));
-execFileSync("go", ["build", "-ldflags=-s -w", "-o", resolve("dist"), "./cmd/aiserve"], { cwd: "../..", stdio: "inherit" });
-await createVSIX({
-  packagePath: process.argv[2] ?? "aiserve.vsix",
-  target: `${process.platform}-${process.arch}`,
-  dependencies: false,
-  skipLicense: true,
-  allowMissingRepository: true,
-});
+if (server) cpSync(server, "dist", { recursive: true });
+else execFileSync("go", ["build", "-ldflags=-s -w", "-o", resolve("dist"), "./cmd/aiserve"], { cwd: "../..", stdio: "inherit" });
+await createVSIX({ packagePath, target, dependencies: false, skipLicense: true, allowMissingRepository: true });
 
 /** The licences of the libraries that these bundled files come from. */
 function licences(files: string[]): string {
