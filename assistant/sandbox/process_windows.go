@@ -2,12 +2,21 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 	"strconv"
+	"strings"
+	"syscall"
 )
 
 func shell(ctx context.Context, line string) *exec.Cmd {
-	return exec.CommandContext(ctx, "cmd", "/C", line)
+	process := exec.CommandContext(ctx, "cmd")
+	if line = strings.TrimSpace(line); strings.Contains(line, "\n") {
+		process.Err = errors.New("cmd.exe would run only the first line: join the lines with &&")
+	}
+	// cmd.exe does not understand the escapes that Go would add. With /S it takes off the outer quotes and no more.
+	process.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /D /S /C "` + line + `"`}
+	return process
 }
 
 func inGroup(process *exec.Cmd) (end func()) {
