@@ -2,12 +2,14 @@ package bench
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,7 +25,7 @@ func BenchmarkService(b *testing.B) {
 	const turns, pieces, piece, token = 200, 500, "a word ", "the-token-of-this-benchmark"
 	s := &server{b: b, model: modeltest.New(b)}
 	command := exec.CommandContext(b.Context(), build(b, "../cmd/aiserve"), "serve", "--http", "0", "--root", "..")
-	command.Env = []string{"HOME=" + b.TempDir(), "AISERVE_LOCAL_SERVERS=" + s.model.URL, "AISERVE_ANSWER_CACHE=false", "AISERVE_SERVICE_TOKEN=" + token}
+	command.Env = []string{"HOME=" + b.TempDir(), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_LOCAL_SERVERS=" + s.model.URL, "AISERVE_ANSWER_CACHE=false", "AISERVE_SERVICE_TOKEN=" + token}
 	stderr, _ := command.StderrPipe()
 	OK(b, command.Start())
 	b.Cleanup(func() { _ = command.Wait() })
@@ -33,14 +35,17 @@ func BenchmarkService(b *testing.B) {
 
 	questions := []string{"how is an edit merged?", "where are secrets masked?", "what does @assistant/gate.go do?", "how does Outbox merge text?"}
 	for b.Loop() {
-		var streaming, clients sync.WaitGroup
-		streaming.Add(turns)
+		var clients sync.WaitGroup
+		var streaming atomic.Int32
+		all, release := context.WithCancel(b.Context()) // a turn that fails must not hold up the rest
 		for range turns {
 			s.model.Then(func(w *modeltest.Writer) {
 				for n := range pieces {
 					if w.Text(piece); n == 0 {
-						streaming.Done()
-						streaming.Wait()
+						if streaming.Add(1) == turns {
+							release()
+						}
+						<-all.Done()
 					}
 					time.Sleep(10 * time.Millisecond)
 				}
@@ -49,6 +54,7 @@ func BenchmarkService(b *testing.B) {
 		}
 		for i := range turns {
 			clients.Go(func() {
+				defer release()
 				body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"aiserve/chat","params":{"text":%q}}`, questions[i%len(questions)])
 				request, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
 				request.Header = http.Header{"Authorization": {"Bearer " + token}, "Accept": {"application/x-ndjson"}}
@@ -64,11 +70,12 @@ func BenchmarkService(b *testing.B) {
 					text.WriteString(each.Str)
 				}
 				if text.String() != strings.Repeat(piece, pieces) {
-					b.Errorf("text was lost: %.500s", lines)
+					b.Errorf("text was lost: %s", lines[max(0, len(lines)-500):])
 				}
 			})
 		}
 		clients.Wait()
+		release()
 		s.model.Forget()
 	}
 	b.ReportMetric(s.megabytes("VmHWM"), "peak-MB")
