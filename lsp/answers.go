@@ -15,16 +15,29 @@ import (
 // it says whose it is, since an editor may hand it to a server that has another root, or none.
 const rootNote = "root"
 
-// answers is the documents that this server has written to.
+// answers is the documents that this server has written to, oldest first.
 type answers struct {
 	mu        sync.Mutex
 	documents []*answerDocument
 }
 
-func (a *answers) add(document *answerDocument) *answerDocument {
+// keptAnswers is how many of the newest documents are remembered in any case, since some editors
+// hold them without saying so. What the file of an older one lacks, the history has.
+const keptAnswers = 20
+
+// at returns the document at path, which need not exist yet. With "" it is a new one.
+func (a *answers) at(s *server, path string) *answerDocument {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.documents = append(a.documents, document)
+	document := documentAt(a.documents, path)
+	if document == nil {
+		document = &answerDocument{server: s}
+		document.place.Store(&path)
+	}
+	newest, editor := slices.Clone(a.documents[max(0, len(a.documents)-keptAnswers):]), s.editor()
+	a.documents = append(slices.DeleteFunc(a.documents, func(old *answerDocument) bool {
+		return old == document || !slices.Contains(newest, old) && !old.claim.busy() && editor.Document(workspace.URIOf(old.path())) == nil
+	}), document)
 	return document
 }
 
@@ -34,23 +47,15 @@ func (a *answers) all() []*answerDocument {
 	return slices.Clone(a.documents)
 }
 
-func (a *answers) known(path string) *answerDocument {
-	for _, document := range a.all() {
+func (a *answers) known(path string) *answerDocument { return documentAt(a.all(), path) }
+
+func documentAt(documents []*answerDocument, path string) *answerDocument {
+	for _, document := range documents {
 		if document.path() == path && path != "" {
 			return document
 		}
 	}
 	return nil
-}
-
-// at returns the document at path, which need not exist yet.
-func (a *answers) at(s *server, path string) *answerDocument {
-	if document := a.known(path); document != nil {
-		return document
-	}
-	document := &answerDocument{server: s}
-	document.place.Store(&path)
-	return a.add(document)
 }
 
 func (a *answers) running() bool {

@@ -52,7 +52,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 		if args.Text == "" {
 			return nil, conn.InvalidParams(`%s needs an argument such as {"text": "your question"}`, askCommand)
 		}
-		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, s.answers.add(&answerDocument{server: s}), false)
+		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, s.answers.at(s, ""), false)
 	case sendCommand:
 		s.send(editor, args.Location.URI, args.Text)
 	case chooseCommand:
