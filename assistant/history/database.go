@@ -3,7 +3,6 @@ package history
 import (
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -48,13 +47,28 @@ func writeEntries(tx *sql.Tx, entries []Entry) error {
 	return nil
 }
 
+// belongs reports whether an entry still has its place, which another window may have taken while
+// it was being made. As in Forget, what lasts needs only its conversation. A summary needs the
+// turns that it covers to be neither deleted, cleared nor replaced.
+func belongs(tx *sql.Tx, entry Entry) (found bool, err error) {
+	query, id := "SELECT 1 FROM entries WHERE id = ?", entry.Turn
+	switch {
+	case entry.Through != "":
+		query, id = `SELECT 1 FROM entries last WHERE id = ? AND NOT EXISTS (SELECT 1 FROM entries later
+			WHERE conversation = last.conversation AND sequence > last.sequence
+			AND (kind = 'clear' OR kind = 'question' AND (SELECT sequence FROM entries WHERE id = later.details ->> 'replaces') <= last.sequence))`, entry.Through
+	case entry.Turn == "":
+		return true, nil
+	case lasting(entry.Kind) || entry.Kind == Clear:
+		query, id = "SELECT 1 FROM conversations WHERE id = ?", entry.Conversation
+	}
+	err = tx.QueryRow("SELECT EXISTS ("+query+")", id).Scan(&found)
+	return found, err
+}
+
 func writeEntry(tx *sql.Tx, entry Entry) error {
-	if entry.Turn != "" { // its question may have been deleted meanwhile, in another window
-		if err := tx.QueryRow("SELECT 1 FROM entries WHERE id = ?", entry.Turn).Scan(new(int)); errors.Is(err, sql.ErrNoRows) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	if ok, err := belongs(tx, entry); !ok {
+		return err
 	}
 	details, err := json.Marshal(entry)
 	if err != nil {

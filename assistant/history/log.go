@@ -28,9 +28,10 @@ func (t Turn) Answer() (sum Entry) {
 }
 
 // AllTurns groups a log. Steps go by their question's id, since two windows may write turns of
-// one conversation at once.
+// one conversation at once, or one amend a turn that the other is still writing.
 func AllTurns(entries []Entry) (turns []Turn) {
-	places := map[string]int{}
+	places, amended := map[string]int{}, map[string]bool{}
+	amendable := func(e Entry) bool { return e.Kind == Answer || e.Kind == Feedback }
 	for i := range entries {
 		entry := &entries[i]
 		switch place, known := places[entry.Turn]; {
@@ -38,8 +39,8 @@ func AllTurns(entries []Entry) (turns []Turn) {
 			places[entry.ID], turns = len(turns), append(turns, Turn{Question: *entry})
 		case known && entry.Kind == Amend:
 			answer := Entry{ID: entry.ID, Kind: Answer, At: entry.At, Text: entry.Text, Finish: model.Stop, Spent: turns[place].Answer().Spent}
-			turns[place].Steps = append(slices.DeleteFunc(turns[place].Steps, func(e Entry) bool { return e.Kind == Answer || e.Kind == Feedback }), answer)
-		case known:
+			turns[place].Steps, amended[entry.Turn] = append(slices.DeleteFunc(turns[place].Steps, amendable), answer), true
+		case known && (!amended[entry.Turn] || !amendable(*entry)):
 			turns[place].Steps = append(turns[place].Steps, *entry)
 		}
 	}

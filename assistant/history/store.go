@@ -3,7 +3,6 @@ package history
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -12,7 +11,7 @@ import (
 )
 
 // Store is one workspace's history, shared with other processes. It opens on first use. What
-// cannot be written is kept in memory, where it is still read, and goes out with the next write.
+// cannot be written is kept in memory, where it is still read, and is tried again until it can.
 type Store struct {
 	Path string
 
@@ -22,10 +21,16 @@ type Store struct {
 	unsaved []*Entry
 	writing chan struct{} // closed when the writer at work has finished
 	failure error
+	closed  bool
+
+	retrying bool
+	pause    time.Duration // before that
 }
 
 // writeWait is the longest that a turn waits for one write.
 const writeWait = sqlite.BusyTimeout + 200*time.Millisecond
+
+const firstPause, longestPause = 100 * time.Millisecond, 10 * time.Second
 
 var errSlow = errors.New("the database is locked or the disk is slow")
 
@@ -40,6 +45,10 @@ func (s *Store) Save(entries ...Entry) {
 			s.unsaved = append(s.unsaved, &entry)
 		}
 	}
+	s.startWriter()
+}
+
+func (s *Store) startWriter() {
 	if s.writing == nil && len(s.unsaved) > 0 {
 		s.writing = make(chan struct{})
 		go s.write()
@@ -78,6 +87,21 @@ func (s *Store) write() {
 	}
 	close(s.writing)
 	s.writing = nil
+	if s.failure == nil {
+		s.pause = 0
+	} else if !s.retrying {
+		s.retrying, s.pause = true, min(max(2*s.pause, firstPause), longestPause)
+		time.AfterFunc(s.pause, s.retry)
+	}
+}
+
+// retry saves what a lock or a full disk has held up, since no further turn may come.
+func (s *Store) retry() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.retrying = false; !s.closed {
+		s.startWriter()
+	}
 }
 
 func (s *Store) transact(work func(*sql.Tx) error) error {
@@ -90,6 +114,9 @@ func (s *Store) transact(work func(*sql.Tx) error) error {
 
 // Close writes what it can and closes the database.
 func (s *Store) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
 	if err := s.Flush(); err != nil {
 		return err
 	}
@@ -109,9 +136,4 @@ func copies(entries []*Entry) (values []Entry) {
 	return values
 }
 
-func (s *Store) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", s.Path, err)
-}
+func (s *Store) explain(err error) error { return sqlite.Explain(s.Path, err) }

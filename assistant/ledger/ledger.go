@@ -4,7 +4,6 @@ package ledger
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -50,12 +49,41 @@ type Ledger struct {
 	database sqlite.Shared
 	mu       sync.Mutex
 	unsaved  []Row
+	locked   error // what the last write met, if that was a lock
+	lockedAt time.Time
 }
+
+// lockPause is how long a locked file is left alone, so that not every call of a turn waits for it.
+const lockPause = 10 * time.Second
 
 // Add records rows, and any that could not be written before.
 func (l *Ledger) Add(rows ...Row) error {
 	l.mu.Lock()
-	batch := slices.Concat(l.unsaved, rows)
+	l.keep(rows)
+	locked, since := l.locked, time.Since(l.lockedAt)
+	l.mu.Unlock()
+	if since < lockPause {
+		return locked
+	}
+	return l.write()
+}
+
+// keep adds to the unsaved rows, which stay as few as the file's would be.
+func (l *Ledger) keep(rows []Row) {
+	for _, row := range rows {
+		if i := slices.IndexFunc(l.unsaved, func(old Row) bool {
+			return old.Day == row.Day && old.Model == row.Model && old.Workspace == row.Workspace
+		}); i >= 0 {
+			l.unsaved[i].Spent = l.unsaved[i].Plus(row.Spent)
+		} else {
+			l.unsaved = append(l.unsaved, row)
+		}
+	}
+}
+
+func (l *Ledger) write() error {
+	l.mu.Lock()
+	batch := l.unsaved
 	l.unsaved = nil
 	l.mu.Unlock()
 	if len(batch) == 0 {
@@ -65,13 +93,14 @@ func (l *Ledger) Add(rows ...Row) error {
 	if err == nil {
 		err = sqlite.Transact(db, func(tx *sql.Tx) error { return add(tx, batch) })
 	}
-	if err != nil {
+	if err = sqlite.Explain(l.Path, err); err != nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.unsaved = append(l.unsaved, batch...)
-		return fmt.Errorf("%s: %w", l.Path, err)
+		if l.keep(batch); sqlite.Busy(err) {
+			l.locked, l.lockedAt = err, time.Now()
+		}
 	}
-	return nil
+	return err
 }
 
 func add(tx *sql.Tx, rows []Row) error {
@@ -93,7 +122,7 @@ func (l *Ledger) Since(day string) (rows []Row, err error) {
 		rows, err = sqlite.Query(db, (*Row).fields, "SELECT * FROM usage WHERE day >= ?", day)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.Path, err)
+		return nil, sqlite.Explain(l.Path, err)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -101,4 +130,4 @@ func (l *Ledger) Since(day string) (rows []Row, err error) {
 }
 
 // Close writes what it can and closes the file.
-func (l *Ledger) Close() error { return errors.Join(l.Add(), l.database.Close()) }
+func (l *Ledger) Close() error { return errors.Join(l.write(), l.database.Close()) }

@@ -22,8 +22,9 @@ type Format struct {
 // Shared is a database of aiserve's own, which several processes use at once. It opens on
 // first use, so its zero value is ready.
 type Shared struct {
-	mu sync.Mutex
-	db *sql.DB
+	mu   sync.Mutex
+	db   *sql.DB
+	file os.FileInfo // that db has open
 }
 
 // Open returns the database at path, making it if there is none. A damaged one, or one of a
@@ -31,8 +32,14 @@ type Shared struct {
 func (s *Shared) Open(path string, format Format) (db *sql.DB, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.db == nil {
-		s.db, err = format.open(path)
+	if s.db != nil {
+		if now, err := os.Stat(path); err == nil && os.SameFile(now, s.file) {
+			return s.db, nil
+		}
+		_ = s.db.Close() // the file was moved or deleted, so nobody would find what went into it
+	}
+	if s.db, err = format.open(path); err == nil {
+		s.file, _ = os.Stat(path) // if it has gone already, the next use finds that
 	}
 	return s.db, err
 }
@@ -58,7 +65,7 @@ func (f Format) open(path string) (*sql.DB, error) {
 	}
 	// The switch to WAL does not wait for a lock, and ten windows may open a new file at once.
 	for deadline := time.Now().Add(BusyTimeout); ; time.Sleep(5 * time.Millisecond) {
-		if err = f.prepare(db); !busy(err) || time.Now().After(deadline) {
+		if err = f.prepare(db); !Busy(err) || time.Now().After(deadline) {
 			break
 		}
 	}
@@ -73,6 +80,12 @@ func (f Format) open(path string) (*sql.DB, error) {
 func createPrivately(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
+	}
+	// The journal's index outlives a file that was moved while it was open, and would mislead a new one.
+	if _, err := os.Stat(path + "-shm"); err == nil {
+		if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+			_ = os.Remove(path + "-shm") // another window may have
+		}
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, os.ErrExist) {

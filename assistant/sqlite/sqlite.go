@@ -4,6 +4,7 @@ package sqlite
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -19,8 +20,25 @@ func Open(path string, pragmas ...string) (*sql.DB, error) {
 	return sql.Open("sqlite", address.String())
 }
 
-// busy reports whether err means that another connection holds a lock.
-func busy(err error) bool {
-	failure, ok := errors.AsType[*driver.Error](err)
-	return ok && failure.Code()&0xFF == codes.SQLITE_BUSY
+// Busy reports whether err means that another connection holds a lock.
+func Busy(err error) bool { return code(err)&0xFF == codes.SQLITE_BUSY }
+
+// Explain names the file that an error is about, and the cause or the way out where SQLite does not.
+func Explain(path string, err error) error {
+	switch code := code(err); {
+	case err == nil:
+		return nil
+	case code&0xFF == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB:
+		return fmt.Errorf("%s: %w; it is kept, so move it away to start a new one", path, err)
+	case code == codes.SQLITE_IOERR_SHMSIZE:
+		return fmt.Errorf("%s: %w; most likely the disk is full", path, err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func code(err error) int {
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		return failure.Code()
+	}
+	return codes.SQLITE_OK
 }
