@@ -36,9 +36,7 @@ func Blocks(markdown string) (blocks []Block) {
 		case nested > 0:
 			nested--
 		case len(indentOf(line)) < len(indent)+4 && !strings.Contains(indentOf(line), "\t"):
-			for _, code := range linesOf(markdown[codeStart : offset-len(line)]) {
-				open.Code += strings.TrimPrefix(code, indent)
-			}
+			open.Code = strings.ReplaceAll(markdown[codeStart-1:offset-len(line)], "\n"+indent, "\n")[1:]
 			open.End, open.Unclosed = offset, ""
 			blocks, open = append(blocks, *open), nil
 		}

@@ -18,15 +18,18 @@ const (
 	afterBytes  = 2 << 10
 	// The start moves in steps, so that typing leaves the server's prompt cache valid.
 	stepBytes = 1 << 10
+	// A server may ignore the limit on tokens.
+	maxSuggestionBytes = 4 << 10
 )
 
 // Around returns whole lines on each side of the cursor, masked, in about room tokens. It fails
 // where the cursor is in a secret, whose halves would not be known as one, or in a line too long to send.
 func Around(before, after string, room int, masker *redact.Masker) (gap model.Gap, ok bool) {
-	const bytesPerToken = 2
+	const bytesPerToken, leastRoom = 2, 128
+	room = max(room, leastRoom) // what a small window has set aside for signatures is seldom all used
 	masker.Learn(before + after)
-	if start := len(before) - min(beforeBytes, room*bytesPerToken*3/4); start > 0 {
-		if _, before, ok = strings.Cut(before[start/stepBytes*stepBytes:], "\n"); !ok {
+	if start := (len(before) - min(beforeBytes, room*bytesPerToken*3/4)) / stepBytes * stepBytes; start > 0 {
+		if _, before, ok = strings.Cut(before[start:], "\n"); !ok {
 			return gap, false
 		}
 	}
@@ -77,7 +80,9 @@ const Cursor = "<CURSOR>"
 // Fit returns what should be offered of a suggestion, given the text after the cursor. A reply
 // that was cut loses its unfinished line.
 func Fit(text, after string, cut bool) string {
-	text = workspace.Decode(text)
+	if text = workspace.Decode(text); len(text) > maxSuggestionBytes {
+		text, cut = text[:maxSuggestionBytes], true
+	}
 	if at := strings.Index(text, redact.Prefix); at >= 0 {
 		text, cut = text[:at], true
 	}

@@ -43,6 +43,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &c.text) != nil && json.Unmarshal(data, &parts) != nil {
 		return errors.New("its content is neither text nor a list of parts")
 	}
+	var texts []string
 	for _, p := range parts {
 		_, encoded, inline := strings.Cut(p.Image.URL, ";base64,")
 		switch {
@@ -53,13 +54,13 @@ func (c *content) UnmarshalJSON(data []byte) error {
 			}
 			c.images = append(c.images, model.Image{Name: p.Image.Name, Data: data})
 		case p.Image.URL != "": // it is never fetched
-			c.text += "\n\n(An image at " + p.Image.URL + ")"
+			texts = append(texts, "(An image at "+p.Image.URL+")")
 		case p.Text != "":
-			c.text += "\n\n" + p.Text
+			texts = append(texts, p.Text)
 		case p.Type != "text":
 			return fmt.Errorf("a part has the type %.40q, and only text and image_url can be imported", p.Type)
 		}
-		c.text = strings.TrimPrefix(c.text, "\n\n")
 	}
+	c.text += strings.Join(texts, "\n\n")
 	return nil
 }

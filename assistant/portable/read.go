@@ -9,13 +9,19 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"aiserve/assistant/history"
+	"aiserve/assistant/ledger"
 	"aiserve/assistant/model"
 	"aiserve/assistant/spelling"
 	"aiserve/assistant/workspace"
 )
 
-const maxFileBytes = 64 << 20
+const (
+	maxFileBytes = 64 << 20
+	maxMessages  = 100_000
+)
 
 // Read parses a file that JSON has written, or OpenAI's messages alone or in a request. Every
 // text passes through mask. A system message becomes part of the next question, since only the
@@ -25,33 +31,48 @@ func Read(path string, mask func(string) string) (title string, entries []histor
 	if err != nil {
 		return "", nil, err
 	}
-	var turn, preface string
+	var turn string
+	var preface strings.Builder
+	answered := false // so that a server would refuse another answer now
 	for i, raw := range messages {
 		var m message
 		if err := json.Unmarshal(raw, &m); err != nil {
 			return "", nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
 		entry := history.NewEntry("", "")
-		entry.Turn, entry.Text, entry.At = turn, mask(m.Content.text), cmp.Or(m.At, entry.At)
+		if entry.Turn, entry.Text = turn, mask(m.Content.text); m.At.Unix() > 0 && m.At.Before(entry.At) {
+			entry.At = m.At
+		}
 		switch role := strings.ToLower(m.Role); {
 		case role == "system" || role == "developer":
-			preface += "(Instructions from earlier: " + entry.Text + ")\n\n"
+			preface.WriteString("(Instructions from earlier: " + entry.Text + ")\n\n")
 			continue
 		case role == "user" && turn != "" && (m.Kind == history.Feedback || m.Kind == history.Note):
-			entry.Kind = m.Kind
+			entry.Kind, entry.Text, answered = m.Kind, orNothing(entry.Text), answered && m.Kind == history.Note
 		case role == "user":
-			entry.Kind, entry.Turn, entry.Text = history.Question, "", cmp.Or(strings.TrimSpace(entry.Text), "(no text)")
-			entry.Title, entry.Context, entry.Images = m.Title, preface+mask(m.Context), m.Content.images
-			turn, preface = entry.ID, ""
+			entry.Kind, entry.Turn, entry.Text = history.Question, "", strings.TrimSpace(orNothing(entry.Text))
+			entry.Title, entry.Context, entry.Images = m.Title, preface.String()+mask(m.Context), m.Content.images
+			for j, image := range entry.Images {
+				entry.Images[j].Name = mask(image.Name)
+			}
+			turn, answered = entry.ID, false
+			preface.Reset()
 		case role != "assistant" && role != "tool":
 			return "", nil, fmt.Errorf("message %d has the role %.40q%s", i+1, m.Role, spelling.Hint(role, []string{"system", "user", "assistant", "tool"}))
 		case turn == "":
-			preface += "(You had said: " + entry.Text + ")\n\n"
+			preface.WriteString("(You had said: " + entry.Text + ")\n\n")
 			continue
 		case role == "tool":
-			entry.Kind, entry.CallID, entry.Text = history.Result, m.CallID, cmp.Or(entry.Text, "Done.")
+			entry.Kind, entry.CallID, entry.Text = history.Result, m.CallID, orNothing(entry.Text)
 		default:
-			m.fillAnswer(&entry, mask)
+			if m.fillAnswer(&entry, mask); len(entry.Calls) > 0 || strings.TrimSpace(entry.Text) != "" {
+				if answered {
+					between := history.NewEntry("", history.Feedback)
+					between.Turn, between.Text, between.At = turn, "(Go on.)", entry.At
+					entries = append(entries, between)
+				}
+				answered = len(entry.Calls) == 0
+			}
 		}
 		entries = append(entries, entry)
 	}
@@ -59,6 +80,14 @@ func Read(path string, mask func(string) string) (title string, entries []histor
 		return "", nil, errors.New("it holds no message from a user")
 	}
 	return title, entries, nil
+}
+
+// orNothing stands in for an empty message, which servers refuse.
+func orNothing(text string) string {
+	if strings.TrimSpace(text) == "" {
+		return "(no text)"
+	}
+	return text
 }
 
 func (m message) fillAnswer(entry *history.Entry, mask func(string) string) {
@@ -84,8 +113,12 @@ func parse(path string) (title string, messages []json.RawMessage, err error) {
 		Messages []json.RawMessage
 	}
 	var target any = &file
+	count := "messages.#"
 	if strings.HasPrefix(strings.TrimSpace(text), "[") {
-		target = &file.Messages
+		target, count = &file.Messages, "#"
+	}
+	if gjson.Get(text, count).Int() > maxMessages {
+		return "", nil, fmt.Errorf("it may hold %s messages at most", ledger.Count(maxMessages))
 	}
 	err = json.Unmarshal([]byte(text), target)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

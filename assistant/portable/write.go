@@ -59,6 +59,7 @@ var roles = map[history.Kind]model.Role{
 func JSON(title string, entries []history.Entry) string {
 	all := document{version, title, []message{}}
 	for _, turn := range history.AllTurns(entries) {
+		called := map[string]bool{} // an amended turn has results whose calls are gone
 		for _, e := range slices.Concat([]history.Entry{turn.Question}, turn.Steps) {
 			m := message{
 				Role: string(roles[e.Kind]), Content: content{e.Text, e.Images}, CallID: e.CallID, At: e.At.Truncate(time.Second),
@@ -72,9 +73,9 @@ func JSON(title string, entries []history.Entry) string {
 			for _, made := range e.Calls {
 				c := call{ID: made.ID, Type: "function"}
 				c.Function.Name, c.Function.Arguments = made.Name, made.Arguments
-				m.Calls = append(m.Calls, c)
+				m.Calls, called[c.ID] = append(m.Calls, c), true
 			}
-			if m.Role != "" {
+			if m.Role != "" && (e.Kind != history.Result || called[e.CallID]) {
 				all.Messages = append(all.Messages, m)
 			}
 		}
