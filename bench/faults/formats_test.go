@@ -1,0 +1,181 @@
+package faults
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"aiserve/assistant/history"
+	"aiserve/assistant/ledger"
+	"aiserve/assistant/model"
+	"aiserve/assistant/portable"
+	"aiserve/assistant/slice"
+	"aiserve/assistant/sqlite"
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+// The files in testdata/format1 were written from what stands here, and are never written again.
+// A new format gets a folder of its own beside it.
+
+var (
+	storedAt    = time.UnixMicro(1_798_761_600_000_000)
+	storedSpent = ledger.Spent{Usage: model.Usage{Input: 900, Output: 40, Cached: 800, Written: 50}, Calls: 3, Cost: 0.25, Unpriced: 1, Estimated: 2}
+	storedUsage = []ledger.Row{{Day: "2027-01-01", Model: "scripted", Workspace: "/shop", Spent: storedSpent}}
+	storedEdit  = []history.Change{{Path: "cart.go", Before: []byte("a\xff\r\n"), After: []byte("b\xff\r\n")}, {Path: "new.go", Before: []byte{}, After: []byte("c"), Creates: true}}
+)
+
+// storedLog has every kind of entry, and every field. Its second question is replaced by the third.
+func storedLog() []history.Entry {
+	images := []model.Image{{Name: "a.png", Type: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")}}
+	log := []history.Entry{
+		{Kind: history.Start, Title: "Prices 价格"},
+		{Kind: history.Mode, Text: "accept-edits"},
+		{Kind: history.Model, Text: "scripted"},
+		{Kind: history.Picture, Images: images},
+		{
+			ID: "first", Kind: history.Question, Text: "Why is the 总计 wrong?", Title: "Why", Root: "/shop", Roots: []string{"/library"}, Context: "cart.go\n", Images: images, Window: 8192,
+			Slices: []slice.Slice{{Path: "cart.go", Lines: [][2]int{{1, 9}}, Symbol: "Total", Reason: "selected", Detail: slice.Whole, Digest: "digest", Tokens: 30, Guess: true}},
+			Asked:  history.Asked{Text: "/fix", Input: "piped", Location: &workspace.Location{URI: "file:///shop/cart.go", Range: workspace.Range{End: workspace.Position{Line: 8, Character: 1}}}, Target: "digest"},
+		},
+		{
+			Turn: "first", Kind: history.Answer, Text: "Let me look.", Finish: model.Stop, Spent: storedSpent, Estimate: 880, Model: "scripted", Endpoint: "an endpoint",
+			Calls: []model.Call{{ID: "call", Name: "read_file", Arguments: `{"path":"cart.go"}`, Extra: `{"signature":"x"}`}}, Reasoning: "hm", Opaque: "signed",
+		},
+		{Turn: "first", Kind: history.Result, Text: "package shop", CallID: "call", Read: map[string]string{"cart.go": "digest"}},
+		{Turn: "first", Kind: history.Proposal, Text: "a diff", Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit},
+		{Turn: "first", Kind: history.Feedback, Text: "The check fails."},
+		{Turn: "first", Kind: history.Answer, Text: "It rounds down.", Finish: model.Length},
+		{ID: "edit", Turn: "first", Kind: history.Edit, Text: "a diff", Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit},
+		{Turn: "first", Kind: history.Undo, Undoes: "edit"},
+		{Turn: "first", Kind: history.Note, Text: "(I have undone your edit.)"},
+		{Turn: "first", Kind: history.Diff, Text: "a diff", Paths: []string{"cart.go"}},
+		{ID: "summary", Kind: history.Summary, Text: "Rounding was at fault.", Through: "first"},
+		{ID: "second", Kind: history.Question, Text: "A question that was replaced", Title: "Replaced"},
+		{ID: "third", Kind: history.Question, Text: "Go on", Title: "Go on", Replaces: "second", Kept: 1, Since: "summary", Asked: history.Asked{GoesOn: true}},
+		{Turn: "third", Kind: history.Answer, Text: "Cached words", Finish: model.Stop, Reused: true, Request: "a request"},
+		{Turn: "third", Kind: history.Amend, Text: "My own words"},
+		{Turn: "third", Kind: history.Clear},
+		{ID: "fourth", Kind: history.Question, Text: "And its writer died", Title: "Died"},
+		{Turn: "fourth", Kind: history.Answer, Text: "Half an"},
+	}
+	for i := range log {
+		if log[i].Conversation, log[i].At = "talk", storedAt.Add(time.Duration(i)*time.Second); log[i].ID == "" {
+			log[i].ID = fmt.Sprint("entry", i)
+		}
+	}
+	return log
+}
+
+func liveLog() []history.Entry {
+	return slices.DeleteFunc(storedLog(), func(e history.Entry) bool { return e.ID == "second" })
+}
+
+// siteWithFixtures is a site whose state an earlier aiserve has left.
+func siteWithFixtures(t *testing.T) *site {
+	s := newSite(t)
+	OK(t, os.MkdirAll(filepath.Dir(s.historyPath()), 0o700))
+	for _, path := range []string{s.historyPath(), s.usagePath()} {
+		s.replaceDatabase(path, read(t, "testdata/format1/"+filepath.Base(path)))
+	}
+	return s
+}
+
+func TestTheFirstFormatOfTheHistoryOpensWhole(t *testing.T) {
+	s := siteWithFixtures(t)
+	store := &history.Store{Path: s.historyPath()}
+	got, err := store.Entries("talk")
+	OK(t, err)
+	Equal(t, len(got), len(liveLog()))
+	for i, want := range liveLog() {
+		if want.Request != "" {
+			cached, _ := store.Answered(want.Request, storedAt)
+			Equal(t, cached.ID, want.ID)
+			got[i].Request = want.Request
+		} else if want.Changes != nil {
+			got[i].Changes, err = store.Changes(got[i])
+			OK(t, err)
+		}
+		Equal(t, got[i], want)
+	}
+	OK(t, store.Close())
+
+	p := s.start()
+	Contains(t, p.ask("", "/search 总计 rounds").Text, "Prices 价格")
+	p.ask(p.ask("", "/load one").Conversation, "and now?")
+	Contains(t, s.model.Last().Prompt(), "And its writer died", "Half an")
+	Contains(t, p.ask("talk", "/forget").Text, "“Died” is deleted")
+	p.ask("talk", "/forget")
+	Contains(t, p.ask("talk", "/turns").Text, "2. Replaced")
+	p.ask("", "/delete talk")
+	p.leave()
+	checkDatabases(t, s) // the words were taken out of the index just as they once went in
+}
+
+func TestTheFirstFormatOfTheUsageOpensWhole(t *testing.T) {
+	usage := &ledger.Ledger{Path: siteWithFixtures(t).usagePath()}
+	OK(t, usage.Add(storedUsage...))
+	rows, err := usage.Since("")
+	OK(t, errors.Join(err, usage.Close()))
+	want := storedUsage[0]
+	want.Spent = storedSpent.Plus(storedSpent)
+	Equal(t, rows, []ledger.Row{want})
+}
+
+func TestTheFirstFormatOfAnExportOpensWhole(t *testing.T) {
+	title, entries, err := portable.Read("testdata/format1/export.json", strings.Clone)
+	OK(t, err)
+	entries[0].Images[0].Type = "image/png" // the assistant tells it from the bytes
+	messages := func(exported string) any {
+		var document struct{ Title, Messages any }
+		OK(t, json.Unmarshal([]byte(exported), &document))
+		return document
+	}
+	Equal(t, messages(portable.JSON(title, entries)), messages(string(read(t, "testdata/format1/export.json"))))
+}
+
+func query(t *testing.T, path, statement string) []string {
+	db, err := sqlite.Open(path)
+	OK(t, err)
+	rows, err := sqlite.Query(db, func(row *string) []any { return []any{row} }, statement)
+	OK(t, errors.Join(err, db.Close()))
+	return rows
+}
+
+func TestAChangedSchemaHasANewVersionAndAFixture(t *testing.T) {
+	s := newSite(t)
+	p := s.start()
+	p.ask("", "hello")
+	p.leave()
+	const schema = "SELECT sql FROM sqlite_schema WHERE sql NOTNULL ORDER BY name"
+	for _, path := range []string{s.historyPath(), s.usagePath()} {
+		fixture := filepath.Join(t.TempDir(), "fixture.db")
+		s.replaceDatabase(fixture, read(t, filepath.Join("testdata", "format"+query(t, path, "PRAGMA user_version")[0], filepath.Base(path))))
+		Equal(t, query(t, path, schema), query(t, fixture, schema))
+	}
+}
+
+func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
+	s := siteWithFixtures(t)
+	before := map[string][]byte{}
+	for _, path := range []string{s.historyPath(), s.usagePath()} {
+		query(t, path, "PRAGMA user_version = 1000")
+		before[path] = read(t, path)
+	}
+	s.Write("newer.json", `{"aiserve": 1000, "messages": [{"role": "user", "content": "hello"}]}`)
+	p := s.start()
+	Equal(t, p.ask("talk", "hello").Text, "ok")
+	Contains(t, p.told(), "history.db: a newer aiserve", "usage.db: a newer aiserve")
+	_, err := p.chat(object{"text": "/import newer.json"})
+	Contains(t, err, "newer.json: a newer aiserve")
+	p.leave()
+	for path, content := range before {
+		Equal(t, read(t, path), content)
+	}
+}
