@@ -28,7 +28,7 @@ for _, name in ipairs(subcommands) do
   vim.api.nvim_set_keymap('x', plug, ':Aiserve ' .. name .. '<CR>', { noremap = true, silent = true })
 end
 
--- A timer fires once the first screen has been drawn.
+-- A timer waits until Neovim is idle, so the first screen does not wait for the server.
 vim.fn.timer_start(1, function()
   if require('aiserve.config').autostart then
     require('aiserve.server').watch()
