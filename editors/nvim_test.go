@@ -264,16 +264,16 @@ func TestNeovimHelpIsComplete(t *testing.T) {
 }
 
 // BenchmarkNeovim reopens a conversation of 500 messages, and types while a 20,000-token answer
-// arrives at about 1,000 tokens a second. Run it with -benchtime 1x.
+// arrives at 1,000 tokens a second. Run it with -benchtime 1x.
 func BenchmarkNeovim(b *testing.B) {
 	const passage = "## A part\n\nThe **total** in `cart.go:3` adds each price, which is read again every time that it is asked for.\n\n" +
 		"- Read it *once*, and keep it.\n\n```go\nfunc Total() (sum int) {\n\tfor _, item := range items {\n\t\tsum += Price(item) // cents\n\t}\n\treturn sum\n}\n```\n\n"
 	const bytesInToken = 4
 	long := func(w *modeltest.Writer) {
-		for sent := 0; sent < 20000; {
+		for start, sent := time.Now(), 0; sent < 20000; {
 			w.Text(fmt.Sprintf("T%dT\n\n", time.Now().UnixMicro()))
 			for token := range slices.Chunk([]byte(passage), bytesInToken) {
-				time.Sleep(time.Millisecond)
+				time.Sleep(time.Until(start.Add(time.Duration(sent) * time.Millisecond)))
 				w.Text(string(token))
 				sent++
 			}

@@ -35,30 +35,31 @@ local function store_turns(count)
   end
 end
 
-local output, delays, seen = '', {}, {}
-local terminal
+local tail, delays, seen = '', {}, {}
+local terminal, awaited, finished
 
--- The model writes the time into its answer.
 local function on_output(_, data)
-  local arrived = now()
-  output = output .. table.concat(data, '\n')
-  for stamp in output:gmatch('T(%d+)T') do
+  local arrived, output = now(), tail .. table.concat(data, '\n')
+  tail, finished = output:sub(-20), finished or output:find('Finished')
+  for stamp in output:gmatch('T(%d+)T') do -- the model writes the time into its answer
     if not seen[stamp] then
-      seen[stamp] = table.insert(delays, arrived - tonumber(stamp) / 1e3) or true
+      seen[stamp] = true
+      table.insert(delays, arrived - tonumber(stamp) / 1e3)
     end
+  end
+  if awaited and output:find(awaited) then
+    tail, awaited = '', nil
   end
 end
 
 local function time(keys, until_text)
-  output = output:sub(-20):gsub(until_text, '')
   local start = now()
+  awaited = until_text
   vim.fn.chansend(terminal, keys)
-  assert(
-    vim.wait(30000, function()
-      return output:find(until_text) ~= nil
-    end, 0),
-    'gave up waiting for ' .. until_text
-  )
+  local shown = vim.wait(60000, function()
+    return not awaited
+  end, 0)
+  assert(shown, 'gave up waiting for ' .. until_text)
   return now() - start
 end
 
@@ -85,7 +86,7 @@ report('idle-key', typing(200))
 report('reopen', { time('\28\14:Aiserve resume\r', 'Question 250') })
 time('ccGo on\19', 'T%d+T')
 report('streaming-key', typing(200))
-assert(not output:find('Finished'), 'the answer ended before the typing did')
+assert(not finished, 'the answer ended before the typing did')
 time('', 'Finished')
 report('model-to-screen', delays)
 vim.fn.jobstop(terminal)
