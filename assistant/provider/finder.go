@@ -31,6 +31,7 @@ type Finder struct {
 	found  memory[Endpoint]
 	keys   memory[string]
 	shrunk memory[int]
+	busy   sync.Map // to a channel, which is closed when that search ends
 }
 
 // Find returns the model with a name: that of a [models.NAME] table, PRESET/MODEL, or a model of
@@ -42,6 +43,10 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 		settings.LocalOnly, settings.Fallback, settings.ContextWindow, settings.MaxTokens, settings.Temperature, settings.Effort,
 	})
 	endpoint, ok := f.found.get(string(key), probeLifetime)
+	if !ok {
+		defer f.awaitOthers(ctx, string(key))()
+		endpoint, ok = f.found.get(string(key), probeLifetime)
+	}
 	if !ok {
 		var err error
 		s := &search{Settings: settings, keys: &f.keys}
@@ -56,6 +61,24 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 		endpoint.Window = min(endpoint.Window, window)
 	}
 	return endpoint, nil
+}
+
+// awaitOthers lets the first of many turns that start at once search for all. It returns the
+// function that ends this one's search.
+func (f *Finder) awaitOthers(ctx context.Context, key string) (done func()) {
+	own := make(chan struct{})
+	first, waits := f.busy.LoadOrStore(key, own)
+	if !waits {
+		return func() {
+			f.busy.Delete(key)
+			close(own)
+		}
+	}
+	select {
+	case <-first.(chan struct{}):
+	case <-ctx.Done():
+	}
+	return func() {}
 }
 
 // Shrink remembers that a model's window has proved smaller than was thought.
