@@ -20,7 +20,7 @@ func (t *running) goBack(id string) error {
 	t.loadWhole()
 	at := slices.IndexFunc(t.entries, func(e history.Entry) bool { return e.ID == id && e.Kind == history.Question })
 	if at < 0 {
-		return fmt.Errorf("%w: this conversation has no turn %.40q", ErrBadTurn, id)
+		return badTurn("this conversation has no turn %.40q", id)
 	}
 	old := t.entries[at]
 	if t.replaces = id; t.Location == nil {
@@ -58,9 +58,9 @@ func (t *running) numberedTurn(argument string) (turn history.Turn, rest string,
 		n, rest = len(turns), argument
 	}
 	if len(turns) == 0 {
-		return turn, "", fmt.Errorf("%w: this conversation has no turns yet", ErrBadTurn)
+		return turn, "", badTurn("this conversation has no turns yet")
 	} else if n < 1 || n > len(turns) {
-		return turn, "", fmt.Errorf("%w: this conversation has turns 1 to %d (/turns lists them)", ErrBadTurn, len(turns))
+		return turn, "", badTurn("this conversation has turns 1 to %d (/turns lists them)", len(turns))
 	}
 	return turns[n-1], rest, nil
 }
@@ -79,7 +79,7 @@ func (t *running) retry(ctx context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if rest != "" {
-		return "", fmt.Errorf("%w: /retry asks the same again, and /redo QUESTION asks something else", ErrBadTurn)
+		return "", badTurn("/retry asks the same again, and /redo QUESTION asks something else")
 	}
 	return t.askAgain(ctx, turn, turn.Question.Typed())
 }
@@ -89,7 +89,7 @@ func (t *running) redo(ctx context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if text == "" {
-		return "", fmt.Errorf("%w: write /redo, a turn's number and the new question", ErrBadTurn)
+		return "", badTurn("write /redo, a turn's number and the new question")
 	}
 	return t.askAgain(ctx, turn, text)
 }
@@ -99,7 +99,7 @@ func (t *running) amend(_ context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if text == "" {
-		return "", fmt.Errorf("%w: write /amend, a turn's number and the new answer", ErrBadTurn)
+		return "", badTurn("write /amend, a turn's number and the new answer")
 	}
 	entry := t.newEntry(history.Amend)
 	entry.Turn, entry.Text = turn.Question.ID, t.assistant.Mask(text)
@@ -116,7 +116,7 @@ func (t *running) forget(_ context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if argument != "" {
-		return "", fmt.Errorf("%w: /forget deletes the last turn, and takes no argument", ErrBadTurn)
+		return "", badTurn("/forget deletes the last turn, and takes no argument")
 	}
 	t.home.history.Save(history.NewEntry(t.outcome.Conversation, history.Start)) // so that the id outlives its only turn
 	if err := t.erased(t.home.history.Forget(turn.Question)); err != nil {
@@ -132,7 +132,7 @@ func (t *running) forget(_ context.Context, argument string) (string, error) {
 
 func (t *running) goOn(ctx context.Context, _ string) (string, error) {
 	if last := lastReply(t.entries); last.Text == "" || last.Finish == model.Stop {
-		return "", fmt.Errorf("%w: there is no answer that was cut off", ErrBadTurn)
+		return "", badTurn("there is no answer that was cut off")
 	}
 	return "", t.ask(ctx, question{text: prompt.Text("continue"), title: "Continue", alone: true, goesOn: true})
 }

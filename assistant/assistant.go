@@ -59,6 +59,12 @@ type Outcome struct {
 // ErrBadTurn marks an error as the fault of what was asked.
 var ErrBadTurn = errors.New("bad request")
 
+type badTurnError struct{ error }
+
+func badTurn(format string, args ...any) error { return badTurnError{fmt.Errorf(format, args...)} }
+
+func (e badTurnError) Unwrap() []error { return []error{ErrBadTurn, e.error} }
+
 // Assistant serves any number of turns at once. It opens nothing until a turn needs it.
 type Assistant struct {
 	sources   atomic.Pointer[config.Sources]

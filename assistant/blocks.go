@@ -75,7 +75,7 @@ func (t *running) write(ctx context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if name == "" {
-		return "", fmt.Errorf("%w: write /write PATH", ErrBadTurn)
+		return "", badTurn("write /write PATH")
 	}
 	env, err := t.toolEnv(ctx)
 	if err != nil {

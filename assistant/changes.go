@@ -27,7 +27,7 @@ func (t *running) changes(ctx context.Context, scope string) (*gather.Changes, p
 	}
 	changes, err := gather.ReadChanges(ctx, files, t.assistant.masker(), scope)
 	if err != nil {
-		return nil, prompt.Budget{}, fmt.Errorf("%w: %w", ErrBadTurn, err)
+		return nil, prompt.Budget{}, badTurn("%w", err)
 	}
 	if len(changes.Withheld) > 0 {
 		t.notice("Left out of the diff, as private, ignored or outside the workspace: %s.", someOf(changes.Withheld))
@@ -47,7 +47,7 @@ func (t *running) reviewChanges(ctx context.Context, argument string) (string, e
 	if scope = strings.TrimSpace(scope); slices.Contains([]string{"--staged", "--cached"}, scope) {
 		scope = workspace.Staged
 	} else if strings.ContainsAny(scope, " \n") {
-		return "", fmt.Errorf("%w: write /changes [staged|RANGE] [-- FOCUS], with a range such as main..HEAD", ErrBadTurn)
+		return "", badTurn("write /changes [staged|RANGE] [-- FOCUS], with a range such as main..HEAD")
 	}
 	changes, budget, err := t.changes(ctx, scope)
 	if err != nil {
@@ -57,8 +57,8 @@ func (t *running) reviewChanges(ctx context.Context, argument string) (string, e
 	}
 	parts := changes.Parts(budget.Context * 6 / 10)
 	if len(parts) > maxReviewParts {
-		return "", fmt.Errorf("%w: this diff would take %d calls of the model, and a review makes %d at most: "+
-			"review a shorter range, stage a part of it, or raise context_tokens", ErrBadTurn, len(parts), maxReviewParts)
+		return "", badTurn("this diff would take %d calls of the model, and a review makes %d at most: "+
+			"review a shorter range, stage a part of it, or raise context_tokens", len(parts), maxReviewParts)
 	}
 	for i, part := range parts {
 		q := question{text: strings.TrimSpace(prompt.Text("changes") + "\n\n" + focus), title: "Review: " + changes.Subject(), alone: true}
@@ -87,7 +87,7 @@ func (t *running) commit(ctx context.Context, hint string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(changes.Files) == 0:
-		return "", fmt.Errorf("%w: nothing is staged that may be sent: stage changes with git add", ErrBadTurn)
+		return "", badTurn("nothing is staged that may be sent: stage changes with git add")
 	}
 	view, err := t.assistant.view(t.now(), t.code.root)
 	if err != nil {

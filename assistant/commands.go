@@ -74,7 +74,7 @@ func (t *running) dispatch(ctx context.Context) error {
 	case command.aim != nil && t.mode() == config.ReadOnly:
 		return errReadOnly
 	case command.Name == "edit" && argument == "":
-		return fmt.Errorf("%w: write /edit and what to change", ErrBadTurn)
+		return badTurn("write /edit and what to change")
 	case command.run == nil:
 		return t.ask(ctx, t.withPending(command.question(argument)))
 	}
@@ -103,7 +103,7 @@ func (t *running) commandIn(text string) (*Command, string, error) {
 	if _, err := os.Lstat(word); err == nil || len(name) > TitleLength { // such as /home
 		return nil, text, nil
 	} else if nearest := spelling.Nearest(name, names); nearest != "" {
-		return nil, "", fmt.Errorf("%w: there is no command %s: did you mean /%s? (To ask about it, put it in backticks.)", ErrBadTurn, word, nearest)
+		return nil, "", badTurn("there is no command %s: did you mean /%s? (To ask about it, put it in backticks.)", word, nearest)
 	}
 	return nil, text, nil
 }
@@ -139,7 +139,7 @@ func (t *running) help(context.Context, string) (string, error) {
 
 func (t *running) trust(_ context.Context, argument string) (string, error) {
 	if argument != "" && argument != "revoke" {
-		return "", fmt.Errorf("%w: write /trust or /trust revoke", ErrBadTurn)
+		return "", badTurn("write /trust or /trust revoke")
 	}
 	return t.assistant.Trust(t.home.root, argument == "")
 }

@@ -137,13 +137,13 @@ func (t *running) snapshot(ctx context.Context) (*index.Snapshot, error) {
 // locate reads the selection. A free question goes on without one that cannot be sent.
 func (t *running) locate(files *index.Snapshot, q question) (*gather.Focus, error) {
 	if t.Location == nil && q.aim != nil {
-		return nil, fmt.Errorf("%w: there is no cursor or selection to rewrite", ErrBadTurn)
+		return nil, badTurn("there is no cursor or selection to rewrite")
 	} else if t.Location == nil || q.alone {
 		return nil, nil
 	}
 	focus, err := gather.Locate(files, *t.Location)
 	if err != nil && (q.action != "" || q.aim != nil) {
-		return nil, fmt.Errorf("%w: %w", ErrBadTurn, err)
+		return nil, badTurn("%w", err)
 	} else if err != nil {
 		t.noticeOn("location", err.Error()+".")
 	}

@@ -97,14 +97,14 @@ func (t *running) conversationNamed(wanted string) (history.Conversation, error)
 	} else if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(all) {
 		return all[n-1], nil
 	} else if wanted == "" {
-		return history.Conversation{}, fmt.Errorf("%w: say which conversation, by its number in /list, its id or words from its title", ErrBadTurn)
+		return history.Conversation{}, badTurn("say which conversation, by its number in /list, its id or words from its title")
 	}
 	lower := strings.ToLower(wanted)
 	matches := slices.DeleteFunc(all, func(c history.Conversation) bool {
 		return !strings.HasPrefix(c.ID, lower) && !strings.Contains(strings.ToLower(c.Title), lower)
 	})
 	if len(matches) != 1 {
-		return history.Conversation{}, fmt.Errorf("%w: %d conversations match %.80q (/list shows their numbers)", ErrBadTurn, len(matches), wanted)
+		return history.Conversation{}, badTurn("%d conversations match %.80q (/list shows their numbers)", len(matches), wanted)
 	}
 	return matches[0], nil
 }

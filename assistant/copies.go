@@ -39,7 +39,7 @@ func (t *running) fork(_ context.Context, argument string) (string, error) {
 
 func (t *running) saveCheckpoint(_ context.Context, name string) (string, error) {
 	if name = t.assistant.title(name); name == "" {
-		return "", fmt.Errorf("%w: write /save and a name", ErrBadTurn)
+		return "", badTurn("write /save and a name")
 	} else if _, _, err := t.numberedTurn(""); err != nil {
 		return "", err
 	}
@@ -53,7 +53,7 @@ func (t *running) checkpointNamed(wanted string) (found history.Conversation, er
 	if err != nil {
 		return found, err
 	} else if len(all) == 0 {
-		return found, fmt.Errorf("%w: this workspace has no checkpoints: /save NAME makes one", ErrBadTurn)
+		return found, badTurn("this workspace has no checkpoints: /save NAME makes one")
 	}
 	var names []string
 	for _, each := range all {
@@ -63,7 +63,7 @@ func (t *running) checkpointNamed(wanted string) (found history.Conversation, er
 		}
 	}
 	if found.ID == "" {
-		return found, fmt.Errorf("%w: there is no checkpoint %.80q%s", ErrBadTurn, wanted, spelling.Hint(wanted, names))
+		return found, badTurn("there is no checkpoint %.80q%s", wanted, spelling.Hint(wanted, names))
 	}
 	return found, nil
 }
@@ -93,7 +93,7 @@ func (t *running) loadCheckpoint(_ context.Context, name string) (string, error)
 func (t *running) export(ctx context.Context, argument string) (string, error) {
 	name := strings.Trim(argument, `"'`)
 	if extension := strings.ToLower(path.Ext(name)); extension != ".md" && extension != ".json" {
-		return "", fmt.Errorf("%w: write /export and a path that ends in .md or .json", ErrBadTurn)
+		return "", badTurn("write /export and a path that ends in .md or .json")
 	}
 	text, err := t.assistant.Export(t.home.root, t.outcome.Conversation, strings.EqualFold(path.Ext(name), ".json"))
 	if err != nil {
@@ -107,14 +107,14 @@ func (t *running) export(ctx context.Context, argument string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if env.Files.IsFile(draft.Path) {
-		return "", fmt.Errorf("%w: there is a file %s already", ErrBadTurn, draft.Path)
+		return "", badTurn("there is a file %s already", draft.Path)
 	}
 	return t.offered(ctx, edit.Set{{Path: draft.Path, After: text, Creates: true}}, "")
 }
 
 func (t *running) importFile(_ context.Context, argument string) (string, error) {
 	if argument == "" {
-		return "", fmt.Errorf("%w: write /import and the path of a JSON file", ErrBadTurn)
+		return "", badTurn("write /import and the path of a JSON file")
 	}
 	imported, err := t.assistant.Import(t.home.root, userPath(strings.Trim(argument, `"'`), t.home.root, t.assistant.userHome()))
 	if err != nil {

@@ -150,7 +150,7 @@ func (t *running) setMode(_ context.Context, name string) (string, error) {
 	if name != "" {
 		mode, err := config.ParseMode(name)
 		if err != nil {
-			return "", fmt.Errorf("%w: the mode %w", ErrBadTurn, err)
+			return "", badTurn("the mode %w", err)
 		}
 		t.tell(history.Mode, string(mode))
 	}

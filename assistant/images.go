@@ -30,14 +30,14 @@ const (
 func (i Image) load(root, home string) (image model.Image, err error) {
 	if i.Path != "" {
 		if i.Data, err = readImage(userPath(i.Path, root, home)); err != nil {
-			return image, fmt.Errorf("%w: cannot read the image: %w", ErrBadTurn, err)
+			return image, badTurn("cannot read the image: %w", err)
 		}
 	}
 	image = model.Image{Name: Brief(filepath.Base(cmp.Or(i.Name, i.Path, "image")), TitleLength), Type: http.DetectContentType(i.Data), Data: i.Data}
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, image.Type) {
-		return image, fmt.Errorf("%w: %s is not a PNG, JPEG, GIF or WebP image", ErrBadTurn, image.Name)
+		return image, badTurn("%s is not a PNG, JPEG, GIF or WebP image", image.Name)
 	} else if len(image.Data) > maxImageBytes {
-		return image, fmt.Errorf("%w: %s is larger than %d MB: scale it down", ErrBadTurn, image.Name, maxImageBytes>>20)
+		return image, badTurn("%s is larger than %d MB: scale it down", image.Name, maxImageBytes>>20)
 	}
 	return image, nil
 }
@@ -61,7 +61,7 @@ func (t *running) images() (images []model.Image, err error) {
 		images = append(images, entry.Images...)
 	}
 	if len(images)+len(t.Images) > maxImages {
-		return nil, fmt.Errorf("%w: a question takes %d images at most", ErrBadTurn, maxImages)
+		return nil, badTurn("a question takes %d images at most", maxImages)
 	}
 	for _, given := range t.Images {
 		image, err := given.load(t.home.root, t.assistant.userHome())
@@ -79,7 +79,7 @@ func (t *running) attachImage(ctx context.Context, argument string) (string, err
 	if info, err := os.Stat(userPath(argument, t.home.root, t.assistant.userHome())); err == nil && !info.IsDir() {
 		path, text = argument, "" // screenshots have spaces in their names
 	} else if path == "" {
-		return "", fmt.Errorf("%w: write /image PATH, and a question if you like", ErrBadTurn)
+		return "", badTurn("write /image PATH, and a question if you like")
 	}
 	if t.Images = append(t.Images, Image{Path: path}); text != "" {
 		t.Text = text

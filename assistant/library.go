@@ -3,7 +3,6 @@ package assistant
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +41,7 @@ func (a *Assistant) Rename(editor workspace.Editor, location *workspace.Location
 
 func (a *Assistant) rename(home *project, conversation, title string) error {
 	if title = a.title(title); title == "" {
-		return fmt.Errorf("%w: the title is empty", ErrBadTurn)
+		return badTurn("the title is empty")
 	}
 	return home.history.Rename(conversation, title)
 }
@@ -91,7 +90,7 @@ func (a *Assistant) find(editor workspace.Editor, home, conversation string) (*p
 }
 
 func noConversation(id string) error {
-	return fmt.Errorf("%w: this workspace has no conversation %.40q (/list shows those that it has)", ErrBadTurn, id)
+	return badTurn("this workspace has no conversation %.40q (/list shows those that it has)", id)
 }
 
 // Export renders a conversation as Markdown, or as the JSON that Import reads.
@@ -115,7 +114,7 @@ func (a *Assistant) Import(root, path string) (imported history.Conversation, er
 	a.rememberEnv(filepath.Join(root, ".env"))
 	title, entries, err := portable.Read(path, a.Mask)
 	if err != nil {
-		return imported, fmt.Errorf("%w: cannot import %s: %w", ErrBadTurn, path, err)
+		return imported, badTurn("cannot import %s: %w", path, err)
 	}
 	for i, entry := range entries {
 		for j, image := range entry.Images {

@@ -73,7 +73,7 @@ func (t *running) setModel(ctx context.Context, name string) (string, error) {
 	if n, err := strconv.Atoi(name); err == nil {
 		choices := t.assistant.choices(ctx, t.settings, t.chosenModel())
 		if n < 1 || n > len(choices) {
-			return "", fmt.Errorf("%w: /model lists %d models, so there is no number %d", ErrBadTurn, len(choices), n)
+			return "", badTurn("/model lists %d models, so there is no number %d", len(choices), n)
 		}
 		name = choices[n-1].Name
 	} else if strings.EqualFold(name, "default") {
@@ -102,7 +102,7 @@ func (t *running) switchModel(ctx context.Context, name string) (provider.Endpoi
 	}
 	if _, named := t.settings.Models[name]; !named && name != "" && name != t.settings.Model {
 		if offers, _ := endpoint.Models(ctx); len(offers) > 0 && !endpoint.Offered(offers) { // not every server has a list
-			return endpoint, fmt.Errorf("%w: there is no model %.80q. %s (/model lists all)", ErrBadTurn, name, endpoint.Describe(offers))
+			return endpoint, badTurn("there is no model %.80q. %s (/model lists all)", name, endpoint.Describe(offers))
 		}
 	}
 	t.tell(history.Model, name)

@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"aiserve/assistant/gather"
@@ -45,7 +44,7 @@ func (t *running) word(c *composed, q question) (attached string, err error) {
 	text, attached := masker.Mask(q.text), masker.Mask(q.attached)
 	size := tokens.Estimate(text) + tokens.Estimate(attached)
 	if q.whole && size > limit {
-		return "", fmt.Errorf("%w: the prompt has about %d tokens, and this model takes %d", ErrBadTurn, size, limit)
+		return "", badTurn("the prompt has about %d tokens, and this model takes %d", size, limit)
 	}
 	var cut [3]bool
 	c.entry.Text, cut[0] = prompt.Shorten(text, limit)
@@ -67,15 +66,15 @@ func (t *running) word(c *composed, q question) (attached string, err error) {
 func (t *running) takeAim(c *composed, q question, files *index.Snapshot, focus *gather.Focus) (err error) {
 	masker := t.assistant.masker()
 	if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
-		return fmt.Errorf("%w: %w", ErrBadTurn, err)
+		return badTurn("%w", err)
 	}
 	c.target.onlyAdds = q.onlyAdds
 	masker.Learn(c.target.draft.Text)
 	c.entry.Asked.Target = tool.Digest(masker.Mask(c.target.old()))
 	if t.oldTarget != "" && t.oldTarget != c.entry.Asked.Target {
-		return fmt.Errorf("%w: that code in %s has changed or moved since: /undo the edit first, or select it again", ErrBadTurn, c.target.draft.Path)
+		return badTurn("that code in %s has changed or moved since: /undo the edit first, or select it again", c.target.draft.Path)
 	} else if size := tokens.Estimate(c.target.old()); size > min(c.budget.Question, c.budget.Output) {
-		return fmt.Errorf("%w: %d tokens of %s are too many for this model to rewrite: select less", ErrBadTurn, size, c.target.draft.Path)
+		return badTurn("%d tokens of %s are too many for this model to rewrite: select less", size, c.target.draft.Path)
 	}
 	c.entry.Text += masker.Mask(c.target.instruction())
 	return nil

@@ -26,13 +26,13 @@ func (t *running) read(ctx context.Context, argument string) (string, error) {
 		}
 	}
 	if len(places) == 0 || len(places) > gather.MaxMentions {
-		return "", fmt.Errorf("%w: write /read PATH, with %d paths at most", ErrBadTurn, gather.MaxMentions)
+		return "", badTurn("write /read PATH, with %d paths at most", gather.MaxMentions)
 	}
 	var mentions, listed []string
 	for _, place := range places {
 		mention, size, err := mentionOf(env, strings.TrimPrefix(place, "@"))
 		if err != nil {
-			return "", fmt.Errorf("%w: %w", ErrBadTurn, err)
+			return "", badTurn("%w", err)
 		}
 		mentions, listed = append(mentions, mention), append(listed, fmt.Sprintf("- %s (%s)\n", place, size))
 	}

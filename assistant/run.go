@@ -148,7 +148,7 @@ func (t *running) runBlock(ctx context.Context, argument string) (string, error)
 	case database == "" && processed:
 		return t.runPlugin(ctx, processor, plugin.Request{Block: &plugin.Block{Language: block.Language, Code: t.assistant.Mask(block.Code)}})
 	default:
-		err = fmt.Errorf("%w: /run takes a command, a shell block, an SQL block and a database, or a block that has a plugin", ErrBadTurn)
+		err = badTurn("/run takes a command, a shell block, an SQL block and a database, or a block that has a plugin")
 	}
 	if err != nil {
 		return "", err
@@ -189,7 +189,7 @@ func (t *running) runSQL(ctx context.Context, statements, database string) (outp
 		// Git ignores most databases, and the user has named this one.
 		name, inside := workspace.Relative(view.Root, workspace.RealPath(view.Abs(strings.Trim(database, `"`))))
 		if _, err := view.Resolve(name, false); !inside || !view.IsFile(name) || err != nil && !errors.Is(err, workspace.ErrGitIgnored) {
-			return "", false, fmt.Errorf("%w: %s is no file of this workspace that may be read", ErrBadTurn, database)
+			return "", false, badTurn("%s is no file of this workspace that may be read", database)
 		}
 		database = view.Abs(name)
 	}

@@ -40,7 +40,7 @@ type running struct {
 func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 	t := &running{Turn: turn, assistant: a, host: host, told: map[string]bool{}, whole: turn.Conversation == "", outcome: Outcome{Conversation: turn.Conversation}}
 	if t.Text = strings.TrimSpace(turn.Text); t.Text == "" {
-		return t, fmt.Errorf("%w: the question is empty", ErrBadTurn)
+		return t, badTurn("the question is empty")
 	}
 	home := a.Home(turn.Editor, turn.Location)
 	t.home = a.project(home)

@@ -71,7 +71,7 @@ const UsageDays = 30
 func (a *Assistant) Usage(days int) (ledger.Report, error) {
 	const mostDays = 36500
 	if days < 1 || days > mostDays {
-		return ledger.Report{}, fmt.Errorf("%w: the days must be a number from 1 to %d", ErrBadTurn, mostDays)
+		return ledger.Report{}, badTurn("the days must be a number from 1 to %d", mostDays)
 	}
 	since := ledger.Day(time.Now().AddDate(0, 0, 1-days))
 	rows, err := a.ledger.Since(since)

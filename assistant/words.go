@@ -1,7 +1,6 @@
 package assistant
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 )
@@ -32,7 +31,7 @@ func words(argument string) (all []string, err error) {
 		}
 	}
 	if quote != 0 {
-		return nil, fmt.Errorf("%w: a %c is not closed", ErrBadTurn, quote)
+		return nil, badTurn("a %c is not closed", quote)
 	} else if started {
 		all = append(all, word.String())
 	}

@@ -47,13 +47,13 @@ func (t *running) loadWorkflow(argument string) (w *workflow.Workflow, dry bool,
 	}
 	dry, all = slices.Contains(all, DryRun), slices.DeleteFunc(all, func(word string) bool { return word == DryRun })
 	if len(all) == 0 {
-		return nil, false, fmt.Errorf("%w: write /workflow FILE [NAME=VALUE]... [%s]", ErrBadTurn, DryRun)
+		return nil, false, badTurn("write /workflow FILE [NAME=VALUE]... [%s]", DryRun)
 	}
 	given := workflow.Values{}
 	for _, word := range all[1:] {
 		name, value, assigned := strings.Cut(word, "=")
 		if !assigned || name == "" {
-			return nil, false, fmt.Errorf("%w: %.40q is neither NAME=VALUE nor %s (put a value in quotes if it holds spaces)", ErrBadTurn, word, DryRun)
+			return nil, false, badTurn("%.40q is neither NAME=VALUE nor %s (put a value in quotes if it holds spaces)", word, DryRun)
 		}
 		given[name] = value
 	}
@@ -62,9 +62,9 @@ func (t *running) loadWorkflow(argument string) (w *workflow.Workflow, dry bool,
 		w, err = workflow.Parse(name, text, given)
 	}
 	if _, faulty := errors.AsType[*workflow.Faults](err); faulty {
-		return nil, false, fmt.Errorf("%w: no step was run, since the workflow has faults:\n%w", ErrBadTurn, err)
+		return nil, false, badTurn("no step was run, since the workflow has faults:\n%w", err)
 	} else if err != nil {
-		return nil, false, fmt.Errorf("%w: %w", ErrBadTurn, err)
+		return nil, false, badTurn("%w", err)
 	}
 	return w, dry, nil
 }
