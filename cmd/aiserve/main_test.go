@@ -12,11 +12,13 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/sandbox"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
 // TestMain lets the test binary stand in for the program, so that the race detector covers it too.
 func TestMain(m *testing.M) {
+	sandbox.Init() // the sandbox starts this program again, with none of its environment
 	if os.Getenv("RUN_AS_AISERVE") != "" {
 		main()
 		return
