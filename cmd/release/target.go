@@ -45,12 +45,13 @@ func (t target) program() string {
 }
 
 func (t target) build(program string) *exec.Cmd {
-	link := "-ldflags=-s -w"
+	link := "-s" // strips the C as well
 	if t.os == "darwin" {
 		// Go's standard library calls three libraries that zig does not describe. Stubs stand in for Apple's SDK.
-		link += " -extldflags '-Lcmd/release/macos -Fcmd/release/macos'"
+		link += " -Lcmd/release/macos -Fcmd/release/macos"
 	}
-	return t.goCommand("build", "-trimpath", "-buildvcs=true", "-gcflags=all=-dwarf=false", link, "-o", program, server)
+	return t.goCommand("build", "-trimpath", "-buildvcs=true", "-gcflags=all=-dwarf=false",
+		"-ldflags=-s -w -extldflags '"+link+"'", "-o", program, server)
 }
 
 // list describes each package that a program links.
