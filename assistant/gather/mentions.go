@@ -3,6 +3,7 @@ package gather
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -83,10 +84,10 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 		return m, true
 	}
 	name, lines := SplitLines(word)
-	if relative, inside := workspace.Relative(g.files.Root, name); inside && path.IsAbs(name) {
+	if relative, inside := workspace.Relative(g.files.Root, name); inside && filepath.IsAbs(name) {
 		name = relative
 	}
-	if name = path.Clean(name); word == "" || name == "." && word != "./" {
+	if name = path.Clean(filepath.ToSlash(name)); word == "" || name == "." && word != "./" {
 		return m, false
 	}
 	if g.files.IsFolder(name) && lines == nil {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 )
 
@@ -53,10 +53,17 @@ func (r Retrying) Stream(ctx context.Context, request Request, deliver func(Delt
 	}
 }
 
+// FailedAt reports whether a connection failed at one of these steps, other than by a timeout.
+// It goes by the step because Windows has error numbers of its own.
+func FailedAt(err error, steps ...string) bool {
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && slices.Contains(steps, failure.Op) && !failure.Timeout()
+}
+
 func willPass(err error) (wait time.Duration, passes bool) {
 	refusal, ok := errors.AsType[*ServerError](err)
 	if !ok { // a connection that was kept open may have been dropped meanwhile
-		return 0, errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+		return 0, errors.Is(err, io.EOF) || FailedAt(err, "read", "write")
 	}
 	// From a local server, a 500 means a fault that comes back.
 	passes = slices.Contains(passing, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError

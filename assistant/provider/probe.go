@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -123,7 +122,7 @@ func (s *search) remember(address string, seen survey) {
 func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
 	e.BaseURL = cmp.Or(preset.At(e.BaseURL).BaseURL, e.BaseURL) // with the /v1 that some leave out
 	seen := s.survey(ctx, e)
-	if s.down = errors.Is(seen.err, syscall.ECONNREFUSED); e.preset.Name == "" {
+	if s.down = model.FailedAt(seen.err, "dial"); e.preset.Name == "" {
 		e.preset = seen.engine
 	}
 	if e.Name = cmp.Or(e.Name, e.preset.Model); e.Name == "" {

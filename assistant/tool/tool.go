@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"aiserve/assistant/edit"
@@ -67,7 +68,7 @@ func Builtin() []Tool {
 		define("outline", "List a file's declarations.", "path!", outline),
 		effect(define("edit", "Replace texts that each occur once in their file. All are applied together, or none.", "edits!:array", editFiles)),
 		effect(define("create", "Make a new file.", "path! content!", createFile)),
-		effect(define("run", "Run a shell command in the workspace's root, in a sandbox that has no network unless you ask.", "command! network:boolean", run)),
+		effect(define("run", runDescription(), "command! network:boolean", run)),
 	}
 }
 
@@ -105,6 +106,13 @@ func schema(parameters string) map[string]any {
 func effect(t Tool) Tool {
 	t.Effect = true
 	return t
+}
+
+func runDescription() string {
+	if runtime.GOOS == "windows" {
+		return "Run one line of cmd.exe in the workspace's root."
+	}
+	return "Run a shell command in the workspace's root, in a sandbox that has no network unless you ask."
 }
 
 func run(_ context.Context, _ Env, shell Shell) (Plan, error) {

@@ -54,7 +54,7 @@ func locationOf(word string, followed bool) (*workspace.Location, error) {
 	}
 	info, err := os.Stat(name)
 	if err != nil || info.IsDir() {
-		pathLike := lines != nil || followed && (extractors.ForPath(name) != nil || strings.Contains(name[min(1, len(name)):], "/"))
+		pathLike := lines != nil || followed && (extractors.ForPath(name) != nil || strings.Contains(filepath.ToSlash(name[min(1, len(name)):]), "/"))
 		if !pathLike || strings.ContainsAny(word, " @") {
 			return nil, nil
 		} else if err == nil {
