@@ -114,6 +114,7 @@ func driveVSCode(t testing.TB, w *Workspace, model *modeltest.Server, script str
 	driver.Dir, driver.Env = w.Root, []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + w.Home, "LANG=C.UTF-8",
 		"AISERVE_BASE_URL=" + model.URL, "AISERVE_LOCAL_SERVERS=" + model.URL, "AISERVE_MODEL=scripted",
+		"AISERVE_AUTO_COMPACT=false", // a summary would use up a script
 	}
 	return run(driver)
 }
