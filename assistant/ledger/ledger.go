@@ -59,17 +59,7 @@ const lockPause = 10 * time.Second
 // Add records rows, and any that could not be written before.
 func (l *Ledger) Add(rows ...Row) error {
 	l.mu.Lock()
-	l.keep(rows)
-	locked, since := l.locked, time.Since(l.lockedAt)
-	l.mu.Unlock()
-	if since < lockPause {
-		return locked
-	}
-	return l.write()
-}
-
-// keep adds to the unsaved rows, which stay as few as the file's would be.
-func (l *Ledger) keep(rows []Row) {
+	defer l.mu.Unlock()
 	for _, row := range rows {
 		if i := slices.IndexFunc(l.unsaved, func(old Row) bool {
 			return old.Day == row.Day && old.Model == row.Model && old.Workspace == row.Workspace
@@ -79,26 +69,24 @@ func (l *Ledger) keep(rows []Row) {
 			l.unsaved = append(l.unsaved, row)
 		}
 	}
+	if time.Since(l.lockedAt) < lockPause {
+		return l.locked
+	}
+	return l.write()
 }
 
 func (l *Ledger) write() error {
-	l.mu.Lock()
-	batch := l.unsaved
-	l.unsaved = nil
-	l.mu.Unlock()
-	if len(batch) == 0 {
+	if len(l.unsaved) == 0 {
 		return nil
 	}
 	db, err := l.database.Open(l.Path, format)
 	if err == nil {
-		err = sqlite.Transact(db, func(tx *sql.Tx) error { return add(tx, batch) })
+		err = sqlite.Transact(db, func(tx *sql.Tx) error { return add(tx, l.unsaved) })
 	}
-	if err = sqlite.Explain(l.Path, err); err != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.keep(batch); sqlite.Busy(err) {
-			l.locked, l.lockedAt = err, time.Now()
-		}
+	if err = sqlite.Explain(l.Path, err); err == nil {
+		l.unsaved = nil
+	} else if sqlite.Busy(err) {
+		l.locked, l.lockedAt = err, time.Now()
 	}
 	return err
 }
@@ -117,6 +105,8 @@ func add(tx *sql.Tx, rows []Row) error {
 
 // Since returns the rows of a day and of all later ones.
 func (l *Ledger) Since(day string) (rows []Row, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	db, err := l.database.Open(l.Path, format)
 	if err == nil {
 		rows, err = sqlite.Query(db, (*Row).fields, "SELECT * FROM usage WHERE day >= ?", day)
@@ -124,10 +114,12 @@ func (l *Ledger) Since(day string) (rows []Row, err error) {
 	if err != nil {
 		return nil, sqlite.Explain(l.Path, err)
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	return slices.DeleteFunc(append(rows, l.unsaved...), func(row Row) bool { return row.Day < day }), nil
 }
 
 // Close writes what it can and closes the file.
-func (l *Ledger) Close() error { return errors.Join(l.write(), l.database.Close()) }
+func (l *Ledger) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return errors.Join(l.write(), l.database.Close())
+}

@@ -63,6 +63,10 @@ func (f Format) open(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	// SQLite keeps the descriptor of a closed connection while any other has the file.
+	const connections = 4
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	// The switch to WAL does not wait for a lock, and ten windows may open a new file at once.
 	for deadline := time.Now().Add(BusyTimeout); ; time.Sleep(5 * time.Millisecond) {
 		if err = f.prepare(db); !Busy(err) || time.Now().After(deadline) {
