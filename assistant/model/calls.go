@@ -15,8 +15,8 @@ import (
 
 const (
 	maxCalls         = 128
-	maxArgumentBytes = 4 << 20
-	idLength         = 9 // the only one that Mistral takes
+	maxArgumentBytes = 4 << 20 // of all calls together
+	idLength         = 9       // the only one that Mistral takes
 )
 
 type partialCall struct {
@@ -34,13 +34,13 @@ func (a *Assembly) AddCall(piece Call, index gjson.Result) error {
 			call = earlier
 		}
 	}
-	if call == nil || piece.Name != "" && call.Name != "" && gjson.Valid(call.arguments.String()) && piece.Arguments != "" {
+	if call == nil || piece.Name != "" && call.Name != "" && piece.Arguments != "" && json.Valid([]byte(call.arguments.String())) {
 		call = &partialCall{Call: Call{ID: piece.ID}, index: index.Int()}
 		a.calls = append(a.calls, call)
 	}
 	call.Name, call.Extra = cmp.Or(call.Name, piece.Name), cmp.Or(piece.Extra, call.Extra)
 	call.arguments.WriteString(piece.Arguments)
-	if len(a.calls) > maxCalls || call.arguments.Len() > maxArgumentBytes {
+	if a.spelled += len(piece.Arguments); len(a.calls) > maxCalls || a.spelled > maxArgumentBytes {
 		return errors.New("the model's tool calls have no end")
 	}
 	return nil
@@ -61,7 +61,7 @@ func (a *Assembly) finishedCalls() (all []Call) {
 
 // Object is the call's arguments as they may go back: servers parse the history too.
 func (c Call) Object() json.RawMessage {
-	if !strings.HasPrefix(c.Arguments, "{") || !gjson.Valid(c.Arguments) {
+	if !strings.HasPrefix(c.Arguments, "{") || !json.Valid([]byte(c.Arguments)) {
 		return json.RawMessage("{}")
 	}
 	return json.RawMessage(c.Arguments)

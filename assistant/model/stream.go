@@ -2,8 +2,10 @@ package model
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +16,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const maxEventBytes = 32 << 20
+const (
+	maxEventBytes  = 32 << 20
+	maxEventLines  = 1000
+	maxStreamBytes = 128 << 20 // each token may come with 300 bytes around it
+	maxCount       = 1 << 30   // of tokens, so that no sum of them overflows
+)
 
 // ErrSilent ends a call to a server that has sent nothing for too long.
 var ErrSilent = errors.New("the model server went silent")
@@ -28,6 +35,7 @@ type Assembly struct {
 	receive func(Delta)
 	think   ThinkSplitter
 	calls   []*partialCall
+	spelled int // bytes of all calls
 }
 
 // AddText takes the next piece of the answer.
@@ -92,35 +100,41 @@ func (a *Assembly) consume(body io.Reader, read func(*Assembly, gjson.Result) er
 		}
 		return read(a, event)
 	}
-	lines := bufio.NewScanner(body)
+	limited := &io.LimitedReader{R: body, N: maxStreamBytes}
+	lines := bufio.NewScanner(limited)
 	lines.Buffer(nil, maxEventBytes)
-	var data string           // of an event that is not complete
+	var data []byte           // of an event that is not complete
 	var other strings.Builder // what is not an event
-	events := 0
+	events, dataLines := 0, 0
 	for !a.Over && lines.Scan() {
 		line := lines.Text()
 		switch field, value, _ := strings.Cut(line, ":"); {
 		case field == "data" && strings.TrimSpace(value) == "[DONE]":
 			a.Over = true
-		case field == "data" && len(data) < maxEventBytes:
-			data = strings.TrimSpace(data + "\n" + value)
+		case field == "data" && (len(data) > maxEventBytes || dataLines > maxEventLines):
+			return errBrokenChunk
+		case field == "data":
+			if data = bytes.TrimSpace(append(append(data, '\n'), value...)); len(data) > 0 {
+				dataLines++
+			}
 		case field == "error":
 			return ParseError(http.StatusOK, value)
-		case data != "" && line == "":
+		case len(data) > 0 && line == "":
 			return errBrokenChunk
-		case strings.HasPrefix(line, "{") && gjson.Valid(line) && (events > 0 || gjson.Get(line, "done").Exists()): // Ollama
-			data = line
+		case strings.HasPrefix(line, "{") && json.Valid(lines.Bytes()) && (events > 0 || gjson.Get(line, "done").Exists()): // Ollama
+			data = append(data[:0], line...)
 		case field != "" && field != "event" && other.Len() < maxPageBytes:
 			other.WriteString(line + "\n")
 		}
-		if data != "" && gjson.Valid(data) {
-			if err := take(data); err != nil {
+		// gjson's own check recurses without a bound, so deep nesting would end the process.
+		if len(data) > 0 && json.Valid(data) {
+			if err := take(string(data)); err != nil {
 				return err
 			}
-			data, events = "", events+1
+			data, dataLines, events = data[:0], 0, events+1
 		}
 	}
-	if whole := other.String(); events == 0 && gjson.Valid(whole) {
+	if whole := other.String(); events == 0 && json.Valid([]byte(whole)) {
 		if err := take(whole); err != nil { // from a server that does not stream
 			return err
 		}
@@ -128,9 +142,13 @@ func (a *Assembly) consume(body io.Reader, read func(*Assembly, gjson.Result) er
 	switch {
 	case a.Reason != "":
 		return nil
+	case limited.N == 0:
+		return fmt.Errorf("the model server's stream passed %d MB", maxStreamBytes>>20)
+	case errors.Is(lines.Err(), bufio.ErrTooLong):
+		return errBrokenChunk
 	case lines.Err() != nil:
 		return fmt.Errorf("the connection broke before the reply was finished: %w", lines.Err())
-	case data != "":
+	case len(data) > 0:
 		return errBrokenChunk
 	case events == 0 && other.Len() == 0:
 		return &ServerError{Status: http.StatusOK, Code: EmptyStream, Message: "nothing at all"}
@@ -157,7 +175,7 @@ func (a *Assembly) reply() (Reply, error) {
 // Count is the first of the numbers at paths that is not zero.
 func Count(object gjson.Result, paths ...string) (count int) {
 	for _, path := range paths {
-		count = cmp.Or(count, max(int(object.Get(path).Int()), 0))
+		count = cmp.Or(count, int(min(max(object.Get(path).Int(), 0), maxCount)))
 	}
 	return count
 }

@@ -5,6 +5,8 @@ import "strings"
 const (
 	thinkOpen  = "<think>"
 	thinkClose = "</think>"
+
+	maxHeldBytes = 100 // of white space that may yet be followed by the tag
 )
 
 // ThinkSplitter moves a leading <think> block out of a reply's text, for servers that do
@@ -29,7 +31,7 @@ func (s *ThinkSplitter) Split(text string) (delta Delta) {
 		switch {
 		case strings.HasPrefix(start, thinkOpen):
 			s.state, text = thinking, start[len(thinkOpen):]
-		case strings.HasPrefix(thinkOpen, start):
+		case strings.HasPrefix(thinkOpen, start) && len(text) < maxHeldBytes:
 			s.held = text
 			return delta
 		default:

@@ -32,6 +32,7 @@ func FuzzAnyStreamGivesAnErrorOrAReplyThatCanGoBack(f *testing.F) {
 		`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"run"}}`,
 		`{"type":"content_block_delta","index":1,"delta":{"partial_json":"{}"}}`, `{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`))
 	f.Add(uint8(3), `{"message":{"content":"b","tool_calls":[{"function":{"name":"run","arguments":{"a":1}}}]},"done":false}`+"\n"+`{"done":true,"eval_count":2}`)
+	f.Add(uint8(3), `{"done":true,"eval_count":9223372036854775807}`)
 
 	var stream atomic.Pointer[string]
 	var malformed atomic.Bool
@@ -51,7 +52,7 @@ func FuzzAnyStreamGivesAnErrorOrAReplyThatCanGoBack(f *testing.F) {
 		reply, err := m.Stream(t.Context(), request, func(delta model.Delta) {
 			said.Text, said.Reasoning = said.Text+delta.Text, said.Reasoning+delta.Reasoning
 		})
-		if u := reply.Usage; min(u.Input, u.Output, u.Cached, u.Written) < 0 || (err == nil) == (reply.Finish == "") || reply.Finish != model.Stop && len(reply.Calls) > 0 {
+		if u := reply.Usage; min(u.Input, u.Output, u.Cached, u.Written) < 0 || max(u.Input, u.Output) > 1<<32 || (err == nil) == (reply.Finish == "") || reply.Finish != model.Stop && len(reply.Calls) > 0 {
 			t.Fatalf("%+v, with the error %v", reply, err)
 		}
 		said.Calls, said.Opaque = reply.Calls, reply.Opaque

@@ -105,7 +105,7 @@ func TestAMessagePastALimitIsRefusedAndTheNextIsAnswered(t *testing.T) {
 		"size":               {lsp, []io.Reader{header(1 << 30), io.LimitReader(zeros{}, 1<<30), header(len(next))}, "64 MB at most"},
 		"nesting":            {lsp, []io.Reader{header(len(nested)), strings.NewReader(nested), header(len(next))}, `"error"`},
 		"a script's size":    {lines, []io.Reader{io.LimitReader(zeros{}, 1<<30), strings.NewReader("\n")}, "64 MB at most"},
-		"a script's nesting": {lines, []io.Reader{strings.NewReader(nested + "\n")}, `"error"`},
+		"a script's nesting": {lines, []io.Reader{strings.NewReader(strings.Replace(nested, "initialize", "aiserve/chat", 1) + "\n")}, `"error"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			command := capped(t).command(test.args...)

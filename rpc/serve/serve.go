@@ -3,6 +3,7 @@ package serve
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -60,7 +61,7 @@ func (s *Server) editor() workspace.Editor {
 func withEvents(message []byte) []byte {
 	const token = "params.partialResultToken"
 	fields := gjson.GetManyBytes(message, "method", "id", "params", token)
-	if fields[0].Str == chatMethod && fields[1].Exists() && fields[2].IsObject() && !fields[3].Exists() && gjson.ValidBytes(message) {
+	if fields[0].Str == chatMethod && fields[1].Exists() && fields[2].IsObject() && !fields[3].Exists() && json.Valid(message) {
 		if amended, err := sjson.SetRawBytes(message, token, []byte(fields[1].Raw)); err == nil {
 			return amended
 		}
