@@ -51,9 +51,20 @@ func (f *fixture) listen() *fixture {
 	OK(f.t, err)
 	f.url = "http://" + listener.Addr().String() + "/rpc"
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = f.Serve(f.t.Context(), listener) })
+	serving.Go(func() { _ = f.Serve(f.t.Context(), smallBuffers{listener}) })
 	f.t.Cleanup(serving.Wait)
 	return f
+}
+
+// smallBuffers makes a client that has stopped reading felt at once, however much the system would hold back.
+type smallBuffers struct{ net.Listener }
+
+func (l smallBuffers) Accept() (net.Conn, error) {
+	connection, err := l.Listener.Accept()
+	if err == nil {
+		err = connection.(*net.TCPConn).SetWriteBuffer(4096)
+	}
+	return connection, err
 }
 
 func chat(id int, params string) string {
@@ -218,7 +229,7 @@ func TestAnEditIsRefusedUnlessItIsApproved(t *testing.T) {
 func TestAClientThatLeavesOrStopsReadingEndsOnlyItsOwnTurn(t *testing.T) {
 	release := make(chan struct{})
 	flood := func(w *modeltest.Writer) {
-		for range 3000 { // six times as large in JSON, which is more than a socket holds back
+		for range 1000 { // six times as large in JSON
 			w.Text(strings.Repeat("\x01", 1000))
 		}
 		<-w.Request.Context().Done()
