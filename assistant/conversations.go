@@ -132,7 +132,7 @@ func (t *running) delete(ctx context.Context, wanted string) (string, error) {
 	what := "The conversation “"
 	if checkpoint, err := t.checkpointNamed(wanted); err == nil {
 		doomed, what = checkpoint, "The checkpoint "+wanted+" of “"
-	} else if wanted != "" {
+	} else if wanted != "" || len(t.entries) == 0 {
 		if doomed, err = t.conversationNamed(wanted); err != nil {
 			return "", err
 		}

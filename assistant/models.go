@@ -73,7 +73,7 @@ func (t *running) setModel(ctx context.Context, name string) (string, error) {
 	if n, err := strconv.Atoi(name); err == nil {
 		choices := t.assistant.choices(ctx, t.settings, t.chosenModel())
 		if n < 1 || n > len(choices) {
-			return "", badTurn("/model lists %d models, so there is no number %d", len(choices), n)
+			return "", badTurn("there is no number %d in the list of /model, which ends at %d", n, len(choices))
 		}
 		name = choices[n-1].Name
 	} else if strings.EqualFold(name, "default") {

@@ -11,7 +11,7 @@ import (
 type Spent struct {
 	model.Usage
 	Calls     int     `json:"calls"`
-	Cost      float64 `json:"cost"`               // in US dollars, of the calls whose price is known
+	Cost      float64 `json:"cost,omitzero"`      // in US dollars, of the calls whose price is known
 	Unpriced  int     `json:"unpriced,omitzero"`  // calls whose price is not
 	Estimated int     `json:"estimated,omitzero"` // calls whose server reported no usage, as after a stop
 }

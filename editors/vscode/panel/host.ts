@@ -1,10 +1,10 @@
 // The page's one connection to the extension.
-import type { FromPanel } from "../src/messages";
+import type { Drawn, FromPanel } from "../src/messages";
 
 interface Saved {
   draft: string;
 }
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; getState(): Saved | undefined; setState(state: Saved): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel | Drawn): void; getState(): Saved | undefined; setState(state: Saved): void };
 
 export const host = acquireVsCodeApi();

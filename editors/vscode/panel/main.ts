@@ -10,7 +10,6 @@ const composer = new Composer();
 const log = new Log((turn) => composer.edit(turn));
 const trouble = element("div", "trouble");
 const unfinished = new Set<string>();
-const inbox: ToPanel[] = [];
 
 function receive(message: ToPanel): void {
   const turn = "key" in message ? log.live(message.key) : undefined;
@@ -60,20 +59,11 @@ function receive(message: ToPanel): void {
   if (document.hasFocus() && document.activeElement === document.body) composer.focus();
 }
 
-/** Draws once for each frame, and joins the text that came meanwhile, so that a slow frame leaves no backlog. */
-function enqueue(message: ToPanel): void {
-  if (inbox.length === 0) requestAnimationFrame(() => inbox.splice(0).forEach(receive));
-  const [last, next] = [textOf(inbox.at(-1)), textOf(message)];
-  if (last && next?.type === last.type) last.text += next.text;
-  else inbox.push(message);
-}
-
-function textOf(message?: ToPanel): { type: string; text: string } | undefined {
-  return message?.type === "event" && (message.event.type === "text" || message.event.type === "reasoning") ? message.event : undefined;
-}
-
 document.body.append(log.element, trouble, composer.element);
-window.addEventListener("message", (event: MessageEvent<ToPanel>) => enqueue(event.data));
+window.addEventListener("message", (event: MessageEvent<ToPanel[]>) => {
+  requestAnimationFrame(() => host.postMessage({ type: "drawn" }));
+  event.data.forEach(receive);
+});
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body) composer.focus();
 });

@@ -1,6 +1,7 @@
 // What the extension and its panel say to each other. A live turn is known by a key, since it has no id yet.
 import type { Completion, Event, Finish, Image, StoredTurn } from "./protocol";
 
+/** These go in batches, each of which the panel answers with "drawn". */
 export type ToPanel =
   | { type: "transcript"; turns: StoredTurn[] }
   | { type: "begin"; key: string; text: string; images?: string[] }
@@ -25,6 +26,10 @@ export type FromPanel =
   | { type: "copy" | "insert"; text: string }
   | { type: "block"; command: "/apply" | "/run"; language: string; code: string }
   | { type: "command"; name: "chat.stop" | "chat.model" | "setKey" | "settings" };
+
+export interface Drawn {
+  type: "drawn";
+}
 
 export type Verdict = "accept" | "reject";
 

@@ -1,7 +1,10 @@
 // Hosts the panel's page, and draws it again when VS Code has reloaded it.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { FromPanel, ToPanel } from "./messages";
+import type { Drawn, FromPanel, ToPanel } from "./messages";
+
+/** More batches than this on their way to a busy page would only wait in line, each for a frame of its own. */
+const maxUndrawn = 2;
 
 export class Panel implements vscode.WebviewViewProvider {
   private readonly received = new vscode.EventEmitter<FromPanel>();
@@ -9,6 +12,8 @@ export class Panel implements vscode.WebviewViewProvider {
   private page?: vscode.Webview;
   private drawn: ToPanel[] = [];
   private early: ToPanel[] = [];
+  private unsent: ToPanel[] = [];
+  private undrawn = 0;
 
   constructor(private readonly folder: vscode.Uri) {}
 
@@ -26,12 +31,11 @@ export class Panel implements vscode.WebviewViewProvider {
         <link rel="stylesheet" href="${url("style.css")}">
         <body><script nonce="${nonce}" src="${url("main.js")}"></script></body>
       </html>`;
-    webview.onDidReceiveMessage((message: FromPanel) => {
-      if (message.type === "ready") {
-        this.page = webview;
-        for (const each of [...this.drawn, ...this.early.splice(0)]) this.tell(each);
-      }
-      this.received.fire(message);
+    webview.onDidReceiveMessage((message: FromPanel | Drawn) => {
+      if (message.type === "ready") [this.page, this.unsent, this.undrawn] = [webview, [...this.drawn, ...this.early.splice(0)], 0];
+      if (message.type === "drawn") this.undrawn--;
+      else this.received.fire(message);
+      this.send();
     });
     view.onDidDispose(() => (this.page = undefined));
   }
@@ -39,13 +43,14 @@ export class Panel implements vscode.WebviewViewProvider {
   /** Sends a part of the conversation. */
   draw(message: ToPanel): void {
     if (message.type === "transcript") this.drawn = [];
-    this.drawn.push(message);
+    append(this.drawn, message);
     this.tell(message);
   }
 
   /** Sends what matters only now. */
   tell(message: ToPanel): void {
-    void this.page?.postMessage(message);
+    if (this.page) append(this.unsent, message);
+    this.send();
   }
 
   async focus(mention?: string): Promise<void> {
@@ -56,5 +61,21 @@ export class Panel implements vscode.WebviewViewProvider {
 
   async reveal(): Promise<void> {
     await vscode.commands.executeCommand("aiserve.chat.focus", { preserveFocus: true });
+  }
+
+  private send(): void {
+    if (!this.page || this.unsent.length === 0 || this.undrawn >= maxUndrawn) return;
+    this.undrawn++;
+    void this.page.postMessage(this.unsent.splice(0));
+  }
+}
+
+/** Joins text to the text before it. */
+function append(list: ToPanel[], next: ToPanel): void {
+  const last = list.at(-1);
+  if (last?.type === "event" && next.type === "event" && (next.event.type === "text" || next.event.type === "reasoning") && last.event.type === next.event.type) {
+    list[list.length - 1] = { ...next, event: { ...next.event, text: last.event.text + next.event.text } };
+  } else {
+    list.push(next);
   }
 }

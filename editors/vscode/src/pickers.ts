@@ -40,7 +40,7 @@ export class Pickers {
 
   async delete(conversation = this.chat.conversation): Promise<void> {
     const { title, ...params } = await this.named(conversation);
-    if (await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail: "This cannot be undone." }, "Delete")) {
+    if (await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail: "Its checkpoints go with it. This cannot be undone." }, "Delete")) {
       if (conversation === this.chat.conversation) await this.chat.open();
       await this.server.request("aiserve/delete", params);
     }

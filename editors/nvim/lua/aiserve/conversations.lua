@@ -80,7 +80,7 @@ function M.delete()
   end
   vim.ui.select(
     { 'Keep', 'Delete' },
-    { prompt = 'Delete “' .. (conversation.title or '') .. '”?' },
+    { prompt = 'Delete “' .. (conversation.title or '') .. '”, with its checkpoints?' },
     function(choice)
       if choice == 'Delete' then
         server.call('aiserve/delete', { conversation = conversation.id }, function()
