@@ -2,12 +2,12 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -83,7 +83,10 @@ type Assistant struct {
 func New(sources config.Sources) *Assistant {
 	a := &Assistant{ledger: ledger.Ledger{Path: filepath.Join(sources.StateDir(), "usage.db")}}
 	a.sources.Store(&sources)
-	a.masker = sync.OnceValue(func() *redact.Masker { return redact.New(loadSalt(sources.StateDir())) })
+	a.masker = sync.OnceValue(func() *redact.Masker {
+		salt, _ := sources.Secret("salt") // if it cannot be stored, placeholders still hold for as long as the process does
+		return redact.New([]byte(cmp.Or(salt, rand.Text())))
+	})
 	return a
 }
 
@@ -163,23 +166,4 @@ func (a *Assistant) Close() {
 	}
 	_ = a.ledger.Close() // the call that could not be recorded has said so
 	closing.Wait()
-}
-
-// loadSalt returns this user's salt for placeholders, making it on first use. If it cannot be
-// stored, placeholders still hold for as long as the process does.
-func loadSalt(dir string) []byte {
-	path, fresh := filepath.Join(dir, "salt"), []byte(rand.Text())
-	if salt, err := os.ReadFile(path); err == nil && len(salt) > 0 {
-		return salt
-	}
-	// Linking fails if another window got there first, so all of them end up with the same salt.
-	draft := path + "-" + rand.Text()
-	if os.MkdirAll(dir, 0o700) == nil && os.WriteFile(draft, fresh, 0o600) == nil {
-		_ = os.Link(draft, path)
-	}
-	_ = os.Remove(draft)
-	if salt, err := os.ReadFile(path); err == nil && len(salt) > 0 {
-		return salt
-	}
-	return fresh
 }

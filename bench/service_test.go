@@ -1,12 +1,8 @@
 package bench
 
 import (
-	"bufio"
 	"context"
-	"fmt"
 	"io"
-	"net/http"
-	"os/exec"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,16 +18,10 @@ import (
 // BenchmarkService holds 200 turns open at once over HTTP, each with context from this
 // repository and an answer of 500 pieces, and reports the process's peak memory.
 func BenchmarkService(b *testing.B) {
-	const turns, pieces, piece, token = 200, 500, "a word ", "the-token-of-this-benchmark"
+	const turns, pieces, piece = 200, 500, "a word "
 	s := &server{b: b, model: modeltest.New(b)}
-	command := exec.CommandContext(b.Context(), build(b, "../cmd/aiserve"), "serve", "--http", "0", "--root", "..")
-	command.Env = []string{"HOME=" + b.TempDir(), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_LOCAL_SERVERS=" + s.model.URL, "AISERVE_ANSWER_CACHE=false", "AISERVE_SERVICE_TOKEN=" + token}
-	stderr, _ := command.StderrPipe()
-	OK(b, command.Start())
-	b.Cleanup(func() { _ = command.Wait() })
-	s.process = command.Process
-	line, _ := bufio.NewReader(stderr).ReadString('\n')
-	url, _, _ := strings.Cut(line[strings.Index(line, "http://"):], ",")
+	process, post := site{build(b, "../cmd/aiserve"), "..", b.TempDir(), s.model}.listen(b)
+	s.process = process
 
 	questions := []string{"how is an edit merged?", "where are secrets masked?", "what does @assistant/gate.go do?", "how does Outbox merge text?"}
 	for b.Loop() {
@@ -55,10 +45,7 @@ func BenchmarkService(b *testing.B) {
 		for i := range turns {
 			clients.Go(func() {
 				defer release()
-				body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"aiserve/chat","params":{"text":%q}}`, questions[i%len(questions)])
-				request, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
-				request.Header = http.Header{"Authorization": {"Bearer " + token}, "Accept": {"application/x-ndjson"}}
-				response, err := http.DefaultClient.Do(request)
+				response, err := post("aiserve/chat", object{"text": questions[i%len(questions)]})
 				if err != nil {
 					b.Error(err)
 					return

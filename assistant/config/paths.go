@@ -2,12 +2,17 @@ package config
 
 import (
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"aiserve/assistant/workspace"
 )
 
 // Home is the user's home folder.
@@ -46,3 +51,19 @@ func (s Sources) xdg(variable, underHome string) string {
 
 // RulesFile holds the user's own rules for every workspace.
 func (s Sources) RulesFile() string { return filepath.Join(s.ConfigDir(), "AGENTS.md") }
+
+// Secret returns the random text in a file of the state folder, which it makes on first use.
+func (s Sources) Secret(name string) (string, error) {
+	path := filepath.Join(s.StateDir(), name)
+	text, err := workspace.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		draft := path + "-" + rand.Text()
+		defer func() { _ = os.Remove(draft) }()
+		// Linking fails if another process got there first, so all of them end up with the same text.
+		err = cmp.Or(os.MkdirAll(s.StateDir(), 0o700), os.WriteFile(draft, []byte(rand.Text()+"\n"), 0o600), os.Link(draft, path))
+		if err == nil || errors.Is(err, fs.ErrExist) {
+			text, err = workspace.ReadText(path)
+		}
+	}
+	return strings.TrimSpace(text), err
+}

@@ -2,23 +2,18 @@ package serve
 
 import (
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/workspace"
 )
 
 const (
@@ -55,9 +50,7 @@ func isLoopback(host string) bool {
 func Token(sources config.Sources) (token, place string, err error) {
 	if token, place = sources.Getenv(tokenVariable), tokenVariable; token == "" {
 		place = filepath.Join(sources.StateDir(), "token")
-		if token, err = workspace.ReadText(place); errors.Is(err, fs.ErrNotExist) {
-			token, err = makeToken(place)
-		}
+		token, err = sources.Secret("token")
 	}
 	if token = strings.TrimSpace(token); err != nil {
 		return "", place, fmt.Errorf("the token in %s cannot be used: %w", place, err)
@@ -65,18 +58,6 @@ func Token(sources config.Sources) (token, place string, err error) {
 		return "", place, fmt.Errorf("the token in %s must have %d characters or more", place, shortestToken)
 	}
 	return token, place, nil
-}
-
-func makeToken(path string) (string, error) {
-	draft := path + "-" + rand.Text()
-	defer func() { _ = os.Remove(draft) }()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(draft, []byte(rand.Text()+"\n"), 0o600)); err != nil {
-		return "", err
-	}
-	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) { // another service got there first
-		return "", err
-	}
-	return workspace.ReadText(path)
 }
 
 // admit decides from the headers alone. A web page can reach loopback too, either openly, which
