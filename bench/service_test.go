@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/model/modeltest"
-	. "aiserve/assistant/workspace/workspacetest"
 )
 
 // BenchmarkService holds 200 turns open at once over HTTP, each with context from this
