@@ -38,12 +38,14 @@ func (s *Store) Delete(id string) error {
 	})
 }
 
-// Forget does the same for the last turn, and for any summary of it. Its edits stay, so that
-// they can be undone.
+// Forget does the same for the last turn, for any summary of it, and for the pictures that waited
+// for it, which would else go with the next. Its edits stay, so that they can be undone.
 func (s *Store) Forget(question Entry) error {
 	return s.erase(func(tx *sql.Tx) error {
 		if err := deleteEntries(tx, `conversation = ?1 AND kind NOT IN ('edit', 'undo', 'mode', 'model', 'clear')
-			AND (entries.id = ?2 OR turn = ?2 OR kind = 'summary' AND details ->> 'through' = ?2)`, question.Conversation, question.ID); err != nil {
+			AND (entries.id = ?2 OR turn = ?2 OR kind = 'summary' AND details ->> 'through' = ?2 OR kind = 'picture' AND ?2 =
+				(SELECT next.id FROM entries next WHERE next.conversation = ?1 AND next.kind = 'question' AND next.sequence > entries.sequence ORDER BY next.sequence LIMIT 1))`,
+			question.Conversation, question.ID); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`UPDATE conversations SET title = coalesce((SELECT details ->> 'title' FROM entries

@@ -114,3 +114,10 @@ func TestADamagedOrNewerFileIsLeftAsItIs(t *testing.T) {
 		Equal(t, after, before)
 	}
 }
+
+func TestForgettingATurnForgetsThePictureThatWasAttachedForIt(t *testing.T) {
+	store, first, second := storeAt(t, newPath(t)), question("c", "first"), question("c", "second")
+	OK(t, store.Replace([]Entry{step(Entry{Conversation: "c"}, Picture, "for the first"), first, step(first, Picture, "for the second"), second}))
+	OK(t, store.Forget(second))
+	Equal(t, texts(store, "c"), []string{"for the first", "first"})
+}

@@ -135,7 +135,8 @@ type Querier interface {
 	Query(statement string, args ...any) (*sql.Rows, error)
 }
 
-// Query returns an item for each row. fields lists where an item's columns go.
+// Query returns an item for each row, or none: the rows before a damaged page would pass for all.
+// fields lists where an item's columns go.
 func Query[T any](db Querier, fields func(*T) []any, statement string, args ...any) (items []T, err error) {
 	rows, err := db.Query(statement, args...)
 	if err != nil {
@@ -149,5 +150,8 @@ func Query[T any](db Querier, fields func(*T) []any, statement string, args ...a
 		}
 		items = append(items, item)
 	}
-	return items, rows.Err()
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
