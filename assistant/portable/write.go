@@ -65,9 +65,10 @@ func JSON(title string, entries []history.Entry) string {
 				Role: string(roles[e.Kind]), Content: content{e.Text, e.Images}, CallID: e.CallID, At: e.At.Truncate(time.Second),
 				Title: e.Title, Context: e.Context, Reasoning: e.Reasoning, Model: e.Model, Finish: e.Finish, Spent: e.Spent,
 			}
-			if e.Kind == history.Feedback || e.Kind == history.Note {
+			switch e.Kind {
+			case history.Feedback, history.Note:
 				m.Kind = e.Kind
-			} else if e.Kind == history.Answer {
+			case history.Answer:
 				m.Finish = cmp.Or(e.Finish, model.Interrupted)
 			}
 			for _, made := range e.Calls {

@@ -16,15 +16,11 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// damages returns a database's bytes, spoiled in several ways.
+// damages returns a database's bytes, spoiled in several ways and on each page.
 func damages(sound []byte) map[string][]byte {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	spoiled := map[string][]byte{"no database": []byte("These are somebody's notes."), "cut in half": sound[:len(sound)/pageSize/2*pageSize]}
-	pages := random.Perm(len(sound) / pageSize)
-	if !*everyPage {
-		pages = pages[:min(len(pages), 4)]
-	}
-	for _, page := range pages {
+	for page := range len(sound) / pageSize {
 		zeroed, noisy := slices.Clone(sound), slices.Clone(sound)
 		for i := page * pageSize; i < (page+1)*pageSize; i++ {
 			zeroed[i], noisy[i] = 0, byte(random.Uint32())

@@ -15,7 +15,7 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-var everyPage = flag.Bool("every-page", false, "damage each page of a database in turn, and try each amount of free space")
+var everyPage = flag.Bool("every-page", false, "try each number of free pages on the small disk")
 
 const pageSize = 4096
 

@@ -148,7 +148,7 @@ func query(t *testing.T, path, statement string) []string {
 	return rows
 }
 
-func TestAChangedSchemaHasANewVersionAndAFixture(t *testing.T) {
+func TestAChangedFormatHasANewVersionAndAFixture(t *testing.T) {
 	s := newSite(t)
 	p := s.start()
 	p.ask("", "hello")

@@ -118,7 +118,7 @@ func TestAMessagePastALimitIsRefusedAndTheNextIsAnswered(t *testing.T) {
 	}
 }
 
-func TestAPipeWithNoEndIsRefused(t *testing.T) {
+func TestAPipePastItsLimitIsRefused(t *testing.T) {
 	command := capped(t).command("ask", "what is this?")
 	command.Stdin = zeros{}
 	output, _ := command.CombinedOutput()

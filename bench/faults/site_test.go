@@ -80,7 +80,7 @@ func (s *site) usagePath() string {
 	return filepath.Join(config.Sources{Getenv: s.getenv}.StateDir(), "usage.db")
 }
 
-// checkDatabases has SQLite check every page, index and reference, and the index of words against the entries.
+// checkDatabases has SQLite check every page, index and reference, and looks for words that no entry has.
 func checkDatabases(t *testing.T, s *site) {
 	t.Helper()
 	const integrity = "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"

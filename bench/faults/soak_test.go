@@ -40,6 +40,7 @@ func TestSoak(t *testing.T) {
 	}
 
 	var samples []usage
+	calls := 0
 	for start := time.Now(); !t.Failed() && (len(samples) < leastRounds || time.Since(start) < *soakTime); {
 		var working sync.WaitGroup
 		for _, u := range users {
@@ -49,6 +50,7 @@ func TestSoak(t *testing.T) {
 		for _, u := range users {
 			u.rest()
 		}
+		calls += len(s.model.Requests())
 		s.model.Forget()
 		if samples = append(samples, measure()); len(samples)%50 == 0 {
 			t.Logf("%v: %+v", time.Since(start).Round(time.Second), samples[len(samples)-1])
@@ -60,8 +62,10 @@ func TestSoak(t *testing.T) {
 	// The first quarter fills the caches.
 	quarter := len(samples) / 4
 	early, late := least(samples[quarter:2*quarter]), least(samples[3*quarter:])
-	t.Logf("%d acts; second quarter %+v; last quarter %+v", len(samples)*actsInRound*len(users), early, late)
-	if late.heapKB > early.heapKB+2<<10 || late.residentKB > early.residentKB*5/4+32<<10 || late.goroutines > early.goroutines+16 || late.descriptors > early.descriptors+16 {
+	t.Logf("%d acts, %d calls of the model; second quarter %+v; last quarter %+v", len(samples)*actsInRound*len(users), calls, early, late)
+	if calls < len(samples) {
+		t.Error("hardly any turn got to the model")
+	} else if late.heapKB > early.heapKB+2<<10 || late.residentKB > early.residentKB*5/4+32<<10 || late.goroutines > early.goroutines+16 || late.descriptors > early.descriptors+16 {
 		t.Error("something grows")
 	}
 	checkDatabases(t, s)
