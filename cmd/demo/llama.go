@@ -81,7 +81,7 @@ func serve(ctx context.Context, program, model, logPath string) (address string,
 	stop = func() {
 		cancel()
 		<-ended
-		log.Print("llama-server has stopped")
+		log.Printf("llama-server has stopped. To go on with this model, start it in another terminal, and aiserve will find it:\n\t\"%s\" -m \"%s\" -c 4096", program, model)
 	}
 	address = "http://" + net.JoinHostPort(host, port)
 	log.Printf("starting llama-server at %s with %s", address, filepath.Base(model))
