@@ -24,7 +24,7 @@ type line struct {
 // function is a selection, and where the type checker says that the things it uses are declared.
 type function struct {
 	location workspace.Location
-	uses     map[line]bool
+	uses     map[line]types.Object
 }
 
 func functionsOf(b *testing.B, root string) (all []function) {
@@ -46,8 +46,8 @@ func functionsOf(b *testing.B, root string) (all []function) {
 }
 
 // usesOf finds the functions, methods, fields, types, constants and variables of other files.
-func usesOf(pkg *packages.Package, declaration ast.Decl, root string) map[line]bool {
-	uses := map[line]bool{}
+func usesOf(pkg *packages.Package, declaration ast.Decl, root string) map[line]types.Object {
+	uses := map[line]types.Object{}
 	for node := range ast.Preorder(declaration) {
 		name, _ := node.(*ast.Ident)
 		used := pkg.TypesInfo.Uses[name]
@@ -56,7 +56,7 @@ func usesOf(pkg *packages.Package, declaration ast.Decl, root string) map[line]b
 		}
 		at := pkg.Fset.Position(used.Pos())
 		if path, inside := workspace.Relative(root, at.Filename); inside && at.Filename != pkg.Fset.Position(name.Pos()).Filename {
-			uses[line{path, at.Line}] = true
+			uses[line{path, at.Line}] = used
 		}
 	}
 	return uses

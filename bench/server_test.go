@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -107,5 +108,9 @@ func (s *server) megabytes(field string) (size float64) {
 }
 
 func milliseconds(samples []time.Duration) float64 {
-	return float64(slices.Sorted(slices.Values(samples))[len(samples)/2]) / float64(time.Millisecond)
+	return float64(median(samples)) / float64(time.Millisecond)
+}
+
+func median[T cmp.Ordered](samples []T) T {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
 }
