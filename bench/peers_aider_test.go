@@ -18,13 +18,19 @@ import (
 type aider struct{ site }
 
 // aiderWay is one way to point aider at a function. Its map favours the names that the files in
-// the chat use, and those in the question, so the question always quotes the function.
+// the chat use and the names in the question, but also every folder that a word there names.
 type aiderWay struct {
-	name          string
-	file, scratch bool // which to add to the chat: the function's file, and a file with the function alone
+	name    string
+	file    bool // the function's file is in the chat
+	scratch bool // a file with the function alone is in the chat
+	quoted  bool // the question holds the function
 }
 
-var aiderWays = []aiderWay{{"scratch", false, true}, {"file", true, false}, {"both", true, true}, {"quoted", false, false}}
+// aiderWays starts with the one by which it misses least.
+var aiderWays = []aiderWay{
+	{"scratch", false, true, false}, {"file", true, false, false}, {"quote", false, false, true},
+	{"scratch+quote", false, true, true}, {"file+quote", true, false, true},
+}
 
 func setUpAider(b *testing.B, s site) aider {
 	for name, text := range map[string]string{
@@ -60,7 +66,10 @@ func (a aider) prepare(b *testing.B, way aiderWay, f function) (files []string, 
 		OK(b, os.WriteFile(path, []byte(f.text(b)+"\n"), 0o600))
 		files = append(files, path)
 	}
-	return files, "Explain this.\n" + f.text(b)
+	if way.quoted {
+		return files, "Explain this.\n" + f.text(b)
+	}
+	return files, fmt.Sprintf("Explain %s.", f.name)
 }
 
 // askOnce runs aider for one question.

@@ -134,3 +134,17 @@ func startOf(text string) string {
 	characters := []rune(text)
 	return strings.TrimSpace(string(characters[:min(len(characters), 99)]))
 }
+
+func TestBothPromptsAreReadByOneRule(t *testing.T) {
+	long := "func Long(" + strings.Repeat("é", 200) + ")"
+	for _, prompt := range []string{
+		"a/a.go (a guess)\n```go\n[line 3]\n\tID int\n// see b.go\n" + long + "\n```\n\nb.go\n```go\nfunc B() {\n```",
+		"a/a.go:\n⋮\n│\tID int\n│b.go\n" + string([]rune(mapLine + long)[:100]) + "\n\nc.go\n\nb.go:\n│func B() {",
+	} {
+		sent := linesByFile(prompt)
+		Equal(t, slices.Contains(sent["a/a.go"], startOf("\tID int")), true)
+		Equal(t, slices.Contains(sent["a/a.go"], startOf(long)), true)
+		Equal(t, slices.Contains(sent["a/a.go"], "func B() {"), false)
+		Equal(t, slices.Contains(sent["b.go"], "func B() {"), true)
+	}
+}

@@ -23,6 +23,7 @@ type line struct {
 
 // function is a selection, and where the type checker says that the things it uses are declared.
 type function struct {
+	name     string
 	location workspace.Location
 	uses     map[line]types.Object
 }
@@ -35,9 +36,9 @@ func functionsOf(b *testing.B, root string) (all []function) {
 			for _, declaration := range file.Decls {
 				first, last := pkg.Fset.Position(declaration.Pos()), pkg.Fset.Position(declaration.End())
 				_, inside := workspace.Relative(root, first.Filename)
-				if _, ok := declaration.(*ast.FuncDecl); ok && inside && last.Line-first.Line >= 8 && last.Line-first.Line <= 80 {
+				if f, ok := declaration.(*ast.FuncDecl); ok && inside && last.Line-first.Line >= 8 && last.Line-first.Line <= 80 {
 					where := workspace.Range{Start: workspace.Position{Line: first.Line - 1}, End: workspace.Position{Line: last.Line}}
-					all = append(all, function{workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, usesOf(pkg, declaration, root)})
+					all = append(all, function{f.Name.Name, workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, usesOf(pkg, declaration, root)})
 				}
 			}
 		}
