@@ -75,14 +75,18 @@ func (a aider) prepare(b *testing.B, way aiderWay, f function) (files []string, 
 // askOnce runs aider for one question.
 func (a aider) askOnce(b *testing.B, f function) cost {
 	files, question := a.prepare(b, aiderWays[0], f)
+	var output strings.Builder
 	command := a.command(b, append(files, "--message="+question)...)
+	command.Stdout, command.Stderr = &output, &output
 	s := &server{b: b, model: a.model, started: time.Now()}
 	OK(b, command.Start())
 	s.process = command.Process
-	spent := receive(b, s.costOfNextRequest(), "aider's request")
-	OK(b, command.Wait())
+	asked := s.costOfNextRequest()
+	if err := command.Wait(); err != nil || len(asked) == 0 {
+		b.Fatalf("aider got no answer (%v):\n%s", err, &output)
+	}
 	Contains(b, a.model.Last().Prompt(), mapLine)
-	return spent
+	return <-asked
 }
 
 func (a aider) dropCache(b *testing.B) {
@@ -109,6 +113,7 @@ func (a aider) chat(b *testing.B, way aiderWay) func(function) modeltest.Request
 		_, err := io.WriteString(keys, strings.Join(append(typed, "{question", question, "question}\n"), "\n"))
 		OK(b, err)
 		receive(b, asked, "aider's request")
+		Contains(b, a.model.Last().Prompt(), mapLine, f.text(b))
 		return a.model.Last()
 	}
 }
