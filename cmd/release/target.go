@@ -48,7 +48,7 @@ func (t target) build(program string) *exec.Cmd {
 	link := "-s" // strips the C as well
 	if t.os == "darwin" {
 		// Go's standard library calls three libraries that zig does not describe. Stubs stand in for Apple's SDK.
-		link += " -Lcmd/release/macos -Fcmd/release/macos"
+		link += " -L cmd/release/macos -F cmd/release/macos"
 	}
 	return t.goCommand("build", "-trimpath", "-buildvcs=true", "-gcflags=all=-dwarf=false",
 		"-ldflags=-s -w -extldflags '"+link+"'", "-o", program, server)
