@@ -59,6 +59,7 @@ func requireNoNetwork(b *testing.B) {
 func newContest(b *testing.B) contest {
 	source, root := corpus(b), workspace.RealPath(b.TempDir())
 	OK(b, os.CopyFS(root, os.DirFS(source)))
+	OK(b, os.RemoveAll(filepath.Join(root, ".git"))) // that of a worktree would lead the commit to the original
 	commitAll(b, root)
 	// The original is type-checked, since a copy of Go's source would import from the original.
 	functions := slices.DeleteFunc(functionsOf(b, source), func(f function) bool { return len(f.uses) == 0 })
