@@ -100,8 +100,12 @@ func (t *running) compact(ctx context.Context, turns []history.Turn, budget prom
 func (t *running) summarise(ctx context.Context, endpoint provider.Endpoint, job prompt.Digest, turns []history.Turn) (string, error) {
 	for _, batch := range job.Batches(turns, t.budget(endpoint).Input, maxSummaryCalls) {
 		call, stop := context.WithCancelCause(ctx)
+		request := job.Request(batch)
+		if endpoint.MaxTokens > 0 { // a limit that was meant for answers must not cut every summary off
+			request.MaxTokens = max(endpoint.MaxTokens, 2*job.Limit)
+		}
 		var text strings.Builder
-		reply, _, err := t.line.stream(call, endpoint, job.Request(batch), func(delta model.Delta) {
+		reply, _, err := t.line.stream(call, endpoint, request, func(delta model.Delta) {
 			const bytesPerToken = 16 // far more than a summary of the right length has
 			if text.WriteString(delta.Text); text.Len() > job.Limit*bytesPerToken {
 				stop(errors.New("the summary has no end"))

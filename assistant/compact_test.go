@@ -74,9 +74,11 @@ func TestCompactTakesAFocusAndGoingBackDropsItsSummary(t *testing.T) {
 	s := start(t, shop)
 	s.at(s.Marked, "One.")
 	s.ask("Two.")
+	s.env["AISERVE_MAX_TOKENS"] = "40"
 	s.model.Then(modeltest.Say("They spoke of Total."))
 	Contains(t, s.ask("/compact the names").Text, "They spoke of Total.")
 	Contains(t, s.model.Last().Prompt(), "keep this: the names", "One.", "cart.go")
+	Contains(t, s.model.Last().Body, `"max_tokens":2400`)
 	s.restart()
 	Contains(t, s.sent(s.Marked, "Three."), "They spoke of Total.", "9 / 10")
 	s.ask("Four.")
