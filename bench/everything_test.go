@@ -74,9 +74,7 @@ func makeRoot(b *testing.B, copies int) string {
 		OK(b, os.CopyFS(filepath.Join(root, fmt.Sprint("copy", i)), os.DirFS(corpus(b))))
 	}
 	OK(b, os.WriteFile(filepath.Join(root, "review.yaml"), []byte(reviewWorkflow), 0o600))
-	for _, line := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start"} {
-		OK(b, exec.Command("git", append([]string{"-C", root}, strings.Fields(line)...)...).Run())
-	}
+	commitAll(b, root)
 	path := filepath.Join(root, "cobra.go")
 	text, err := os.ReadFile(path)
 	OK(b, err)

@@ -97,24 +97,28 @@ func overLines(b *testing.B, s site) caller {
 }
 
 // listen starts the service, and returns the function that posts a request to it.
-func (s site) listen(b *testing.B) (*os.Process, func(method string, params object) (*http.Response, error)) {
+func (s site) listen(b *testing.B) (*os.Process, func(method string, params object) ([]byte, error)) {
 	command, _, _, log := s.start(b, "serve", "--http", "0")
 	line, _ := log.ReadString('\n')
 	url, _, _ := strings.Cut(line[strings.Index(line, "http://"):], ",")
-	return command.Process, func(method string, params object) (*http.Response, error) {
+	return command.Process, func(method string, params object) ([]byte, error) {
 		request, _ := http.NewRequest(http.MethodPost, url, bytes.NewReader(encodeRequest(method, params)))
 		request.Header = http.Header{"Authorization": {"Bearer " + serviceToken}, "Accept": {"application/x-ndjson"}}
-		return http.DefaultClient.Do(request)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = response.Body.Close() }()
+		return io.ReadAll(response.Body)
 	}
 }
 
 func overHTTP(b *testing.B, s site) caller {
 	_, post := s.listen(b)
 	return func(method string, params object) gjson.Result {
-		response, err := post(method, params)
+		lines, err := post(method, params)
 		OK(b, err)
-		defer func() { _ = response.Body.Close() }()
-		return resultIn(b, bufio.NewReader(response.Body))
+		return resultIn(b, bufio.NewReader(bytes.NewReader(lines)))
 	}
 }
 

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,13 +43,11 @@ func BenchmarkService(b *testing.B) {
 		for i := range turns {
 			clients.Go(func() {
 				defer release()
-				response, err := post("aiserve/chat", object{"text": questions[i%len(questions)]})
+				lines, err := post("aiserve/chat", object{"text": questions[i%len(questions)]})
 				if err != nil {
 					b.Error(err)
 					return
 				}
-				defer func() { _ = response.Body.Close() }()
-				lines, _ := io.ReadAll(response.Body)
 				var text strings.Builder
 				for _, each := range gjson.GetBytes(lines, `..#(params.value.type=="text")#.params.value.text`).Array() {
 					text.WriteString(each.Str)

@@ -36,6 +36,24 @@ type Function struct {
 	} `json:"function"`
 }
 
+// FunctionCall is a call as Chat Completions writes it.
+type FunctionCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitzero"`
+}
+
+// FunctionCall returns the call in that form, without what only its own model may get back.
+func (c Call) FunctionCall() FunctionCall {
+	made := FunctionCall{ID: c.ID, Type: "function"}
+	made.Function.Name, made.Function.Arguments = c.Name, string(c.Object())
+	return made
+}
+
 // Functions lists the request's tools.
 func (r Request) Functions() (functions []Function) {
 	for _, tool := range r.Tools {

@@ -32,7 +32,7 @@ func (c content) MarshalJSON() ([]byte, error) {
 	parts := []part{{Type: "text", Text: c.text}}
 	for _, image := range c.images {
 		p := part{Type: "image_url"}
-		p.Image.URL, p.Image.Name = "data:"+image.Type+";base64,"+base64.StdEncoding.EncodeToString(image.Data), image.Name
+		p.Image.URL, p.Image.Name = image.URL(), image.Name
 		parts = append(parts, p)
 	}
 	return json.Marshal(parts)

@@ -26,10 +26,10 @@ type document struct {
 }
 
 type message struct {
-	Role    string  `json:"role"`
-	Content content `json:"content"`
-	Calls   []call  `json:"tool_calls,omitempty"`
-	CallID  string  `json:"tool_call_id,omitempty"`
+	Role    string               `json:"role"`
+	Content content              `json:"content"`
+	Calls   []model.FunctionCall `json:"tool_calls,omitempty"`
+	CallID  string               `json:"tool_call_id,omitempty"`
 
 	Kind      history.Kind `json:"kind,omitempty"` // of a user's message that is no question
 	At        time.Time    `json:"at,omitzero"`
@@ -39,15 +39,6 @@ type message struct {
 	Model     string       `json:"model,omitempty"`
 	Finish    model.Finish `json:"finish,omitempty"`
 	Spent     ledger.Spent `json:"usage,omitzero"`
-}
-
-type call struct {
-	ID       string `json:"id"`
-	Type     string `json:"type"`
-	Function struct {
-		Name      string `json:"name"`
-		Arguments string `json:"arguments"`
-	} `json:"function"`
 }
 
 var roles = map[history.Kind]model.Role{
@@ -72,9 +63,7 @@ func JSON(title string, entries []history.Entry) string {
 				m.Finish = cmp.Or(e.Finish, model.Interrupted)
 			}
 			for _, made := range e.Calls {
-				c := call{ID: made.ID, Type: "function"}
-				c.Function.Name, c.Function.Arguments = made.Name, made.Arguments
-				m.Calls, called[c.ID] = append(m.Calls, c), true
+				m.Calls = append(m.Calls, made.FunctionCall())
 			}
 			if m.Role != "" && (e.Kind != history.Result || called[e.CallID]) {
 				all.Messages = append(all.Messages, m)

@@ -49,12 +49,12 @@ type chatBody struct {
 }
 
 type chatMessage struct {
-	Role      model.Role      `json:"role"`
-	Content   any             `json:"content"` // text, or parts
-	Reasoning *string         `json:"reasoning_content,omitzero"`
-	Details   json.RawMessage `json:"reasoning_details,omitzero"`
-	Calls     []chatCall      `json:"tool_calls,omitzero"`
-	CallID    string          `json:"tool_call_id,omitzero"`
+	Role      model.Role           `json:"role"`
+	Content   any                  `json:"content"` // text, or parts
+	Reasoning *string              `json:"reasoning_content,omitzero"`
+	Details   json.RawMessage      `json:"reasoning_details,omitzero"`
+	Calls     []model.FunctionCall `json:"tool_calls,omitzero"`
+	CallID    string               `json:"tool_call_id,omitzero"`
 }
 
 type chatPart struct {
@@ -62,16 +62,6 @@ type chatPart struct {
 	Text  string            `json:"text,omitzero"`
 	Image map[string]string `json:"image_url,omitzero"`
 	Mark  map[string]string `json:"cache_control,omitzero"`
-}
-
-type chatCall struct {
-	ID       string `json:"id"`
-	Type     string `json:"type"`
-	Function struct {
-		Name      string `json:"name"`
-		Arguments string `json:"arguments"`
-	} `json:"function"`
-	Extra json.RawMessage `json:"extra_content,omitzero"`
 }
 
 func (c Chat) body(request model.Request) chatBody {
@@ -118,8 +108,7 @@ func (c Chat) message(message model.Message, marked bool) chatMessage {
 		sent.Details = json.RawMessage(message.Opaque)
 	}
 	for i, call := range message.Calls {
-		made := chatCall{ID: call.ID, Type: "function"}
-		made.Function.Name, made.Function.Arguments = call.Name, string(call.Object())
+		made := call.FunctionCall()
 		if gjson.Valid(call.Extra) {
 			made.Extra = json.RawMessage(call.Extra)
 		} else if i == 0 && c.ForeignCall != "" { // of parallel calls, only the first is signed
