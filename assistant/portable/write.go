@@ -63,7 +63,7 @@ func JSON(title string, entries []history.Entry) string {
 				m.Finish = cmp.Or(e.Finish, model.Interrupted)
 			}
 			for _, made := range e.Calls {
-				m.Calls = append(m.Calls, made.FunctionCall())
+				m.Calls, called[made.ID] = append(m.Calls, made.FunctionCall()), true
 			}
 			if m.Role != "" && (e.Kind != history.Result || called[e.CallID]) {
 				all.Messages = append(all.Messages, m)
