@@ -20,6 +20,9 @@ import (
 // MaxMentions is how many a question may hold.
 const MaxMentions = 20
 
+// maxAtWords bounds the look-ups. It is higher because pasted code has many that name nothing.
+const maxAtWords = 200
+
 const (
 	diffMention        = "diff"
 	diagnosticsMention = "diagnostics"
@@ -59,7 +62,11 @@ func (g *gatherer) findMentions() (found []mention) {
 	if !strings.Contains(g.Question, "@") {
 		return nil
 	}
-	for _, match := range mentionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(g.Question, " "), MaxMentions) {
+	for i, match := range mentionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(g.Question, " "), maxAtWords+1) {
+		if i == maxAtWords {
+			g.notice("Only the first %d words that start with @ were looked up. Put pasted code in a fenced block.", maxAtWords)
+			break
+		}
 		word := strings.ReplaceAll(match[1], `"`, "")
 		// The shorter readings drop a sentence's punctuation, and Chinese that follows with no space.
 		bare := strings.TrimSuffix(strings.TrimRight(word, ".,;:!?)]'("), "'s")
@@ -71,6 +78,10 @@ func (g *gatherer) findMentions() (found []mention) {
 				}
 				break
 			}
+		}
+		if len(found) > MaxMentions {
+			g.notice("@%s and any later mentions were not sent: a question holds %d at most.", found[MaxMentions].word, MaxMentions)
+			return found[:MaxMentions]
 		}
 	}
 	return found
