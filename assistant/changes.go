@@ -21,7 +21,7 @@ const maxReviewParts = 8
 
 // changes reads a diff, and the budget that the conversation's model has for it.
 func (t *running) changes(ctx context.Context, scope string) (*gather.Changes, prompt.Budget, error) {
-	files, err := t.snapshot(ctx)
+	files, err := t.snapshot(ctx, true)
 	if err != nil {
 		return nil, prompt.Budget{}, err
 	}

@@ -34,7 +34,7 @@ func (t *running) compose(ctx context.Context, q question, endpoint provider.End
 	for _, text := range t.settings.Notices {
 		t.noticeOnce(text)
 	}
-	files, err := t.snapshot(ctx)
+	files, err := t.snapshot(ctx, q.needsIndex())
 	if err != nil {
 		return c, err
 	}
@@ -126,10 +126,13 @@ func (t *running) configuredWindow() provider.Endpoint {
 	return provider.Endpoint{Window: t.settings.ContextWindow, MaxTokens: t.settings.MaxTokens}
 }
 
-func (t *running) snapshot(ctx context.Context) (*index.Snapshot, error) {
+// snapshot shows the workspace as the turn began. With wait, the index first catches up.
+func (t *running) snapshot(ctx context.Context, wait bool) (*index.Snapshot, error) {
 	view, err := t.assistant.view(t.Editor, t.code.root)
 	if err != nil {
 		return nil, err
+	} else if !wait {
+		return t.code.index.Peek(ctx, view), nil
 	}
 	return t.code.index.Snapshot(ctx, view), nil
 }

@@ -35,6 +35,9 @@ type question struct {
 	images []model.Image
 }
 
+// needsIndex reports whether any code may have to be looked for. A workflow's step brings its own.
+func (q question) needsIndex() bool { return !q.fresh || !q.alone || strings.Contains(q.text, "@") }
+
 // word fits the question's text, and returns what is attached to it, fitted too.
 func (t *running) word(c *composed, q question) (attached string, err error) {
 	masker, limit := t.assistant.masker(), c.budget.Question

@@ -31,7 +31,7 @@ type Snapshot struct {
 	files     []*File
 	openFiles func() []string
 	buffers   map[string]*File
-	folders   map[string][]*File
+	folders   map[[2]string][]*File
 	sources   map[string]*Source
 	parseTime time.Duration
 }
@@ -56,7 +56,7 @@ func (x *Index) Snapshot(ctx context.Context, view *workspace.View) *Snapshot {
 func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 	return &Snapshot{
 		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
-		folders: map[string][]*File{}, sources: map[string]*Source{},
+		folders: map[[2]string][]*File{}, sources: map[string]*Source{},
 	}
 }
 
@@ -126,22 +126,28 @@ func (s *Snapshot) Files() []*File {
 }
 
 // Folder lists the files directly in dir as they are now.
-func (s *Snapshot) Folder(dir string) []*File {
-	files, known := s.folders[dir]
-	if known {
+func (s *Snapshot) Folder(dir string) []*File { return s.folder(dir, "") }
+
+// Importable is Folder without Go's tests, which no other package can use, and which are half of
+// the files to check.
+func (s *Snapshot) Importable(dir string) []*File { return s.folder(dir, "_test.go") }
+
+func (s *Snapshot) folder(dir, skipped string) []*File {
+	key := [2]string{dir, skipped}
+	if files, known := s.folders[key]; known {
 		return files
 	}
 	entries, _ := s.List(dir)
-	var buffer bytes.Buffer
-	for _, entry := range entries {
-		if !entry.IsDir() && extractors.ForPath(entry.Path) != nil {
-			if file := examine(s.View, entry, s.listing().file(entry.Path), &buffer); file != nil {
-				files = append(files, file)
-			}
-		}
-	}
-	s.folders[dir] = s.withBuffers(files, func(name string) bool { return path.Dir(name) == dir })
-	return s.folders[dir]
+	entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool {
+		return e.IsDir() || extractors.ForPath(e.Path) == nil || skipped != "" && strings.HasSuffix(e.Path, skipped)
+	})
+	files, last := make([]*File, len(entries)), s.listing()
+	InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
+		files[i] = examine(s.View, entries[i], last.file(entries[i].Path), buffer)
+	})
+	files = slices.DeleteFunc(files, func(file *File) bool { return file == nil })
+	s.folders[key] = s.withBuffers(files, func(name string) bool { return path.Dir(name) == dir })
+	return s.folders[key]
 }
 
 // WithSuffix lists the files whose path ends in these whole names.

@@ -66,7 +66,11 @@ func (r *Resolver) firstOf(files []*index.File, find func(*index.Source) []value
 
 // inFolder finds a top-level name in a package that is a folder.
 func (r *Resolver) inFolder(dir, name string, from *index.Source) []value {
-	ranked, _ := index.Declaring(r.files.Folder(dir), from.Language, name)
+	list := r.files.Importable
+	if dir == path.Dir(from.Path) {
+		list = r.files.Folder
+	}
+	ranked, _ := index.Declaring(list(dir), from.Language, name)
 	return r.firstOf(r.preferred(ranked, from), func(source *index.Source) []value {
 		own := dir == path.Dir(from.Path) && !strings.HasSuffix(from.Namespace, "_test")
 		if own && source.Namespace != from.Namespace || dir != path.Dir(from.Path) && source.Namespace == "main" {

@@ -59,7 +59,7 @@ func (r *Resolver) goPackageNamed(source *index.Source, name string) []value {
 			if v.form != imported {
 				continue
 			}
-			files := index.Mentioning(r.files.Folder(v.module.folder), name)
+			files := index.Mentioning(r.files.Importable(v.module.folder), name)
 			if len(files) > 0 && strings.Contains("\n"+r.read(files[0].Path), "\npackage "+name+"\n") {
 				return only(v)
 			}
