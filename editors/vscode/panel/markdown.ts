@@ -13,6 +13,7 @@ inline.validateLink = (address) => webAddress.test(address) || fileAddress.test(
 inline.normalizeLink = (address) => address;
 inline.renderer.rules.image = (tokens, i) => inline.utils.escapeHtml(`[image: ${tokens[i]?.content ?? ""}]`);
 
+const blocksInSection = 40;
 const drawnText = new WeakMap<Element, string>();
 const codeBlocks = new WeakMap<Element, CodeBlock>();
 
@@ -20,6 +21,7 @@ export class Markdown {
   readonly element = element("div", "markdown");
   private unfinished = "";
   private finishedBlocks = 0;
+  private sections = 0;
 
   constructor(private readonly root: string) {}
 
@@ -34,6 +36,17 @@ export class Markdown {
       this.unfinished = this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(starts.at(-2)).join("");
       this.finishedBlocks += starts.length - 2;
     }
+    // Moving them would take away what the user has selected.
+    if (this.finishedBlocks - this.sections >= blocksInSection && getSelection()?.type !== "Range") this.gather();
+  }
+
+  /** Puts finished blocks in a section, which costs nothing once it is off the screen. */
+  private gather(): void {
+    const finished = [...this.element.children].slice(this.sections, this.finishedBlocks);
+    const section = element("section");
+    finished[0]?.before(section);
+    section.append(...finished);
+    this.finishedBlocks = ++this.sections;
   }
 
   /** Walks the tokens and the elements side by side, and keeps each element that still fits. */
