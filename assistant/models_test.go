@@ -187,21 +187,23 @@ func TestAnIdenticalRequestIsAnsweredFromStorage(t *testing.T) {
 
 func TestTheEstimateIsCorrectedFromReportedUsage(t *testing.T) {
 	sent := map[int]int{}
-	for _, factor := range []int{1, 2} {
+	for _, percent := range []int{70, 100, 200} {
 		s := start(t, "")
 		s.model.SetWindow(16000)
 		s.env["AISERVE_AUTO_COMPACT"] = "false"
-		for i := range 30 {
+		for i := range 40 {
 			s.model.Then(func(w *modeltest.Writer) {
 				w.Text("ok")
-				w.Event(fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":"stop"}],"usage":{"prompt_tokens":%d}}`, factor*tokens.Estimate(s.model.Last().Body)))
+				w.Event(fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":"stop"}],"usage":{"prompt_tokens":%d}}`, percent*tokens.Estimate(s.model.Last().Body)/100))
 			})
 			s.ask(fmt.Sprint(i, strings.Repeat(" word", 500)))
-			sent[factor] = max(sent[factor], factor*tokens.Estimate(s.model.Last().Body))
+			sent[percent] = max(sent[percent], percent*tokens.Estimate(s.model.Last().Body)/100)
 		}
 	}
-	if sent[1] < 9000 || sent[2] < 9000 || sent[2] > 12000 {
-		t.Errorf("the largest requests were counted as %v", sent)
+	for percent, largest := range sent {
+		if largest < 9000 || largest > 12000 {
+			t.Errorf("where the server counts %d%% of the estimate, the largest request had %d tokens", percent, largest)
+		}
 	}
 }
 

@@ -62,13 +62,13 @@ func NewBudget(window, maxTokens, contextTokens int) Budget {
 	return Budget{Input: input, Output: cmp.Or(maxTokens, window/4), Rules: input / 6, Context: min(contextTokens, input/2), Question: input / 2, Result: min(input/4, maxResultTokens)}
 }
 
-// Corrected scales the budget by how a server counted a request that had this estimate. A lower
-// count wins back only the margin, since some servers leave cached tokens out of theirs. Rules
-// keep their share, so that the system prompt stays the same.
+// Corrected scales the budget by how a server counted a request that had this estimate. A count
+// far below it is not believed, since some servers leave cached tokens out. Rules keep their
+// share, so that the system prompt stays the same.
 func (b Budget) Corrected(estimate, counted int) Budget {
 	const telling = 500 // in less, a server's own template is too large a part
-	if estimate >= telling {
-		ratio := min(max(float64(counted)/float64(estimate), 0.95), 2.5)
+	if estimate >= telling && counted*10 >= estimate*6 {
+		ratio := min(float64(counted)/float64(estimate), 2.5)
 		b.Input = int(float64(b.Input) / ratio)
 		b.Context, b.Question, b.Result = min(b.Context, b.Input/2), min(b.Question, b.Input/2), min(b.Result, b.Input/4)
 	}
