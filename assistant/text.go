@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -16,6 +17,16 @@ func Brief(text string, limit int) string {
 		return string(runes[:limit-1]) + "…"
 	}
 	return string(runes)
+}
+
+// LastLines keeps a command's output from burying the answer.
+func LastLines(output string) string {
+	const shown = 12
+	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
+	if hidden := len(lines) - shown; hidden > 1 {
+		lines = append([]string{fmt.Sprintf("[%d lines before these]", hidden)}, lines[hidden:]...)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Printable drops the control characters with which text from a model or a file could drive a

@@ -54,7 +54,7 @@ func (v *turnView) show(event assistant.Event) {
 		v.insert(text)
 	case assistant.ToolEvent:
 		if event.Output != "" {
-			v.write(v.heading("") + "\n\n" + gather.Fenced("text", lastLines(event.Output)))
+			v.write(v.heading("") + "\n\n" + gather.Fenced("text", assistant.LastLines(event.Output)))
 		} else {
 			v.write(v.heading("") + "\n\n*" + event.Name + "* " + event.Text)
 		}
@@ -170,16 +170,6 @@ func places(group []slice.Slice, first slice.Slice) string {
 		names = append(names, fmt.Sprintf("%d more", len(group)-named))
 	}
 	return strings.TrimSuffix(": "+strings.Join(names, ", "), ": ")
-}
-
-// lastLines keeps a command's output from burying the answer.
-func lastLines(output string) string {
-	const shown = 15
-	lines := strings.Split(output, "\n")
-	if len(lines) > shown {
-		lines = append([]string{fmt.Sprintf("[%d lines before these]", len(lines)-shown)}, lines[len(lines)-shown:]...)
-	}
-	return strings.Join(lines, "\n")
 }
 
 // missingTurns renders the turns that a document does not hold: those asked elsewhere, or all

@@ -116,9 +116,10 @@ func Copy(entries []Entry, conversation, title string) []Entry {
 	start.Title = title
 	copies, ids := []Entry{start}, map[string]string{}
 	for _, entry := range entries {
-		if entry.Kind == Undo || entry.Kind == Start {
+		changes := entry.Kind == Edit || entry.Kind == Proposal
+		if entry.Kind == Undo || entry.Kind == Start || changes && ids[entry.Turn] == "" { // the last belongs to no turn of the copy
 			continue
-		} else if entry.Kind == Edit || entry.Kind == Proposal {
+		} else if changes {
 			entry.Kind, entry.Changes = Diff, nil
 		}
 		ids[entry.ID] = rand.Text()

@@ -20,7 +20,6 @@ import (
 	"aiserve/assistant/config"
 	"aiserve/assistant/sandbox"
 	"aiserve/assistant/spelling"
-	"aiserve/cmd/aiserve/console"
 	"aiserve/lsp"
 )
 
@@ -40,7 +39,7 @@ func main() {
 	if status, quiet := errors.AsType[exitStatus](err); quiet {
 		os.Exit(int(status))
 	} else if err != nil {
-		log.Fatal(console.Reason(err))
+		log.Fatal(assistant.Printable(err.Error()))
 	}
 }
 

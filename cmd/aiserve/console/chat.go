@@ -127,7 +127,7 @@ func (c *chat) run(ctx context.Context, text string) bool {
 	}
 	c.turn.Conversation = outcome.Conversation
 	if err != nil {
-		c.page.Note(render.Red, "✗ ", Reason(err))
+		c.page.Note(render.Red, "✗ ", err.Error())
 		c.terminal.disarm()
 		return false
 	}
@@ -136,11 +136,6 @@ func (c *chat) run(ctx context.Context, text string) bool {
 		c.recap()
 	}
 	return true
-}
-
-// Reason is an error in words for a person, who has made no "request".
-func Reason(err error) string {
-	return assistant.Printable(strings.TrimPrefix(err.Error(), assistant.ErrBadTurn.Error()+": "))
 }
 
 // placeText is the text of the file, if the turns are about some of its lines.

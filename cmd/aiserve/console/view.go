@@ -20,7 +20,6 @@ const (
 	frame       = 16 * time.Millisecond
 	spinnerStep = 80 * time.Millisecond
 	stall       = 600 * time.Millisecond // in the middle of an answer, before the spinner comes back
-	outputLines = 12
 )
 
 // Runner runs one turn at a host.
@@ -129,7 +128,7 @@ func (v *view) show(event assistant.Event) {
 		v.page.Markdown(event.Text)
 	case assistant.ToolEvent:
 		if event.Output != "" {
-			v.aside(render.Dim, "  ", lastLines(event.Output))
+			v.aside(render.Dim, "  ", assistant.LastLines(event.Output))
 		} else {
 			v.activity = "Working"
 			v.aside(render.Dim, "· ", event.Name+" "+event.Text)
@@ -170,12 +169,4 @@ func sent(all []slice.Slice) string {
 		paths = append(paths[:named], fmt.Sprintf("%d more", len(paths)-named))
 	}
 	return fmt.Sprintf("Sent %s (%d tokens)", strings.Join(paths, ", "), slice.Total(all))
-}
-
-func lastLines(output string) string {
-	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
-	if hidden := len(lines) - outputLines; hidden > 1 {
-		lines = append([]string{fmt.Sprintf("[%d lines before these]", hidden)}, lines[hidden:]...)
-	}
-	return strings.Join(lines, "\n")
 }
