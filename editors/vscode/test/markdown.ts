@@ -32,7 +32,8 @@ export async function checkStreaming(page: Page): Promise<void> {
         [pieces, [pieces.join("")]].map((arriving) => {
           const markdown = new bundled.Markdown("/");
           for (const piece of arriving) markdown.append(piece);
-          return new XMLSerializer().serializeToString(markdown.element);
+          // Where a section ends depends on the pieces, and does not show.
+          return new XMLSerializer().serializeToString(markdown.element).replace(/<\/?section>/g, "");
         }),
       ),
     cases,
