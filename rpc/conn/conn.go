@@ -33,6 +33,8 @@ type Conn struct {
 
 	mu   sync.Mutex // keeps work from starting once Serve is waiting for it
 	work sync.WaitGroup
+
+	settle func() // waits for the responses of work that has ended; nil if the peer would not read them
 }
 
 // drainTime is how long cancelled work gets to store what it has.
@@ -67,7 +69,9 @@ func (c *Conn) Serve(route Router) {
 
 	drained := make(chan struct{})
 	go func() {
-		c.work.Wait()
+		if c.work.Wait(); c.settle != nil {
+			c.settle()
+		}
 		close(drained)
 	}()
 	select {

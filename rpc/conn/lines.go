@@ -27,7 +27,7 @@ func ForScript(ctx context.Context, script Script) *Conn {
 	c := &Conn{codec: jsonrpc2.DefaultCodec}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	l := &lines{Script: script, conn: c, in: bufio.NewReader(script.In), answered: make(chan struct{}, 1), broken: make(chan struct{})}
-	l.fail = sync.OnceFunc(func() { close(l.broken) })
+	c.settle, l.fail = l.settle, sync.OnceFunc(func() { close(l.broken) })
 	c.peer = jsonrpc2.NewConn(&countingStream{stream{jsonrpc2.NewNDJSONStream(writeOnly{Writer: l}), l.frame, l.finish}, l})
 	return c
 }
@@ -85,18 +85,28 @@ func (l *lines) Write(line []byte) (int, error) {
 	}
 	if !gjson.GetBytes(line, "method").Exists() {
 		l.owed.Add(-1)
-		select {
-		case l.answered <- struct{}{}:
-		default:
-		}
+		l.wake()
 	}
 	return n, err
+}
+
+func (l *lines) wake() {
+	select {
+	case l.answered <- struct{}{}:
+	default:
+	}
 }
 
 // finish holds the end of the input back until every request has its response.
 func (l *lines) finish() {
 	l.Ended()
-	defer l.conn.stop()
+	l.settle()
+	l.conn.stop()
+}
+
+// settle waits until every request has its response, or none can be written.
+func (l *lines) settle() {
+	defer l.wake() // for whoever else is waiting
 	for l.owed.Load() > 0 {
 		select {
 		case <-l.answered:
