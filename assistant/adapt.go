@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
 	"aiserve/assistant/prompt"
+	"aiserve/assistant/provider"
 )
 
 const (
@@ -15,26 +17,47 @@ const (
 	smallestWindow = 1024
 )
 
-// refusal is something that a model has turned out not to take.
-type refusal struct{ endpoint, of string }
+// feature is something that not every model takes.
+type feature int
+
+const (
+	toolsFeature feature = iota
+	imagesFeature
+	fillFeature
+)
+
+// refusals is what each model has turned out not to take.
+type refusals struct{ set sync.Map }
+
+type refusal struct {
+	endpoint string
+	of       feature
+}
+
+func (r *refusals) has(endpoint provider.Endpoint, of feature) bool {
+	_, known := r.set.Load(refusal{endpoint.ID(), of})
+	return known
+}
+
+// add reports whether the refusal is news.
+func (r *refusals) add(endpoint provider.Endpoint, of feature) bool {
+	_, known := r.set.LoadOrStore(refusal{endpoint.ID(), of}, true)
+	return !known
+}
 
 // adapt changes the exchange after a call has failed with no text: it does without what the model
 // refuses, fits a smaller window, or falls back to another model. It returns nil if there is
 // something new to try.
 func (t *running) adapt(ctx context.Context, failure error) (err error) {
 	x := t.exchange
-	isNews := func(of string) bool {
-		_, known := t.assistant.refusals.LoadOrStore(refusal{x.endpoint.ID(), of}, true)
-		return !known
-	}
 	if len(x.tools) > 0 && model.RefusesTools(failure) {
-		isNews("tools")
+		t.assistant.refusals.add(x.endpoint, toolsFeature)
 		t.noticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
 		x.tools = nil
 		return nil
 	}
 	hadImages := slices.ContainsFunc(x.past.Turns, func(turn history.Turn) bool { return len(turn.Question.Images) > 0 })
-	if hadImages && len(x.entry.Images) == 0 && model.RefusesImages(failure) && isNews("images") {
+	if hadImages && len(x.entry.Images) == 0 && model.RefusesImages(failure) && t.assistant.refusals.add(x.endpoint, imagesFeature) {
 		t.notice("This model takes no images, so the earlier turns go without theirs.")
 		return nil
 	}

@@ -72,7 +72,7 @@ type Assistant struct {
 	masker    func() *redact.Masker
 	projects  sync.Map // root to *project
 	warming   atomic.Bool
-	refusals  sync.Map // a set of refusal
+	refusals  refusals
 	ledger    ledger.Ledger
 	landing   sync.Mutex // one edit at a time
 	told      once       // notices that a conversation has had

@@ -31,7 +31,7 @@ const (
 
 // offeredTools lists what the model may call in this mode. MCP servers start here, on first need.
 func (t *running) offeredTools(ctx context.Context, x *exchange) []tool.Tool {
-	if _, refused := t.assistant.refusals.Load(refusal{x.endpoint.ID(), "tools"}); refused || x.question.noTools || !t.settings.Tools || !t.inWorkspace() {
+	if t.assistant.refusals.has(x.endpoint, toolsFeature) || x.question.noTools || !t.settings.Tools || !t.inWorkspace() {
 		return nil
 	}
 	if t.mode() == config.ReadOnly {

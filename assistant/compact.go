@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"aiserve/assistant/history"
@@ -34,8 +33,7 @@ func (t *running) compactBefore(ctx context.Context, x *exchange) bool {
 // Only the turn that passes the mark tries, so a summary that fails is not asked for on each.
 func (t *running) compactAfter(ctx context.Context) {
 	x := t.exchange
-	after := x.past
-	after.Turns = append(slices.Clip(after.Turns), t.ownTurn())
+	after := t.withOwnTurn()
 	mark := x.budget.Input * 7 / 10
 	if len(after.Turns)%maxCarriedTurns == 0 || after.Tokens() > mark && x.past.Tokens() <= mark {
 		t.compactOlder(ctx, x, keptTurns(after.Turns, x.budget))

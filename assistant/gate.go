@@ -138,10 +138,8 @@ func exactly(line string) string {
 
 // mode is the conversation's own, if /mode has set one, and else the settings'.
 func (t *running) mode() config.Mode {
-	for _, entry := range slices.Backward(t.entries) {
-		if entry.Kind == history.Mode {
-			return config.Mode(entry.Text)
-		}
+	if chosen := history.Last(t.entries, history.Mode); chosen.Kind == history.Mode {
+		return config.Mode(chosen.Text)
 	}
 	return t.settings.Mode
 }

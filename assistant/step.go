@@ -87,10 +87,8 @@ func (t *running) attempt(ctx context.Context, answer *draft) (made history.Entr
 
 func (t *running) request() model.Request {
 	x := t.exchange
-	past := x.past
-	past.Turns = append(slices.Clip(past.Turns), t.ownTurn())
-	_, refused := t.assistant.refusals.Load(refusal{x.endpoint.ID(), "images"})
-	request := model.Request{Messages: prompt.Fit(past.Messages(x.endpoint.ID(), refused || x.endpoint.RefusesImages()), x.budget.Input)}
+	noImages := t.assistant.refusals.has(x.endpoint, imagesFeature) || x.endpoint.RefusesImages()
+	request := model.Request{Messages: prompt.Fit(t.withOwnTurn().Messages(x.endpoint.ID(), noImages), x.budget.Input)}
 	for _, each := range x.tools {
 		request.Tools = append(request.Tools, each.Tool)
 	}
@@ -100,8 +98,11 @@ func (t *running) request() model.Request {
 	return request
 }
 
-func (t *running) ownTurn() history.Turn {
-	return history.AllTurns(t.entries[t.questionAt():])[0]
+// withOwnTurn is the exchange's past, followed by its own turn so far.
+func (t *running) withOwnTurn() prompt.Past {
+	past := t.exchange.past
+	past.Turns = append(slices.Clip(past.Turns), history.AllTurns(t.entries[t.questionAt():])[0])
+	return past
 }
 
 // questionAt is where the exchange's question stands in the log.

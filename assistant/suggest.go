@@ -55,12 +55,13 @@ func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, locati
 	if document == nil || root != home || failed != nil && time.Since(*failed) < pauseAfterFailure {
 		return ""
 	}
-	at := editor.Encoding.Offset(document.Text, location.Range.Start)
-	now := suggestion{uri: location.URI, before: workspace.Decode(document.Text[:at]), after: workspace.Decode(document.Text[at:])}
 	settings, err := a.Sources().Load(home)
 	if err != nil || settings.CompletionModel == "" {
 		return ""
-	} else if rest := a.suggester.last.Load().typedThrough(now); rest != "" {
+	}
+	at := editor.Encoding.Offset(document.Text, location.Range.Start)
+	now := suggestion{uri: location.URI, before: workspace.Decode(document.Text[:at]), after: workspace.Decode(document.Text[at:])}
+	if rest := a.suggester.last.Load().typedThrough(now); rest != "" {
 		return rest
 	}
 	view := workspace.NewView(editor, root, a.userHome(), settings.Ignore)
@@ -126,12 +127,11 @@ func (l *line) suggest(ctx context.Context, view *workspace.View, location works
 // fill uses the server's fill-in-the-middle, or where there is none, chat. Nothing is tried
 // again: by then the user has typed on.
 func (a *Assistant) fill(ctx context.Context, endpoint provider.Endpoint, hole model.Gap, location workspace.Location) (string, model.Reply, error) {
-	_, refused := a.refusals.Load(refusal{endpoint.ID(), "fill"})
-	if filler, ok := endpoint.Filler(); ok && !refused {
+	if filler, ok := endpoint.Filler(); ok && !a.refusals.has(endpoint, fillFeature) {
 		if text, reply, err := filler.Fill(ctx, hole); !errors.Is(err, model.ErrNoFill) {
 			return text, reply, err
 		}
-		a.refusals.Store(refusal{endpoint.ID(), "fill"}, true)
+		a.refusals.add(endpoint, fillFeature)
 	}
 	var question, answer strings.Builder
 	for _, file := range append(slices.Clip(hole.Files), model.File{Path: Brief(path.Base(location.URI), TitleLength), Text: hole.Before + gap.Cursor + hole.After}) {

@@ -40,7 +40,8 @@ func (s *server) inlineCompletion(params inlineParams) conn.Work {
 		items := []inlineItem{}
 		if document := editor.Document(location.URI); document != nil && !s.isAnswer(document.Key) {
 			text := s.assistant.Suggest(wanted, editor, location, func(notice string) { s.client.say(protocol.MessageTypeWarning, notice) })
-			if at := editor.Encoding.Offset(document.Text, params.Position); text != "" {
+			if text != "" {
+				at := editor.Encoding.Offset(document.Text, params.Position)
 				items = append(items, inlineItem{text, editor.Encoding.Range(document.Text, at, at)})
 			}
 		}
