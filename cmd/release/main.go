@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // Git ignores both folders, so a release does not mark its own version as dirty.
@@ -76,7 +77,7 @@ func (t target) release(vsix bool) error {
 	if err := os.WriteFile(filepath.Join(folder, "THIRD-PARTY-NOTICES.txt"), text, 0o644); err != nil {
 		return err
 	}
-	// The name comes from the program itself, so it always agrees with --version.
+	// The name and the extension's version come from the program itself, so they always agree with --version.
 	info, err := buildinfo.ReadFile(program)
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func (t target) release(vsix bool) error {
 	if err := t.archive(name, folder); err != nil || !vsix {
 		return err
 	}
-	return show(npm("run", "package", "--", "../../"+name+".vsix", t.vscode, "../../"+folder))
+	return show(npm("run", "package", "--", "../../"+name+".vsix", t.vscode, "../../"+folder, strings.TrimPrefix(info.Main.Version, "v")))
 }
 
 // checksums lists a folder's files as sha256sum does.
