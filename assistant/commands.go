@@ -86,8 +86,8 @@ func (t *running) dispatch(ctx context.Context) error {
 	return err
 }
 
-// commandIn splits text into a known command and the rest. A slip of one is an error. Anything
-// else, such as a path, is no command.
+// commandIn splits text into a known command and the rest. A slip of one is an error only if it
+// stands alone, since "/docs returns 404" is a question. Anything else, such as a path, is no command.
 func (t *running) commandIn(text string) (*Command, string, error) {
 	word := text[:strings.IndexFunc(text+" ", unicode.IsSpace)]
 	name, slashed := strings.CutPrefix(word, "/")
@@ -102,8 +102,10 @@ func (t *running) commandIn(text string) (*Command, string, error) {
 	}
 	if _, err := os.Lstat(word); err == nil || len(name) > TitleLength { // such as /home
 		return nil, text, nil
-	} else if nearest := spelling.Nearest(name, names); nearest != "" {
-		return nil, "", badTurn("there is no command %s: did you mean /%s? (To ask about it, put it in backticks.)", word, nearest)
+	} else if nearest := spelling.Nearest(name, names); nearest != "" && word == text {
+		return nil, "", badTurn("there is no command %s: did you mean /%s?", word, nearest)
+	} else if nearest != "" {
+		t.notice("There is no command %s, so this is taken as a question. Did you mean /%s?", word, nearest)
 	}
 	return nil, text, nil
 }
@@ -135,30 +137,4 @@ func (t *running) help(context.Context, string) (string, error) {
 	}
 	out.WriteString("\nIn a question, add code with `@file`, `@file:10-20`, `@folder`, `@Symbol`, `@diff`, `@staged` or `@diagnostics`.\n")
 	return out.String(), nil
-}
-
-func (t *running) trust(_ context.Context, argument string) (string, error) {
-	if argument != "" && argument != "revoke" {
-		return "", badTurn("write /trust or /trust revoke")
-	}
-	return t.assistant.Trust(t.home.root, argument == "")
-}
-
-// Trust gives or takes back trust in a root's own settings, and says what that means.
-func (a *Assistant) Trust(root string, trusted bool) (string, error) {
-	if !trusted {
-		return "This workspace is no longer trusted, and no command is allowed without asking.\n", a.Sources().Distrust(root)
-	}
-	accepted, err := a.Sources().Trust(root)
-	if err != nil {
-		return "", err
-	}
-	programs, err := a.trustPlugins(root)
-	if err != nil {
-		return "", err
-	}
-	if accepted = append(accepted, programs...); len(accepted) == 0 {
-		return "This workspace has no settings or executable plugins of its own, so there is nothing to trust. If it gets some, trust it then.\n", nil
-	}
-	return a.Mask("This workspace is trusted until these change:\n\n- " + strings.Join(accepted, "\n- ") + "\n"), nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,22 +57,6 @@ func summaryOf(p plugin.Plugin) string {
 		summary += " (from the workspace)"
 	}
 	return summary
-}
-
-// trustPlugins accepts a root's executables as they are now, and lists them.
-func (a *Assistant) trustPlugins(root string) (accepted []string, err error) {
-	plugins := a.pluginsIn(root)
-	var digests []string
-	for _, p := range slices.Concat(plugins.Commands, slices.Collect(maps.Values(plugins.Processors))) {
-		if !p.InWorkspace || !p.Executable {
-			continue
-		}
-		if _, digest, err := p.Program(); err == nil { // one that cannot be read cannot be run
-			accepted, digests = append(accepted, "the plugin .aiserve/plugins/"+filepath.Base(p.Path)), append(digests, digest)
-		}
-	}
-	slices.Sort(accepted)
-	return accepted, a.Sources().TrustPlugins(root, digests)
 }
 
 // runPlugin runs an executable, then takes what it wants done through the gate.

@@ -94,12 +94,17 @@ canary
 
 func TestAMisspeltCommandNamesTheNearestAndAPathIsAQuestion(t *testing.T) {
 	s := start(t, "-- .aiserve/prompts/security.md --\nLook.\n")
-	for typed, want := range map[string]string{"/hlep": "/help?", "/comit now": "/commit?", "/SECURTY": "/security?"} {
+	for typed, want := range map[string]string{"/hlep": "/help?", "/comit ": "/commit?", "/SECURTY": "/security?"} {
 		Contains(t, s.fails(typed), "did you mean "+want)
 	}
 	Equal(t, s.model.Traffic(), "")
-	for _, text := range []string{"/usr/bin", "/home is full", "/test.py fails", "/checkout returns 404", "// why", "/ 2", "`/docs` is gone"} {
+	for _, text := range []string{"/usr/bin", "/home is full", "/test.py fails", "/checkout returns 404", "// why", "/ 2", "`/docs`"} {
 		Contains(t, s.sent(nil, text), text)
+		Equal(t, s.notices(), "")
+	}
+	for text, nearest := range map[string]string{"/docs returns 404": "/doc?", "/tests\nis slow": "/test?", "/comit now": "/commit?"} {
+		Contains(t, s.sent(nil, text), text)
+		Contains(t, s.notices(), "Did you mean "+nearest)
 	}
 }
 

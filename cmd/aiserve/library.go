@@ -8,9 +8,9 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"aiserve/assistant"
+	"aiserve/cmd/aiserve/console"
 )
 
 func (p *program) usageCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func (p *program) exportCommand() *cobra.Command {
 				return cmp.Or(err, errors.New("this workspace has no conversation to export"))
 			}
 			text, err := p.assistant.Export(root, args[0], asJSON)
-			if !asJSON || term.IsTerminal(int(os.Stdout.Fd())) { // JSON in a file must come back whole
+			if !asJSON || console.IsTerminal(os.Stdout) { // JSON in a file must come back whole
 				text = assistant.Printable(text)
 			}
 			if err == nil {
