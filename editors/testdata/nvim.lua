@@ -28,6 +28,7 @@ local function main()
     0,
     { { lnum = 2, col = 0, message = 'too dear', source = 'another server' } }
   )
+  vim.cmd('normal! V')
   pick('Explain this problem: too dear')
 
   local window
@@ -39,6 +40,7 @@ local function main()
     vim.api.nvim_get_current_buf() == code and not vim.bo[code].modified,
     'the code lost the focus, or was changed'
   )
+  assert(vim.fn.mode() == 'n', 'in Visual mode, Neovim would have slept after its menu')
   vim.api.nvim_set_current_win(window)
   assert(vim.fn.line('.') == vim.fn.line('$'), 'the cursor did not follow the answer')
 

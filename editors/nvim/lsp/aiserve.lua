@@ -30,6 +30,17 @@ local function pass_all_diagnostics(client)
   end
 end
 
+-- After its own menu in Visual mode, Neovim sleeps for four seconds, and the answer would wait.
+local function leave_visual_mode_for_actions(client)
+  local exec_cmd = client.exec_cmd
+  function client:exec_cmd(...)
+    if vim.fn.mode():match('[vV\22]') then
+      vim.cmd('normal! \27')
+    end
+    return exec_cmd(self, ...)
+  end
+end
+
 -- Every answer goes to one window, on the right.
 local function show_document(err, params, context)
   local buffer = vim.uri_to_bufnr(params.uri)
@@ -76,6 +87,7 @@ return {
   on_attach = add_root,
   on_init = function(client)
     pass_all_diagnostics(client)
+    leave_visual_mode_for_actions(client)
     save_answers_on_quit()
   end,
 }
