@@ -1,11 +1,10 @@
 package bench
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -13,9 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
-	"aiserve/rpc/conn"
 )
 
 const (
@@ -24,30 +21,67 @@ const (
 	tokenTime    = time.Second / 50
 )
 
-// firstWord times the Explain action of each server, to the edit that holds the answer's first word.
+// readingTime passes between the opening of the menu and the choice, unless the user is in a hurry.
+const readingTime = 2 * time.Second
+
+// firstWord times the Explain action of each server in Neovim, until the answer's first word is on the screen.
 func (c contest) firstWord(b *testing.B, lspAI string) {
-	peer := site{lspAI, c.root, b.TempDir(), c.model}
 	var ours, theirs, oursFromStart, theirsFromStart []time.Duration
 	for b.Loop() {
 		f := c.functions[len(ours)]
-		e := openEditor(b, peer, lspAISettings(c.model))
-		chosen, shown := e.explain(f)
-		theirs, theirsFromStart = append(theirs, shown.Sub(chosen)), append(theirsFromStart, shown.Sub(e.started))
-
-		e = c.openAiserve(b)
-		_, shown = e.explain(f)
-		oursFromStart = append(oursFromStart, shown.Sub(e.started))
-
-		e = c.openAiserve(b)
-		e.waitForIndex()
-		chosen, shown = e.explain(f)
-		ours = append(ours, shown.Sub(chosen))
+		timed := func(program string, settings object) (fromChoice, fromStart time.Duration) {
+			_, chosen, shown := c.explain(b, f, program, settings, readingTime)
+			started, _, shownInAHurry := c.explain(b, f, program, settings, 0)
+			return shown.Sub(chosen), shownInAHurry.Sub(started)
+		}
+		fromChoice, fromStart := timed(lspAI, lspAISettings(c.model))
+		theirs, theirsFromStart = append(theirs, fromChoice), append(theirsFromStart, fromStart)
+		fromChoice, fromStart = timed(c.program, aiserveSettings)
+		ours, oursFromStart = append(ours, fromChoice), append(oursFromStart, fromStart)
 	}
-	b.ReportMetric(milliseconds(ours), "aiserve-ms")
-	b.ReportMetric(milliseconds(theirs), "lsp-ai-ms")
-	b.ReportMetric(milliseconds(theirs)/milliseconds(ours), "x-sooner")
-	b.ReportMetric(milliseconds(oursFromStart), "aiserve-from-start-ms")
-	b.ReportMetric(milliseconds(theirsFromStart)/milliseconds(oursFromStart), "x-sooner-from-start")
+	report := func(suffix string, ours, theirs []time.Duration) {
+		b.ReportMetric(milliseconds(ours), "aiserve"+suffix+"-ms")
+		b.ReportMetric(milliseconds(theirs), "lsp-ai"+suffix+"-ms")
+		b.ReportMetric(milliseconds(theirs)/milliseconds(ours), "x-sooner"+suffix)
+	}
+	report("", ours, theirs)
+	report("-from-start", oursFromStart, theirsFromStart)
+}
+
+// explain starts Neovim with no plugin and an empty home folder, goes to a function, and picks Explain from the code actions.
+// It selects nothing: after a menu in Visual mode, Neovim sleeps for four seconds to show its mode.
+func (c contest) explain(b *testing.B, f function, program string, settings object, pause time.Duration) (started, chosen, shown time.Time) {
+	initFile, err := filepath.Abs("testdata/init.lua")
+	OK(b, err)
+	config, err := json.Marshal(object{"cmd": []string{program, "--stdio"}, "root_dir": c.root, "init_options": settings})
+	OK(b, err)
+	command := site{"nvim", c.root, b.TempDir(), c.model}.command(b, "--clean", "-n", "-u", initFile, f.path())
+	command.Env = append(command.Env, "LSP_CONFIG="+string(config))
+	c.model.Then(pacedAnswer(c.model))
+
+	started = time.Now()
+	neovim := inTerminal(b, command)
+	neovim.see("The server is attached.")
+	neovim.press(fmt.Sprintf("%dG0gra", f.location.Range.Start.Line+1))
+	menu := neovim.see("Type number")
+	item := regexp.MustCompile(`(?m)^(\d+): (Ask AI: )?Explain *$`).FindStringSubmatch(menu)
+	if item == nil {
+		b.Fatalf("Explain is not in the menu:\n%s", menu)
+	}
+	time.Sleep(pause)
+	chosen = time.Now()
+	neovim.press(item[1] + "\r")
+	screen := neovim.see(openingWord)
+	shown = time.Now()
+
+	if testing.Verbose() {
+		b.Log("\n" + screen)
+	}
+	neovim.press("\x1b:qall!\r")
+	neovim.wait()
+	firstLine, _, _ := strings.Cut(f.text(b), "\n")
+	Contains(b, c.model.Last().Question(), firstLine)
+	return started, chosen, shown
 }
 
 // lspAISettings leave it nothing to do but call the model: no crawling and no embeddings.
@@ -56,7 +90,7 @@ func lspAISettings(model *modeltest.Server) object {
 		"memory": object{"file_store": object{}},
 		"models": object{"scripted": object{"type": "open_ai", "chat_endpoint": model.URL + "/chat/completions", "model": "scripted", "auth_token": "none"}},
 		"actions": []object{{"action_display_name": "Explain", "model": "scripted", "parameters": object{
-			"max_tokens": answerTokens, "messages": []object{{"role": "user", "content": "Explain this.\n{SELECTED_TEXT}"}},
+			"max_tokens": answerTokens, "max_context": peerBudget, "messages": []object{{"role": "user", "content": "Explain this.\n{CODE}"}},
 		}}},
 	}
 }
@@ -77,76 +111,4 @@ func pacedAnswer(model *modeltest.Server) modeltest.Script {
 			w.Raw(fmt.Sprintf(`{"choices":[{"message":{"role":"assistant","content":%q}}]}`, whole))
 		}
 	}
-}
-
-// plainEditor knows LSP and nothing of the server that it has started.
-type plainEditor struct {
-	*server
-	shown chan time.Time // when an edit with the opening word arrived
-}
-
-func (c contest) openAiserve(b *testing.B) plainEditor {
-	c.home = b.TempDir()
-	return openEditor(b, c.site, object{"context_tokens": peerBudget})
-}
-
-func openEditor(b *testing.B, s site, settings object) plainEditor {
-	e := plainEditor{&server{b: b, model: s.model, started: time.Now()}, make(chan time.Time, 1)}
-	command, in, out, log := s.start(b, "--stdio")
-	go func() { _, _ = io.Copy(os.Stderr, log) }()
-	e.process, e.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
-	go e.Serve(func(method string) (conn.Method, error) {
-		return conn.Immediate(func(params json.RawMessage) (any, error) {
-			if method == "workspace/applyEdit" {
-				e.apply(params)
-			}
-			return object{"applied": true, "success": true}, nil
-		}), nil
-	})
-	e.call("initialize", object{"rootUri": workspace.URIOf(s.root), "initializationOptions": settings, "capabilities": object{
-		"window": object{"workDoneProgress": true, "showDocument": object{"support": true}}, "workspace": object{"applyEdit": true},
-	}}, nil)
-	e.Notify("initialized", object{})
-	return e
-}
-
-func (e plainEditor) apply(edit []byte) {
-	if bytes.Contains(edit, []byte(openingWord)) {
-		e.shown <- time.Now()
-	}
-}
-
-func (e plainEditor) open(f function) {
-	text := strings.Join(linesOf(e.b, f.path()), "\n")
-	e.Notify("textDocument/didOpen", object{"textDocument": object{"uri": f.location.URI, "languageId": "go", "version": 1, "text": text}})
-}
-
-// explain chooses the action at once, and stops the server when the first word is in a document.
-func (e plainEditor) explain(f function) (chosen, shown time.Time) {
-	defer e.stop()
-	e.model.Then(pacedAnswer(e.model))
-	e.open(f)
-	var menu, resolved json.RawMessage
-	e.call("textDocument/codeAction", object{"textDocument": object{"uri": f.location.URI}, "range": f.location.Range, "context": object{"diagnostics": []any{}}}, &menu)
-	action := gjson.GetBytes(menu, `#(title%"*Explain*")`)
-	chosen = time.Now()
-	if command := action.Get("command"); command.Exists() {
-		e.call("workspace/executeCommand", json.RawMessage(command.Raw), nil)
-	} else {
-		e.call("codeAction/resolve", json.RawMessage(action.Raw), &resolved)
-		e.apply(resolved)
-	}
-	shown = receive(e.b, e.shown, "the first word")
-	name, _, _ := strings.Cut(f.text(e.b), "\n")
-	Contains(e.b, e.model.Last().Question(), name)
-	return chosen, shown
-}
-
-func receive[T any](b *testing.B, from <-chan T, what string) (value T) {
-	select {
-	case value = <-from:
-	case <-time.After(10 * time.Minute):
-		b.Fatalf("gave up waiting for %s", what)
-	}
-	return value
 }

@@ -10,14 +10,18 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aiserve/assistant/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
+	"aiserve/rpc/conn"
 )
 
 // peerBudget is aiserve's context_tokens and aider's --map-tokens.
 const peerBudget = 3500
+
+var aiserveSettings = object{"context_tokens": peerBudget}
 
 // contest is a committed copy of the corpus, and the functions to ask about.
 type contest struct {
@@ -77,6 +81,33 @@ func commitAll(b *testing.B, root string) {
 	for _, line := range []string{"init -q", "add -f .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start"} {
 		OK(b, exec.Command("git", append([]string{"-C", root}, strings.Fields(line)...)...).Run())
 	}
+}
+
+// plainEditor is an LSP client of a new aiserve, which has an empty home folder.
+type plainEditor struct{ *server }
+
+func (c contest) openAiserve(b *testing.B) plainEditor {
+	c.home = b.TempDir()
+	e := plainEditor{&server{b: b, model: c.model, started: time.Now()}}
+	command, in, out, _ := c.start(b, "--stdio")
+	e.process, e.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
+	go e.Serve(func(string) (conn.Method, error) { return nil, nil })
+	e.call("initialize", object{"rootUri": workspace.URIOf(c.root), "initializationOptions": aiserveSettings}, nil)
+	return e
+}
+
+func (e plainEditor) open(f function) {
+	text := strings.Join(linesOf(e.b, f.path()), "\n")
+	e.Notify("textDocument/didOpen", object{"textDocument": object{"uri": f.location.URI, "languageId": "go", "version": 1, "text": text}})
+}
+
+func receive[T any](b *testing.B, from <-chan T, what string) (value T) {
+	select {
+	case value = <-from:
+	case <-time.After(10 * time.Minute):
+		b.Fatalf("gave up waiting for %s", what)
+	}
+	return value
 }
 
 func (f function) path() string { return workspace.PathOf(f.location.URI) }
