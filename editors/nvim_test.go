@@ -252,6 +252,14 @@ func TestNeovimCompletesInline(t *testing.T) {
 	Equal(t, n.Read("cart.go"), "package shop\n\nvar total = 42 // the answer\n")
 }
 
+func TestNeovimTakesOptionsAndNamesBadOnes(t *testing.T) {
+	n := withPlugin(t)
+	options := `{ side = 'top', width = '40', keys = { send = '<C-j>', help = false, sned = 'x', stop = true } }`
+	n.start("--cmd", "lua vim.g.aiserve = "+options, "+set cmdheight=9", "cart.go")
+	n.ex("Aiserve").sees("<C-j> send", "!g? help")
+	n.ex("messages").sees("aiserve.side is unknown or invalid", "aiserve.width is", "aiserve.keys.sned is", "aiserve.keys.stop is", "!keys.help")
+}
+
 func TestNeovimHelpIsComplete(t *testing.T) {
 	n := withPlugin(t)
 	tags := n.Read("~/.config/nvim/doc/tags")

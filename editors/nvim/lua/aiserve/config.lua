@@ -1,7 +1,7 @@
 -- The options: vim.g.aiserve over the defaults.
 
 ---@class aiserve.Config
-local defaults = {
+local config = {
   autostart = true,
   side = 'right', ---@type 'left'|'right'
   width = 0.4,
@@ -36,5 +36,26 @@ local defaults = {
   },
 }
 
----@type aiserve.Config
-return vim.tbl_deep_extend('force', defaults, vim.g.aiserve or {})
+---Sets the options that fit, and names each that does not.
+---@param options table<string, any>
+---@param given table<string, any>
+---@param path string
+local function merge(options, given, path)
+  for name, value in pairs(given) do
+    local default = options[name]
+    local fits = type(value) == type(default) or value == false and default and options == config.keys
+    if not fits or name == 'side' and value ~= 'left' and value ~= 'right' then
+      vim.notify(
+        ('aiserve: %s.%s is unknown or invalid. See :help aiserve-options.'):format(path, name),
+        vim.log.levels.WARN
+      )
+    elseif type(value) == 'table' then
+      merge(default, value, path .. '.' .. name)
+    else
+      options[name] = value
+    end
+  end
+end
+
+merge(config, vim.g.aiserve or {}, 'vim.g.aiserve')
+return config
