@@ -21,11 +21,11 @@ const maxReviewParts = 8
 
 // changes reads a diff, and the budget that the conversation's model has for it.
 func (t *running) changes(ctx context.Context, scope string) (*gather.Changes, prompt.Budget, error) {
-	files, err := t.snapshot(ctx, true)
+	view, err := t.assistant.view(t.Editor, t.code.root)
 	if err != nil {
 		return nil, prompt.Budget{}, err
 	}
-	changes, err := gather.ReadChanges(ctx, files, t.assistant.masker(), scope)
+	changes, err := gather.ReadChanges(ctx, view, t.assistant.masker(), scope)
 	if err != nil {
 		return nil, prompt.Budget{}, badTurn("%w", err)
 	}

@@ -28,16 +28,18 @@ type project struct {
 func (a *Assistant) project(root string) *project {
 	found, ok := a.projects.Load(root)
 	if !ok {
-		path := filepath.Join(a.Sources().WorkspaceDir(root), "history.db")
-		found, _ = a.projects.LoadOrStore(root, &project{root: root, history: history.Store{Path: path}})
+		dir := a.Sources().WorkspaceDir(root)
+		found, _ = a.projects.LoadOrStore(root, &project{
+			root: root, index: index.Index{Path: filepath.Join(dir, "index")}, history: history.Store{Path: filepath.Join(dir, "history.db")},
+		})
 	}
 	return found.(*project)
 }
 
 func (p *project) close() {
-	p.index.Close()
 	var stopping sync.WaitGroup
 	defer stopping.Wait()
+	stopping.Go(p.index.Close)
 	stopping.Go(p.servers.Close)
 	_ = p.history.Close() // the turn that could not be saved has said so
 }

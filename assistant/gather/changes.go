@@ -24,7 +24,7 @@ func (g *gatherer) readDiffMention(word string) (m mention, ok bool) {
 	case !ranged || scope == "" || strings.TrimRight(scope, ".,;:?)") != strings.TrimSuffix(scope, ".."): // a sentence's punctuation
 		return m, false
 	}
-	changes, err := ReadChanges(g.ctx, g.files, g.masker, scope)
+	changes, err := ReadChanges(g.ctx, g.files.View, g.masker, scope)
 	if err != nil {
 		g.notice("@%s was not sent: %v.", word, err)
 		return m, true

@@ -39,13 +39,13 @@ type bodyLine struct {
 const maxDiffFiles = 300
 
 // ReadChanges reads the diff of a scope, as workspace.View.Diff takes one.
-func ReadChanges(ctx context.Context, files *index.Snapshot, masker *redact.Masker, scope string) (*Changes, error) {
+func ReadChanges(ctx context.Context, files *workspace.View, masker *redact.Masker, scope string) (*Changes, error) {
 	diff, err := files.Diff(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
 	texts, faults := make([][2]string, len(diff.Files)), make([]error, len(diff.Files))
-	index.InParallel(len(diff.Files), func(i int, _ *bytes.Buffer) {
+	workspace.InParallel(len(diff.Files), func(i int, _ *bytes.Buffer) {
 		if faults[i] = fmt.Errorf("only %d files are read", maxDiffFiles); i < maxDiffFiles {
 			texts[i][0], texts[i][1], faults[i] = files.Texts(ctx, diff.Files[i])
 		}
@@ -53,7 +53,7 @@ func ReadChanges(ctx context.Context, files *index.Snapshot, masker *redact.Mask
 	c := &Changes{Diff: diff, scope: scope, texts: map[string][2]string{}}
 	for i, file := range diff.Files {
 		p := patch{path: file.Path, header: headerOf(file)}
-		if faults[i] == nil && generated(files, file.Path, texts[i][1]) {
+		if faults[i] == nil && len(texts[i][1]) > maxLineBytes && index.Generated(file.Path, texts[i][1]) {
 			p.header += "(not shown: it is generated, or data)\n"
 		} else if faults[i] != nil {
 			p.header += fmt.Sprintf("(not shown: %v)\n", faults[i])
@@ -74,13 +74,6 @@ func headerOf(file workspace.FileDiff) string {
 		to = "/dev/null"
 	}
 	return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
-}
-
-// generated reports whether a file is one that the index passes over, such as a lock file, and is not tiny.
-func generated(files *index.Snapshot, name, text string) bool {
-	all := files.Files()
-	at, listed := slices.BinarySearchFunc(all, name, func(f *index.File, name string) int { return strings.Compare(f.Path, name) })
-	return listed && !all[at].IsText() && len(text) > maxLineBytes
 }
 
 func bodyOf(before, after string) (body []bodyLine) {

@@ -179,15 +179,16 @@ func (g *gatherer) addFile(source *index.Source, lines extractors.Lines, limit i
 }
 
 // addFolder lists a folder, and adds its files whole if they all fit, else in outline.
-func (g *gatherer) addFolder(dir string, limit int) {
-	if _, err := g.files.Resolve(dir, true); err != nil {
-		g.notice("@%s was not sent: %v.", dir, err)
+func (g *gatherer) addFolder(name string, limit int) {
+	dir, err := g.files.Resolve(name, true)
+	if err != nil {
+		g.notice("@%s was not sent: %v.", name, err)
 		return
 	}
 	g.files.CatchUp()
-	files := slices.DeleteFunc(slices.Clone(g.files.Files()), func(f *index.File) bool { return dir != "." && !strings.HasPrefix(f.Path, dir+"/") })
+	files := slices.Clone(index.Under(g.files.Files(), dir))
 	floor := g.left - limit
-	g.addNote(dir+"/", mentioned, "The files in "+dir+"/", treeOf(files, dir, limit/4), limit/4)
+	g.addNote(dir+"/", mentioned, "The files in "+dir+"/", g.treeOf(files, dir, limit/4), limit/4)
 
 	const maxShown = 24
 	files = slices.DeleteFunc(files, func(f *index.File) bool { return !f.IsText() })

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxTerms        = 12
+	maxTerms        = 48
 	maxSearchFiles  = 12
 	maxMatches      = 10
 	mapTokens       = 400
@@ -49,12 +49,12 @@ func (g *gatherer) addMatches() {
 	followUp := slices.ContainsFunc(g.Earlier, func(s slice.Slice) bool { return s.Detail != slice.Note })
 	files := g.files.Files()
 	if !followUp && len(files) > 0 {
-		g.addNote("map", "the workspace's layout", "The workspace's files", treeOf(files, ".", min(mapTokens, g.share(15))), g.share(20))
+		g.addNote("map", "the workspace's layout", "The workspace's files", g.treeOf(files, ".", min(mapTokens, g.share(15))), g.share(20))
 	}
-	terms, matches := index.Rank(files, stems[:min(len(stems), 4*maxTerms)])
-	hits := g.bestHits(terms, matches[:min(len(matches), maxSearchFiles)], followUp)
-	if status := g.files.Status(); len(stems) > 0 && (!status.Ready || status.Partial) {
-		g.notice("Only the %d files nearest to the root were searched: the workspace is very large, or is still being indexed.", len(files))
+	terms, matches := index.Rank(files, stems[:min(len(stems), maxTerms)], maxSearchFiles)
+	hits := g.bestHits(terms, matches, followUp)
+	if len(stems) > 0 && g.files.Partial() {
+		g.notice("Only the files nearest to the root were searched: the workspace is very large, or is still being indexed.")
 	}
 	if len(hits) == 0 && !followUp && len(g.Question) > longestGreeting {
 		g.addReadme(files)
@@ -97,14 +97,14 @@ type hit struct {
 	score float64
 }
 
-func (g *gatherer) bestHits(terms []index.Term, matches []index.Match, byNameOnly bool) (hits []hit) {
+func (g *gatherer) bestHits(terms []index.Term, matches []*index.File, byNameOnly bool) (hits []hit) {
 	words := strings.FieldsFunc(g.Question, func(r rune) bool { return !inWord(r) || r == '.' })
 	for _, match := range matches {
 		source, err := g.files.Load(match.Path)
 		if err != nil {
 			continue
 		}
-		weight, lower := index.Prominence(match.File), lowerASCII(source.Text)
+		weight, lower := index.Prominence(match), lowerASCII(source.Text)
 		if len(source.Symbols) == 0 && !byNameOnly {
 			hits = append(hits, hit{resolve.Declaration{Source: source}, weight * score(terms, nil, "", lower, match.Path)})
 		}

@@ -13,46 +13,72 @@ import (
 
 // folder is one line of a map.
 type folder struct {
-	path    string
-	names   []string // of the files directly in it, the most telling first
-	telling int      // how many of those are source files
-	total   int      // of the files anywhere below it
-	worth   float64
+	path  string
+	above *folder
+	total int // of the files anywhere below it
+	worth float64
+	names []string // of the files directly in it, the most telling first
+}
+
+// foldersOf sums up top and each folder under it.
+func foldersOf(files []*index.File, top string) (folders []*folder) {
+	byPath := map[string]*folder{}
+	var folderAt func(dir string) *folder
+	folderAt = func(dir string) *folder {
+		found := byPath[dir]
+		if found == nil {
+			if found = (&folder{path: dir}); dir != top {
+				found.above = folderAt(folderOf(dir))
+			}
+			byPath[dir], folders = found, append(folders, found)
+		}
+		return found
+	}
+	own := &folder{}
+	for _, file := range files {
+		if dir := folderOf(file.Path); dir != own.path {
+			own = folderAt(dir)
+		}
+		prominence := index.Prominence(file)
+		own.total, own.worth = own.total+1, own.worth+prominence*prominence
+	}
+	for _, f := range slices.Backward(folders) {
+		if f.above != nil {
+			f.above.total, f.above.worth = f.above.total+f.total, f.above.worth+f.worth
+		}
+	}
+	return folders
+}
+
+// folderOf is path.Dir for a path that is clean already.
+func folderOf(name string) string {
+	return cmp.Or(name[:max(strings.LastIndexByte(name, '/'), 0)], ".")
+}
+
+// namesIn checks each name again, since a file may have become private after it was listed.
+func (g *gatherer) namesIn(files []*index.File, dir string) []string {
+	var telling, others []string
+	for _, file := range index.Under(files, dir) {
+		switch {
+		case folderOf(file.Path) != dir || g.files.Withheld(file.Path, false) != nil:
+		case index.Prominence(file) == 1:
+			telling = append(telling, path.Base(file.Path))
+		default:
+			others = append(others, path.Base(file.Path))
+		}
+	}
+	return append(telling, others...)
 }
 
 // treeOf draws the folders under top in about limit tokens. Larger and shallower folders are
 // chosen first, and each names as many of its files as there is room for.
-func treeOf(files []*index.File, top string, limit int) string {
-	byPath := map[string]*folder{}
-	var folders []*folder
-
-	folderAt := func(dir string) *folder {
-		if byPath[dir] == nil {
-			byPath[dir] = &folder{path: dir}
-			folders = append(folders, byPath[dir])
-		}
-		return byPath[dir]
+func (g *gatherer) treeOf(files []*index.File, top string, limit int) string {
+	folders := foldersOf(files, top)
+	for _, f := range folders {
+		depth := float64(strings.Count(strings.TrimPrefix(f.path, top+"/"), "/") + 1)
+		f.worth /= depth * depth * depth
 	}
-	for _, file := range files {
-		dir, prominence := path.Dir(file.Path), index.Prominence(file)
-		if own := folderAt(dir); prominence == 1 {
-			own.names = slices.Insert(own.names, min(len(own.names), own.telling), path.Base(file.Path))
-			own.telling++
-		} else {
-			own.names = append(own.names, path.Base(file.Path))
-		}
-		for ; ; dir = path.Dir(dir) {
-			above := folderAt(dir)
-			above.total++
-			if above.worth += prominence * prominence; dir == top || dir == "." {
-				break
-			}
-		}
-	}
-	depth := func(f *folder) float64 { return float64(strings.Count(strings.TrimPrefix(f.path, top+"/"), "/") + 1) }
-	slices.SortStableFunc(folders, func(a, b *folder) int {
-		return cmp.Compare(b.worth/(depth(b)*depth(b)*depth(b)), a.worth/(depth(a)*depth(a)*depth(a)))
-	})
+	slices.SortFunc(folders, func(a, b *folder) int { return cmp.Or(cmp.Compare(b.worth, a.worth), strings.Compare(a.path, b.path)) })
 
 	// Where folders are many, their names say more than a few files' would.
 	const bareLine, lineWithNames = 10, 24
@@ -61,6 +87,10 @@ func treeOf(files []*index.File, top string, limit int) string {
 		count = limit / bareLine
 	}
 	shown := slices.Clone(folders[:min(len(folders), max(1, count))])
+	shown = slices.DeleteFunc(shown, func(f *folder) bool { return g.files.Withheld(f.path, true) != nil })
+	for _, f := range shown {
+		f.names = g.namesIn(files, f.path)
+	}
 	slices.SortFunc(shown, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	text := ""
 	for _, names := range []int{200, 30, 12, 6, 3, 0} {

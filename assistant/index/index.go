@@ -4,14 +4,13 @@ package index
 
 import (
 	"context"
+	"path"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/workspace"
-	"aiserve/extractors"
 )
 
 const (
@@ -27,22 +26,34 @@ const (
 
 // Index belongs to one root. Its zero value is ready, and does nothing until it is used.
 type Index struct {
-	listing  atomic.Pointer[listing]
-	soFar    atomic.Pointer[[]*File] // of the sweep in progress, in no order
-	changes  atomic.Pointer[[]string]
-	buffers  atomic.Pointer[map[*workspace.Document]filter]
-	outlines outlines
-	closed   atomic.Bool
+	Path string // of the file that keeps it between processes, if any
 
-	mu       sync.Mutex
-	running  *run
-	gitStamp string
+	listing atomic.Pointer[listing]
+	unsaved atomic.Int64 // bytes scanned since it was stored
+
+	buffers  buffers
+	outlines outlines
+	changes  changes
+
+	mu      sync.Mutex
+	running *run
+	storing sync.Mutex
+
+	born sync.Once
+	life context.Context // ends with Close
+	end  context.CancelFunc
 }
 
-// run is a sweep in progress.
+// run is a sweep of every file, in the background.
 type run struct {
-	started       time.Time
-	listed, ended chan struct{}
+	sweep
+	asked time.Time
+	ended chan struct{}
+}
+
+func (x *Index) context() context.Context {
+	x.born.Do(func() { x.life, x.end = context.WithCancel(context.Background()) })
+	return x.life
 }
 
 // Status is how far the index has got.
@@ -63,66 +74,118 @@ func (x *Index) Status() Status {
 
 // Refresh looks for changes in the background, unless it did so a moment ago.
 func (x *Index) Refresh(view *workspace.View) {
-	if last := x.listing.Load(); last == nil || time.Since(last.ended) > restFactor*last.took {
-		x.start(view)
+	if last := x.listing.Load(); last != nil && time.Since(last.ended) < restFactor*last.took {
+		x.changes.update(x.context(), view)
+		return
 	}
+	ended := x.start(view).ended
+	go func() {
+		<-ended
+		x.changes.update(x.context(), view)
+	}()
 }
 
-// Close ends any sweep.
-func (x *Index) Close() { x.closed.Store(true) }
+// Close ends any sweep, and waits a moment for what it has scanned to be stored.
+func (x *Index) Close() {
+	x.context()
+	x.end()
+	x.mu.Lock()
+	current := x.running
+	x.mu.Unlock()
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		if current != nil {
+			<-current.ended
+		}
+		x.store()
+		<-x.changes.update(x.life, nil)
+	}()
+	wait(context.Background(), closed, maxWait)
+}
 
 // start begins a sweep, or returns the one in progress.
 func (x *Index) start(view *workspace.View) *run {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.running == nil {
-		x.running = &run{started: time.Now(), listed: make(chan struct{}), ended: make(chan struct{})}
-		go x.run(view, x.running)
+		x.running = &run{sweep: sweep{view: view, old: x.listing.Load()}, asked: time.Now(), ended: make(chan struct{})}
+		go x.run(x.running)
 	}
 	return x.running
 }
 
-func (x *Index) run(view *workspace.View, current *run) {
-	old, stamp := x.listing.Load(), view.GitStamp()
-	first := old == nil
-	if first {
-		old = &listing{}
+func (x *Index) run(current *run) {
+	old := current.old
+	if old == nil {
+		current.old = &listing{files: load(x.Path)}
 	}
-	fresh := sweep(view, old, x.closed.Load, func(files []*File) { x.soFar.Store(&files) })
-	defer x.soFar.Store(nil)
-	if first {
-		fresh.took /= 8 // later sweeps only compare timestamps
+	// A listing that Close has cut short would replace a whole one on disk.
+	if fresh := current.run(x.context()); current.listed {
+		x.publish(&current.sweep, old, fresh)
 	}
-	x.listing.Store(fresh)
-
 	x.mu.Lock()
-	changed := stamp != x.gitStamp || !slices.Equal(old.files, fresh.files)
-	x.gitStamp, x.running = stamp, nil
+	x.running = nil
 	x.mu.Unlock()
-	close(current.listed)
-
-	if changed && stamp != "" {
-		tracked, untracked, _ := view.Changes(context.Background()) // git may be missing, and the list is a courtesy
-		x.changes.Store(new(slices.Concat(tracked, untracked)))
-	}
 	close(current.ended)
+	x.store()
 }
 
-// catchUp waits, within the limit, for a sweep that began no earlier than since.
-func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Time) {
-	if last := x.listing.Load(); last != nil && last.took > maxWait/2 {
-		return
+func (x *Index) publish(s *sweep, old, fresh *listing) {
+	if old == nil || old.gitStamp != fresh.gitStamp || !slices.Equal(old.files, fresh.files) {
+		x.changes.expire()
 	}
+	x.listing.Store(fresh)
+	x.unsaved.Add(s.scanned.Load())
+}
+
+func (x *Index) store() {
+	x.storing.Lock()
+	defer x.storing.Unlock()
+	if x.Path != "" && x.unsaved.Load() >= worthStoring {
+		x.unsaved.Store(0)
+		store(x.Path, x.listing.Load().files)
+	}
+}
+
+// catchUp returns the workspace as it was no earlier than since, or as near to that as the limit allows.
+func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Time) *listing {
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	first := x.listing.Load() == nil
+	last := x.listing.Load()
+	if last != nil && last.slow() {
+		return x.glance(ctx, view, last)
+	}
 	current := x.start(view)
-	if !first && current.started.Before(since) && wait(ctx, current.listed, maxWait) {
+	if last != nil && current.asked.Before(since) && wait(ctx, current.ended, maxWait) {
 		current = x.start(view)
 	}
-	if wait(ctx, current.listed, time.Until(current.started.Add(maxWait))) {
-		wait(ctx, current.ended, maxGitWait)
+	ended := wait(ctx, current.ended, time.Until(current.asked.Add(maxWait)))
+	if last = x.listing.Load(); last == nil {
+		return &listing{files: current.soFar(), partial: true}
+	} else if ended && !last.slow() {
+		wait(ctx, x.changes.update(x.context(), view), maxGitWait)
 	}
+	return last
+}
+
+// glance lists again only the folders that have changed, and those where the user is at work.
+// It finds every file that was made, removed or replaced, but not one that was written in place elsewhere.
+func (x *Index) glance(ctx context.Context, view *workspace.View, last *listing) *listing {
+	busy := map[string]bool{}
+	for _, name := range slices.Concat(view.OpenFiles(), x.changes.list()) {
+		busy[path.Dir(name)] = true
+	}
+	s := &sweep{view: view, old: last, trusts: func(dir string) bool { return !busy[dir] }}
+	fresh := s.run(ctx)
+	if !s.listed {
+		return last
+	}
+	fresh.took, fresh.ended = last.took, last.ended
+	if x.publish(s, last, fresh); ctx.Err() != nil {
+		x.start(view) // for the files that there was no time to scan
+	}
+	return fresh
 }
 
 func wait(ctx context.Context, event <-chan struct{}, limit time.Duration) bool {
@@ -137,26 +200,6 @@ func wait(ctx context.Context, event <-chan struct{}, limit time.Duration) bool 
 
 // behind reports whether a sweep is cheap or is known to be needed.
 func (x *Index) behind(view *workspace.View) bool {
-	last, stamp := x.listing.Load(), view.GitStamp()
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return last == nil || last.took < quickSweep || stamp != x.gitStamp
-}
-
-// scanBuffers scans the open documents that have changed since it was last called.
-func (x *Index) scanBuffers(documents []*workspace.Document) map[*workspace.Document]filter {
-	var old map[*workspace.Document]filter
-	if last := x.buffers.Load(); last != nil {
-		old = *last
-	}
-	scans := map[*workspace.Document]filter{}
-	for _, document := range documents {
-		words, known := old[document]
-		if !known && document.Unsaved() && len(document.Text) <= extractors.MaxParseBytes {
-			words = scan([]byte(strings.TrimPrefix(document.Text, "\uFEFF")))
-		}
-		scans[document] = words
-	}
-	x.buffers.Store(&scans)
-	return scans
+	last := x.listing.Load()
+	return last == nil || last.took < quickSweep || last.gitStamp != view.GitStamp()
 }

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"fmt"
 	"testing"
 
 	. "aiserve/assistant/workspace/workspacetest"
@@ -30,13 +29,6 @@ func TestASweepListsOnlyTheUsersOwnFiles(t *testing.T) {
 	Equal(t, paths(Mentioning(files.Files(), "NEXT")), []string{"a.go"})
 }
 
-func TestASweepThatIsStoppedSaysThatItIsPartial(t *testing.T) {
-	w := Make(t, "-- a.go --\n-- deep/b.go --\n")
-	checks := 0
-	result := sweep(w.View(), &listing{}, func() bool { checks++; return checks > 2 }, func([]*File) {})
-	Equal(t, fmt.Sprint(paths(result.files), result.partial), "[a.go] true")
-}
-
 func TestTheScanTellsADeclarationFromAUse(t *testing.T) {
 	for text, want := range map[string]bool{
 		"func (f *Function) Target() {": true, "type Target struct": true, "class A:\n    def Target(self):": true,
@@ -60,6 +52,6 @@ func FuzzScan(f *testing.F) {
 		if file := (&File{words: scan([]byte(text + "\n\n\nneedle"))}); len(Mentioning([]*File{file}, "needle")) != 1 {
 			t.Error("a word was missed")
 		}
-		Rank([]*File{{words: scan([]byte(text))}}, Parts(word))
+		Rank([]*File{{words: scan([]byte(text))}}, Parts(word), 1)
 	})
 }

@@ -1,11 +1,7 @@
 package index
 
 import (
-	"cmp"
-	"math"
-	"path"
 	"slices"
-	"strings"
 
 	"aiserve/extractors"
 )
@@ -63,106 +59,4 @@ func hashOfName(name string) uint64 {
 		end++
 	}
 	return hash(name[start:end])
-}
-
-// Term is a word of a question.
-type Term struct {
-	Stem   string
-	Weight float64 // higher for a word that few files hold
-}
-
-// Match is a file that holds some of a question's words.
-type Match struct {
-	*File
-	Score float64
-}
-
-// Rank weighs stems by how rare they are, and orders the files that hold any of them.
-func Rank(files []*File, stems []string) (terms []Term, matches []Match) {
-	scores := make([]float64, len(files))
-	strengths := make([]float64, len(files))
-	for _, stem := range stems {
-		var forms []uint64
-		for ending := range strings.SplitSeq(",s,e,es,y,ies,ed,ing,er,ate,ation", ",") {
-			forms = append(forms, hash(stem+ending))
-		}
-		holders := 0
-		for i, file := range files {
-			if strengths[i] = strength(file, stem, forms); strengths[i] > 0 {
-				holders++
-			}
-		}
-		weight := math.Log(1 + float64(len(files))/float64(1+holders))
-		terms = append(terms, Term{stem, weight})
-		for i := range files {
-			scores[i] += weight * strengths[i]
-		}
-	}
-	for i, file := range files {
-		if scores[i] > 0 {
-			// A large file holds many words by chance.
-			matches = append(matches, Match{file, scores[i] * Prominence(file) / (1 + math.Log1p(float64(len(file.words))/200)/4)})
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
-	return terms, matches
-}
-
-func strength(file *File, stem string, forms []uint64) (total float64) {
-	if !file.IsText() {
-		return 0
-	}
-	if file.words.has(forms[0], inName) {
-		total = 2
-	} else if slices.ContainsFunc(forms, func(h uint64) bool { return file.words.has(h, anywhere) }) {
-		total = 1
-	}
-	if total > 0 && strings.Contains(strings.ToLower(file.Path), stem) && slices.Contains(Parts(file.Path), stem) {
-		total += 1.5
-	}
-	return total
-}
-
-// Prominence is lower for files that a question is seldom about.
-func Prominence(file *File) float64 {
-	prominence := 1.0
-	if file.Language == nil {
-		prominence = 0.6
-	}
-	if IsTest(file.Path) {
-		prominence /= 2
-	}
-	for dir := range strings.SplitSeq(path.Dir(file.Path), "/") {
-		if dir == "vendor" || dir == "_vendor" || dir == "third_party" || dir == "dist" || dir == "examples" {
-			return prominence * 0.6
-		}
-	}
-	return prominence
-}
-
-// IsTest reports whether a path is that of a test, by the conventions of any language.
-func IsTest(name string) bool {
-	base := path.Base(name)
-	stem := strings.TrimSuffix(base, path.Ext(base))
-	for _, suffix := range [...]string{"_test", ".test", ".spec", "_spec", "-spec", "-test", "Test", "Tests"} {
-		if strings.HasSuffix(stem, suffix) {
-			return true
-		}
-	}
-	for dir := range strings.SplitSeq(path.Dir(name), "/") {
-		if dir == "test" || dir == "tests" || dir == "__tests__" || dir == "spec" || dir == "testdata" {
-			return true
-		}
-	}
-	return strings.HasPrefix(stem, "test_") || stem == "tests"
-}
-
-// Distance is how many folders apart two paths are.
-func Distance(a, b string) int {
-	from, to := strings.Split(a, "/"), strings.Split(b, "/")
-	shared := 0
-	for shared < min(len(from), len(to))-1 && from[shared] == to[shared] {
-		shared++
-	}
-	return len(from) + len(to) - 2*shared - 2
 }

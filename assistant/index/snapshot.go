@@ -25,9 +25,8 @@ type Snapshot struct {
 	ctx   context.Context
 	index *Index
 	taken time.Time
-	swept bool
 
-	early     *listing // stands in until the first sweep has ended
+	caughtUp  *listing
 	files     []*File
 	openFiles func() []string
 	buffers   map[string]*File
@@ -62,19 +61,14 @@ func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 
 // CatchUp brings the list of files up to date, for work that depends on all of it.
 func (s *Snapshot) CatchUp() {
-	if !s.swept && s.Root != "" {
-		s.index.catchUp(s.ctx, s.View, s.taken)
-		s.swept, s.files = true, nil
+	if s.caughtUp == nil && s.Root != "" {
+		s.caughtUp, s.files = s.index.catchUp(s.ctx, s.View, s.taken), nil
 	}
 }
 
 // ChangedFiles lists what differs from the last commit, as of the last sweep.
 func (s *Snapshot) ChangedFiles() []string {
-	changes := s.index.changes.Load()
-	if changes == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(*changes), func(name string) bool { return s.Withheld(name, false) != nil })
+	return slices.DeleteFunc(s.index.changes.list(), func(name string) bool { return s.Withheld(name, false) != nil })
 }
 
 // Load reads and outlines a file that the user named.
@@ -141,9 +135,13 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool {
 		return e.IsDir() || extractors.ForPath(e.Path) == nil || skipped != "" && strings.HasSuffix(e.Path, skipped)
 	})
-	files, last := make([]*File, len(entries)), s.listing()
-	InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
-		files[i] = examine(s.View, entries[i], last.file(entries[i].Path), buffer)
+	files, known, now := make([]*File, len(entries)), s.listing().files, time.Now()
+	workspace.InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
+		if info, err := entries[i].Info(); err == nil {
+			if files[i] = current(known, entries[i].Path, stampOf(info, now)); files[i] == nil {
+				files[i] = scanFile(s.View, entries[i].Path, info, now, buffer)
+			}
+		}
 	})
 	files = slices.DeleteFunc(files, func(file *File) bool { return file == nil })
 	s.folders[key] = s.withBuffers(files, func(name string) bool { return path.Dir(name) == dir })
@@ -162,23 +160,15 @@ func (s *Snapshot) WithSuffix(suffix string) (names []string) {
 	return names
 }
 
-func (s *Snapshot) listing() *listing {
-	if last := s.index.listing.Load(); last != nil {
-		return last
-	}
-	if files := s.index.soFar.Load(); s.early == nil && files != nil && s.swept {
-		s.early = &listing{files: slices.SortedFunc(slices.Values(*files), byPath)}
-	}
-	return cmp.Or(s.early, &listing{})
-}
+func (s *Snapshot) listing() *listing { return cmp.Or(s.caughtUp, s.index.listing.Load(), &listing{}) }
 
-// Status says whether Files is all of them.
-func (s *Snapshot) Status() Status { return s.index.Status() }
+// Partial reports whether some files are missing from Files, or have not been scanned.
+func (s *Snapshot) Partial() bool { return s.listing().partial }
 
 func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*File {
 	if s.buffers == nil {
 		s.buffers = map[string]*File{}
-		scans := s.index.scanBuffers(s.Documents())
+		scans := s.index.buffers.scan(s.Documents())
 		for _, name := range s.openFiles() {
 			if document := s.Buffer(name); document.Unsaved() {
 				s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[document]}

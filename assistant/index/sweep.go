@@ -2,7 +2,9 @@ package index
 
 import (
 	"bytes"
-	"path"
+	"context"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -19,129 +21,134 @@ const (
 	maxHomeFiles  = 20_000 // when the root is the home folder or above it
 	maxSweepBytes = 2 << 30
 	maxSweepTime  = 30 * time.Second
-	maxOtherBytes = 256 << 10 // of a file in no known language
-	// racyWindow is how recent a change must be for another to hide behind the same timestamp.
-	racyWindow = 50 * time.Millisecond
 )
 
-// File is what the index keeps about a file.
-type File struct {
-	Path     string
-	Language *extractors.Language // nil for other files
-	words    filter               // empty for what is binary or too large
-	stamp    stamp
+// sweep lists the root, and then scans the files that are new or have changed since old.
+type sweep struct {
+	view *workspace.View
+	old  *listing
+	// trusts, if set, says of a folder whether its own timestamp can speak for its files'.
+	trusts func(dir string) bool
+
+	started time.Time
+	room    atomic.Int64 // for more entries
+	scanned atomic.Int64 // bytes, counting fileCost for each file
+	partial atomic.Bool
+	listed  bool // it was not stopped before it had seen every folder that there is room for
+
+	mu      sync.Mutex
+	folders map[string]*folder
 }
 
-type stamp struct{ size, modified int64 }
+// fileCost is as many bytes as take as long to scan as a file does to open.
+const fileCost = 2 << 10
 
-// IsText reports whether the file was scanned.
-func (f *File) IsText() bool { return len(f.words) > 0 }
-
-// listing is the result of a sweep. It is immutable.
-type listing struct {
-	files   []*File // by path
-	partial bool    // a limit was reached
-	took    time.Duration
-	ended   time.Time
-
-	naming sync.Once
-	byName map[string][]string
+// unscanned is a file whose place in a folder is held by a File with no words.
+type unscanned struct {
+	place **File
+	info  fs.FileInfo
 }
 
-// named lists the paths whose last name is base.
-func (l *listing) named(base string) []string {
-	l.naming.Do(func() {
-		l.byName = map[string][]string{}
-		for _, file := range l.files {
-			l.byName[path.Base(file.Path)] = append(l.byName[path.Base(file.Path)], file.Path)
+// subfolder is one that is still to be visited. Its info is nil if nobody has taken that yet.
+type subfolder struct {
+	path string
+	info fs.FileInfo
+}
+
+func (s *sweep) run(ctx context.Context) *listing {
+	s.started = time.Now()
+	if s.room.Store(maxFiles); s.view.HoldsHome() {
+		s.room.Store(maxHomeFiles)
+	}
+	fresh := &listing{gitStamp: s.view.GitStamp(), folders: make(map[string]*folder, len(s.old.folders))}
+	s.mu.Lock()
+	s.folders = fresh.folders
+	s.mu.Unlock()
+
+	work := slices.Concat(slices.Collect(workspace.Descend(subfolder{path: "."}, func(next subfolder) ([]unscanned, []subfolder) {
+		if s.exhausted(ctx, s.room.Load() <= 0) {
+			return nil, nil
+		}
+		return s.visit(next)
+	}))...)
+	s.listed, fresh.took = ctx.Err() == nil, time.Since(s.started)
+
+	workspace.InParallel(len(work), func(i int, buffer *bytes.Buffer) {
+		if !s.exhausted(ctx, s.scanned.Load() > maxSweepBytes) {
+			file := scanFile(s.view, (*work[i].place).Path, work[i].info, s.started, buffer)
+			s.scanned.Add(int64(fileCost + buffer.Len()))
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			*work[i].place = file
 		}
 	})
-	return l.byName[base]
+	fresh.files, fresh.partial, fresh.ended = s.soFar(), s.partial.Load(), time.Now()
+	return fresh
 }
 
-func (l *listing) file(name string) *File {
-	if i, ok := slices.BinarySearchFunc(l.files, name, func(f *File, name string) int { return strings.Compare(f.Path, name) }); ok {
-		return l.files[i]
-	}
-	return nil
-}
-
-// sweep lists the root, and scans the files that are new or have changed since old. It tells
-// progress of the files so far after each level.
-func sweep(view *workspace.View, old *listing, stopped func() bool, progress func([]*File)) *listing {
-	started := time.Now()
-	limit := int64(maxFiles)
-	if view.HoldsHome() {
-		limit = maxHomeFiles
-	}
-	var count, scanned atomic.Int64
-	var partial atomic.Bool
-	exhausted := func() bool {
-		if count.Add(1) > limit || scanned.Load() > maxSweepBytes || time.Since(started) > maxSweepTime || stopped() {
-			partial.Store(true)
-		}
-		return partial.Load()
-	}
-
-	var files []*File
-	for entries := range Walk(view, ".", exhausted) {
-		found := make([]*File, len(entries))
-		InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
-			if !exhausted() {
-				buffer.Reset()
-				found[i] = examine(view, entries[i], old.file(entries[i].Path), buffer)
-				scanned.Add(int64(buffer.Len()))
-			}
-		})
-		files = append(files, slices.DeleteFunc(found, func(f *File) bool { return f == nil })...)
-		progress(files)
-	}
-	return &listing{files: slices.SortedFunc(slices.Values(files), byPath), partial: partial.Load(), took: time.Since(started), ended: time.Now()}
-}
-
-func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
-
-// examine returns old if the file has not changed, and else scans it.
-func examine(view *workspace.View, entry workspace.Entry, old *File, buffer *bytes.Buffer) *File {
-	info, err := entry.Info()
-	if err != nil {
-		return nil
-	}
-	now := stamp{info.Size(), info.ModTime().UnixNano()}
-	if old != nil && old.stamp == now {
-		return old
-	}
-	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: now}
-	if time.Since(info.ModTime()).Abs() < racyWindow {
-		file.stamp = stamp{}
-	}
-	if now.size > extractors.MaxParseBytes || file.Language == nil && now.size > maxOtherBytes || generated(entry.Name()) {
-		return file
-	}
-	if view.Skim(buffer, entry) != nil {
-		return file
-	}
-	if text := buffer.Bytes(); bytes.IndexByte(text[:min(len(text), 8000)], 0) < 0 && !bytes.HasPrefix(text, []byte("\uFEFF")) {
-		file.words = scanUnlessBundle(text)
-	} else if file.Language != nil {
-		file.words = scanUnlessBundle([]byte(workspace.Decode(string(text))))
-	}
-	return file
-}
-
-// scanUnlessBundle passes over minified text, whose names help nobody.
-func scanUnlessBundle(text []byte) filter {
-	const maxAverageLine = 1000
-	if len(text) > 8*maxAverageLine && bytes.Count(text, []byte("\n")) < len(text)/maxAverageLine {
-		return nil
-	}
-	return scan(text)
-}
-
-func generated(name string) bool {
-	switch path.Ext(name) {
-	case ".lock", ".sum", ".map", ".svg", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz", ".pyc", ".o", ".class", ".woff2":
+func (s *sweep) exhausted(ctx context.Context, full bool) bool {
+	if full || ctx.Err() != nil || time.Since(s.started) > maxSweepTime {
+		s.partial.Store(true)
 		return true
 	}
-	return strings.Contains(name, "-lock.") || strings.Contains(name, ".min.")
+	return false
+}
+
+// soFar may be called while the sweep runs.
+func (s *sweep) soFar() []*File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	count := 0
+	for _, each := range s.folders {
+		count += len(each.files)
+	}
+	return flatten(make([]*File, 0, count), s.folders, ".")
+}
+
+func (s *sweep) visit(at subfolder) (work []unscanned, below []subfolder) {
+	if at.info == nil {
+		var err error
+		if at.info, err = os.Lstat(s.view.Abs(at.path)); err != nil || !at.info.IsDir() {
+			return nil, nil
+		}
+	}
+	now := stampOf(at.info, s.started)
+	found := s.old.folders[at.path]
+	if found != nil && found.stamp.is(now) && s.trusts != nil && s.trusts(at.path) {
+		for _, dir := range found.folders {
+			below = append(below, subfolder{path: dir})
+		}
+	} else {
+		found = &folder{stamp: now}
+		work, below = s.list(at.path, found)
+	}
+	s.room.Add(-int64(1 + len(found.files)))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.folders[at.path] = found
+	return work, below
+}
+
+func (s *sweep) list(dir string, into *folder) (work []unscanned, below []subfolder) {
+	entries, _ := s.view.EntriesWithInfo(dir) // an unreadable folder is an empty one
+	entries = usersOwn(dir, entries)
+	if room := int(max(s.room.Load(), 0)); len(entries) > room {
+		entries = entries[:room]
+		s.partial.Store(true)
+	}
+	old := Under(s.old.files, dir)
+	into.files = make([]*File, 0, len(entries)) // it must not move, since work points into it
+	for _, entry := range entries {
+		info, _ := entry.Info() // it has been taken already
+		if entry.IsDir() {
+			below, into.folders = append(below, subfolder{entry.Path, info}), append(into.folders, entry.Path)
+		} else if same := current(old, entry.Path, stampOf(info, s.started)); same != nil {
+			into.files = append(into.files, same)
+		} else {
+			into.files = append(into.files, &File{Path: entry.Path, Language: extractors.ForPath(entry.Path)})
+			work = append(work, unscanned{&into.files[len(into.files)-1], info})
+		}
+	}
+	slices.SortFunc(into.folders, func(a, b string) int { return strings.Compare(a+"/", b+"/") })
+	return work, below
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strings"
 	"sync"
@@ -8,7 +9,9 @@ import (
 
 // filter is a Bloom filter over what one scan of a file saw, in any letter case. The scan
 // knows no language: it only says which files are worth parsing, and in which order.
-type filter []uint64
+type filter []byte // slots of 64 bits
+
+var little = binary.LittleEndian
 
 // sight is how a word was seen.
 type sight uint64
@@ -34,15 +37,17 @@ func hash[T string | []byte](word T) uint64 {
 	return h
 }
 
-func (f filter) place(h uint64, how sight) (slot *uint64, mask uint64) {
+func (f filter) slots() int { return len(f) / 8 }
+
+func (f filter) place(h uint64, how sight) (slot []byte, mask uint64) {
 	high, low := bits.Mul64(h^uint64(how), 0xD6E8FEB86659FD93)
 	h = high ^ low
-	return &f[(h>>32)*uint64(len(f))>>32], 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)
+	return f[(h>>32)*uint64(f.slots())>>32*8:], 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)
 }
 
 func (f filter) add(h uint64, how sight) {
 	slot, mask := f.place(h, how)
-	*slot |= mask
+	little.PutUint64(slot, little.Uint64(slot)|mask)
 }
 
 func (f filter) has(h uint64, how sight) bool {
@@ -50,7 +55,7 @@ func (f filter) has(h uint64, how sight) bool {
 		return false
 	}
 	slot, mask := f.place(h, how)
-	return *slot&mask == mask
+	return little.Uint64(slot)&mask == mask
 }
 
 type keyword struct {
@@ -83,7 +88,7 @@ var wordBytes = sync.OnceValue(func() *[256]bool {
 const ideographStart = 0xE3
 
 func scan(text []byte) filter {
-	f := make(filter, len(text)/bytesPerSlot+8)
+	f := make(filter, 8*(len(text)/bytesPerSlot+8))
 	isWord, known := wordBytes(), keywords()
 	lineStart, previousEnd, previous := 0, -1, keyword{}
 	for i := 0; i < len(text); {

@@ -2,12 +2,12 @@ package sandbox
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"aiserve/assistant/workspace"
 )
@@ -86,28 +86,34 @@ func (p Policy) ReadOnly() Policy {
 // protect finds what a command must not read or change inside the workspace. What git ignores
 // stays in sight, since builds need it.
 func (p *Policy) protect(view *workspace.View) error {
-	seen := 0
-	return filepath.WalkDir(view.Root, func(full string, entry fs.DirEntry, err error) error {
-		name, _ := workspace.Relative(view.Root, full)
-		if seen++; seen > maxEntries {
-			return errors.New("the workspace has too many files to keep its secrets from a command")
+	var seen atomic.Int64
+	for entries := range workspace.Descend(".", func(dir string) (guarded []workspace.Entry, folders []string) {
+		entries, _ := view.Entries(dir) // what cannot be listed here cannot be by the command either
+		installed := dir != "." && slices.ContainsFunc(entries, func(e workspace.Entry) bool { return e.Name() == "pyvenv.cfg" })
+		if installed || seen.Add(int64(len(entries))) > maxEntries {
+			return nil, nil
 		}
-		switch {
-		case err != nil || name == ".":
-			return nil //nolint:nilerr // what cannot be listed here cannot be by the command either
-		case slices.Contains(frozenNames, entry.Name()):
-			p.Frozen = append(p.Frozen, workspace.RealPath(full))
-		case entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == "site-packages" || view.IsFile(name+"/pyvenv.cfg")):
-		case view.Confidential(name, entry.IsDir()):
-			p.Hidden = append(p.Hidden, workspace.RealPath(full))
-		default:
-			return nil
+		for _, entry := range entries {
+			if slices.Contains(frozenNames, entry.Name()) || entry.Confidential() {
+				guarded = append(guarded, entry)
+			} else if entry.IsDir() && entry.Name() != "node_modules" && entry.Name() != "site-packages" {
+				folders = append(folders, entry.Path)
+			}
 		}
-		if entry.IsDir() {
-			return filepath.SkipDir
+		return guarded, folders
+	}) {
+		for _, entry := range entries {
+			if path := workspace.RealPath(view.Abs(entry.Path)); slices.Contains(frozenNames, entry.Name()) {
+				p.Frozen = append(p.Frozen, path)
+			} else {
+				p.Hidden = append(p.Hidden, path)
+			}
 		}
-		return nil
-	})
+	}
+	if seen.Load() > maxEntries {
+		return errors.New("the workspace has too many files to keep its secrets from a command")
+	}
+	return nil
 }
 
 // reserve makes the workspace's settings folder if there is none, since only what exists can

@@ -13,6 +13,7 @@ import (
 
 	"aiserve/assistant/gather"
 	"aiserve/assistant/index"
+	"aiserve/assistant/workspace"
 )
 
 type searchArguments struct {
@@ -52,8 +53,8 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 		}
 	}
 	for entries := range index.Walk(env.Files.View, under, enough) {
-		index.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
-			if !enough() && env.Files.Skim(raw, entries[i]) == nil && p.mayMatch(raw.Bytes()) {
+		workspace.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
+			if !enough() && env.Files.Skim(raw, entries[i].Path) == nil && p.mayMatch(raw.Bytes()) {
 				examine(entries[i].Path)
 			}
 		})

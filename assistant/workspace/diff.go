@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Staged is the scope of what the next commit would hold.
@@ -38,6 +39,10 @@ func (v *View) Diff(ctx context.Context, scope string) (diff Diff, err error) {
 	sides, onDisk, err := v.sidesOf(ctx, scope)
 	if err != nil {
 		return diff, err
+	}
+	untracked := sync.OnceValues(func() ([]string, error) { return v.untracked(ctx) })
+	if onDisk {
+		go func() { _, _ = untracked() }() // it takes as long as the diff
 	}
 	diff.Stamp, err = v.git(ctx, slices.Concat([]string{"diff", "--raw", "-z", "--no-abbrev", "--no-relative", "--find-renames", "--ignore-submodules=dirty"}, sides, []string{"--"})...)
 	if err != nil {
@@ -73,19 +78,23 @@ func (v *View) Diff(ctx context.Context, scope string) (diff Diff, err error) {
 		}
 	}
 	if onDisk {
-		err = v.addUntracked(ctx, &diff)
+		var names []string
+		names, err = untracked()
+		diff.addNew(names)
 	}
 	return diff, err
 }
 
-func (v *View) addUntracked(ctx context.Context, diff *Diff) error {
-	_, untracked, err := v.Changes(ctx)
-	for _, name := range untracked {
-		if !slices.ContainsFunc(diff.Files, func(f FileDiff) bool { return f.Path == name }) {
-			diff.Files = append(diff.Files, FileDiff{Path: name, OldPath: name, Added: true})
+func (d *Diff) addNew(names []string) {
+	listed := map[string]bool{}
+	for _, file := range d.Files {
+		listed[file.Path] = true
+	}
+	for _, name := range names {
+		if !listed[name] {
+			d.Files = append(d.Files, FileDiff{Path: name, OldPath: name, Added: true})
 		}
 	}
-	return err
 }
 
 // sidesOf turns a scope into arguments of git diff. Each side becomes a commit's id first: a name

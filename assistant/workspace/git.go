@@ -66,25 +66,31 @@ func stampOf(paths ...string) (stamp string) {
 
 // Changes lists the readable files that differ from the last commit: first those that git
 // tracks, then new ones.
-func (v *View) Changes(ctx context.Context) (tracked, untracked []string, err error) {
+func (v *View) Changes(ctx context.Context) (names []string, err error) {
 	if v.gitDir() == "" {
-		return nil, nil, errNoRepository
+		return nil, errNoRepository
 	}
 	status, err := v.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "--", ".")
-	above := v.rulesIn(".").above
-	for line := range strings.SplitSeq(status, "\x00") {
-		if len(line) < 4 {
-			continue
-		}
-		switch name := strings.TrimPrefix(line[3:], above); {
-		case v.Withheld(name, false) != nil:
-		case line[0] == '?':
-			untracked = append(untracked, name)
-		default:
-			tracked = append(tracked, name)
-		}
+	for _, line := range records(status) {
+		names = append(names, strings.TrimPrefix(line[len("XY "):], v.rulesIn(".").above))
 	}
-	return tracked, untracked, err
+	return v.readable(names), err
+}
+
+// untracked lists the readable files that are new to git.
+func (v *View) untracked(ctx context.Context) ([]string, error) {
+	names, err := v.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	return v.readable(records(names)), err
+}
+
+// records splits the output of -z, without a last record that was cut short.
+func records(output string) []string {
+	all := strings.Split(output, "\x00")
+	return all[:len(all)-1]
+}
+
+func (v *View) readable(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return v.Withheld(name, false) != nil })
 }
 
 // git runs a command that only reads. A downloaded repository's own config can name programs

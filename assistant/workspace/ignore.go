@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -10,13 +9,13 @@ import (
 
 // pattern is one line of an ignore file, in git's syntax.
 type pattern struct {
-	prefix     string // the folder of the file that holds it
-	glob       string
-	literal    string // a part that every match contains, so that most names need no glob
-	negated    bool
-	folderOnly bool
-	anchored   bool // it is matched against the path, not the last name
-	foldCase   bool
+	prefix          string // the folder of the file that holds it
+	glob            string
+	literal, ending string // what every match contains and ends in, so that most names need no glob
+	negated         bool
+	folderOnly      bool
+	anchored        bool // it is matched against the path, not the last name
+	foldCase        bool
 }
 
 // Braces are plain characters to git.
@@ -45,6 +44,7 @@ func parsePatterns(text, prefix string, foldCase bool) (patterns []pattern) {
 		if i := strings.IndexAny(p.literal, `*?[\/`); i >= 0 {
 			p.literal = p.literal[:i]
 		}
+		p.ending = line[strings.LastIndexAny(line, `*?]\/`)+1:]
 		patterns = append(patterns, p)
 	}
 	return patterns
@@ -52,16 +52,19 @@ func parsePatterns(text, prefix string, foldCase bool) (patterns []pattern) {
 
 // matches applies git's rule that the last matching pattern decides.
 func matches(patterns []pattern, name string, isFolder bool) bool {
+	if len(patterns) == 0 {
+		return false
+	}
 	base := path.Base(name)
-	for _, p := range slices.Backward(patterns) {
-		subject := base
+	for i := len(patterns) - 1; i >= 0; i-- {
+		p, subject := &patterns[i], base
 		if p.anchored {
 			subject = name[len(p.prefix):]
 		}
 		if p.foldCase {
 			subject = strings.ToLower(subject)
 		}
-		if (isFolder || !p.folderOnly) && strings.Contains(subject, p.literal) && doublestar.MatchUnvalidated(p.glob, subject) {
+		if (isFolder || !p.folderOnly) && strings.HasSuffix(subject, p.ending) && strings.Contains(subject, p.literal) && doublestar.MatchUnvalidated(p.glob, subject) {
 			return !p.negated
 		}
 	}

@@ -31,12 +31,15 @@ func (v *View) Withheld(name string, isFolder bool) error {
 	return v.rulesIn(path.Dir(name)).withheld(name, isFolder)
 }
 
-// Confidential reports whether name itself is secret or private, whatever git says of it.
+// Confidential reports whether name is secret or private, whatever git says of it.
 func (v *View) Confidential(name string, isFolder bool) bool {
-	rules := *v.rulesIn(path.Dir(name))
-	rules.closed, rules.git = nil, nil
-	return rules.withheld(name, isFolder) != nil
+	return confidential(v.Withheld(name, isFolder))
 }
+
+// Confidential reports the same of an entry.
+func (e Entry) Confidential() bool { return confidential(e.Withheld) }
+
+func confidential(reason error) bool { return reason != nil && !errors.Is(reason, ErrGitIgnored) }
 
 // WithheldURI checks a document by the name in its URI, which may be a link's.
 func (v *View) WithheldURI(documentURI string) error {
@@ -52,21 +55,25 @@ func (v *View) WithheldURI(documentURI string) error {
 	return nil
 }
 
+// withheld gives git's rules last, since a command may read what only they withhold.
 func (r *folderRules) withheld(name string, isFolder bool) error {
 	switch {
-	case r.closed != nil:
+	case confidential(r.closed):
 		return r.closed
 	case secretByKind(name, isFolder):
 		return ErrSecret
 	case matches(r.private, r.above+name, isFolder) || matches(r.settings, name, isFolder):
 		return ErrPrivate
-	case matches(r.git, r.above+name, isFolder):
+	case r.closed != nil || matches(r.git, r.above+name, isFolder):
 		return ErrGitIgnored
 	}
 	return nil
 }
 
-func (v *View) rulesIn(dir string) *folderRules {
+func (v *View) rulesIn(dir string) *folderRules { return v.rulesOf(dir, true) }
+
+// rulesOf is rulesIn for a caller that may have seen that the folder has no ignore file.
+func (v *View) rulesOf(dir string, mayHaveOwn bool) *folderRules {
 	if known, ok := v.folders.Load(dir); ok {
 		return known.(*folderRules)
 	}
@@ -76,7 +83,7 @@ func (v *View) rulesIn(dir string) *folderRules {
 		rules.read(v.Root, rules.above)
 	} else {
 		rules = *v.rulesIn(path.Dir(dir))
-		if rules.closed = rules.withheld(dir, true); rules.closed == nil {
+		if rules.closed = rules.withheld(dir, true); mayHaveOwn && !confidential(rules.closed) {
 			rules.read(v.Abs(dir), rules.above+dir+"/")
 		}
 	}
@@ -115,10 +122,17 @@ func (v *View) rulesAboveRoot() folderRules {
 // caseBlind is whether git, by default, ignores letter case here.
 var caseBlind = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 
+const gitIgnore, ownIgnore = ".gitignore", ".aiserveignore"
+
+// isIgnoreFile allows for a file system that ignores letter case.
+func isIgnoreFile(name string) bool {
+	return name[0] == '.' && (strings.EqualFold(name, gitIgnore) || strings.EqualFold(name, ownIgnore))
+}
+
 // read adds the ignore files of a folder, whose path from the top of the repository is prefix.
 func (r *folderRules) read(dir, prefix string) {
-	r.git = append(slices.Clip(r.git), readPatterns(filepath.Join(dir, ".gitignore"), prefix, caseBlind)...)
-	r.private = append(slices.Clip(r.private), readPatterns(filepath.Join(dir, ".aiserveignore"), prefix, true)...)
+	r.git = append(slices.Clip(r.git), readPatterns(filepath.Join(dir, gitIgnore), prefix, caseBlind)...)
+	r.private = append(slices.Clip(r.private), readPatterns(filepath.Join(dir, ownIgnore), prefix, true)...)
 }
 
 func readPatterns(file, prefix string, foldCase bool) []pattern {

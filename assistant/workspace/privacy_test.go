@@ -32,10 +32,10 @@ func TestSecretKinds(t *testing.T) {
 func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 	w := Make(t, "-- sub/.gitignore --\n!keep.log\n/only.txt\ndeep/*.go\n")
 	w.Write(".gitignore", "\uFEFF*.log\r\n\r\n# comment\r\n/top.txt\r\nbuild/\r\n!build/keep.go\r\ndocs/**/*.tmp\r\nout/**\r\n!out/keep\r\n"+
-		"**/gen\r\n[ab].txt\r\n[!x]y.txt\r\n\\#hash\r\n{a,b}.c\r\ntrailing  \r\n?.o\r\n")
+		"**/gen\r\n[ab].txt\r\n[!x]y.txt\r\n\\#hash\r\n{a,b}.c\r\ntrailing  \r\n?.o\r\n*.[ch]pp\r\n\\*star\r\n")
 	names := strings.Fields(`a.log keep.log sub/keep.log sub/x.log top.txt sub/top.txt build/keep.go sub/build/x.go x/build docs/a.tmp
 		docs/b/c/a.tmp a.tmp out/keep out/drop p/q/gen/x.go a.txt c.txt xy.txt zy.txt #hash a.c {a,b}.c trailing a.o ab.o sub/only.txt
-		sub/z/only.txt sub/deep/a.go sub/deep/er/a.go excluded.go sub/mine.txt`)
+		sub/z/only.txt sub/deep/a.go sub/deep/er/a.go excluded.go sub/mine.txt a.cpp a.xpp *star astar`)
 	w.Git("init", "-q")
 	w.Write("~/my ignores", "mine.txt\n")
 	w.Git("config", "core.excludesFile", w.Home+"/my ignores")
@@ -60,6 +60,15 @@ func TestAWorkspaceCanOnlyTightenPrivacy(t *testing.T) {
 	view := workspace.NewView(w.Editor(), w.Root, w.Home, []string{"mine.go"})
 	for name, want := range map[string]error{
 		".env": workspace.ErrSecret, "ignored.go": workspace.ErrGitIgnored, "mine.go": workspace.ErrPrivate, "private/a.go": workspace.ErrPrivate,
+	} {
+		Equal(t, view.Withheld(name, false), want)
+	}
+}
+
+func TestAFolderThatGitIgnoresStillHasPrivateFiles(t *testing.T) {
+	view := Make(t, "-- .gitignore --\ndata/\n-- .aiserveignore --\nusers.db\n-- data/.aiserveignore --\nmine/\n-- data/.gitignore --\n!test.db\n").View()
+	for name, want := range map[string]error{
+		"data/test.db": workspace.ErrGitIgnored, "data/users.db": workspace.ErrPrivate, "data/mine/a.db": workspace.ErrPrivate, "data/.env": workspace.ErrSecret,
 	} {
 		Equal(t, view.Withheld(name, false), want)
 	}
@@ -100,9 +109,9 @@ func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
 	w.Write(".env", "A=2\n")
 	w.Write("new.txt", "")
 
-	tracked, untracked, err := w.View().Changes(t.Context())
+	changed, err := w.View().Changes(t.Context())
 	OK(t, err)
-	Equal(t, slices.Concat(tracked, untracked, []string{w.View().Branch()}), []string{"a.txt", "new.txt", "trunk"})
+	Equal(t, append(changed, w.View().Branch()), []string{"a.txt", "new.txt", "trunk"})
 	diff, err := w.View().Diff(t.Context(), "")
 	OK(t, err)
 	before, after, err := w.View().Texts(t.Context(), diff.Files[0])

@@ -69,7 +69,7 @@ func readInto(raw *bytes.Buffer, path string) error {
 }
 
 // Skim reads a listed file's bytes, which serve only to tell whether it is worth reading properly.
-func (v *View) Skim(raw *bytes.Buffer, entry Entry) error { return fill(raw, v.Root+"/"+entry.Path) }
+func (v *View) Skim(raw *bytes.Buffer, name string) error { return fill(raw, v.Root+"/"+name) }
 
 func fill(raw *bytes.Buffer, path string) error {
 	// Asking for no blocking spares the calls that would set it, and makes a pipe harmless.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -140,29 +139,6 @@ func (v *View) OpenFiles() (names []string) {
 		}
 	}
 	return names
-}
-
-// Entry is one item of a folder.
-type Entry struct {
-	Path string
-	os.DirEntry
-}
-
-// List returns the files and folders in dir that may be read, in order. Links are left out.
-func (v *View) List(dir string) ([]Entry, error) {
-	dir, err := v.Resolve(dir, true)
-	if err != nil {
-		return nil, err
-	}
-	items, err := os.ReadDir(v.Abs(dir))
-	entries := make([]Entry, 0, len(items))
-	for _, item := range items {
-		entries = append(entries, Entry{strings.TrimPrefix(dir+"/", "./") + item.Name(), item})
-	}
-	rules := v.rulesIn(dir)
-	return slices.DeleteFunc(entries, func(entry Entry) bool {
-		return !entry.IsDir() && !entry.Type().IsRegular() || rules.withheld(entry.Path, entry.IsDir()) != nil
-	}), cause(err)
 }
 
 // HoldsHome reports whether the root is the home folder or above it, and so is no project.

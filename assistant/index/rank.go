@@ -1,0 +1,81 @@
+package index
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"aiserve/assistant/workspace"
+)
+
+// Term is a word of a question.
+type Term struct {
+	Stem   string
+	Weight float64 // higher for a word that few files hold
+}
+
+// Rank weighs stems by how rare they are, and picks the files that match them best.
+func Rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
+	strengths := strengthsOf(files, stems)
+	for i, stem := range stems {
+		holders := 0
+		for at := i; at < len(strengths); at += len(stems) {
+			if strengths[at] > 0 {
+				holders++
+			}
+		}
+		terms = append(terms, Term{stem, math.Log(1 + float64(len(files))/float64(1+holders))})
+	}
+	var scores []float64 // of best, highest first
+	for n, file := range files {
+		score, floor := 0.0, 0.0
+		for i, term := range terms {
+			score += term.Weight * float64(strengths[n*len(terms)+i])
+		}
+		if len(best) == limit {
+			floor = scores[limit-1]
+		}
+		if score <= floor { // the rest can only lower it
+			continue
+		}
+		score *= Prominence(file) / (1 + math.Log1p(float64(file.words.slots())/200)/4) // a large file holds many words by chance
+		at := sort.Search(len(scores), func(i int) bool { return scores[i] < score })
+		kept := min(len(best)+1, limit)
+		scores, best = slices.Insert(scores, at, score)[:kept], slices.Insert(best, at, file)[:kept]
+	}
+	return terms, best
+}
+
+// strengthsOf says how strongly each file holds each stem, a row for each file.
+func strengthsOf(files []*File, stems []string) []float32 {
+	forms := make([][]uint64, len(stems))
+	for i, stem := range stems {
+		for ending := range strings.SplitSeq(",s,e,es,y,ies,ed,ing,er,ate,ation", ",") {
+			forms[i] = append(forms[i], hash(stem+ending))
+		}
+	}
+	const batch = 256
+	strengths := make([]float32, len(files)*len(stems))
+	workspace.InParallel((len(files)+batch-1)/batch, func(b int, _ *bytes.Buffer) {
+		for n := b * batch; n < min((b+1)*batch, len(files)); n++ {
+			for i, stem := range stems {
+				strengths[n*len(stems)+i] = strength(files[n], stem, forms[i])
+			}
+		}
+	})
+	return strengths
+}
+
+func strength(file *File, stem string, forms []uint64) (total float32) {
+	if file.words.has(forms[0], inName) {
+		total = 2
+	} else if slices.ContainsFunc(forms, func(h uint64) bool { return file.words.has(h, anywhere) }) {
+		total = 1
+	}
+	if total > 0 && strings.Contains(strings.ToLower(file.Path), stem) && slices.Contains(Parts(file.Path), stem) {
+		total += 1.5
+	}
+	return total
+}

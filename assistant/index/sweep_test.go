@@ -1,0 +1,107 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+// age dates back what has just changed, so that its stamp counts. Each moment is a new one.
+func age(t *testing.T, root string, moment time.Time) {
+	OK(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Lstat(path); err != nil || time.Since(info.ModTime()) > time.Hour {
+			return err
+		}
+		return os.Chtimes(path, moment, moment)
+	}))
+}
+
+func yesterday(n int) time.Time { return time.Now().Add(-24*time.Hour + time.Duration(n)*time.Second) }
+
+func describe(files []*File) (lines []string) {
+	for _, file := range files {
+		lines = append(lines, fmt.Sprintf("%s %v %x", file.Path, file.Language != nil, file.words))
+	}
+	return lines
+}
+
+func swept(ctx context.Context, view *workspace.View, old *listing) *listing {
+	return (&sweep{view: view, old: old}).run(ctx)
+}
+
+func TestAGlanceFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
+	w, random := Make(t, ""), rand.New(rand.NewPCG(1, 1))
+	name := func() string {
+		parts := make([]string, 1+random.IntN(3))
+		for i := range parts {
+			parts[i] = []string{"a", "a-b", "a.go", "a0", "b"}[random.IntN(5)] // some sort before "/" and some after
+		}
+		return strings.Join(parts, "/")
+	}
+	var x Index
+	last := &listing{}
+	for step := range 200 {
+		target := w.Path(name())
+		_ = os.MkdirAll(filepath.Dir(target), 0o755) // a file may be in the way of this and what follows
+		switch random.IntN(4) {
+		case 0:
+			_ = os.RemoveAll(target)
+		case 1:
+			_ = os.Rename(w.Path(name()), target)
+		default:
+			_ = os.Remove(target)
+			_ = os.WriteFile(target, fmt.Append(nil, "word", step), 0o644)
+		}
+		age(t, w.Root, yesterday(step))
+		last = x.glance(t.Context(), w.View(), last)
+		Equal(t, describe(last.files), describe(swept(t.Context(), w.View(), &listing{}).files))
+		Equal(t, slices.IsSortedFunc(last.files, byPath), true)
+	}
+	Equal(t, len(last.files) > 5, true)
+}
+
+func TestAGlanceChecksEachFileOnlyWhereTheUserIsAtWork(t *testing.T) {
+	w := Make(t, "-- open/a.go --\n-- open/b.go --\n-- far/c.go --\n")
+	age(t, w.Root, yesterday(0))
+	last := swept(t.Context(), w.View(), &listing{})
+	w.Write("open/b.go", "needle")
+	w.Write("far/c.go", "needle")
+	view := workspace.NewView(w.Editor().Open(workspace.Document{URI: w.URI("open/a.go")}), w.Root, w.Home, nil)
+
+	last = new(Index).glance(t.Context(), view, last)
+	Equal(t, paths(Mentioning(last.files, "needle")), []string{"open/b.go"})
+	Equal(t, paths(Mentioning(swept(t.Context(), view, last).files, "needle")), []string{"far/c.go", "open/b.go"})
+}
+
+// countdown ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left *int
+}
+
+func (c countdown) Err() error {
+	if *c.left--; *c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestASweepThatIsStoppedIsPartialAndTheNextGoesOn(t *testing.T) {
+	w := Make(t, "-- a.go --\nneedle\n-- deep/b.go --\nneedle\n")
+	age(t, w.Root, yesterday(0))
+	first := swept(countdown{t.Context(), new(4)}, w.View(), &listing{})
+	Equal(t, fmt.Sprint(paths(first.files), paths(Mentioning(first.files, "needle")), first.partial), "[a.go deep/b.go] [a.go] true")
+
+	next := swept(t.Context(), w.View(), first)
+	Equal(t, fmt.Sprint(paths(Mentioning(next.files, "needle")), next.files[0] == first.files[0], next.partial), "[a.go deep/b.go] true false")
+}

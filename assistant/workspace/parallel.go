@@ -1,0 +1,41 @@
+package workspace
+
+import (
+	"bytes"
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Descend visits a tree of folders on every core, and yields what was found a level at a time.
+func Descend[F, T any](top F, visit func(folder F) (found []T, below []F)) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for level := []F{top}; len(level) > 0; {
+			found, below := make([][]T, len(level)), make([][]F, len(level))
+			InParallel(len(level), func(i int, _ *bytes.Buffer) { found[i], below[i] = visit(level[i]) })
+			if level = slices.Concat(below...); !yield(slices.Concat(found...)) {
+				return
+			}
+		}
+	}
+}
+
+// InParallel calls work for each number below n, with a buffer that is the worker's own.
+func InParallel(n int, work func(i int, buffer *bytes.Buffer)) {
+	const maxWorkers, itemsPerWorker = 8, 16
+	var next atomic.Int64
+	worker := func() {
+		var buffer bytes.Buffer
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i), &buffer)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxWorkers, n/itemsPerWorker) - 1 {
+		workers.Go(worker)
+	}
+	worker()
+	workers.Wait()
+}
