@@ -77,6 +77,8 @@ func (t *running) retry(ctx context.Context, argument string) (string, error) {
 		return "", err
 	} else if rest != "" {
 		return "", badTurn("/retry asks the same again, and /redo QUESTION asks something else")
+	} else if turn.Question.Asked.Step {
+		return "", badTurn("“%s” is one step of a longer job, and cannot be retried alone: to repeat all the steps, give the job's command again", turn.Question.Title)
 	}
 	return t.askAgain(ctx, turn, turn.Question.Typed())
 }

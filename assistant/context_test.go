@@ -235,7 +235,7 @@ func TestCompletion(t *testing.T) {
 		"/cl": "/clear", "see @di": "@diff @diagnostics @Discounted", "@pri": "@Print @price.go", "@do": `@docs/ @"docs/my notes.md"`,
 		"@.en": "", "me@pri": "",
 	} {
-		items, err := s.assistant.Complete(t.Context(), s.editor, typed)
+		items, err := s.assistant.Complete(t.Context(), s.editor, nil, "", typed)
 		OK(t, err)
 		var got []string
 		for _, item := range items {

@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/config"
 	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -42,7 +43,7 @@ func TestAPromptFileIsACommandAndAnAction(t *testing.T) {
 	Equal(t, slices.Contains(s.actions(), "Check for security flaws"), true)
 	Contains(t, s.sent(nil, "/say-it $ARGUMENTS"), "Say $ARGUMENTS twice.")
 	Contains(t, s.ask("/help").Text, "`/security [FOCUS]`: Look for", "`/say-it`: Say $ARGUMENTS twice. (from the workspace)")
-	items, err := s.assistant.Complete(t.Context(), s.editor, "/sec")
+	items, err := s.assistant.Complete(t.Context(), s.editor, nil, "", "/sec")
 	OK(t, err)
 	Contains(t, items, "/security")
 
@@ -51,6 +52,27 @@ func TestAPromptFileIsACommandAndAnAction(t *testing.T) {
 	s.at(s.Marked, "/say-it")
 	Contains(t, s.asked, "Apply the edit to cart.go?")
 	Contains(t, s.Read("cart.go"), "sum := 1")
+}
+
+func TestCompletionLooksInTheRootThatTheTurnWill(t *testing.T) {
+	s := start(t, "-- own.txt --\n-- ~/second/other.txt --\n-- ~/second/.aiserve/prompts/zebra.md --\nLook.\n")
+	s.editor.Roots = append(s.editor.Roots, s.Path("~/second"))
+	first, second := s.line("own.txt", 1), s.line("~/second/other.txt", 1)
+	offered := func(location *workspace.Location) (texts []string) {
+		for _, typed := range []string{"@.txt", "/zeb"} {
+			items, err := s.assistant.Complete(t.Context(), s.editor, location, s.conversation, typed)
+			OK(t, err)
+			for _, item := range items {
+				texts = append(texts, item.Text)
+			}
+		}
+		return texts
+	}
+	Equal(t, offered(nil), []string{"@own.txt"})
+	Equal(t, offered(second), []string{"@other.txt", "/zebra"})
+	s.at(second, "Why?")
+	Equal(t, offered(nil), []string{"@other.txt", "/zebra"})
+	Equal(t, offered(first), []string{"@own.txt", "/zebra"})
 }
 
 func TestAPluginReplacesNothingAndSaysWhatIsWrongWithIt(t *testing.T) {

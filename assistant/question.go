@@ -23,6 +23,7 @@ type question struct {
 	onlyAdds bool // to what it aims at
 	alone    bool // it is about the conversation, so it gets no code of its own
 	goesOn   bool // it asks for the rest of the last answer
+	step     bool // of a workflow
 
 	model    string // for this question alone
 	fresh    bool   // no earlier turns go with it
@@ -44,6 +45,7 @@ func (t *running) word(c *composed, q question) (attached string, err error) {
 	if q.typed {
 		c.entry.Replaces, c.entry.Asked = t.replaces, history.Asked{Location: t.Location, GoesOn: q.goesOn}
 	}
+	c.entry.Asked.Step = q.step || !q.typed
 	text, attached := masker.Mask(q.text), masker.Mask(q.attached)
 	size := tokens.Estimate(text) + tokens.Estimate(attached)
 	if q.whole && size > limit {

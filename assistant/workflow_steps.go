@@ -132,7 +132,7 @@ func restoreOwn(masker *redact.Masker, file, text string) string {
 func (p *performer) question(action workflow.Action) question {
 	return question{
 		text: action.Text["prompt"], title: fmt.Sprintf("%s, step %s", p.name, action.Number), model: action.Text["model"],
-		fresh: true, whole: true, noTools: !action.Tools, alone: true, gather: mentioning(action.Authored),
+		step: true, fresh: true, whole: true, noTools: !action.Tools, alone: true, gather: mentioning(action.Authored),
 	}
 }
 

@@ -158,6 +158,16 @@ func TestCommandsOfAWorkflowPassTheGate(t *testing.T) {
 	Equal(t, s.model.Traffic(), "")
 }
 
+func TestAStepIsNotRetried(t *testing.T) {
+	s := start(t, "")
+	s.ask(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: one}", "{type: ai_call, prompt: '{{ v }}'}") + " v=/trust")
+	s.Write("a", "typed since")
+	s.restart()
+	Contains(t, s.fails("/retry 1"), "step 2", "cannot be retried alone")
+	Contains(t, s.fails("/retry"), "step 3", "cannot be retried alone")
+	Equal(t, []any{s.Read("a"), len(s.model.Requests())}, []any{"typed since", 2})
+}
+
 func TestCancellingStopsAWorkflow(t *testing.T) {
 	s := start(t, "", modeltest.Say("Whole."), modeltest.Pause("Half", nil))
 	ctx, cancel := context.WithCancel(t.Context())

@@ -92,10 +92,12 @@ func (s *Service) status(_ context.Context, editor workspace.Editor, _ struct{})
 }
 
 type completeParams struct {
-	Text string `json:"text"`
+	Text         string              `json:"text"`
+	Conversation string              `json:"conversation"`
+	Location     *workspace.Location `json:"location"`
 }
 
 func (s *Service) complete(ctx context.Context, editor workspace.Editor, params completeParams) (any, error) {
-	items, err := s.Assistant.Complete(ctx, editor, params.Text)
+	items, err := s.Assistant.Complete(ctx, editor, params.Location, params.Conversation, params.Text)
 	return map[string]any{"items": items}, err
 }

@@ -68,6 +68,7 @@ type Asked struct {
 	Location *workspace.Location `json:"location,omitempty"`
 	Target   string              `json:"target,omitempty"` // a digest of the text to be rewritten
 	GoesOn   bool                `json:"goesOn,omitzero"`  // it asks for the rest of the last answer
+	Step     bool                `json:"step,omitzero"`    // it is a part of a command's work, and makes no sense alone
 }
 
 // Typed is a question as the user wrote it.

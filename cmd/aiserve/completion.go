@@ -17,7 +17,7 @@ func (p *program) completeWords(command *cobra.Command, _ []string, typed string
 	if err != nil || strings.Contains(typed, " ") {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	found, _ := p.assistant.Complete(command.Context(), turn.Editor, typed) // a shell has no place for an error
+	found, _ := p.assistant.Complete(command.Context(), turn.Editor, nil, "", typed) // a shell has no place for an error
 	directive := cobra.ShellCompDirectiveDefault
 	for _, item := range found {
 		if words = append(words, described(item.Text, item.Detail)); item.Kind == "folder" {

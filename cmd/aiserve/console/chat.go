@@ -99,7 +99,7 @@ func (c *chat) echo(question string) {
 }
 
 func (c *chat) complete(ctx context.Context, text string) []gather.Completion {
-	found, _ := c.assistant.Complete(ctx, c.turn.Editor, text) // the next turn tells of a fault in the settings
+	found, _ := c.assistant.Complete(ctx, c.turn.Editor, c.turn.Location, c.turn.Conversation, text) // the next turn tells of a fault in the settings
 	if strings.HasPrefix("/quit", cmp.Or(strings.ToLower(text), " ")) {
 		found = append(found, gather.Completion{Text: "/quit", Kind: "command", Detail: "Leave the console"})
 	}
