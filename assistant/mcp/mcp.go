@@ -3,9 +3,8 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -24,7 +23,6 @@ import (
 
 const (
 	startLimit = 30 * time.Second
-	callLimit  = 5 * time.Minute
 	retryAfter = 5 * time.Minute // so that a broken server does not delay every question
 )
 
@@ -41,6 +39,7 @@ type connection struct {
 
 	tools []tool.Tool
 	err   error
+	said  lastWords
 	began time.Time
 	ended chan struct{}
 }
@@ -59,7 +58,7 @@ func (s *Servers) Tools(ctx context.Context, wanted map[string]config.Server, di
 			problems = append(problems, fmt.Errorf("the MCP server %q is not available: %w", name, connections[name].err))
 		}
 	}
-	return tools, problems
+	return withUniqueNames(tools), problems
 }
 
 func (s *Servers) connect(wanted map[string]config.Server, dir string, environment func() []string) map[string]*connection {
@@ -77,7 +76,7 @@ func (s *Servers) connect(wanted map[string]config.Server, dir string, environme
 		if kept[name] == nil {
 			ctx, stop := context.WithCancel(context.Background())
 			kept[name] = &connection{settings: fmt.Sprint(server), ready: make(chan struct{}), ended: make(chan struct{}), stop: stop, began: time.Now()}
-			go kept[name].run(ctx, name, transportFor(ctx, server, dir, environment()))
+			go kept[name].run(ctx, name, transportFor(ctx, server, dir, environment(), &kept[name].said))
 		}
 	}
 	s.byName = kept
@@ -120,6 +119,9 @@ func (c *connection) run(ctx context.Context, name string, transport sdk.Transpo
 		c.tools, err = toolsOf(ctx, session, name)
 	}
 	slow.Stop()
+	if said := c.said.String(); err != nil && said != "" {
+		err = fmt.Errorf("%w. It said: %s", err, said)
+	}
 	c.err = err
 	close(c.ready)
 	if err == nil {
@@ -127,17 +129,39 @@ func (c *connection) run(ctx context.Context, name string, transport sdk.Transpo
 	}
 }
 
-func transportFor(ctx context.Context, server config.Server, dir string, environment []string) sdk.Transport {
+func transportFor(ctx context.Context, server config.Server, dir string, environment []string, stderr io.Writer) sdk.Transport {
 	if server.URL != "" {
 		client := &http.Client{CheckRedirect: model.Client.CheckRedirect, Transport: withHeaders(server.Headers)}
 		return &sdk.StreamableClientTransport{Endpoint: server.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 	}
 	program := exec.CommandContext(ctx, server.Command[0], server.Command[1:]...)
-	program.Dir, program.Env = dir, environment
+	program.Dir, program.Env, program.Stderr = dir, environment, stderr
+	program.WaitDelay = 100 * time.Millisecond // for a child of its own that keeps standard error open
 	for name, value := range server.Env {
 		program.Env = append(program.Env, name+"="+os.ExpandEnv(value))
 	}
 	return &sdk.CommandTransport{Command: program}
+}
+
+// lastWords keeps the end of a program's standard error, which says why it did not start.
+type lastWords struct {
+	mu   sync.Mutex
+	text string
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	const kept = 600
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.text += string(p)
+	w.text = w.text[max(0, len(w.text)-kept):]
+	return len(p), nil
+}
+
+func (w *lastWords) String() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(w.text, ""))
 }
 
 type withHeaders map[string]string
@@ -148,68 +172,4 @@ func (h withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(name, os.ExpandEnv(value))
 	}
 	return http.DefaultTransport.RoundTrip(request)
-}
-
-func toolsOf(ctx context.Context, session *sdk.ClientSession, server string) (tools []tool.Tool, err error) {
-	for offered, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return nil, err
-		}
-		parameters, _ := offered.InputSchema.(map[string]any)
-		tools = append(tools, tool.Tool{
-			Tool: model.Tool{Name: functionName(server + "__" + offered.Name), Description: offered.Description, Parameters: parameters},
-			// A server's word that a tool only reads cannot be checked, so each counts as an effect.
-			Effect: true,
-			Prepare: func(_ context.Context, _ tool.Env, arguments string) (tool.Plan, error) {
-				var parsed map[string]json.RawMessage
-				if err := json.Unmarshal([]byte(arguments), &parsed); err != nil {
-					return tool.Plan{}, fmt.Errorf("the arguments are not a JSON object: %w", err)
-				}
-				shown, _ := json.Marshal(parsed) // exactly what will be sent
-				return tool.Plan{Foreign: &tool.Foreign{
-					Title: fmt.Sprintf("Call %s on the MCP server %s", offered.Name, server), Detail: string(shown),
-					Do: func(ctx context.Context) (string, error) { return call(ctx, session, offered.Name, parsed) },
-				}}, nil
-			},
-		})
-	}
-	return tools, nil
-}
-
-// functionName keeps to what every model server accepts.
-func functionName(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, name)
-	return name[:min(len(name), 64)]
-}
-
-func call(ctx context.Context, session *sdk.ClientSession, name string, arguments any) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
-	result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: arguments})
-	if err != nil {
-		return "", err
-	}
-	var parts []string
-	for _, content := range result.Content {
-		if text, ok := content.(*sdk.TextContent); ok {
-			parts = append(parts, text.Text)
-		} else if resource, ok := content.(*sdk.EmbeddedResource); ok && resource.Resource != nil {
-			parts = append(parts, resource.Resource.Text)
-		} else {
-			parts = append(parts, "(something that is not text)")
-		}
-	}
-	if len(parts) == 0 && result.StructuredContent != nil {
-		encoded, _ := json.Marshal(result.StructuredContent) // it came from JSON
-		parts = []string{string(encoded)}
-	}
-	if result.IsError {
-		return "", errors.New(strings.Join(parts, "\n"))
-	}
-	return strings.Join(parts, "\n"), nil
 }
