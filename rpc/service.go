@@ -4,6 +4,7 @@ package rpc
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -71,6 +72,9 @@ type chatParams struct {
 }
 
 func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chatParams) (any, error) {
+	if at := params.Location; at != nil && at.URI != "" && !strings.Contains(at.URI, ":") && at.URI[0] != '/' { // it would be sought in /
+		return nil, conn.InvalidParams("%.80q is no URI: write file:// and the file's whole path", at.URI)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.BeginProgress(params.WorkDoneToken, cancel)()

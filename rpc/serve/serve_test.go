@@ -152,6 +152,7 @@ func TestAcceptPicksTheFormOfTheResponse(t *testing.T) {
 	Contains(t, events[0], `data: {"jsonrpc":"2.0","method":"$/progress"`, `"start"`)
 	Contains(t, events[len(events)-1], "data: {", `"finish":"stop"`)
 	Contains(t, f.post(chat(1, `"text":""`)).rest(), "-32602", "the question is empty")
+	Contains(t, f.post(chat(1, `"text":"Why?","location":{"uri":"cart.go"}`)).rest(), "-32602", "is no URI")
 	Contains(t, f.post(`{"id":1,"method":"aiserve/status"}`).rest(), "-32600", "one object with")
 	Contains(t, f.post(`{"jsonrpc":"2.0","id":1,"method":"initialize"}`).rest(), "-32601")
 }
