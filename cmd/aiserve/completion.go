@@ -31,15 +31,21 @@ func described(word, detail string) cobra.Completion {
 	return cobra.CompletionWithDesc(assistant.Brief(word, 1000), assistant.Brief(detail, assistant.TitleLength))
 }
 
-// completeFlag has the shell offer a flag's values.
-func (p *program) completeFlag(command *cobra.Command, name string, values func(context.Context, workspace.Editor) []cobra.Completion) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, func(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+// choices lists what a flag or an argument may be.
+type choices func(context.Context, workspace.Editor) []cobra.Completion
+
+func (p *program) completeFlag(command *cobra.Command, name string, values choices) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, p.completing(values)))
+}
+
+func (p *program) completing(values choices) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		turn, err := p.turnFor(nil)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
 		return values(command.Context(), turn.Editor), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-	}))
+	}
 }
 
 func (p *program) sessions(_ context.Context, editor workspace.Editor) (ids []cobra.Completion) {

@@ -19,8 +19,9 @@ func (p *program) inspectCommands() []*cobra.Command {
 func (p *program) contextCommand() *cobra.Command {
 	var asJSON, brief bool
 	command := &cobra.Command{
-		Use:   "context [FILE[:LINE[-LINE]]] [QUESTION]",
-		Short: "Show what would be sent, why, and its tokens (needs no model)",
+		Use:               "context [FILE[:LINE[-LINE]]] [QUESTION]",
+		Short:             "Show what would be sent, why, and its tokens (needs no model)",
+		ValidArgsFunction: p.completeWords,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name a place or a question: write aiserve " + command.Use)
@@ -49,7 +50,8 @@ func (p *program) contextCommand() *cobra.Command {
 
 func (p *program) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the settings, the storage and the model, and say how to mend each", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the settings, the storage and the model, and say how to mend each",
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {

@@ -18,9 +18,11 @@ func TestRunApprovesOnlyWhatIsRoutineAndOnlyWithYes(t *testing.T) {
 	Contains(t, stdout, "2 write_file out.md")
 	Equal(t, s.model.Traffic(), "")
 
+	_, stderr := s.run(1, "run")
+	Contains(t, stderr, "write aiserve run FILE.yaml")
 	s.run(1, "run", "w.yaml", "--var", ask, "--var", "to=out.md")
 	Equal(t, s.View().IsFile("out.md"), false)
-	stdout, stderr := s.run(0, "run", "w.yaml", "--var", ask, "--var", "to=out.md", "--yes")
+	stdout, stderr = s.run(0, "run", "w.yaml", "--var", ask, "--var", "to=out.md", "--yes")
 	Equal(t, []string{stdout, s.Read("out.md"), "ask=" + s.model.Last().Question()}, []string{"Two.\n", "Two.", ask})
 	Contains(t, stderr, "1 ai_call", "2 write_file out.md")
 

@@ -17,7 +17,8 @@ func (p *program) usageCommand() *cobra.Command {
 	var days int
 	var asJSON bool
 	command := &cobra.Command{
-		Use: "usage", Short: "Show tokens and cost by day, model and workspace", Args: cobra.NoArgs,
+		Use: "usage", Short: "Show tokens and cost by day, model and workspace",
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			report, err := p.assistant.Usage(days)
 			if err != nil {
@@ -37,7 +38,8 @@ func (p *program) usageCommand() *cobra.Command {
 func (p *program) exportCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use: "export [ID]", Short: "Print a conversation, by default the newest, as Markdown or JSON", Args: cobra.MaximumNArgs(1),
+		Use: "export [ID]", Short: "Print a conversation, by default the newest, as Markdown or JSON",
+		Args: takes(0, 1), ValidArgsFunction: p.completing(p.sessions),
 		RunE: func(_ *cobra.Command, args []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {
@@ -63,7 +65,7 @@ func (p *program) exportCommand() *cobra.Command {
 
 func (p *program) importCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "import FILE", Short: "Store an exported conversation, or an array of OpenAI messages, and print its id", Args: cobra.ExactArgs(1),
+		Use: "import FILE", Short: "Store an exported conversation, or an array of OpenAI messages, and print its id", Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {

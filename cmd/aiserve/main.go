@@ -99,6 +99,16 @@ func (p *program) command() *cobra.Command {
 	return root
 }
 
+// takes limits a command's arguments, and shows how it is written.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return errors.New("write aiserve " + command.Use)
+		}
+		return nil
+	}
+}
+
 func withNearestFlag(command *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {

@@ -88,7 +88,7 @@ func TestAskPrintsTheAnswerAloneAndCanContinue(t *testing.T) {
 func TestAskSaysWhatIsWrong(t *testing.T) {
 	s := newShell(t)
 	for args, want := range map[string]string{
-		"missing.go:3 why": "there is no file missing.go", "cart.go:99 why": "has lines 1 to 5", "cart.go": "there is no question",
+		"missing.go:3 why": "there is no file missing.go", "cart.go:99 why": "has lines 1 to 5", "cart.go": "there is no question", "Node.js or Go": "put it in quotes",
 		"--jsno why": "did you mean --json?", "-c why": "no conversation to continue", "--context-tokens=x why": "context_tokens in the command line must be",
 	} {
 		_, stderr := s.run(1, append([]string{"ask"}, strings.Fields(args)...)...)

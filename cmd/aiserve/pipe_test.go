@@ -87,10 +87,11 @@ func TestCodePrintsCompleteCodeOrNothing(t *testing.T) {
 
 func TestChatTakesAFileOfQuestionsAndApprovesNothing(t *testing.T) {
 	s := newShell(t, modeltest.Call("edit", `{"edits":[{"path":"sub/price.go","old":"42","new":"43"}]}`), modeltest.Say("Left."), modeltest.Say("Why?"))
-	s.input = "change it\r\n\r\ny\r\n/info\r\nquit\r\nunread"
+	s.input = "change it\r\n\r\ny\r\n/info\r\n/context @price.go\r\nquit\r\nunread"
 	stdout, stderr := s.run(0, "chat")
 	Contains(t, stdout, "> change it\n", "Left.", "> y\n", "Turns: 2")
 	Lacks(t, stdout, "\x1b", "unread")
+	Lacks(t, stdout[strings.Index(stdout, "> /context"):], "Sent ")
 	Contains(t, stderr, "Not approved")
 	Contains(t, s.Read("sub/price.go"), "42")
 
@@ -103,6 +104,7 @@ func TestShellCompletion(t *testing.T) {
 	s.run(0, "ask", "First question.")
 	for args, want := range map[string]string{
 		"ask /rev": "/review\tReview", "chat @Pri": "@Price\tsub/price.go", "ask --mode ": "read-only", "chat --session ": "\tFirst question.", "chat --model ": "scripted",
+		"context @Pri": "@Price", "export ": "\tFirst question.",
 	} {
 		stdout, _ := s.run(0, append([]string{"__complete"}, strings.Split(args, " ")...)...)
 		Contains(t, stdout, want)

@@ -59,6 +59,8 @@ func locationOf(word string, followed bool) (*workspace.Location, error) {
 			return nil, nil
 		} else if err == nil {
 			return nil, fmt.Errorf("%s is a folder: mention it in the question as @%s", name, name)
+		} else if lines == nil {
+			return nil, fmt.Errorf("there is no file %s (if the question starts so, put it in quotes)", name)
 		}
 		return nil, fmt.Errorf("there is no file %s", name)
 	}

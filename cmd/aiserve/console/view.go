@@ -119,7 +119,9 @@ func (v *view) show(event assistant.Event) {
 	case assistant.RewindEvent:
 		v.aside(render.Dim, "↺ ", assistant.Brief(event.Text, assistant.TitleLength))
 	case assistant.ContextEvent:
-		v.aside(render.Dim, "· ", sent(event.Slices))
+		if event.Turn != "" { // else it is only a preview
+			v.aside(render.Dim, "· ", sent(event.Slices))
+		}
 	case assistant.TextEvent:
 		if v.last != event.Type {
 			v.page.Gap()
