@@ -4,20 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"aiserve/assistant"
 	"aiserve/assistant/model"
 	"aiserve/assistant/model/modeltest"
 	"aiserve/assistant/sandbox"
-	"aiserve/assistant/sqlite"
 	"aiserve/assistant/tokens"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -171,125 +166,4 @@ func TestModes(t *testing.T) {
 	Equal(t, results, []string{"The edit was applied.", "Error: the user did not approve it", "Error: the edit was not applied: the user did not approve it"})
 	Equal(t, []bool{s.View().IsFile("a.txt"), s.View().IsFile("b")}, []bool{true, false})
 	Contains(t, s.fails("/mode acept-edits"), "did you mean accept-edits?")
-}
-
-func TestAlwaysAllowCoversOneExactCommandInOneWorkspace(t *testing.T) {
-	needSandbox(t)
-	t.Setenv("SOME_API_KEY", "canary")
-	s := start(t, "-- key.txt --\n"+token+"\n")
-	s.choices = []string{"Always allow"}
-	line := "cat key.txt; echo $SOME_API_KEY; exit 3"
-	Contains(t, s.use("run", command(line)), "MASKED_", "(exit status 3)")
-	s.restart()
-	s.use("run", command(line))
-	Equal(t, len(s.asked), 0)
-
-	s.choices = []string{"", "", ""}
-	s.use("run", command(line+" && touch x"), "run", command(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
-	Contains(t, s.asked, "&& touch x", `\n\x1b[2Ktouch x`, "WITH THE NETWORK")
-	Lacks(t, s.model.Traffic(), "canary", token)
-
-	other := start(t, "")
-	other.env["HOME"] = s.Home
-	other.use("run", command(line))
-	Equal(t, len(other.asked), 1)
-}
-
-func TestATrustedCheckSendsFailuresBackABoundedNumberOfTimes(t *testing.T) {
-	needSandbox(t)
-	s, _, _ := editing(t, modeltest.Code("go", newTotal))
-	s.Write(".aiserve/config.toml", `check = "grep 'sum := 2' cart.go || { echo want two; exit 1; }"`)
-	s.at(s.Marked, "/edit start later")
-	Equal(t, len(s.model.Requests()), 1)
-
-	s.ask("/trust")
-	starting := func(n string) modeltest.Script { return modeltest.Code("go", strings.Replace(newTotal, "1", n, 1)) }
-	s.model.Then(starting("3"), starting("2"))
-	s.at(s.Marked, "/edit start later")
-	Contains(t, s.model.Last().Question(), "want two", "sum := 3")
-	Contains(t, s.buffer("cart.go"), "sum := 2")
-
-	s.model.Forget()
-	s.model.Then(starting("4"), starting("5"), starting("6"), starting("7"))
-	s.at(s.Marked, "/edit start later")
-	Contains(t, s.notices(), "still fails")
-	Equal(t, len(s.model.Requests()), 3)
-}
-
-func TestRunFeedsAShellBlockBack(t *testing.T) {
-	needSandbox(t)
-	s := start(t, "", modeltest.Code("console", "$ cat missing.txt\nhello"), modeltest.Code("sh", "echo hello"))
-	s.ask("How?")
-	s.ask("/run")
-	Contains(t, s.asked, "sandbox: cat missing.txt [")
-	Contains(t, s.model.Last().Question(), "No such file", "It failed")
-	s.ask("/run")
-	Equal(t, len(s.model.Requests()), 2)
-	Contains(t, s.sent(nil, "Thanks."), "hello\n(exit status 0)")
-}
-
-func TestSQLRunsOnACopy(t *testing.T) {
-	s := start(t, "-- .gitignore --\n*.db\n")
-	db, err := sqlite.Open(s.Path("shop.db"), "journal_mode(wal)")
-	OK(t, err)
-	defer func() { _ = db.Close() }()
-	_, err = db.Exec("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, NULL), (2, 'x')")
-	OK(t, err)
-
-	s.model.Then(modeltest.Code("sql", "DELETE FROM t WHERE a = 2; SELECT * FROM t;"), modeltest.Code("sql", "VACUUM INTO '"+s.Path("out")+"'"))
-	s.ask("How?")
-	s.ask("/run shop.db")
-	Contains(t, s.events, "a | b\n1 | NULL")
-	var rows int
-	OK(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
-	Equal(t, rows, 2)
-
-	s.ask("/run")
-	Contains(t, s.model.Last().Question(), "no such table")
-	s.ask("/run")
-	Equal(t, s.View().IsFile("out"), false)
-	Contains(t, s.fails("/run ../home/x.db\n```sql\nSELECT 1\n```"), "no file of this workspace")
-}
-
-func mcpServer() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "greet.me"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct {
-		Name string `json:"name"`
-	},
-	) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "Hello " + in.Name + os.Getenv("MCP_ONLY_KEY") + " " + token}}}, nil, nil
-	})
-	return server
-}
-
-func serveMCP() {
-	_ = os.WriteFile("started", nil, 0o600)
-	_ = mcpServer().Run(context.Background(), &mcp.StdioTransport{})
-}
-
-func TestMCPServersNeedTrustAndPassTheGate(t *testing.T) {
-	self, _ := os.Executable()
-	handler := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
-		Equal(t, r.Header.Get("X-Team"), "blue")
-		return mcpServer()
-	}, nil)
-	web := httptest.NewServer(handler)
-	t.Cleanup(web.Close)
-	s := start(t, fmt.Sprintf(`-- .aiserve/config.toml --
-mcp.local = {command = [%q], env = {RUN_AS_MCP_SERVER = "1"}}
-mcp.web = {url = %q, headers = {X-Team = "blue"}}
-mcp.broken = {command = ["no-such-program"]}
-`, self, web.URL))
-	s.ask("Hello.")
-	s.ask("/trust")
-	Equal(t, s.View().IsFile("started"), false)
-
-	t.Setenv("MCP_ONLY_KEY", "canary")
-	s.choices = []string{"Run", "Run", ""}
-	results := s.use("local__greet_me", `{"name":"Ann"}`, "web__greet_me", `{"name":"Bo"}`, "local__greet_me", `{"name":"Cy"}`)
-	Contains(t, results[0], "Hello Ann MASKED_")
-	Contains(t, results[1], "Hello Bo")
-	Contains(t, results[2], "did not approve")
-	Contains(t, s.asked, `greet.me on the MCP server local: {"name":"Ann"}`)
-	Contains(t, s.notices(), `"broken" is not available`)
 }

@@ -10,7 +10,6 @@ import (
 	"log"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -100,30 +99,6 @@ func (a *Assistant) SetEditorSettings(settings map[string]any) {
 	a.sources.Store(&sources)
 }
 
-// Mask hides the secrets in text that a front end is about to store.
-func (a *Assistant) Mask(text string) string { return a.masker().Mask(text) }
-
-// rememberKeys has the user's own keys masked wherever they turn up. A short one is a local
-// server's stand-in, such as "lm-studio".
-func (a *Assistant) rememberKeys(keys []string) {
-	const shortestKey = 12
-	for _, key := range keys {
-		if len(key) >= shortestKey {
-			a.masker().Remember(key)
-		}
-	}
-}
-
-// rememberEnv has the values of a .env file masked wherever they turn up, as in a log or in git's history.
-func (a *Assistant) rememberEnv(path string) {
-	if !filepath.IsAbs(path) || !strings.Contains(filepath.Base(path), ".env") {
-		return
-	}
-	if text, err := workspace.ReadText(path); err == nil {
-		a.masker().LearnEnv(text)
-	}
-}
-
 // Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
 // text. An error means that there is no answer at all.
 func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, err error) {
@@ -148,15 +123,6 @@ func survive(err *error) {
 		*err = fmt.Errorf("internal error: %v", fault)
 	}
 }
-
-// maskedError keeps a server from echoing a key into a log.
-type maskedError struct {
-	message string
-	cause   error
-}
-
-func (e maskedError) Error() string { return e.message }
-func (e maskedError) Unwrap() error { return e.cause }
 
 // Close saves what is unsaved, and stops all background work.
 func (a *Assistant) Close() {

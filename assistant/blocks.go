@@ -37,7 +37,9 @@ func (t *running) block(argument string, suits func(edit.Block) bool) (edit.Bloc
 		return blocks[n-1], rest, nil
 	}
 	blocks = slices.DeleteFunc(blocks, func(b edit.Block) bool { return b.Unclosed != "" || strings.TrimSpace(b.Code) == "" || !suits(b) })
-	if len(blocks) != 1 {
+	if len(blocks) == 0 {
+		return edit.Block{}, "", errors.New("the last answer has no code block that this takes")
+	} else if len(blocks) > 1 {
 		return edit.Block{}, "", fmt.Errorf("the last answer has %d code blocks that this could mean: add the number of one, counting from 1", len(blocks))
 	}
 	return blocks[0], argument, nil

@@ -131,35 +131,3 @@ func TestCommitNeedsApprovalInEveryMode(t *testing.T) {
 	Equal(t, []string{count(), s.Git("log", "-1", "--format=%B")}, []string{"2", "Take a tithe\n\n#7 wants $(it).\n\n"})
 	Equal(t, s.Git("diff", "--name-only"), "cart.go\n")
 }
-
-func TestReadSendsAFileOnceAsItIsByThen(t *testing.T) {
-	s := start(t, shop+"-- my notes.md --\none\ntwo\n-- .env --\nA=canary\n")
-	Contains(t, s.ask(`/read price.go "my notes.md":2`).Text, "price.go (about ")
-	s.ask("/read go.mod")
-	Equal(t, s.model.Traffic(), "")
-	s.Replace("price.go", "tenth", "tithe")
-	Contains(t, s.sent(nil, "Well?"), "tithe", "two", "module shop")
-	Lacks(t, s.model.Last().Question(), "one\n")
-	Lacks(t, s.sent(nil, "And?"), "tithe")
-	s.ask("/read my notes.md")
-	for typed, want := range map[string]string{"": "write /read PATH", ".env": "hold secrets", "none.go": "none.go: no such file", "../x": "outside", "go.mod:9": "lines"} {
-		Contains(t, s.fails("/read "+typed), want)
-	}
-}
-
-func TestRunTakesATypedCommand(t *testing.T) {
-	needSandbox(t)
-	s := start(t, "-- a.db --\ntext\n")
-	s.ask("/run wc -c a.db; exit 3")
-	Contains(t, s.asked, "sandbox: wc -c a.db; exit 3 [")
-	s.ask("/run cat a.db")
-	Equal(t, s.model.Traffic(), "")
-	Contains(t, s.sent(nil, "Why?"), "5 a.db\n(exit status 3)", "cat a.db")
-	s.model.Then(modeltest.Say("We counted bytes."))
-	s.ask("/compact")
-	s.ask("/run echo after$((1+1))")
-	Contains(t, s.sent(nil, "And now?"), "We counted bytes.", "after2")
-	s.choices = []string{"Refuse"}
-	Contains(t, s.fails("/run touch b"), "did not approve")
-	Equal(t, s.View().IsFile("b"), false)
-}

@@ -62,8 +62,9 @@ func (t *running) pick(ctx context.Context, set edit.Set, singly bool) map[strin
 	chosen := map[string][]int{}
 	for _, change := range set {
 		whole := !singly && wants(change, "Apply the edit to "+exactly(change.Path)+"?")
-		for i := range change.Hunks() {
-			if whole || singly && wants(change.Only(i), fmt.Sprintf("Apply hunk %d of %d in %s?", i+1, change.Hunks(), exactly(change.Path))) {
+		hunks := change.Hunks()
+		for i := range hunks {
+			if whole || singly && wants(change.Only(i), fmt.Sprintf("Apply hunk %d of %d in %s?", i+1, hunks, exactly(change.Path))) {
 				chosen[change.Path] = append(chosen[change.Path], i)
 			}
 		}

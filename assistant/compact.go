@@ -23,7 +23,7 @@ const (
 // compactBefore summarises the turns that a question has no room for, and reports whether it
 // has. It is seldom needed, since compactAfter comes first.
 func (t *running) compactBefore(ctx context.Context, x *exchange) bool {
-	if x.dropped == 0 || x.entry.Replaces != "" {
+	if x.dropped == 0 || x.entry.Replaces != "" || !t.mayCompact(x) {
 		return false
 	}
 	return t.compactOlder(ctx, x, min(len(x.past.Turns), keptTurns(x.past.Turns, x.budget)))
@@ -33,6 +33,9 @@ func (t *running) compactBefore(ctx context.Context, x *exchange) bool {
 // Only the turn that passes the mark tries, so a summary that fails is not asked for on each.
 func (t *running) compactAfter(ctx context.Context) {
 	x := t.exchange
+	if !t.mayCompact(x) {
+		return
+	}
 	after := t.withOwnTurn()
 	mark := x.budget.Input * 7 / 10
 	if len(after.Turns)%maxCarriedTurns == 0 || after.Tokens() > mark && x.past.Tokens() <= mark {
@@ -45,10 +48,14 @@ func keptTurns(turns []history.Turn, budget prompt.Budget) int {
 	return min(max(len(prompt.Trim(turns, budget.Input/4)), 1), maxKeptTurns)
 }
 
+// mayCompact is false for a stand-in, whose small window is no reason to lose detail.
+func (t *running) mayCompact(x *exchange) bool {
+	return t.settings.AutoCompact && !x.models.fellBack() && x.question.model == "" && !x.question.fresh
+}
+
 func (t *running) compactOlder(ctx context.Context, x *exchange, keep int) bool {
 	_, turns := history.Summarised(t.entries)
-	// A stand-in's small window is no reason to lose detail, nor is one turn worth a call.
-	if !t.settings.AutoCompact || x.models.fellBack() || x.question.model != "" || x.question.fresh || len(turns)-keep < 2 {
+	if len(turns)-keep < 2 { // one turn is not worth a call
 		return false
 	}
 	err := t.compact(ctx, turns[:len(turns)-keep], x.budget, "")

@@ -42,6 +42,12 @@ func (t *running) compose(ctx context.Context, q question, endpoint provider.End
 	if err != nil {
 		return c, err
 	}
+	if focus == nil && !q.alone && t.code != t.home && t.Editor.RootOf(t.code.root) == "" {
+		t.code = t.home // the folder around a stray file is not searched in its place
+		if files, err = t.snapshot(ctx, q.needsIndex()); err != nil {
+			return c, err
+		}
+	}
 	c.budget, c.entry = t.budget(endpoint), history.NewEntry(t.outcome.Conversation, history.Question)
 	for _, each := range tools {
 		c.budget.Input -= prompt.ToolTokens(each.Tool)

@@ -238,3 +238,32 @@ func TestEachRootHasItsOwnHistory(t *testing.T) {
 	Contains(t, s.model.Last().Prompt(), "C = 1")
 	Lacks(t, s.model.Traffic(), s.Home)
 }
+
+func TestGoingBackKeepsWhatTheUserWroteIntoAnEarlierTurn(t *testing.T) {
+	for _, back := range []string{"/fork 2", "/retry 2", "/redo 2 Other."} {
+		s := start(t, "", modeltest.Say("The model's."))
+		for _, text := range []string{"One.", "Two.", "Three.", "/amend 1 Mine.", "/amend 3 Left behind.", back, "So?"} {
+			s.ask(text)
+		}
+		Contains(t, s.model.Last().Prompt(), "Mine.")
+		Lacks(t, s.model.Last().Prompt(), "The model's.", "Left behind.")
+	}
+}
+
+func TestATitleIsFoundWithOrWithoutItsAccents(t *testing.T) {
+	s := start(t, "")
+	s.ask("/new Café Uber")
+	Contains(t, s.ask("/search cafe über").Text, "Café Uber")
+}
+
+func TestInfoCountsOnlyWhatFitsTheWindow(t *testing.T) {
+	s := start(t, "")
+	s.second("small", "context_window = 1024")
+	s.ask(strings.Repeat("word ", 5000))
+	s.ask("/model small")
+	var size int
+	_, rest, _ := strings.Cut(strings.ReplaceAll(s.ask("/info").Text, ",", ""), "Tokens: about ")
+	_, err := fmt.Sscan(rest, &size)
+	OK(t, err)
+	Equal(t, size < 1024, true)
+}

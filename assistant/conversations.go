@@ -32,7 +32,7 @@ func conversationCommands() []Command {
 		{Name: "switch", Arguments: "NUMBER|ID|WORDS", Summary: "Go on with another conversation", run: (*running).switchTo},
 		{Name: "rename", Arguments: "TITLE", Summary: "Give this conversation a title", run: (*running).rename},
 		{Name: "delete", Arguments: "[NUMBER|ID|WORDS|CHECKPOINT]", Summary: "Delete this conversation, or another, for good", run: (*running).delete},
-		{Name: "fork", Arguments: "[N]", Summary: "Go on in a copy of this conversation, up to turn N", run: (*running).fork},
+		{Name: "fork", Arguments: "[N] [TITLE]", Summary: "Go on in a copy of this conversation, up to turn N", run: (*running).fork},
 		{Name: "save", Arguments: "NAME", Summary: "Keep a checkpoint of this conversation", run: (*running).saveCheckpoint},
 		{Name: "load", Arguments: "[NAME]", Summary: "Go on in a copy of a checkpoint, or list them", run: (*running).loadCheckpoint},
 		{Name: "export", Arguments: "PATH", Summary: "Write this conversation to a .md or .json file", run: (*running).export},

@@ -30,7 +30,7 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(Findin
 	}
 	sources := a.Sources()
 	settings, err := sources.Load(root)
-	a.rememberKeys(settings.Secrets())
+	a.rememberSecrets(root, settings)
 	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
 	for _, notice := range settings.Notices {
 		check("workspace", notice, nil)

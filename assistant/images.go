@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"aiserve/assistant/history"
 	"aiserve/assistant/model"
+	"aiserve/assistant/workspace"
 )
 
 // Image is a picture that goes with a question: a file, or else its bytes with a name.
@@ -29,8 +29,8 @@ const (
 // load reads the image. Its bytes must be a picture's, so this is no way to send another file.
 func (i Image) load(root, home string) (image model.Image, err error) {
 	if i.Path != "" {
-		if i.Data, err = readImage(userPath(i.Path, root, home)); err != nil {
-			return image, badTurn("cannot read the image: %w", err)
+		if i.Data, err = workspace.ReadStart(userPath(i.Path, root, home), maxImageBytes+1); err != nil {
+			return image, badTurn("cannot read the image %s: %w", i.Path, err)
 		}
 	}
 	image = model.Image{Name: Brief(filepath.Base(cmp.Or(i.Name, i.Path, "image")), TitleLength), Type: http.DetectContentType(i.Data), Data: i.Data}
@@ -40,19 +40,6 @@ func (i Image) load(root, home string) (image model.Image, err error) {
 		return image, badTurn("%s is larger than %d MB: scale it down", image.Name, maxImageBytes>>20)
 	}
 	return image, nil
-}
-
-// readImage reads no more than it takes to tell that a file is too large.
-func readImage(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, maxImageBytes+1))
 }
 
 // images returns those of the turn, and those that /image has attached since the last question.

@@ -130,7 +130,9 @@ func (t *running) info(ctx context.Context, _ string) (string, error) {
 		described = "none (" + t.assistant.Mask(err.Error()) + ")"
 	}
 	summary, recent := history.Summarised(t.entries)
-	past := prompt.Past{System: t.system(t.budget(endpoint).Rules), Summary: summary.Text, Turns: prompt.Carried(recent, endpoint.Window)}
+	budget := t.budget(endpoint)
+	past := prompt.Past{System: t.system(budget.Rules), Summary: summary.Text}
+	past.Turns = prompt.Trim(prompt.Carried(recent, endpoint.Window), budget.Input-past.Tokens())
 	return fmt.Sprintf("- Conversation: %s\n- Turns: %d, of which %d are summarised\n- Messages: %d, and the system prompt\n"+
 		"- Tokens: about %s go with the next question; so far %v\n- Model: %s\n",
 		t.outcome.Conversation, len(turns), len(turns)-len(recent), messages, ledger.Count(past.Tokens()), spent, described), nil

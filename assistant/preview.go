@@ -32,7 +32,7 @@ func (t *running) preview(ctx context.Context, text string, endpoint provider.En
 	if t.failure != nil {
 		return Preview{}, t.failure
 	}
-	request, err := t.compose(ctx, question{text: text, action: "Context"}, endpoint, nil)
+	request, err := t.compose(ctx, t.withPending(question{text: text, action: "Context"}), endpoint, nil)
 	return Preview{request.slices, slice.Total(request.slices), request.entry.Context}, err
 }
 

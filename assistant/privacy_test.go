@@ -103,3 +103,14 @@ MAIN=canary
 	Equal(t, len(s.model.Requests()), calls)
 	Lacks(t, s.model.Traffic()+s.stored(), "canary")
 }
+
+func TestTheFolderAroundAStrayFileThatCannotBeSentIsNotSearched(t *testing.T) {
+	s := start(t, shop+"-- ~/Downloads/letter.txt --\nThe discount is a canary.\n")
+	s.Write("~/Downloads/photo.bin", "\x00\x01")
+	for _, name := range []string{"~/Downloads/missing.go", "~/Downloads/photo.bin"} {
+		s.conversation = ""
+		Contains(t, s.sent(s.line(name, 1), "Where is the discount?"), "func Discounted")
+		Contains(t, s.notices(), "was not sent")
+	}
+	Lacks(t, s.model.Traffic(), "canary", "letter.txt")
+}

@@ -3,6 +3,7 @@ package assistant
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -56,6 +57,9 @@ func (a *Assistant) rootsFor(editor workspace.Editor, location *workspace.Locati
 	key := workspace.KeyOf(location.URI)
 	if root := editor.RootOf(key); root != "" {
 		return root, root
+	}
+	if _, err := os.Stat(key); err != nil && editor.Document(location.URI) == nil {
+		return home, home // a mistyped path is no reason to look through the folder that it names
 	}
 	code = workspace.FindRoot(filepath.Dir(key), a.userHome())
 	return cmp.Or(home, code), code

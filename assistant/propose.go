@@ -50,7 +50,7 @@ func (t *running) propose(ctx context.Context, set edit.Set, warning string) (st
 
 func sensitive(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
-		return slices.Contains([]string{".gitignore", ".husky", ".githooks", ".vscode", ".nvim.lua", ".dir-locals.el", ".helix"}, part)
+		return slices.Contains([]string{".gitignore", ".husky", ".githooks", ".vscode", ".zed", ".nvim.lua", ".nvimrc", ".exrc", ".dir-locals.el", ".helix"}, part)
 	})
 }
 

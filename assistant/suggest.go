@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -68,8 +67,7 @@ func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, locati
 	if _, err := view.ReadBuffer(document); err != nil {
 		return ""
 	}
-	a.rememberKeys(settings.Secrets())
-	a.rememberEnv(filepath.Join(root, ".env"))
+	a.rememberSecrets(root, settings)
 	l := &line{assistant: a, settings: settings, root: home, notice: func(topic, text string) {
 		if a.told.first(ledger.Day(time.Now()) + topic) {
 			notice(a.Mask(text))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ func (a *Assistant) begin(turn Turn, host Host) (*running, error) {
 	}
 	t.settings, t.failure = a.Sources().Load(t.home.root)
 	t.line = &line{assistant: a, root: t.home.root, notice: t.noticeOn}
-	a.rememberKeys(t.settings.Secrets())
+	a.rememberSecrets(t.home.root, t.settings)
 	t.findCode()
 
 	host.Emit(Event{Type: StartEvent, Conversation: t.outcome.Conversation, Root: t.code.root})
@@ -67,12 +66,12 @@ func (t *running) findCode() {
 		_, root := t.assistant.rootsFor(t.Editor, t.Location)
 		t.code = t.assistant.project(root)
 	}
-	t.assistant.rememberEnv(filepath.Join(t.code.root, ".env"))
 
 	// Code from a project that must stay on this computer does so in any conversation.
 	for _, root := range t.otherRoots() {
 		theirs, _ := t.assistant.Sources().Load(root) // if they cannot be read, neither can its code
 		t.settings.LocalOnly = t.settings.LocalOnly || theirs.LocalOnly
+		t.assistant.rememberSecrets(root, theirs)
 	}
 	t.line.settings = t.settings
 }

@@ -78,15 +78,15 @@ func lastIndex(entries []Entry, kind Kind) int {
 }
 
 // Rewound returns a log as it was before a question, but for what going back does not take
-// back: edits to files, and the choice of mode and model.
+// back: edits to files, the choice of mode and model, and the user's own answers to earlier turns.
 func Rewound(entries []Entry, question string) []Entry {
 	at := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == question })
 	if at < 0 {
 		return entries
 	}
-	kept := entries[:at:at]
+	kept, dropped := entries[:at:at], map[string]bool{}
 	for _, entry := range entries[at:] {
-		if lasting(entry.Kind) {
+		if dropped[entry.ID] = true; lasting(entry.Kind) || entry.Kind == Amend && !dropped[entry.Turn] {
 			kept = append(kept, entry)
 		}
 	}

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"aiserve/assistant/sqlite"
 )
@@ -74,13 +77,24 @@ func (s *Store) Search(query string, limit int) ([]Conversation, error) {
 			if latest, err = matches(db, word); err != nil {
 				return nil, err
 			}
+			bare := plain(word)
 			found = slices.DeleteFunc(found, func(c Conversation) bool {
-				return latest[c.number] == 0 && !strings.Contains(strings.ToLower(c.Title), word)
+				return latest[c.number] == 0 && !strings.Contains(plain(c.Title), bare)
 			})
 		}
 		found = found[:min(len(found), limit)]
 		return found, addExcerpts(db, found, latest, words[0])
 	})
+}
+
+// plain drops letter case and accents, as the index does.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 0x0300 && r <= 0x036F {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
 }
 
 // matches gives, for each conversation that holds a word, the latest entry that does.

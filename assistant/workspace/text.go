@@ -55,23 +55,42 @@ func asText(raw string) (string, error) {
 
 // readInto replaces raw's content with the bytes of a regular file.
 func readInto(raw *bytes.Buffer, path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return cause(err)
-	case !info.Mode().IsRegular():
-		return errors.New("it is not a regular file")
-	case info.Size() > MaxFileBytes:
+	size, err := regularSize(path)
+	if err != nil {
+		return err
+	} else if size > MaxFileBytes {
 		return fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
 	}
-	raw.Grow(int(info.Size()) + bytes.MinRead)
-	return fill(raw, path)
+	raw.Grow(int(size) + bytes.MinRead)
+	return fill(raw, path, MaxFileBytes)
+}
+
+// ReadStart returns at most limit bytes of a regular file, as they are.
+func ReadStart(path string, limit int64) ([]byte, error) {
+	var raw bytes.Buffer
+	_, err := regularSize(path)
+	if err == nil {
+		err = fill(&raw, path, limit)
+	}
+	return raw.Bytes(), err
+}
+
+func regularSize(path string) (int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, cause(err)
+	} else if !info.Mode().IsRegular() {
+		return 0, errors.New("it is not a regular file")
+	}
+	return info.Size(), nil
 }
 
 // Skim reads a listed file's bytes, which serve only to tell whether it is worth reading properly.
-func (v *View) Skim(raw *bytes.Buffer, name string) error { return fill(raw, v.Root+"/"+name) }
+func (v *View) Skim(raw *bytes.Buffer, name string) error {
+	return fill(raw, v.Root+"/"+name, MaxFileBytes)
+}
 
-func fill(raw *bytes.Buffer, path string) error {
+func fill(raw *bytes.Buffer, path string, limit int64) error {
 	// Asking for no blocking spares the calls that would set it, and makes a pipe harmless.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -79,7 +98,7 @@ func fill(raw *bytes.Buffer, path string) error {
 	}
 	defer func() { _ = file.Close() }()
 	raw.Reset()
-	_, err = raw.ReadFrom(io.LimitReader(file, MaxFileBytes))
+	_, err = raw.ReadFrom(io.LimitReader(file, limit))
 	return cause(err)
 }
 

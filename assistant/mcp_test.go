@@ -1,0 +1,57 @@
+package assistant_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func mcpServer() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	mcp.AddTool(server, &mcp.Tool{Name: "greet.me"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct {
+		Name string `json:"name"`
+	},
+	) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "Hello " + in.Name + os.Getenv("MCP_ONLY_KEY") + " " + token}}}, nil, nil
+	})
+	return server
+}
+
+func serveMCP() {
+	_ = os.WriteFile("started", nil, 0o600)
+	_ = mcpServer().Run(context.Background(), &mcp.StdioTransport{})
+}
+
+func TestMCPServersNeedTrustAndPassTheGate(t *testing.T) {
+	self, _ := os.Executable()
+	handler := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		Equal(t, r.Header.Get("X-Team"), "blue")
+		return mcpServer()
+	}, nil)
+	web := httptest.NewServer(handler)
+	t.Cleanup(web.Close)
+	s := start(t, fmt.Sprintf(`-- .aiserve/config.toml --
+mcp.local = {command = [%q], env = {RUN_AS_MCP_SERVER = "1"}}
+mcp.web = {url = %q, headers = {X-Team = "blue"}}
+mcp.broken = {command = ["no-such-program"]}
+`, self, web.URL))
+	s.ask("Hello.")
+	s.ask("/trust")
+	Equal(t, s.View().IsFile("started"), false)
+
+	t.Setenv("MCP_ONLY_KEY", "canary")
+	s.choices = []string{"Run", "Run", ""}
+	results := s.use("local__greet_me", `{"name":"Ann"}`, "web__greet_me", `{"name":"Bo"}`, "local__greet_me", `{"name":"Cy"}`)
+	Contains(t, results[0], "Hello Ann MASKED_")
+	Contains(t, results[1], "Hello Bo")
+	Contains(t, results[2], "did not approve")
+	Contains(t, s.asked, `greet.me on the MCP server local: {"name":"Ann"}`)
+	Contains(t, s.notices(), `"broken" is not available`)
+}

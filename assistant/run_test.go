@@ -1,0 +1,110 @@
+package assistant_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/sqlite"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func TestAlwaysAllowCoversOneExactCommandInOneWorkspace(t *testing.T) {
+	needSandbox(t)
+	t.Setenv("SOME_API_KEY", "canary")
+	s := start(t, "-- key.txt --\n"+token+"\n")
+	s.choices = []string{"Always allow"}
+	line := "cat key.txt; echo $SOME_API_KEY; exit 3"
+	Contains(t, s.use("run", command(line)), "MASKED_", "(exit status 3)")
+	s.restart()
+	s.use("run", command(line))
+	Equal(t, len(s.asked), 0)
+
+	s.choices = []string{"", "", ""}
+	s.use("run", command(line+" && touch x"), "run", command(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
+	Contains(t, s.asked, "&& touch x", `\n\x1b[2Ktouch x`, "WITH THE NETWORK")
+	Lacks(t, s.model.Traffic(), "canary", token)
+
+	other := start(t, "")
+	other.env["HOME"] = s.Home
+	other.use("run", command(line))
+	Equal(t, len(other.asked), 1)
+}
+
+func TestATrustedCheckSendsFailuresBackABoundedNumberOfTimes(t *testing.T) {
+	needSandbox(t)
+	s, _, _ := editing(t, modeltest.Code("go", newTotal))
+	s.Write(".aiserve/config.toml", `check = "grep 'sum := 2' cart.go || { echo want two; exit 1; }"`)
+	s.at(s.Marked, "/edit start later")
+	Equal(t, len(s.model.Requests()), 1)
+
+	s.ask("/trust")
+	starting := func(n string) modeltest.Script { return modeltest.Code("go", strings.Replace(newTotal, "1", n, 1)) }
+	s.model.Then(starting("3"), starting("2"))
+	s.at(s.Marked, "/edit start later")
+	Contains(t, s.model.Last().Question(), "want two", "sum := 3")
+	Contains(t, s.buffer("cart.go"), "sum := 2")
+
+	s.model.Forget()
+	s.model.Then(starting("4"), starting("5"), starting("6"), starting("7"))
+	s.at(s.Marked, "/edit start later")
+	Contains(t, s.notices(), "still fails")
+	Equal(t, len(s.model.Requests()), 3)
+}
+
+func TestRunFeedsAShellBlockBack(t *testing.T) {
+	needSandbox(t)
+	s := start(t, "", modeltest.Code("console", "$ cat missing.txt\nhello"), modeltest.Code("sh", "echo hello"))
+	s.ask("How?")
+	s.ask("/run")
+	Contains(t, s.asked, "sandbox: cat missing.txt [")
+	Contains(t, s.model.Last().Question(), "No such file", "It failed")
+	s.ask("/run")
+	Equal(t, len(s.model.Requests()), 2)
+	Contains(t, s.sent(nil, "Thanks."), "hello\n(exit status 0)")
+}
+
+func TestSQLRunsOnACopy(t *testing.T) {
+	s := start(t, "-- .gitignore --\n*.db\n")
+	db, err := sqlite.Open(s.Path("shop.db"), "journal_mode(wal)")
+	OK(t, err)
+	defer func() { _ = db.Close() }()
+	_, err = db.Exec("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, NULL), (2, 'x')")
+	OK(t, err)
+
+	s.model.Then(modeltest.Code("sql", "DELETE FROM t WHERE a = 2; SELECT * FROM t;"), modeltest.Code("sql", "VACUUM INTO '"+s.Path("out")+"'"))
+	s.ask("How?")
+	s.ask("/run shop.db")
+	Contains(t, s.events, "a | b\n1 | NULL")
+	var rows int
+	OK(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
+	Equal(t, rows, 2)
+
+	s.ask("/run")
+	Contains(t, s.model.Last().Question(), "no such table")
+	s.ask("/run")
+	Equal(t, s.View().IsFile("out"), false)
+	s.Write(".gitignore", "data/\n")
+	s.Write(".aiserveignore", "users.db\n")
+	s.Write("data/users.db", "")
+	Contains(t, s.fails("/run data/users.db\n```sql\nSELECT 1\n```"), "may be read")
+	Contains(t, s.fails("/run ../home/x.db\n```sql\nSELECT 1\n```"), "no file of this workspace")
+}
+
+func TestRunTakesATypedCommand(t *testing.T) {
+	needSandbox(t)
+	s := start(t, "-- a.db --\ntext\n")
+	s.ask("/run wc -c a.db; exit 3")
+	Contains(t, s.asked, "sandbox: wc -c a.db; exit 3 [")
+	s.ask("/run cat a.db")
+	Equal(t, s.model.Traffic(), "")
+	Contains(t, s.sent(nil, "Why?"), "5 a.db\n(exit status 3)", "cat a.db")
+	s.model.Then(modeltest.Say("We counted bytes."))
+	s.ask("/compact")
+	s.ask("/run echo after$((1+1))")
+	Contains(t, s.sent(nil, "And now?"), "We counted bytes.", "after2")
+	s.choices = []string{"Refuse"}
+	Contains(t, s.fails("/run touch b"), "did not approve")
+	Equal(t, s.View().IsFile("b"), false)
+}
