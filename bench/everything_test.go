@@ -93,6 +93,8 @@ func BenchmarkEverything(b *testing.B) {
 			s := site{program, makeRoot(b, size.copies), b.TempDir(), modeltest.New(b)}
 			OK(b, sourcesAt(s.home).Allow(s.root, "sandbox\ntrue"))
 			all := features(b, s.root, fillHistory(b, s.home, s.root, 1, size.turns))
+			b.Run("git status", func(b *testing.B) { timeTool(b, s.root, "git", "status", "--short") })
+			b.Run("ripgrep", func(b *testing.B) { timeTool(b, s.root, "rg", "-n", "SilenceUsage", ".") })
 			for _, front := range fronts {
 				b.Run(front.name, func(b *testing.B) {
 					call := front.start(b, s)
@@ -122,6 +124,19 @@ func (f feature) time(b *testing.B, s site, call caller) {
 		if f.then != "" {
 			Contains(b, call("aiserve/chat", object{"text": f.then}).Raw, "is undone")
 		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(milliseconds(times), "ms")
+}
+
+// timeTool shows what it costs a well-made program to check every file, or to read them.
+func timeTool(b *testing.B, root, program string, args ...string) {
+	var times []time.Duration
+	for b.Loop() {
+		command, started := exec.Command(program, args...), time.Now()
+		command.Dir = root
+		OK(b, command.Run())
+		times = append(times, time.Since(started))
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(milliseconds(times), "ms")

@@ -17,7 +17,8 @@ type folder struct {
 	above *folder
 	total int // of the files anywhere below it
 	worth float64
-	names []string // of the files directly in it, the most telling first
+	files []*index.File // directly in it
+	names []string      // of those, the most telling first
 }
 
 // foldersOf sums up top and each folder under it.
@@ -40,7 +41,7 @@ func foldersOf(files []*index.File, top string) (folders []*folder) {
 			own = folderAt(dir)
 		}
 		prominence := index.Prominence(file)
-		own.total, own.worth = own.total+1, own.worth+prominence*prominence
+		own.files, own.total, own.worth = append(own.files, file), own.total+1, own.worth+prominence*prominence
 	}
 	for _, f := range slices.Backward(folders) {
 		if f.above != nil {
@@ -55,12 +56,12 @@ func folderOf(name string) string {
 	return cmp.Or(name[:max(strings.LastIndexByte(name, '/'), 0)], ".")
 }
 
-// namesIn checks each name again, since a file may have become private after it was listed.
-func (g *gatherer) namesIn(files []*index.File, dir string) []string {
+// namesOf checks each name again, since a file may have become private after it was listed.
+func (g *gatherer) namesOf(files []*index.File) []string {
 	var telling, others []string
-	for _, file := range index.Under(files, dir) {
+	for _, file := range files {
 		switch {
-		case folderOf(file.Path) != dir || g.files.Withheld(file.Path, false) != nil:
+		case g.files.Withheld(file.Path, false) != nil:
 		case index.Prominence(file) == 1:
 			telling = append(telling, path.Base(file.Path))
 		default:
@@ -89,7 +90,7 @@ func (g *gatherer) treeOf(files []*index.File, top string, limit int) string {
 	shown := slices.Clone(folders[:min(len(folders), max(1, count))])
 	shown = slices.DeleteFunc(shown, func(f *folder) bool { return g.files.Withheld(f.path, true) != nil })
 	for _, f := range shown {
-		f.names = g.namesIn(files, f.path)
+		f.names = g.namesOf(f.files)
 	}
 	slices.SortFunc(shown, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	text := ""

@@ -35,7 +35,7 @@ func TestTheScanTellsADeclarationFromAUse(t *testing.T) {
 		"    public List<Item> Target(int x) {": true, "static int *Target(void)": true, "Target(int x)\n{": true,
 		"\tx := Target()": false, "        return Target(x);": false, "        a.Target(x)": false, "// Target(x) is": false,
 	} {
-		if got := scan([]byte(text)).has(hash("Target"), declaring); got != want {
+		if got := scan([]byte(text)).has(probeOf(hash("Target"), declaring)); got != want {
 			t.Errorf("%q: %v", text, got)
 		}
 	}

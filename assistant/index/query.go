@@ -9,9 +9,9 @@ import (
 // Mentioning keeps the files that may hold every one of words. No file that does is dropped.
 func Mentioning(files []*File, words ...string) []*File {
 	for _, word := range words {
-		h, kept := hashOfName(word), []*File(nil)
+		wanted, kept := probeOf(hashOfName(word), anywhere), []*File(nil)
 		for _, file := range files {
-			if file.words.has(h, anywhere) {
+			if file.words.has(wanted) {
 				kept = append(kept, file)
 			}
 		}
@@ -28,9 +28,9 @@ func Declaring(files []*File, language *extractors.Language, name string) (ranke
 	for _, file := range Mentioning(files, name) {
 		switch {
 		case file.Language == nil || language != nil && !language.Related(file.Language):
-		case file.words.has(h, declaring):
+		case file.words.has(probeOf(h, declaring)):
 			tiers[0] = append(tiers[0], file)
-		case file.words.has(h, leading):
+		case file.words.has(probeOf(h, leading)):
 			tiers[1] = append(tiers[1], file)
 		default:
 			tiers[2] = append(tiers[2], file)
@@ -41,7 +41,8 @@ func Declaring(files []*File, language *extractors.Language, name string) (ranke
 
 // Naming keeps the files that may declare a name with this stem in it.
 func Naming(files []*File, stem string) []*File {
-	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !f.words.has(hash(stem), inName) })
+	wanted := probeOf(hash(stem), inName)
+	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !f.words.has(wanted) })
 }
 
 // hashOfName hashes the first word that a scan would see in a name such as $el, #count or empty?.

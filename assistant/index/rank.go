@@ -50,10 +50,11 @@ func Rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 
 // strengthsOf says how strongly each file holds each stem, a row for each file.
 func strengthsOf(files []*File, stems []string) []float32 {
-	forms := make([][]uint64, len(stems))
+	forms := make([][]probe, len(stems)) // first as a part of a name
 	for i, stem := range stems {
+		forms[i] = []probe{probeOf(hash(stem), inName)}
 		for ending := range strings.SplitSeq(",s,e,es,y,ies,ed,ing,er,ate,ation", ",") {
-			forms[i] = append(forms[i], hash(stem+ending))
+			forms[i] = append(forms[i], probeOf(hash(stem+ending), anywhere))
 		}
 	}
 	const batch = 256
@@ -68,10 +69,10 @@ func strengthsOf(files []*File, stems []string) []float32 {
 	return strengths
 }
 
-func strength(file *File, stem string, forms []uint64) (total float32) {
-	if file.words.has(forms[0], inName) {
+func strength(file *File, stem string, forms []probe) (total float32) {
+	if file.words.has(forms[0]) {
 		total = 2
-	} else if slices.ContainsFunc(forms, func(h uint64) bool { return file.words.has(h, anywhere) }) {
+	} else if slices.ContainsFunc(forms[1:], file.words.has) {
 		total = 1
 	}
 	if total > 0 && strings.Contains(strings.ToLower(file.Path), stem) && slices.Contains(Parts(file.Path), stem) {

@@ -39,24 +39,23 @@ func hash[T string | []byte](word T) uint64 {
 
 func (f filter) slots() int { return len(f) / 8 }
 
-func (f filter) place(h uint64, how sight) (slot []byte, mask uint64) {
+// probe is where a word, seen in one way, goes in a filter of any size.
+type probe struct{ place, mask uint64 }
+
+func probeOf(h uint64, how sight) probe {
 	high, low := bits.Mul64(h^uint64(how), 0xD6E8FEB86659FD93)
 	h = high ^ low
-	return f[(h>>32)*uint64(f.slots())>>32*8:], 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)
+	return probe{h >> 32, 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)}
 }
 
-func (f filter) add(h uint64, how sight) {
-	slot, mask := f.place(h, how)
-	little.PutUint64(slot, little.Uint64(slot)|mask)
+func (f filter) slot(p probe) []byte { return f[p.place*uint64(f.slots())>>32*8:] }
+
+func (f filter) add(p probe) {
+	slot := f.slot(p)
+	little.PutUint64(slot, little.Uint64(slot)|p.mask)
 }
 
-func (f filter) has(h uint64, how sight) bool {
-	if len(f) == 0 {
-		return false
-	}
-	slot, mask := f.place(h, how)
-	return little.Uint64(slot)&mask == mask
-}
+func (f filter) has(p probe) bool { return len(f) > 0 && little.Uint64(f.slot(p))&p.mask == p.mask }
 
 type keyword struct {
 	hash     uint64
@@ -97,7 +96,7 @@ func scan(text []byte) filter {
 			if c == '\n' {
 				lineStart = i + 1
 			} else if c >= ideographStart {
-				f.add(hash(text[i:min(i+6, len(text))]), anywhere) // these scripts have no spaces: take pairs
+				f.add(probeOf(hash(text[i:min(i+6, len(text))]), anywhere)) // these scripts have no spaces: take pairs
 				i += 2
 			}
 			i++
@@ -110,19 +109,19 @@ func scan(text []byte) filter {
 		if c <= '9' {
 			continue
 		}
-		f.add(h, anywhere)
+		f.add(probeOf(h, anywhere))
 		called := i < len(text) && (text[i] == '(' || text[i] == '<')
 		switch first := previousEnd < lineStart; {
 		case first && start-lineStart > 4, first && start > lineStart && text[start-1] > ' ':
 		case first && (start > lineStart || !called):
 			if start-lineStart < 2 || text[lineStart] == ' ' {
-				f.add(h, leading)
+				f.add(probeOf(h, leading))
 			}
 		case !first && start-previousEnd == 1 && previous.hash != 0 && !previous.declares:
 		case first, previous.declares && start-previousEnd == 1, called && afterType(text[previousEnd:start], text[lineStart] > ' '):
-			f.add(h, declaring)
+			f.add(probeOf(h, declaring))
 			for _, part := range Parts(string(text[start:i])) {
-				f.add(hash(part), inName)
+				f.add(probeOf(hash(part), inName))
 			}
 		}
 		if previousEnd, previous = i, known[h>>20%1024]; previous.hash != h {
