@@ -54,7 +54,7 @@ func (g *gatherer) addMatches() {
 	terms, matches := index.Rank(files, stems[:min(len(stems), maxTerms)], maxSearchFiles)
 	hits := g.bestHits(terms, matches, followUp)
 	if len(stems) > 0 && g.files.Partial() {
-		g.notice("Only the files nearest to the root were searched: the workspace is very large, or is still being indexed.")
+		g.notice("Some files may not have been searched: the workspace is very large, or is still being indexed.")
 	}
 	if len(hits) == 0 && !followUp && len(g.Question) > longestGreeting {
 		g.addReadme(files)

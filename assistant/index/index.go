@@ -109,21 +109,19 @@ func (x *Index) start(view *workspace.View) *run {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.running == nil {
-		x.running = &run{sweep: sweep{view: view, old: x.listing.Load()}, asked: time.Now(), ended: make(chan struct{})}
+		x.running = &run{sweep: sweep{view: view}, asked: time.Now(), ended: make(chan struct{})}
 		go x.run(x.running)
 	}
 	return x.running
 }
 
 func (x *Index) run(current *run) {
-	old := current.old
+	last := x.listing.Load()
+	old := last
 	if old == nil {
-		current.old = &listing{files: load(x.Path)}
+		old = &listing{files: load(x.Path)}
 	}
-	// A listing that Close has cut short would replace a whole one on disk.
-	if fresh := current.run(x.context()); current.listed {
-		x.publish(&current.sweep, old, fresh)
-	}
+	x.publish(&current.sweep, last, current.run(x.context(), old))
 	x.mu.Lock()
 	x.running = nil
 	x.mu.Unlock()
@@ -160,10 +158,10 @@ func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Ti
 	if last != nil && current.asked.Before(since) && wait(ctx, current.ended, maxWait) {
 		current = x.start(view)
 	}
-	ended := wait(ctx, current.ended, time.Until(current.asked.Add(maxWait)))
-	if last = x.listing.Load(); last == nil {
+	if !wait(ctx, current.ended, time.Until(current.asked.Add(maxWait))) {
 		return &listing{files: current.soFar(), partial: true}
-	} else if ended && !last.slow() {
+	}
+	if last = x.listing.Load(); !last.slow() {
 		wait(ctx, x.changes.update(x.context(), view), maxGitWait)
 	}
 	return last
@@ -176,11 +174,8 @@ func (x *Index) glance(ctx context.Context, view *workspace.View, last *listing)
 	for _, name := range slices.Concat(view.OpenFiles(), x.changes.list()) {
 		busy[path.Dir(name)] = true
 	}
-	s := &sweep{view: view, old: last, trusts: func(dir string) bool { return !busy[dir] }}
-	fresh := s.run(ctx)
-	if !s.listed {
-		return last
-	}
+	s := &sweep{view: view, trusts: func(dir string) bool { return !busy[dir] }}
+	fresh := s.run(ctx, last)
 	fresh.took, fresh.ended = last.took, last.ended
 	if x.publish(s, last, fresh); ctx.Err() != nil {
 		x.start(view) // for the files that there was no time to scan

@@ -7,13 +7,15 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"aiserve/extractors"
 )
 
 // listing is the result of a sweep. It is immutable.
 type listing struct {
 	files    []*File // by path
 	folders  map[string]*folder
-	partial  bool // some files are missing, or were not scanned
+	partial  bool // some files were not checked, or not scanned
 	gitStamp string
 
 	// Of the last sweep that checked every file.
@@ -34,16 +36,16 @@ type folder struct {
 	folders []string // in the order of their files' paths
 }
 
-// flatten appends the files under dir, by path.
-func flatten(files []*File, folders map[string]*folder, dir string) []*File {
+// flatten appends the files under dir, by path. For a folder that was not visited it takes those of old.
+func flatten(files []*File, folders map[string]*folder, old []*File, dir string) []*File {
 	top := folders[dir]
 	if top == nil {
-		return files
+		return append(files, Under(old, dir)...)
 	}
 	rest := top.files
 	for _, below := range top.folders {
 		before, _ := find(rest, below+"/")
-		files, rest = flatten(append(files, rest[:before]...), folders, below), rest[before:]
+		files, rest = flatten(append(files, rest[:before]...), folders, old, below), rest[before:]
 	}
 	return append(files, rest...)
 }
@@ -62,12 +64,12 @@ func Under(files []*File, dir string) []*File {
 	return files[start:end]
 }
 
-// current returns the listed file, if it still has this stamp.
-func current(files []*File, name string, now stamp) *File {
-	if i, found := find(files, name); found && files[i].stamp.is(now) {
+// lookUp returns a listed file, or one that knows nothing.
+func lookUp(files []*File, name string) *File {
+	if i, found := find(files, name); found {
 		return files[i]
 	}
-	return nil
+	return &File{Path: name, Language: extractors.ForPath(name)}
 }
 
 var nameSeed = maphash.MakeSeed()

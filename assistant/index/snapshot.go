@@ -138,7 +138,7 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	files, known, now := make([]*File, len(entries)), s.listing().files, time.Now()
 	workspace.InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
 		if info, err := entries[i].Info(); err == nil {
-			if files[i] = current(known, entries[i].Path, stampOf(info, now)); files[i] == nil {
+			if files[i] = lookUp(known, entries[i].Path); !files[i].stamp.is(stampOf(info, now)) {
 				files[i] = scanFile(s.View, entries[i].Path, info, now, buffer)
 			}
 		}
@@ -162,7 +162,7 @@ func (s *Snapshot) WithSuffix(suffix string) (names []string) {
 
 func (s *Snapshot) listing() *listing { return cmp.Or(s.caughtUp, s.index.listing.Load(), &listing{}) }
 
-// Partial reports whether some files are missing from Files, or have not been scanned.
+// Partial reports whether some of the workspace has not been checked, or not scanned.
 func (s *Snapshot) Partial() bool { return s.listing().partial }
 
 func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*File {

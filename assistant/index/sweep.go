@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"aiserve/assistant/workspace"
-	"aiserve/extractors"
 )
 
 // The limits of one sweep. Folders are visited level by level, so what is left out is deepest.
@@ -23,10 +22,10 @@ const (
 	maxSweepTime  = 30 * time.Second
 )
 
-// sweep lists the root, and then scans the files that are new or have changed since old.
+// sweep lists the root, and scans the files that are new or have changed since an old listing.
+// What it has not reached stays as it was there, so it can be stopped or used at any moment.
 type sweep struct {
 	view *workspace.View
-	old  *listing
 	// trusts, if set, says of a folder whether its own timestamp can speak for its files'.
 	trusts func(dir string) bool
 
@@ -34,16 +33,16 @@ type sweep struct {
 	room    atomic.Int64 // for more entries
 	scanned atomic.Int64 // bytes, counting fileCost for each file
 	partial atomic.Bool
-	listed  bool // it was not stopped before it had seen every folder that there is room for
 
 	mu      sync.Mutex
+	old     *listing
 	folders map[string]*folder
 }
 
 // fileCost is as many bytes as take as long to scan as a file does to open.
 const fileCost = 2 << 10
 
-// unscanned is a file whose place in a folder is held by a File with no words.
+// unscanned is a file whose place in a folder is held by what was known of it.
 type unscanned struct {
 	place **File
 	info  fs.FileInfo
@@ -55,24 +54,40 @@ type subfolder struct {
 	info fs.FileInfo
 }
 
-func (s *sweep) run(ctx context.Context) *listing {
+// earlyScans is how many files are scanned on the way. The others wait until all have been listed,
+// since the names alone serve most questions.
+const earlyScans = 2000
+
+func (s *sweep) run(ctx context.Context, old *listing) *listing {
 	s.started = time.Now()
 	if s.room.Store(maxFiles); s.view.HoldsHome() {
 		s.room.Store(maxHomeFiles)
 	}
-	fresh := &listing{gitStamp: s.view.GitStamp(), folders: make(map[string]*folder, len(s.old.folders))}
+	fresh := &listing{gitStamp: s.view.GitStamp(), folders: make(map[string]*folder, len(old.folders))}
 	s.mu.Lock()
-	s.folders = fresh.folders
+	s.old, s.folders = old, fresh.folders
 	s.mu.Unlock()
 
-	work := slices.Concat(slices.Collect(workspace.Descend(subfolder{path: "."}, func(next subfolder) ([]unscanned, []subfolder) {
+	var later []unscanned
+	var scanning time.Duration
+	early := earlyScans
+	for work := range workspace.Descend(subfolder{path: "."}, func(next subfolder) ([]unscanned, []subfolder) {
 		if s.exhausted(ctx, s.room.Load() <= 0) {
 			return nil, nil
 		}
 		return s.visit(next)
-	}))...)
-	s.listed, fresh.took = ctx.Err() == nil, time.Since(s.started)
+	}) {
+		n, paused := min(early, len(work)), time.Now()
+		s.scan(ctx, work[:n])
+		early, later, scanning = early-n, append(later, work[n:]...), scanning+time.Since(paused)
+	}
+	fresh.took = time.Since(s.started) - scanning
+	s.scan(ctx, later)
+	fresh.files, fresh.partial, fresh.ended = s.soFar(), s.partial.Load(), time.Now()
+	return fresh
+}
 
+func (s *sweep) scan(ctx context.Context, work []unscanned) {
 	workspace.InParallel(len(work), func(i int, buffer *bytes.Buffer) {
 		if !s.exhausted(ctx, s.scanned.Load() > maxSweepBytes) {
 			file := scanFile(s.view, (*work[i].place).Path, work[i].info, s.started, buffer)
@@ -82,8 +97,6 @@ func (s *sweep) run(ctx context.Context) *listing {
 			*work[i].place = file
 		}
 	})
-	fresh.files, fresh.partial, fresh.ended = s.soFar(), s.partial.Load(), time.Now()
-	return fresh
 }
 
 func (s *sweep) exhausted(ctx context.Context, full bool) bool {
@@ -98,11 +111,10 @@ func (s *sweep) exhausted(ctx context.Context, full bool) bool {
 func (s *sweep) soFar() []*File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	count := 0
-	for _, each := range s.folders {
-		count += len(each.files)
+	if s.old == nil {
+		return nil
 	}
-	return flatten(make([]*File, 0, count), s.folders, ".")
+	return flatten(make([]*File, 0, len(s.old.files)), s.folders, s.old.files, ".")
 }
 
 func (s *sweep) visit(at subfolder) (work []unscanned, below []subfolder) {
@@ -142,10 +154,7 @@ func (s *sweep) list(dir string, into *folder) (work []unscanned, below []subfol
 		info, _ := entry.Info() // it has been taken already
 		if entry.IsDir() {
 			below, into.folders = append(below, subfolder{entry.Path, info}), append(into.folders, entry.Path)
-		} else if same := current(old, entry.Path, stampOf(info, s.started)); same != nil {
-			into.files = append(into.files, same)
-		} else {
-			into.files = append(into.files, &File{Path: entry.Path, Language: extractors.ForPath(entry.Path)})
+		} else if into.files = append(into.files, lookUp(old, entry.Path)); !into.files[len(into.files)-1].stamp.is(stampOf(info, s.started)) {
 			work = append(work, unscanned{&into.files[len(into.files)-1], info})
 		}
 	}

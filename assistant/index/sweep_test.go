@@ -36,7 +36,7 @@ func describe(files []*File) (lines []string) {
 }
 
 func swept(ctx context.Context, view *workspace.View, old *listing) *listing {
-	return (&sweep{view: view, old: old}).run(ctx)
+	return (&sweep{view: view}).run(ctx, old)
 }
 
 func TestAGlanceFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
@@ -96,12 +96,19 @@ func (c countdown) Err() error {
 	return nil
 }
 
-func TestASweepThatIsStoppedIsPartialAndTheNextGoesOn(t *testing.T) {
+func TestASweepThatIsStoppedKeepsWhatWasKnownAndTheNextGoesOn(t *testing.T) {
 	w := Make(t, "-- a.go --\nneedle\n-- deep/b.go --\nneedle\n")
 	age(t, w.Root, yesterday(0))
-	first := swept(countdown{t.Context(), new(4)}, w.View(), &listing{})
-	Equal(t, fmt.Sprint(paths(first.files), paths(Mentioning(first.files, "needle")), first.partial), "[a.go deep/b.go] [a.go] true")
+	summary := func(l *listing) string {
+		return fmt.Sprint(paths(l.files), paths(Mentioning(l.files, "needle")), l.partial)
+	}
+	first := swept(countdown{t.Context(), new(3)}, w.View(), &listing{})
+	Equal(t, summary(first), "[a.go deep/b.go] [a.go] true")
 
-	next := swept(t.Context(), w.View(), first)
-	Equal(t, fmt.Sprint(paths(Mentioning(next.files, "needle")), next.files[0] == first.files[0], next.partial), "[a.go deep/b.go] true false")
+	whole := swept(t.Context(), w.View(), first)
+	Equal(t, summary(whole), "[a.go deep/b.go] [a.go deep/b.go] false")
+	Equal(t, whole.files[0] == first.files[0], true)
+
+	w.Write("a.go", "other")
+	Equal(t, summary(swept(countdown{t.Context(), new(2)}, w.View(), whole)), "[a.go deep/b.go] [deep/b.go] true")
 }
