@@ -70,7 +70,7 @@ func (s *server) initialize(params initializeParams) (any, error) {
 			},
 			InlineCompletionProvider: protocol.Boolean(true),
 			CodeActionProvider:       protocol.Boolean(true),
-			ExecuteCommandProvider:   protocol.ExecuteCommandOptions{Commands: []string{askCommand, sendCommand, stopCommand, resumeCommand, chooseCommand}},
+			ExecuteCommandProvider:   protocol.ExecuteCommandOptions{Commands: []string{sendCommand, stopCommand, resumeCommand, askCommand, chooseCommand}},
 			Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 				Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 			}},

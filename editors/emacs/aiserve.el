@@ -39,10 +39,13 @@
   '(:success t))
 
 (defun aiserve ()
-  "Start aiserve for this buffer's project and major mode."
+  "Start aiserve for this buffer's project."
   (interactive)
+  (when (eq major-mode 'fundamental-mode)
+    (user-error "Eglot serves no buffer in Fundamental mode; choose another, such as M-x prog-mode"))
+  ;; One server for all modes: a file that it is not shown is read and edited on disk.
   (let ((eglot-server-programs
-         `(((,major-mode aiserve-answer-mode) . (aiserve-server "aiserve" "--stdio")))))
+         `(((,major-mode prog-mode text-mode conf-mode) . (aiserve-server "aiserve" "--stdio")))))
     (call-interactively #'eglot)))
 
 (provide 'aiserve)

@@ -22,9 +22,13 @@
   (seq-find (lambda (buffer) (eq (buffer-local-value 'major-mode buffer) 'aiserve-answer-mode)) (buffer-list)))
 
 (find-file "cart.go")
+(fundamental-mode)
+(unless (condition-case nil (progn (aiserve) nil) (user-error t))
+  (error "A server was started that Eglot would not use"))
 (prog-mode)
 (forward-line 2)
-(aiserve)
+(with-current-buffer (find-file-noselect "notes.txt") ; one server is for all modes
+  (aiserve))
 (test-wait "the server" #'eglot-managed-p)
 (test-pick "Explain")
 (test-wait "the document" #'test-answer)

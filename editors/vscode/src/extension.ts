@@ -55,7 +55,8 @@ export function activate(context: vscode.ExtensionContext): void {
         return chat.retry(message.key);
       case "complete": {
         // A failure shows when the question is sent.
-        const found = await server.request("aiserve/complete", { text: message.text }).catch(() => undefined);
+        const params = { text: message.text, conversation: chat.conversation, location: editor.location() };
+        const found = await server.request("aiserve/complete", params).catch(() => undefined);
         panel.tell({ type: "completions", text: message.text, items: found?.items ?? [] });
         return;
       }

@@ -9,7 +9,7 @@ export interface Methods {
   "aiserve/rename": [Placed & { conversation: string; title: string }, null];
   "aiserve/delete": [Placed & { conversation: string }, null];
   "aiserve/models": [Placed & { conversation?: string }, { models: Model[] }];
-  "aiserve/complete": [{ text: string }, { items: Completion[] | null }];
+  "aiserve/complete": [Placed & { text: string; conversation?: string }, { items: Completion[] | null }];
   "aiserve/status": [object, { model?: string; keys: string[]; error?: string }];
 }
 

@@ -2,6 +2,7 @@
 
 local panel = require('aiserve.panel')
 local server = require('aiserve.server')
+local source = require('aiserve.source')
 
 local M = {}
 
@@ -36,7 +37,8 @@ local function before_cursor()
 end
 
 ---Offers the commands or mentions that the word at the cursor may become.
-function M.complete()
+---@param conversation? string
+function M.complete(conversation)
   local text = before_cursor()
   local word = text:match('^/%S*$') or text:match('%f[^%s(%z]@[^%s(]*$')
   if
@@ -46,7 +48,8 @@ function M.complete()
   then
     return
   end
-  server.request('aiserve/complete', { text = text }, function(_, result)
+  local params = { text = text, conversation = conversation, location = source.location() }
+  server.request('aiserve/complete', params, function(_, result)
     if result and vim.fn.mode() == 'i' and before_cursor() == text then
       local items = vim.tbl_map(function(item)
         return { word = item.text, menu = item.detail or item.kind, equal = 1 }

@@ -113,7 +113,10 @@ function M.complete(word, line, names)
       return model.name
     end, result and result.models or {})
   elseif name then
-    local result = server.await('aiserve/complete', { text = argument })
+    local result = server.await(
+      'aiserve/complete',
+      { text = argument, conversation = chat.current.id, location = source.location() }
+    )
     return vim.tbl_map(function(item)
       return item.text
     end, result and result.items or {})

@@ -135,7 +135,12 @@ function M.draft(buffer)
     vim.cmd(chat.current.running and 'Aiserve stop' or 'stopinsert')
   end
   ui.bind(buffer, { stop = stop }, 'i')
-  vim.api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, { buffer = buffer, callback = draft.complete })
+  vim.api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, {
+    buffer = buffer,
+    callback = function()
+      draft.complete(chat.current.id)
+    end,
+  })
 end
 
 return M
