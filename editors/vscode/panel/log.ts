@@ -13,14 +13,14 @@ export class Log {
   private turns: Turn[] = [];
   private undrawn: StoredTurn[] = [];
   private following = true;
+  private lastTop = 0;
 
   constructor(private readonly edit: (turn: Turn) => void) {
-    let lastTop = 0;
     this.element.onscroll = () => {
       const { scrollTop, scrollHeight, clientHeight } = this.element;
       // The text may have grown since the scroll, so only a move upwards stops the following.
-      this.following = scrollHeight - scrollTop - clientHeight < 8 || (this.following && scrollTop >= lastTop);
-      lastTop = scrollTop;
+      this.following = scrollHeight - scrollTop - clientHeight < 8 || (this.following && scrollTop >= this.lastTop);
+      this.lastTop = scrollTop;
     };
     // What the user unfolds should stay where it is.
     this.list.addEventListener("click", ({ target }) => (this.following &&= !(target as Element).closest("summary")));
@@ -68,6 +68,7 @@ export class Log {
   follow(): void {
     this.following = true;
     this.element.scrollTop = this.element.scrollHeight;
+    this.lastTop = this.element.scrollTop; // after a longer conversation this is a move upwards, but not the user's
   }
 
   private drawEarlier(): void {

@@ -4,6 +4,7 @@ import MarkdownIt, { type Token } from "markdown-it";
 import { CodeBlock } from "./code";
 import { element, sanitised } from "./dom";
 import { fileAddress, linkPlaces, webAddress } from "./links";
+import { continueAt, inPieces, startOf } from "./lists";
 
 // A link's definition comes after the text that uses it has been drawn, so it is shown as text.
 const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
@@ -20,6 +21,8 @@ const codeBlocks = new WeakMap<Element, CodeBlock>();
 export class Markdown {
   readonly element = element("div", "markdown");
   private unfinished = "";
+  /** The number that it starts at, if it is the rest of a list. */
+  private listStart?: number;
   private finishedBlocks = 0;
   private sections = 0;
 
@@ -27,13 +30,17 @@ export class Markdown {
 
   append(text: string): void {
     this.unfinished += text;
-    const tokens = blocks.parse(this.unfinished, {});
+    const parsed = blocks.parse(this.unfinished, {});
+    if (parsed[0] && this.listStart !== undefined) continueAt(parsed[0], this.listStart);
+    const tokens = inPieces(parsed);
     this.draw(tokens);
 
     // The last block may yet turn out to belong to the one before it, as "2" does in a list.
-    const starts = tokens.flatMap((token) => (token.level === 0 && token.map ? token.map[0] : []));
-    if (starts.length > 2) {
-      this.unfinished = this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(starts.at(-2)).join("");
+    const starts = tokens.filter((token) => token.level === 0 && token.map);
+    const kept = starts.at(-2);
+    if (kept && starts.length > 2) {
+      this.unfinished = this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(kept.map?.[0]).join("");
+      this.listStart = kept.attrGet("class") ? startOf(kept) : undefined;
       this.finishedBlocks += starts.length - 2;
     }
     // Moving them would take away what the user has selected.
@@ -95,6 +102,7 @@ export class Markdown {
 }
 
 function setAttributes(target: Element, token: Token): void {
-  if (target instanceof HTMLOListElement) target.start = Number(token.attrGet("start") ?? 1);
+  if (target instanceof HTMLOListElement) target.start = startOf(token);
+  if (target.matches("ol, ul")) target.className = String(token.attrGet("class") ?? "");
   if (target instanceof HTMLTableCellElement) target.style.textAlign = String(token.attrGet("style") ?? "").replace("text-align:", "");
 }

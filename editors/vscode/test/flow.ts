@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import type { ToPanel } from "../src/messages";
 import { type Editor, eventually, withEditor } from "./editor";
 import { checkStreaming } from "./markdown";
 
@@ -10,7 +11,7 @@ const explained = "Explain: Total (cart.go)";
 const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
 
 await withEditor(async (editor) => {
-  const steps = [stream, hostileText, compose, editEarlier, review, codeBlock, crash, reopen, history, key, inlineCompletion, missingServer];
+  const steps = [stream, hostileText, compose, editEarlier, review, codeBlock, crash, reopen, history, key, inlineCompletion, missingServer, following];
   for (const step of steps) {
     console.time(step.name);
     await step(editor);
@@ -209,4 +210,18 @@ async function missingServer(editor: Editor): Promise<void> {
   await editor.panel.getByText(/aiserve-elsewhere/).waitFor({ state: "detached" });
   await editor.ask("/mode");
   await editor.ended("read-only");
+}
+
+/** A busy page gets a shorter conversation and a tall answer in one batch. */
+async function following({ input }: Editor): Promise<void> {
+  for (const lines of [200, 100]) {
+    const batch: ToPanel[] = [
+      { type: "transcript", turns: [] },
+      { type: "begin", key: "k", text: "?" },
+      { type: "event", key: "k", event: { type: "text", text: "A line.\n\n".repeat(lines) } },
+    ];
+    await input.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), batch);
+    const atEnd = () => Array.from(document.querySelectorAll("main"), (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 8);
+    await eventually(async () => assert.deepEqual(await input.evaluate(atEnd), [true]));
+  }
 }

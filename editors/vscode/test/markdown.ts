@@ -10,6 +10,7 @@ declare const bundled: { Markdown: typeof Markdown };
 const parts = [
   ...["\n", "\n", "\n\n", "\r\n", "  ", "    ", "words", "**bold** `a.go:3`", "# ", "#tag", "- ", "1. ", "2. ", "> ", "---", "===", "<b>", "项目😀"],
   ...["```go\n", "```\n", "~~~", "| a | b |\n", "|:-:|--:|\n", "[a](b.go#L2)", "[a]: https://example.com", "x := 1 // note\n\n".repeat(20)],
+  ...["\n- a".repeat(50), "\n1. a\n   - b".repeat(45)],
 ];
 
 export async function checkStreaming(page: Page): Promise<void> {
@@ -26,6 +27,7 @@ export async function checkStreaming(page: Page): Promise<void> {
     while (characters.length > 0) pieces.push(characters.splice(0, 1 + below(below(4) ? 4 : 200)).join(""));
     return pieces;
   });
+  cases.push(Array.from({ length: 170 }, () => "3. a\n"));
   const drawn = await page.evaluate(
     (cases) =>
       cases.map((pieces) =>
@@ -40,4 +42,5 @@ export async function checkStreaming(page: Page): Promise<void> {
   );
   for (const [i, [streamed, whole]] of drawn.entries()) assert.equal(streamed, whole, JSON.stringify(cases[i]) + `\n${streamed}\n${whole}`);
   assert.match(drawn.join(), /<table>.*hljs-comment/s);
+  assert.deepEqual(drawn.at(-1)?.[0]?.match(/(?<=start=")\d+/g), ["3", "43", "83", "123", "163"]);
 }

@@ -1,8 +1,8 @@
 // Measures the panel against the replies that BenchmarkVSCode has scripted. Each line of output is a figure and its unit.
 import { type Editor, withEditor } from "./editor";
 
-/** Milliseconds until the frame after each event had been painted. */
-declare const delays: { text: number[]; keys: number[] };
+/** Milliseconds until the frame after each event had been painted: the model's writing, its arrival in the panel, and a key. */
+declare const delays: { text: number[]; panel: number[]; keys: number[] };
 
 await withEditor(async (editor) => {
   await editor.input.evaluate(watch);
@@ -16,7 +16,7 @@ await withEditor(async (editor) => {
 
 async function measure(editor: Editor, name: string, question: string): Promise<void> {
   await editor.ask(question);
-  await editor.input.evaluate(() => Object.assign(delays, { text: [], keys: [] }));
+  await editor.input.evaluate(() => Object.assign(delays, { text: [], panel: [], keys: [] }));
   await editor.lastTurn.locator(".markdown").waitFor();
   // Playwright's own searches would load the page that is being measured.
   while (await editor.input.evaluate(() => document.querySelector(".working") !== null)) {
@@ -30,9 +30,10 @@ async function measure(editor: Editor, name: string, question: string): Promise<
 
 /** Runs in the panel. Some of the model's words are the time at which it wrote them. */
 function watch(): void {
-  Object.assign(window, { delays: { text: [], keys: [] } });
+  Object.assign(window, { delays: { text: [], panel: [], keys: [] } });
   const painted = (then: () => void) => requestAnimationFrame(() => setTimeout(then));
   let newest = 0;
+  window.addEventListener("message", ({ timeStamp }) => painted(() => delays.panel.push(performance.now() - timeStamp)));
   new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes].map((node) => node.textContent)).join(" ");
     const written = [...added.matchAll(/at(\d{13})/g)].map((match) => Number(match[1])).filter((time) => time > newest);
