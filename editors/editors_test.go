@@ -51,15 +51,32 @@ func begin(t *testing.T, programs ...string) flow {
 	return flow{w, t, modeltest.New(t, modeltest.Pause(long, nil), modeltest.Say("Because ", "of tax."), test, fix, test, modeltest.Say("Mended."))}
 }
 
+// environment knows no model but this one, and has these folders first on its PATH.
+func environment(w *Workspace, model *modeltest.Server, folders ...string) []string {
+	return []string{
+		"PATH=" + strings.Join(append(folders, os.Getenv("PATH")), string(os.PathListSeparator)),
+		"HOME=" + w.Home, "LANG=C.UTF-8", "TERM=xterm", "HELIX_RUNTIME=" + os.Getenv("HELIX_RUNTIME"),
+		"AISERVE_BASE_URL=" + model.URL, "AISERVE_LOCAL_SERVERS=" + model.URL, "AISERVE_MODEL=scripted",
+		"AISERVE_AUTO_COMPACT=false", // a summary would use up a script
+	}
+}
+
+// reportFigures takes a driver's lines of a figure and its unit.
+func reportFigures(b *testing.B, output string) {
+	for line := range strings.Lines(output) {
+		var figure float64
+		var unit string
+		_, err := fmt.Sscan(line, &figure, &unit)
+		OK(b, err)
+		b.ReportMetric(figure, unit)
+	}
+}
+
 func (f flow) command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	f.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = f.Root, []string{
-		"PATH=" + binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + f.Home, "LANG=C.UTF-8", "TERM=xterm",
-		"HELIX_RUNTIME=" + os.Getenv("HELIX_RUNTIME"), "AISERVE_BASE_URL=" + f.model.URL, "AISERVE_MODEL=scripted",
-		"AISERVE_LOCAL_SERVERS=" + f.model.URL,
-	}
+	command.Dir, command.Env = f.Root, environment(f.Workspace, f.model, binaries)
 	return command
 }
 
@@ -107,46 +124,38 @@ func TestHelix(t *testing.T) {
 	f := begin(t, "hx", "tmux")
 	f.install("helix/languages.toml", "~/.config/helix/languages.toml")
 	f.Replace("~/.config/helix/languages.toml", `"gopls", `, "")
-	socket := filepath.Join(binaries, "tmux")
-	tmux := func(args ...string) string { return f.run("tmux", append([]string{"-u", "-S", socket}, args...)...) }
-	tmux("new-session", "-d", "-x", "160", "-y", "160", "hx cart.go:3; echo left; sleep 60")
-	defer tmux("kill-server")
-	press := func(until string, keys ...string) {
-		t.Helper()
-		tmux(append([]string{"send-keys"}, keys...)...)
-		Eventually(t, until+" on the screen", func() bool { return strings.Contains(tmux("capture-pane", "-p"), until) })
-	}
+	hx := f.inTerminal(160, 160, "hx cart.go:3; echo left; sleep 60")
 	menu := func(first string) {
 		t.Helper()
 		// The menu cannot open until the server has started, or has been told of the document.
 		Eventually(t, "the menu", func() bool {
-			if strings.Contains(tmux("capture-pane", "-p"), "  Ask AI: "+first) {
+			if strings.Contains(hx.screen(), "  Ask AI: "+first) {
 				return true
 			}
-			tmux("send-keys", "Space", "a")
+			hx.press("Space", "a")
 			time.Sleep(500 * time.Millisecond)
 			return false
 		})
 	}
-	press("func Total")
+	hx.sees("func Total")
 	menu("Explain")
-	press("Halfway", "Enter")
+	hx.press("Enter").sees("Halfway")
 	menu("Stop")
-	press("Stopped", "Enter")
-	press("Why so much?", "i", "Why so much?")
-	press("NOR", "Escape")
+	hx.press("Enter").sees("Stopped")
+	hx.press("i", "Why so much?").sees("Why so much?")
+	hx.press("Escape").sees("NOR")
 	menu("Send")
-	press("of tax.", "Enter")
-	press("Mend it.", "i", "Mend it.")
-	press("NOR", "Escape")
+	hx.press("Enter").sees("of tax.")
+	hx.press("i", "Mend it.").sees("Mend it.")
+	hx.press("Escape").sees("NOR")
 	menu("Send")
-	press("*run*", "Enter")
+	hx.press("Enter").sees("*run*")
 	menu("Run")
-	press("+++ b/cart.go", "Enter")
+	hx.press("Enter").sees("+++ b/cart.go")
 	menu("Apply")
-	press("Changed cart.go", "Enter")
+	hx.press("Enter").sees("Changed cart.go")
 	menu("Run")
-	press("Mended.", "Enter")
-	press("left", ":xa", "Enter")
+	hx.press("Enter").sees("Mended.")
+	hx.press(":xa", "Enter").sees("left")
 	f.check()
 }

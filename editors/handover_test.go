@@ -1,7 +1,6 @@
 package editors_test
 
 import (
-	"strings"
 	"testing"
 
 	"aiserve/assistant/model/modeltest"
@@ -24,17 +23,8 @@ func TestAConversationBegunInNeovimContinuesInTheConsole(t *testing.T) {
 	f.Write("~/ask.lua", askFromNeovim)
 	f.run("nvim", "--clean", "-l", f.Path("~/ask.lua"))
 
-	tmux := func(args ...string) string {
-		return f.run("tmux", append([]string{"-u", "-S", binaries + "/handover"}, args...)...)
-	}
-	see := func(text string) {
-		Eventually(t, text+" on the screen", func() bool { return strings.Contains(tmux("capture-pane", "-p"), text) })
-	}
-	tmux("new-session", "-d", "aiserve chat --continue")
-	defer tmux("kill-server")
-	see("> Why so dear?")
-	see("Because of Price.")
-	tmux("send-keys", "What now?", "Enter")
-	see("Lower it.")
+	console := f.inTerminal(80, 24, "aiserve chat --continue")
+	console.sees("> Why so dear?", "Because of Price.")
+	console.press("What now?", "Enter").sees("Lower it.")
 	Contains(t, f.model.Last().Prompt(), `return "9.99"`, "Why so dear?", "Because of **Price**.", "What now?")
 }

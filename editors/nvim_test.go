@@ -23,11 +23,8 @@ func TestNeovimWithNoPlugin(t *testing.T) {
 	Contains(t, f.model.Requests()[0].Question(), "cart.go:3: too dear (another server)")
 }
 
-// neovim is the plugin in a real terminal: tests press keys and read the screen.
-type neovim struct {
-	flow
-	socket string
-}
+// neovim is the plugin in a real terminal.
+type neovim struct{ terminal }
 
 const (
 	prices = "package shop\n\nconst first = 1\n\n// 1\n// 2\n// 3\n// 4\n// 5\n// 6\n// 7\n\nconst last = 1\n"
@@ -35,7 +32,7 @@ const (
 )
 
 func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
-	n := &neovim{flow: begin(t, "nvim", "tmux")}
+	n := &neovim{terminal{flow: begin(t, "nvim", "tmux")}}
 	n.model = modeltest.New(t, scripts...)
 	OK(t, os.CopyFS(n.Path("~/.config/nvim"), os.DirFS("nvim")))
 	n.install("testdata/nvim_init.lua", "~/.config/nvim/init.lua")
@@ -45,13 +42,9 @@ func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
 
 func (n *neovim) start(args ...string) {
 	n.t.Helper()
-	n.socket = filepath.Join(binaries, fmt.Sprintf("nvim-%p-%d", n, len(n.model.Requests())))
-	n.tmux(append([]string{"new-session", "-d", "-x", "200", "-y", "60", "nvim", "-n", "-i", "NONE"}, args...)...)
+	n.terminal = n.inTerminal(200, 60, append([]string{"nvim", "-n", "-i", "NONE"}, args...)...)
 	n.t.Cleanup(func() {
-		if n.running() && n.t.Failed() {
-			n.t.Log(n.screen())
-			n.tmux("kill-server")
-		} else if n.running() { // killed, it would write to its folders while they are being removed
+		if n.running() && !n.t.Failed() { // killed, it would write to its folders while they are being removed
 			n.ex("qall!")
 			n.awaitExit()
 		}
@@ -59,40 +52,11 @@ func (n *neovim) start(args ...string) {
 	n.sees("package shop")
 }
 
-func (n *neovim) tmux(args ...string) string {
-	n.t.Helper()
-	return n.run("tmux", append([]string{"-u", "-S", n.socket}, args...)...)
-}
-
-func (n *neovim) screen() string { return n.tmux("capture-pane", "-p") }
-
-func (n *neovim) press(keys ...string) *neovim {
-	n.t.Helper()
-	n.tmux(append([]string{"send-keys"}, keys...)...)
-	return n
-}
-
 // ex runs a command from any mode.
 func (n *neovim) ex(command string) *neovim {
 	n.t.Helper()
-	return n.press(`C-\`, "C-n", ":"+command, "Enter")
-}
-
-// sees waits until the screen shows each text, and none of those that start with "!".
-func (n *neovim) sees(texts ...string) {
-	n.t.Helper()
-	Eventually(n.t, fmt.Sprintf("%q on the screen", texts), func() bool {
-		screen := n.screen()
-		if strings.Contains(screen, "stack traceback") {
-			n.t.Fatal("Lua has failed")
-		}
-		for _, text := range texts {
-			if text, unwanted := strings.CutPrefix(text, "!"); strings.Contains(screen, text) == unwanted {
-				return false
-			}
-		}
-		return true
-	})
+	n.press(`C-\`, "C-n", ":"+command, "Enter")
+	return n
 }
 
 // at puts the cursor on the last place in the conversation that matches a pattern.
@@ -106,8 +70,6 @@ func (n *neovim) quit() {
 	n.ex("1wincmd w | wq") // the panel must not stand in the way
 	n.awaitExit()
 }
-
-func (n *neovim) running() bool { return n.command("tmux", "-S", n.socket, "has-session").Run() == nil }
 
 func (n *neovim) awaitExit() {
 	n.t.Helper()
@@ -226,7 +188,8 @@ func TestNeovimAttachesImagesAndPicksModels(t *testing.T) {
 	n.Write("a dot.gif", "GIF89a\x01\x00\x01\x00\x00\x00\x00;")
 	n.start("cart.go")
 	n.press(":Aiserve mo", "Tab", " sec", "Tab").sees(":Aiserve model second")
-	n.press("Enter").ex("Aiserve image absent.png").sees("absent.png is not a file")
+	n.press("Enter")
+	n.ex("Aiserve image absent.png").sees("absent.png is not a file")
 	n.ex("Aiserve image a dot.gif").sees("cart.go + a dot.gif")
 	n.press("What is it?", "C-s").sees("Image: a dot.gif", "A dot.", "!+ a dot.gif", idle)
 	Contains(t, n.model.Last().Body, `"model":"second"`, "data:image/gif;base64,R0lGODlh")
@@ -292,22 +255,12 @@ func BenchmarkNeovim(b *testing.B) {
 		w := Make(b, "-- cart.go --\npackage shop\n\nfunc Total() {}\n")
 		w.Git("init", "-q")
 		model := modeltest.New(b, append(slices.Repeat([]modeltest.Script{modeltest.Say(passage)}, 250), long)...)
-		w.Write("~/.config/aiserve/config.toml", "auto_compact = false") // a summary would take a turn's script
 		OK(b, os.CopyFS(w.Path("~/.config/nvim"), os.DirFS("nvim")))
 		driver, _ := filepath.Abs("testdata/nvim_bench.lua")
 		command := exec.Command("nvim", "-i", "NONE", "-l", driver)
-		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, []string{
-			"PATH=" + binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + w.Home, "LANG=C.UTF-8",
-			"AISERVE_BASE_URL=" + model.URL, "AISERVE_LOCAL_SERVERS=" + model.URL, "AISERVE_MODEL=scripted",
-		}
+		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, environment(w, model, binaries)
 		output, err := command.Output()
 		OK(b, err)
-		for line := range strings.Lines(string(output)) {
-			var value float64
-			var unit string
-			_, err := fmt.Sscan(line, &value, &unit)
-			OK(b, err)
-			b.ReportMetric(value, unit)
-		}
+		reportFigures(b, string(output))
 	}
 }

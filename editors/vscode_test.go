@@ -70,13 +70,7 @@ func BenchmarkVSCode(b *testing.B) {
 		}
 		const pause = 2 * time.Millisecond
 		model.Then(stamped("", mixed, 20000, pause), stamped("```go\n", code, 20000, pause), stamped("", "- An item with **bold** NOW and `code` in it\n", 20000, pause))
-		for line := range strings.Lines(driveVSCode(b, Make(b, ""), model, "speed.ts")) {
-			var figure float64
-			var unit string
-			_, err := fmt.Sscan(line, &figure, &unit)
-			OK(b, err)
-			b.ReportMetric(figure, unit)
-		}
+		reportFigures(b, driveVSCode(b, Make(b, ""), model, "speed.ts"))
 	}
 }
 
@@ -111,10 +105,6 @@ func driveVSCode(t testing.TB, w *Workspace, model *modeltest.Server, script str
 	run(exec.Command("npm", "--prefix", folder, "run", "package", "--", vsix))
 	_, _ = os.Stat(filepath.Join(folder, "dist")) // new in each run, so that Go never reuses an old result
 	driver := exec.Command(filepath.Join(folder, "node_modules/.bin/tsx"), filepath.Join(folder, "test", script), vsix)
-	driver.Dir, driver.Env = w.Root, []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + w.Home, "LANG=C.UTF-8",
-		"AISERVE_BASE_URL=" + model.URL, "AISERVE_LOCAL_SERVERS=" + model.URL, "AISERVE_MODEL=scripted",
-		"AISERVE_AUTO_COMPACT=false", // a summary would use up a script
-	}
+	driver.Dir, driver.Env = w.Root, environment(w, model)
 	return run(driver)
 }
