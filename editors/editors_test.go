@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,11 +22,16 @@ var binaries string
 func TestMain(m *testing.M) {
 	binaries, _ = os.MkdirTemp("", "aiserve-editors-")
 	defer func() { _ = os.RemoveAll(binaries) }()
+	m.Run()
+}
+
+// built is the folder with aiserve in it. Tests that are skipped do not wait for the build.
+var built = sync.OnceValue(func() string {
 	if output, err := exec.Command("go", "build", "-o", binaries, "../cmd/aiserve").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
-	m.Run()
-}
+	return binaries
+})
 
 // flow is what each editor goes through: an answer that is stopped halfway, a follow-up, and
 // an agent that runs a failing test, edits the unsaved buffer, and runs the test again.
@@ -73,10 +79,11 @@ func reportFigures(b *testing.B, output string) {
 }
 
 func (f flow) command(program string, args ...string) *exec.Cmd {
+	env := environment(f.Workspace, f.model, built())
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	f.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = f.Root, environment(f.Workspace, f.model, binaries)
+	command.Dir, command.Env = f.Root, env
 	return command
 }
 

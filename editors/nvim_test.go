@@ -258,7 +258,7 @@ func BenchmarkNeovim(b *testing.B) {
 		OK(b, os.CopyFS(w.Path("~/.config/nvim"), os.DirFS("nvim")))
 		driver, _ := filepath.Abs("testdata/nvim_bench.lua")
 		command := exec.Command("nvim", "-i", "NONE", "-l", driver)
-		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, environment(w, model, binaries)
+		command.Dir, command.Stderr, command.Env = w.Root, os.Stderr, environment(w, model, built())
 		output, err := command.Output()
 		OK(b, err)
 		reportFigures(b, string(output))
