@@ -110,8 +110,7 @@ func (a *Assistant) Export(root, conversation string, asJSON bool) (string, erro
 // Import stores the conversation in a JSON file as a new one, masked like any other.
 func (a *Assistant) Import(root, path string) (imported history.Conversation, err error) {
 	settings, _ := a.Sources().Load(root) // for its keys, which a broken file may lack
-	a.rememberKeys(settings.Secrets())
-	a.rememberEnv(filepath.Join(root, ".env"))
+	a.rememberSecrets(root, settings)
 	title, entries, err := portable.Read(path, a.Mask)
 	if err != nil {
 		return imported, badTurn("cannot import %s: %w", path, err)

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 
@@ -31,7 +29,7 @@ func (p *Plugin) readHeader(info fs.FileInfo) error {
 	case info.Size() > maxProgramBytes:
 		return fmt.Errorf("it is larger than %d MB", maxProgramBytes>>20)
 	}
-	start, err := readStart(p.Path, headerBytes)
+	start, err := workspace.ReadStart(p.Path, headerBytes)
 	for line := range strings.Lines(workspace.Decode(string(start))) {
 		switch key, value, _ := strings.Cut(strings.TrimLeft(line, "#/-; \t"), ":"); strings.ToLower(key) {
 		case "description":
@@ -43,22 +41,13 @@ func (p *Plugin) readHeader(info fs.FileInfo) error {
 	return err
 }
 
-func readStart(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, limit))
-}
-
 // Program reads an executable, with the digest that trust is given to. It is these bytes that
 // run, so the file cannot be swapped after the check.
 func (p Plugin) Program() (program []byte, digest string, err error) {
 	if p.Fault != nil {
 		return nil, "", p.Fault
 	}
-	program, err = readStart(p.Path, maxProgramBytes)
+	program, err = workspace.ReadStart(p.Path, maxProgramBytes)
 	// The system would not start a script that was saved on Windows.
 	first, _, _ := bytes.Cut(program[:min(len(program), headerBytes)], []byte("\n"))
 	if line := workspace.Decode(string(first)); strings.HasPrefix(line, "#!") && line != string(first) {

@@ -21,7 +21,7 @@ func (p *program) runCommand() *cobra.Command {
 	var variables []string
 	var yes, dry bool
 	command := &cobra.Command{
-		Use: "run FILE.yaml", Short: "Run a workflow", Args: takes(1, 1),
+		Use: "run FILE.yaml", Short: "Run a workflow", Args: oneArgument(true),
 		Example:           "  aiserve run review.yaml --var file=src/main.py --yes",
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(command *cobra.Command, args []string) (err error) {
@@ -54,7 +54,7 @@ func (p *program) reviewCommand() *cobra.Command {
 	var staged bool
 	var focus string
 	command := &cobra.Command{
-		Use: "review [RANGE]", Short: "Review a diff, by default the uncommitted one", Args: takes(0, 1),
+		Use: "review [RANGE]", Short: "Review a diff, by default the uncommitted one", Args: oneArgument(false),
 		Example: "  aiserve review\n  aiserve review main...HEAD --focus \"error handling\"",
 		RunE: func(command *cobra.Command, args []string) error {
 			if staged && len(args) > 0 {

@@ -39,7 +39,7 @@ func (p *program) exportCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use: "export [ID]", Short: "Print a conversation, by default the newest, as Markdown or JSON",
-		Args: takes(0, 1), ValidArgsFunction: p.completing(p.sessions),
+		Args: oneArgument(false), ValidArgsFunction: p.completing(p.sessions),
 		RunE: func(_ *cobra.Command, args []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {
@@ -65,7 +65,7 @@ func (p *program) exportCommand() *cobra.Command {
 
 func (p *program) importCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "import FILE", Short: "Store an exported conversation, or an array of OpenAI messages, and print its id", Args: takes(1, 1),
+		Use: "import FILE", Short: "Store an exported conversation, or an array of OpenAI messages, and print its id", Args: oneArgument(true),
 		RunE: func(_ *cobra.Command, args []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {

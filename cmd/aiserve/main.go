@@ -99,10 +99,10 @@ func (p *program) command() *cobra.Command {
 	return root
 }
 
-// takes limits a command's arguments, and shows how it is written.
-func takes(least, most int) cobra.PositionalArgs {
+// oneArgument refuses more than that, and shows how the command is written.
+func oneArgument(required bool) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
+		if len(args) > 1 || required && len(args) == 0 {
 			return errors.New("write aiserve " + command.Use)
 		}
 		return nil

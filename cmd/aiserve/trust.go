@@ -11,7 +11,7 @@ import (
 func (p *program) trustCommand() *cobra.Command {
 	var revoke bool
 	command := &cobra.Command{
-		Use: "trust [FOLDER]", Short: "Use a workspace's own settings and plugins, as they are now", Args: takes(0, 1),
+		Use: "trust [FOLDER]", Short: "Use a workspace's own settings and plugins, as they are now", Args: oneArgument(false),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				p.root = args[0]
