@@ -69,8 +69,10 @@ func (r *Resolver) callerFiles(target Declaration, inTests bool, limit int) []*i
 	if !private {
 		elsewhere := index.Mentioning(r.files.Files(), target.Name)
 		const common = 40 // past this many, a file must also name the holder or the module
-		if hint := cmp.Or(target.Holder(), moduleName(home.Path)); len(elsewhere) > common || home.Language.Modules == extractors.GoModules {
-			elsewhere = index.Mentioning(elsewhere, hint)
+		if home.Language.Modules == extractors.GoModules {
+			elsewhere = index.Mentioning(elsewhere, cmp.Or(target.Holder(), r.goImportWord(home)))
+		} else if len(elsewhere) > common {
+			elsewhere = index.Mentioning(elsewhere, cmp.Or(target.Holder(), r.moduleName(home.Path)))
 		}
 		files = append(files, slices.DeleteFunc(elsewhere, func(f *index.File) bool { return path.Dir(f.Path) == path.Dir(home.Path) })...)
 	}

@@ -88,7 +88,9 @@ func (r *Resolver) inNamespace(namespace, name string, from *index.Source) []val
 	}
 	ranked, likely := index.Declaring(files, from.Language, name)
 	ranked = ranked[:likely]
-	slices.SortStableFunc(ranked, func(a, b *index.File) int { return btoi(moduleName(b.Path) == name) - btoi(moduleName(a.Path) == name) })
+	slices.SortStableFunc(ranked, func(a, b *index.File) int {
+		return btoi(r.moduleName(b.Path) == name) - btoi(r.moduleName(a.Path) == name)
+	})
 	return r.firstOf(ranked, func(source *index.Source) []value {
 		return slices.DeleteFunc(r.topLevel(source, name), func(v value) bool {
 			return v.Symbol == nil || v.Kind == extractors.Namespace || source.NamespaceOf(v.Symbol) != namespace
@@ -97,10 +99,10 @@ func (r *Resolver) inNamespace(namespace, name string, from *index.Source) []val
 }
 
 // moduleName is the name by which other files import the one at this path.
-func moduleName(file string) string {
+func (t tree) moduleName(file string) string {
 	name, _, _ := strings.Cut(path.Base(file), ".")
 	if name == "index" || name == "__init__" || name == "mod" || name == "init" || path.Ext(file) == ".go" {
-		return path.Base(path.Dir(file))
+		return path.Base(path.Dir(t.pathOf(file)))
 	}
 	return name
 }

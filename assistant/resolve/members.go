@@ -248,7 +248,7 @@ func (r *Resolver) definitions(v value) []value {
 	ranked = ranked[:likely]
 	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
 	slices.SortStableFunc(ranked, func(a, b *index.File) int {
-		return cmp.Compare(btoi(moduleName(b.Path) == stem), btoi(moduleName(a.Path) == stem))
+		return cmp.Compare(btoi(r.moduleName(b.Path) == stem), btoi(r.moduleName(a.Path) == stem))
 	})
 	return r.firstOf(ranked, func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(v.Name) {

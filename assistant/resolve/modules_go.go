@@ -15,38 +15,45 @@ import (
 
 // goPackage returns the folder of an import path, or "" if it is not in the workspace.
 func (r *Resolver) goPackage(from, target string) string {
+	inModule := false
 	for dir := range upwards(from) {
-		if folder := r.inGoModule(dir, target); folder != "" {
-			return folder
+		if r.read(path.Join(dir, "go.mod")) == "" {
+			continue
 		}
-		if vendored := path.Join(dir, "vendor", target); r.read(path.Join(dir, "go.mod")) != "" && r.files.IsFolder(vendored) {
-			return vendored
+		inModule = true
+		if folder := cmp.Or(r.inGoModule(dir, target), r.ownFolder(dir, "vendor", target)); folder != "" {
+			return folder
 		}
 	}
 	if r.goModules == nil {
-		r.goModules = append(r.files.WithSuffix("go.mod"), "go.mod")
+		r.goModules = append(r.withSuffix("go.mod"), r.pathOf("go.mod"))
 	}
 	for _, manifest := range r.goModules {
-		if !index.IsTest(manifest) {
-			if folder := r.inGoModule(path.Dir(manifest), target); folder != "" {
-				return folder
-			}
+		if folder := r.inGoModule(path.Dir(manifest), target); folder != "" && !r.isTest(manifest) {
+			return folder
 		}
 	}
-	// The root may be a folder inside its module, with go.mod out of sight.
-	if _, rest, ok := strings.Cut(target, "/"+path.Base(r.files.Root)+"/"); ok && r.files.IsFolder(rest) {
-		return rest
+	// With no go.mod, as in a GOPATH or a copy of one folder, the root's name is all that there is to go by.
+	if _, rest, ok := strings.Cut(target+"/", "/"+path.Base(r.root)+"/"); ok && !inModule {
+		return r.ownFolder(r.root, rest)
 	}
 	return ""
 }
 
-func (r *Resolver) inGoModule(dir, target string) string {
-	name := modfile.ModulePath([]byte(r.read(path.Join(dir, "go.mod"))))
-	rest, ok := strings.CutPrefix(target+"/", name+"/")
+func (t tree) inGoModule(dir, target string) string {
+	name := modfile.ModulePath([]byte(t.read(path.Join(dir, "go.mod"))))
 	if name == "std" { // the standard library's paths have no prefix
-		rest, ok = target, true
+		return t.ownFolder(dir, target)
 	}
-	if folder := path.Join(dir, rest); ok && name != "" && r.files.IsFolder(folder) {
+	if rest, ok := strings.CutPrefix(target+"/", name+"/"); ok && name != "" {
+		return t.ownFolder(dir, rest)
+	}
+	return ""
+}
+
+// ownFolder joins parts, and returns "" unless they make a folder of the workspace.
+func (t tree) ownFolder(parts ...string) string {
+	if folder := path.Join(parts...); t.holds(folder) && t.isFolder(folder) {
 		return folder
 	}
 	return ""
@@ -59,13 +66,22 @@ func (r *Resolver) goPackageNamed(source *index.Source, name string) []value {
 			if v.form != imported {
 				continue
 			}
-			files := index.Mentioning(r.files.Importable(v.module.folder), name)
-			if len(files) > 0 && strings.Contains("\n"+r.read(files[0].Path), "\npackage "+name+"\n") {
+			dir, _ := r.nameOf(v.module.folder)
+			files := index.Mentioning(r.files.Importable(dir), name)
+			if len(files) > 0 && strings.Contains("\n"+r.read(r.pathOf(files[0].Path)), "\npackage "+name+"\n") {
 				return only(v)
 			}
 		}
 	}
 	return nil
+}
+
+// goImportWord is a word of the files that import source's package. A clone's folder may have any name.
+func (t tree) goImportWord(source *index.Source) string {
+	if path.Dir(source.Path) == "." {
+		return source.Namespace
+	}
+	return t.moduleName(source.Path)
 }
 
 // built reports whether a Go file is built together with the one in question. With no text,

@@ -101,7 +101,7 @@ func (r *Resolver) workspacePackage(target string) string {
 	if r.nodePackages == nil {
 		const maxPackages = 1000
 		r.nodePackages = map[string]string{}
-		manifests := r.files.WithSuffix("package.json")
+		manifests := r.manifests("package.json")
 		for _, manifest := range manifests[:min(len(manifests), maxPackages)] {
 			r.nodePackages[gjson.Get(r.read(manifest), "name").Str] = path.Dir(manifest)
 		}

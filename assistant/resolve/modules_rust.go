@@ -55,7 +55,7 @@ func (r *Resolver) rustParent(file string) string {
 func (r *Resolver) crate(source *index.Source, name string) []value {
 	if r.crates == nil {
 		r.crates = map[string]string{}
-		for _, manifest := range r.files.WithSuffix("Cargo.toml") {
+		for _, manifest := range r.manifests("Cargo.toml") {
 			var cargo struct{ Package struct{ Name string } }
 			if toml.Unmarshal([]byte(r.read(manifest)), &cargo) == nil {
 				r.crates[strings.ReplaceAll(cargo.Package.Name, "-", "_")] = path.Join(path.Dir(manifest), "src", "lib.rs")

@@ -26,7 +26,7 @@ type Reference struct {
 
 // Resolver answers one question's lookups. It is not safe for concurrent use.
 type Resolver struct {
-	files *index.Snapshot
+	tree
 
 	scopes  map[Declaration]*scope
 	results map[evaluation]memo
@@ -37,7 +37,6 @@ type Resolver struct {
 	cuts    int // how often a cycle or a limit has ended an evaluation
 
 	// What the project's own files say, read on first need.
-	manifest     map[string]string
 	goModules    []string
 	nodePackages map[string]string
 	crates       map[string]string
@@ -49,9 +48,9 @@ type Resolver struct {
 // New returns a resolver over a snapshot.
 func New(files *index.Snapshot) *Resolver {
 	return &Resolver{
-		files: files, scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
+		tree: newTree(files), scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
 		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
-		manifest: map[string]string{}, platforms: map[*index.Source]build.Context{}, constraints: map[constraint]bool{},
+		platforms: map[*index.Source]build.Context{}, constraints: map[constraint]bool{},
 	}
 }
 
@@ -161,14 +160,14 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 	files := r.files.Files()
 	if holder != "" {
 		files = slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool {
-			return len(index.Mentioning([]*index.File{f}, holder)) == 0 && moduleName(f.Path) != holder
+			return len(index.Mentioning([]*index.File{f}, holder)) == 0 && r.moduleName(f.Path) != holder
 		})
 	}
 	ranked, likely := index.Declaring(files, nil, name)
 	slices.SortStableFunc(ranked[:likely], func(a, b *index.File) int { return int(100 * (index.Prominence(b) - index.Prominence(a))) })
 	for source := range r.sources(ranked[:min(len(ranked), maxCandidates)]) {
 		for _, symbol := range source.Named(name) {
-			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || moduleName(source.Path) == holder
+			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Path) == holder
 			if fits && symbol.Kind != extractors.Extension && !symbol.Required() {
 				found = append(found, Declaration{source, symbol})
 			}

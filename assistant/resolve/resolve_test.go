@@ -21,6 +21,7 @@ import (
 
 // Each archive has a cursor in a declaration. Its "uses" lines are exactly what that
 // declaration must resolve to, so a namesake fails the test as surely as a miss does.
+// A "root" line opens only that folder.
 func TestFixtures(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	if len(paths) == 0 {
@@ -31,6 +32,10 @@ func TestFixtures(t *testing.T) {
 			archive, err := os.ReadFile(path)
 			OK(t, err)
 			w := Make(t, string(archive))
+			comment := string(txtar.Parse(archive).Comment)
+			if _, rest, ok := strings.Cut(comment, "\nroot "); ok {
+				w.Root = w.Path(strings.Fields(rest)[0])
+			}
 			files := new(index.Index).Snapshot(t.Context(), w.View())
 			focus, err := gather.Locate(files, *w.Marked)
 			OK(t, err)
@@ -51,7 +56,7 @@ func TestFixtures(t *testing.T) {
 					got = append(got, "caller "+call.Source.Path+" "+call.FullName())
 				}
 			}
-			for line := range strings.Lines(string(txtar.Parse(archive).Comment)) {
+			for line := range strings.Lines(comment) {
 				if verb, _, _ := strings.Cut(line, " "); verb == "uses" || verb == "guesses" || verb == "caller" {
 					want = append(want, strings.TrimSpace(line))
 				}
