@@ -11,8 +11,8 @@ func find(text string) []span {
 			continue
 		}
 		end := skip(text, start, "")
-		if start > 0 && text[start-1] == '\\' && end-start > 1 {
-			start++ // past the letter of an escape such as \n
+		if escaped := start + escapeEnd(text[:start], text[start:end]); escaped < end {
+			start = escaped
 		}
 		for _, rule := range [...]func(string, span) span{vendorKey, assignedSecret, addressSecret, labelledSecret, headerSecret} {
 			if secret := rule(text, span{start, end}); secret.end > secret.start && !strings.Contains(text[secret.start:secret.end], Prefix) {
@@ -24,6 +24,20 @@ func find(text string) []span {
 		start = end
 	}
 	return found
+}
+
+// escapeEnd is how much of word belongs to an escape that began before it: \n, %3D, or a terminal's colour.
+func escapeEnd(before, word string) int {
+	const longestColour = 24
+	switch near := before[max(0, len(before)-longestColour):]; {
+	case strings.HasSuffix(near, `\`):
+		return 1
+	case strings.HasSuffix(near, "%") && len(word) > 1 && word[0] >= '2' && word[0] <= '7' && (isDigit(word[1]) || isUpper(word[1])):
+		return 2
+	case near != "" && (near[len(near)-1] == '[' || near[len(near)-1] == ';') && strings.HasSuffix(strings.TrimRight(near, "0123456789;"), "\x1b["):
+		return len(word) - len(strings.TrimLeft(word, "0123456789")) + 1
+	}
+	return 0
 }
 
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }

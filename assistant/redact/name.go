@@ -25,7 +25,8 @@ func roleOf(name string) (found role) {
 		part = strings.ToLower(part)
 		switch {
 		case strings.HasSuffix(part, "password"), part == "passwd", part == "passphrase", strings.HasSuffix(part, "secret"),
-			(part == "pass" || part == "pwd" || part == "pw") && account(previous), part == "key" && previous == "secret":
+			(part == "pass" || part == "pwd" || part == "pw") && account(previous), strings.HasSuffix(part, "pass") && account(strings.TrimSuffix(part, "pass")),
+			part == "key" && previous == "secret":
 			found = password
 		case (part == "key" || part == "keys") && lookupKey(previous):
 			found = ordinary
@@ -73,7 +74,28 @@ func assignedSecret(text string, word span) span {
 	if role == ordinary {
 		return span{}
 	}
+	if word.start > 0 && text[word.start-1] == ';' && strings.EqualFold(text[word.start:word.end], "pwd") {
+		role = password // in a connection string. Elsewhere it is mostly a folder
+	}
+	if role == password {
+		if secret := restOfLine(text, word.end); secret.end > secret.start {
+			return secret
+		}
+	}
 	return cmp.Or(plainValue(text, word, role), valueInExpression(text, word.end))
+}
+
+// restOfLine finds a generated password with no quotes around it, whose marks would end any other value.
+func restOfLine(text string, from int) span {
+	const reach = 120
+	line, _, _ := strings.Cut(text[from:min(len(text), from+reach)], "\n")
+	line = strings.TrimRight(line, " \t\r")
+	for _, sign := range [...]string{"=", ": "} {
+		if value, ok := strings.CutPrefix(line, sign); ok && scrambled(value) && !strings.ContainsAny(value, "\"'`") && !strings.ContainsAny(value[len(value)-1:], ",;") {
+			return span{from + len(sign), from + len(line)}
+		}
+	}
+	return span{}
 }
 
 // valueInExpression finds a generated string anywhere in what is assigned to the name that ends
@@ -126,15 +148,18 @@ func plainValue(text string, word span, role role) span {
 	// A comma or a space joins many things, so less counts after one.
 	loose := match[2] < 0 || rest[match[2]:match[3]] == ","
 	setter := between[0] == '(' && strings.HasPrefix(strings.ToLower(name), "set")
+	// As in PASSWORD 'x' of SQL, --password x, and ENV DB_PASSWORD x.
+	argument := match[2] < 0 && between[0] != '(' && strings.ContainsAny(value, "0123456789") &&
+		(quoted || strings.HasPrefix(name, "--") || name == strings.ToUpper(name) && isLower(value[0]) && !strings.Contains(value, "_"))
 	if between[0] == '(' && !quoted {
 		return span{}
-	} else if loose && !setter && between[0] != '"' && between[0] != '\'' || strings.Contains(between, "\n") {
+	} else if loose && !setter && !argument && between[0] != '"' && between[0] != '\'' || strings.Contains(between, "\n") {
 		role = key
 	}
 	if !quoted && (loose && !strings.HasPrefix(name, "--") && !strings.ContainsAny(value, "0123456789") || !bareLiteral(name, between, value, rest[end:])) {
 		return span{}
 	}
-	if random(value) && !notCredential(value) || role == password && !standIn(value, strings.Contains(between, ",")) {
+	if random(value) && !notCredential(value) || role == password && (!standIn(value, strings.Contains(between, ",")) || quoted && scrambled(value)) {
 		return span{word.end + start, word.end + end}
 	}
 	return span{}
@@ -155,7 +180,8 @@ func bareLiteral(name, between, value, after string) bool {
 	identifier := skip(value, 0, ".") == len(value)
 	switch {
 	case between == "=" && (name == strings.ToUpper(name) || strings.HasPrefix(name, "--")):
-		return !strings.HasPrefix(after, ",") && !strings.HasPrefix(after, ")") && !strings.Contains(value, ".")
+		return !strings.HasPrefix(after, ",") && !strings.HasPrefix(after, ")") &&
+			(!strings.Contains(value, ".") || alone && isDigit(value[len(value)-1]))
 	case identifier && (strings.Contains(value, ".") || !strings.ContainsAny(value, "0123456789") || typeName(value)):
 		return false
 	case between == "=":

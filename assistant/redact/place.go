@@ -17,7 +17,13 @@ func addressSecret(text string, word span) span {
 			return span{start, start + end}
 		}
 	}
-	if !strings.HasPrefix(rest, "://") {
+	if !strings.HasPrefix(rest, ":") {
+		return span{}
+	} else if !strings.HasPrefix(rest, "://") {
+		secret, _, found := strings.Cut(rest[1:], "@tcp(") // Go's driver for MySQL
+		if found && !strings.ContainsAny(secret, "\n\"'`") && !standIn(secret, false) {
+			return span{word.end + 1, word.end + 1 + len(secret)}
+		}
 		return span{}
 	}
 	address := rest[3:]
@@ -30,24 +36,30 @@ func addressSecret(text string, word span) span {
 	}
 	authority, _, _ := strings.Cut(address, "/")
 	at := strings.LastIndexByte(authority, '@')
-	if at < 0 {
+	if at < 0 { // a slash in a generated password is often left unescaped
+		login, _, found := strings.Cut(address, "@")
+		if user, secret, _ := strings.Cut(login, ":"); found && !strings.Contains(user, "/") && scrambled(secret) && !strings.HasPrefix(strings.TrimLeft(secret, "0123456789"), "/") {
+			return span{base + len(user) + 1, base + len(login)}
+		}
 		return span{}
 	}
 	user, secret, hasPassword := strings.Cut(authority[:at], ":")
 	if !hasPassword && random(user) {
 		return span{base, base + at}
 	}
-	if hasPassword && secret != user && (!standIn(secret, false) || random(secret) && !notCredential(secret)) {
+	if hasPassword && secret != user && (!standIn(secret, false) || scrambled(secret) || random(secret) && !notCredential(secret)) {
 		return span{base + len(user) + 1, base + at}
 	}
 	return span{}
 }
 
-// labelledSecret finds a value by what stands before it: a label in Chinese, SQL's IDENTIFIED BY, or mysql's -p.
+// labelledSecret finds a value by what stands before it: a label in Chinese, SQL's IDENTIFIED BY, or a program's -p.
 func labelledSecret(text string, word span) span {
 	before, labelled := text[max(0, word.start-120):word.start], false
-	if strings.HasPrefix(text[word.start:], "-p") {
-		line := before[strings.LastIndexByte(before, '\n')+1:]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	if strings.HasSuffix(line, " -p ") {
+		labelled = strings.HasSuffix(line, "sshpass -p ") || strings.Contains(line, " login ")
+	} else if strings.HasPrefix(text[word.start:], "-p") {
 		labelled = strings.HasSuffix(line, " ") && (strings.Contains(line, "mysql") || strings.Contains(line, "mariadb"))
 		word.start += len("-p")
 	} else if strings.HasSuffix(before, "IDENTIFIED BY '") || strings.HasSuffix(before, "identified by '") {
@@ -69,7 +81,7 @@ func labelledSecret(text string, word span) span {
 
 // headerSecret finds the credential after an authorization scheme.
 func headerSecret(text string, word span) span {
-	if scheme := text[word.start:word.end]; scheme != "Bearer" && scheme != "bearer" && scheme != "Basic" || !strings.HasPrefix(text[word.end:], " ") {
+	if scheme := text[word.start:word.end]; scheme != "Bearer" && scheme != "bearer" && scheme != "Basic" && scheme != "basic" || !strings.HasPrefix(text[word.end:], " ") {
 		return span{}
 	}
 	if secret := keyAt(text, word.end+1); random(text[secret.start:secret.end]) {

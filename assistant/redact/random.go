@@ -19,6 +19,12 @@ func random(value string) bool {
 	return longest >= 12 && wordShare(value) < 0.6 || longest >= 7 && wordShare(value) < 0.25
 }
 
+// scrambled reports whether value looks like a password from a generator, in which any mark may stand.
+func scrambled(value string) bool {
+	return len(value) >= 8 && !strings.ContainsAny(value, " \t") && !strings.Contains(value, "${") && !strings.Contains(value, "{{") &&
+		value != strings.ToLower(value) && value != strings.ToUpper(value) && strings.ContainsAny(value, "0123456789") && varied(value) && wordShare(value) < 0.35
+}
+
 // varied tells a real value from a filler such as "xxxxxxxx".
 func varied(value string) bool {
 	var seen [256]bool

@@ -43,7 +43,7 @@ func TestKeysAreMaskedByTheirShape(t *testing.T) {
 			"xoxb-" + g(hex[:10], 12) + "-" + g(hex[:10], 12) + "-" + g(base62, 24), "SG." + g(base62, 22) + "." + g(base62, 43),
 			"eyJ" + g(base62, 30) + ".eyJ" + g(base62, 60) + "." + g(base62, 43),
 		} {
-			masks(t, []string{"Why is § refused?", `x = "§"`, "密钥§无效", `"line\n§"`, "-H 'X-Thing: §'"}[random.IntN(5)], key)
+			masks(t, []string{"Why is § refused?", `x = "§"`, "密钥§无效", `"line\n§"`, "-H 'X-Thing: §'", "\x1b[01;31m§\x1b[m", "\x1b[K§", "?next=a%3D§"}[random.IntN(8)], key)
 		}
 	}
 }
@@ -70,11 +70,19 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 	}
 	for setting := range strings.SplitSeq(`password = "§"|DB_PASSWORD=§|  password: §|"passwd": "§"|connect(password='§')|`+
 		"- name: DB_PASSWORD\n  value: §|user.setPassword(\"§\")|my password is §|密码：§，对吗|mysql -u root -p§ shop|"+
+		`"root:§@tcp(db:3306)/shop"|Uid=a;Pwd=§;|DBPASS=§|CREATE USER a WITH PASSWORD '§';|#define DB_PASSWORD "§"|--password §|sshpass -p § ssh a|docker login -u me -p §|`+
 		`postgres://app:§@db.test/shop|Server=db;Password=§;|curl -u admin:§ x.test|SECRET_KEY = '§'`, "|") {
 		for _, password := range []string{"hunter2x", "Tr0ub4dor!3", "s3cr3t-Pa55word"} {
 			masks(t, setting, password)
 		}
 	}
+	for _, setting := range []string{"  - DB_PASSWORD=§\r\n", "password: §\n", `password = "§"`, "postgres://app:§@db.test/shop"} {
+		for _, password := range []string{"Xk9&2mQ!7pLz", "Xk9(2mQ,7pLz", "$k9{2mQ;7pLz", "aB3/x9Kq+Zr7"} {
+			masks(t, setting, password)
+		}
+	}
+	masks(t, "ENV DB_PASSWORD §", "hunter2x")
+	masks(t, "DB_PASSWORD=§", "my.pass.2024")
 	masks(t, `password = "§"`, "correct-horse-battery-staple")
 	masks(t, "password = \"§\"\nlogin(\"admin\", \"§\")", "hunter2x")
 }
@@ -139,6 +147,11 @@ salted_hmac(salt, value, key, algorithm=self.algorithm)
 order = ["old_password", "new_password1"]
 pat: []byte("RIFF\x00\x00\x00\x00WEBPVP")
 docker run -u 1000:1000 image
+#define ERROR_INVALID_PASSWORD 0x80090320
+Password: md5(pwB64[0]),
+http://localhost:8080/aB3x9Kq/@scope/name
+"user:password@tcp(localhost:3306)/db"
+DB_PASSWORD=settings.DB_PASSWORD
 `) {
 		if masked := New(nil).Mask(line); masked != line {
 			t.Errorf("%sbecame %s", line, masked)
