@@ -16,6 +16,7 @@ func TestPayload(t *testing.T) {
 		"Here:\n'''go\nnew\n'''\nDone.":                  "new\n",
 		"'''go\r\nnew\r\n'''":                            "new\n",
 		"1. Do this:\n   ~~~\n   new\n     more\n   ~~~": "new\n  more\n",
+		"-\tDo this:\n\t~~~\n\tnew\n\t~~~":               "new\n",
 		"''''\na\n'''\nb\n'''\n''''":                     "a\n'''\nb\n'''\n",
 		"'''go\n/*\n'''sh\nrun\n'''\n*/\n'''":            "/*\n'''sh\nrun\n'''\n*/\n",
 		"'''go\nx\n    '''\n    y\n    '''\n'''":         "x\n    '''\n    y\n    '''\n",

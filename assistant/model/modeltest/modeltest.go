@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Server answers each call with the next script, or with "ok" when there is none.
@@ -41,6 +43,22 @@ type Message struct {
 	Role, Content string
 	Calls         []struct{ ID string } `json:"tool_calls"`
 	CallID        string                `json:"tool_call_id"`
+}
+
+// UnmarshalJSON takes a message's text from its parts, if it has any.
+func (m *Message) UnmarshalJSON(data []byte) error {
+	type fields Message
+	message := struct {
+		*fields
+		Content json.RawMessage
+	}{fields: (*fields)(m)}
+	err := json.Unmarshal(data, &message)
+	content := gjson.ParseBytes(message.Content)
+	m.Content = content.Str
+	for _, text := range content.Get("#.text").Array() {
+		m.Content += text.Str
+	}
+	return err
 }
 
 // Prompt is all of the request's messages.
