@@ -43,23 +43,8 @@ func variablesLayer(origin string, getenv func(string) string) layer {
 			parsed.values[each.key] = value
 		}
 	}
-	for _, provider := range preset.All {
-		if provider.KeyVariable == "" {
-			continue
-		}
-		if key := strings.TrimSpace(getenv(provider.KeyVariable)); key != "" {
-			parsed.credentials = append(parsed.credentials, Credential{provider.Name, provider.KeyVariable, addressOf(provider, getenv), key})
-		}
-	}
+	parsed.credentials = credentialsIn(getenv)
 	return parsed
-}
-
-// addressOf reads a provider's variable for its address as its own SDK does.
-func addressOf(provider preset.Preset, getenv func(string) string) string {
-	if provider.URLVariable == "" {
-		return provider.BaseURL
-	}
-	return cmp.Or(provider.Address(strings.TrimRight(strings.TrimSpace(getenv(provider.URLVariable)), "/")), provider.BaseURL)
 }
 
 // localServers lists the usual addresses, with Ollama's moved to where OLLAMA_HOST says.
@@ -88,7 +73,7 @@ func localServers(ollamaHost string) (addresses []string) {
 // shortNames may stand in aiserve's own .env files.
 var shortNames = map[string]string{
 	"AISERVE_BASE_URL": "BASE_URL", "AISERVE_MODEL": "MODEL_NAME", "AISERVE_TEMPERATURE": "TEMPERATURE",
-	"AISERVE_MAX_TOKENS": "MAX_TOKENS", "OPENAI_BASE_URL": "BASE_URL",
+	"AISERVE_MAX_TOKENS": "MAX_TOKENS",
 }
 
 func ownEnvLayer(path string, required bool) (layer, error) {
@@ -97,6 +82,9 @@ func ownEnvLayer(path string, required bool) (layer, error) {
 		return layer{}, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	variables, err := parseEnv(path, text)
+	if variables["OPENAI_API_KEY"] != "" {
+		variables["OPENAI_BASE_URL"] = cmp.Or(variables["OPENAI_BASE_URL"], variables["BASE_URL"])
+	}
 	return variablesLayer(path, func(name string) string { return cmp.Or(variables[name], variables[shortNames[name]]) }), err
 }
 

@@ -44,6 +44,7 @@ func (s Sources) Load(root string) (Settings, error) {
 	}
 	environment := variablesLayer("the environment", s.Getenv)
 	err = merged.apply(environment, layer{origin: "the editor's settings", values: s.Editor}, layer{origin: "the command line", values: s.Flags})
+	merged.Credentials = addressed(merged.Credentials)
 	merged.readVariables(append(user, environment))
 	return merged, err
 }

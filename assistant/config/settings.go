@@ -36,13 +36,8 @@ type Settings struct {
 	RunTimeout time.Duration
 	MCP        map[string]Server
 
-	Credentials []Credential
-	Notices     []string // about what was passed over
-}
-
-// Credential is a key that may go to one server only.
-type Credential struct {
-	Provider, Variable, BaseURL, Key string
+	Credentials []Credential // the strongest first
+	Notices     []string     // about what was passed over
 }
 
 // Secrets lists the keys that the settings hold.

@@ -72,6 +72,29 @@ func TestWhereANameGoes(t *testing.T) {
 	Equal(t, moved.ID(), "openai/gpt-oss "+there+" chat")
 }
 
+func TestAProvidersAddressHoldsWhereverItsKeyComesFrom(t *testing.T) {
+	gateway := serve(t, routes{"/v1/models": page(`{"data":[{"id":"m"}]}`)}).URL + "/v1"
+	const ownEnv = "-- ~/.config/aiserve/.env --\n"
+	for _, test := range []struct {
+		files, name string
+		variables   []string
+		server, key string
+	}{
+		{ownEnv + "OPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, gateway, "key"},
+		{ownEnv + "ANTHROPIC_API_KEY=key", "", []string{"ANTHROPIC_BASE_URL", gateway}, gateway, "key"},
+		{"[models.openai]\nkey_command = ['echo', 'key']", "", []string{"OPENAI_BASE_URL", gateway}, gateway, "key"},
+		{"", "openai/m", []string{"OPENAI_BASE_URL", gateway}, gateway, ""},
+		// An address with a key beside it is that key's alone, and BASE_URL is no provider's.
+		{ownEnv + "OPENAI_API_KEY=other\nOPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
+		{ownEnv + "BASE_URL=" + gateway, "@openai", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
+	} {
+		e := mustFind(t, settingsOf(t, test.files, test.variables...), test.name)
+		Equal(t, []string{e.BaseURL, e.named.Key}, []string{test.server, test.key})
+	}
+	_, err := new(Finder).Find(t.Context(), settingsOf(t, "", "ANTHROPIC_BASE_URL", gateway), "")
+	Equal(t, err, ErrNoModel) // another program may have set it
+}
+
 func TestWhatCannotBeFound(t *testing.T) {
 	web := serve(t, routes{"": page("<html>")})
 	servers := "local_servers = ['" + closedServer() + "', '" + web.URL + "']\n"
@@ -84,8 +107,9 @@ func TestWhatCannotBeFound(t *testing.T) {
 		// The models of a local server that has stopped.
 		"llama3": `no server for the model "llama3"`, "gpt-oss:20b": "no server", "deepseek-r1:8b": "no server",
 	} {
-		_, err := new(Finder).Find(t.Context(), settings, name)
+		e, err := new(Finder).Find(t.Context(), settings, name)
 		Contains(t, err, want)
+		Equal(t, e.Label, name)
 	}
 }
 

@@ -51,6 +51,7 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 		var err error
 		s := &search{Settings: settings, keys: &f.keys}
 		if endpoint, err = s.find(ctx, name); err != nil || ctx.Err() != nil {
+			endpoint.Label = cmp.Or(name, endpoint.Label) // which may be only half made
 			return endpoint, cmp.Or(ctx.Err(), err)
 		}
 		if !s.down {

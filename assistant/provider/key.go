@@ -22,7 +22,7 @@ func (s *search) keyedProviders() (names []string) {
 	for _, credential := range s.Credentials {
 		// A table may have taken the provider's name for something else.
 		named, taken := s.Models[credential.Provider]
-		if !slices.Contains(names, credential.Provider) && (!taken || named.Provider == credential.Provider) {
+		if credential.Key != "" && !slices.Contains(names, credential.Provider) && (!taken || named.Provider == credential.Provider) {
 			names = append(names, credential.Provider)
 		}
 	}
