@@ -287,3 +287,15 @@ func TestLlamaCpp(t *testing.T) {
 	_, again := retried(t, e)
 	Equal(t, again, false)
 }
+
+func TestATemplateOfLlamaCppsThatReasonsAndCannotShowCalls(t *testing.T) {
+	server := serve(t, routes{
+		"/v1/models": page(`{"data":[{"id":"m.gguf"}]}`), chatPath: saysHi,
+		"/props": page(`{"default_generation_settings":{},"chat_template_caps":{"supports_tools":true,"supports_tool_calls":false}}`),
+	})
+	e, c := mustFind(t, settingsOf(t, "base_url = '"+server.URL+"/v1'"), ""), newTalk()
+	Equal(t, []any{model.RefusesTools(c.step(t, e.Model())), len(server.posts())}, []any{true, 0})
+	c.Tools, c.Effort = nil, model.NoEffort
+	OK(t, c.step(t, e.Model()))
+	Contains(t, server.last(), `"chat_template_kwargs":{"enable_thinking":false}`) // it passes over reasoning_effort
+}

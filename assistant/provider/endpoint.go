@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type Endpoint struct {
 	named     config.NamedModel // what the user has said of it, and its key
 	facts     preset.Facts      // what its server or the catalogue says. Window is not shrunk here
 	keySource string            // where the key came from, or would
+
+	callsAsText bool // its server would offer it tools, but pass its calls on as the answer
 }
 
 // ID is the same for two endpoints exactly when one can be given the other's opaque fields.
@@ -92,6 +95,9 @@ func (e Endpoint) Model() model.Model { return tuned{e} }
 type tuned struct{ Endpoint }
 
 func (t tuned) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
+	if t.callsAsText && len(request.Tools) > 0 {
+		return model.Reply{}, &model.ServerError{Status: http.StatusOK, Message: "this model's chat template has no form for calls of tools"}
+	}
 	if request.MaxTokens = cmp.Or(request.MaxTokens, t.MaxTokens); t.facts.Output > 0 {
 		request.MaxTokens = min(request.MaxTokens, t.facts.Output)
 	}

@@ -21,7 +21,7 @@ func TestLive(t *testing.T) {
 	if *liveTable == "" {
 		t.Skip("needs -live")
 	}
-	e := mustFind(t, settingsOf(t, "[models.live]\nmax_tokens = 24\ntemperature = 0\n"+strings.ReplaceAll(*liveTable, ";", "\n")), "live")
+	e := mustFind(t, settingsOf(t, "[models.live]\nmax_tokens = 24\ntemperature = 0\nreasoning_effort = 'none'\n"+strings.ReplaceAll(*liveTable, ";", "\n")), "live")
 	t.Logf("%s: %s, window %d, refuses images %v", e.ID(), e.preset.Title, e.Window, e.RefusesImages())
 	ask := func(t *testing.T, c *talk, question string) error {
 		c.Tools, c.Messages[len(c.Messages)-1].Text = nil, question
@@ -36,6 +36,27 @@ func TestLive(t *testing.T) {
 		Equal(t, []any{c.reply.Finish, c.reply.Usage.Input > 0, c.reply.Usage.Output > 0}, []any{model.Stop, true, true})
 		OK(t, ask(t, c, "Write a long story about that city."))
 		Equal(t, c.reply.Finish, model.Length)
+	})
+	t.Run("a call", func(t *testing.T) {
+		c := newTalk()
+		c.Messages[1].Text, c.MaxTokens = "Which file is in the folder src?", 80
+		c.Tools[0].Parameters = map[string]any{"type": "object", "required": []string{"path"}, "properties": map[string]any{"path": map[string]any{"type": "string"}}}
+		if err := c.step(t, e.Model()); model.RefusesTools(err) {
+			t.Skip(err)
+		}
+		t.Logf("%q %+v", c.text, c.reply)
+		Equal(t, len(c.reply.Calls), 1)
+		OK(t, c.step(t, e.Model()))
+		t.Logf("after the result: %q %+v", c.text, c.reply)
+	})
+	t.Run("reasoning", func(t *testing.T) {
+		c := newTalk()
+		c.Effort = "low"
+		OK(t, ask(t, c, "What is 17 times 23?"))
+		if t.Logf("%q", c.reasoning); c.reasoning == "" {
+			t.Skip("it showed none")
+		}
+		Lacks(t, c.text, "<think>")
 	})
 	t.Run("another provider's calls", func(t *testing.T) {
 		c := afterOthers()

@@ -145,6 +145,8 @@ func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
 	case preset.LlamaCpp:
 		e.facts.Window = int(seen.page.Get("default_generation_settings.n_ctx").Int())
 		e.facts.NoImages = seen.page.Get("modalities.vision").Type == gjson.False
+		can := seen.page.Get("chat_template_caps")
+		e.callsAsText = can.Get("supports_tools").Bool() && can.Get("supports_tool_calls").Type == gjson.False
 	case preset.LMStudio:
 		item := itemWith(seen.page.Get("models"), "key", e.Name)
 		e.facts.Window = int(item.Get("loaded_instances.0.config.context_length").Int())

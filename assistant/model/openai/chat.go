@@ -44,6 +44,7 @@ type chatBody struct {
 	Effort              string            `json:"reasoning_effort,omitzero"`
 	Thinking            map[string]string `json:"thinking,omitzero"`
 	EnableThinking      *bool             `json:"enable_thinking,omitzero"`
+	Template            map[string]bool   `json:"chat_template_kwargs,omitzero"`
 	Tools               []model.Function  `json:"tools,omitzero"`
 	Messages            []chatMessage     `json:"messages"`
 }
@@ -73,12 +74,15 @@ func (c Chat) body(request model.Request) chatBody {
 		body.MaxTokens, body.MaxCompletionTokens = 0, request.MaxTokens
 	}
 	if on := request.Effort != model.NoEffort; request.Effort != "" && c.Switch != "" {
-		if !on || len(c.Facts.Efforts) == 0 {
+		if !on || len(c.Facts.Efforts) == 0 && c.Switch != preset.Template {
 			body.Effort = ""
 		}
-		if c.Switch == preset.EnableThinking {
+		switch c.Switch {
+		case preset.EnableThinking:
 			body.EnableThinking = &on
-		} else {
+		case preset.Template:
+			body.Template = map[string]bool{"enable_thinking": on}
+		default:
 			body.Thinking = map[string]string{"type": map[bool]string{true: "enabled", false: "disabled"}[on]}
 		}
 	}

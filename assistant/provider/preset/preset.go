@@ -66,6 +66,7 @@ type Switch string
 const (
 	Thinking       Switch = "thinking"
 	EnableThinking Switch = "enable_thinking"
+	Template       Switch = "chat_template_kwargs" // enable_thinking, for the model's own template
 )
 
 // The presets that code refers to.
@@ -127,9 +128,12 @@ var All = []Preset{
 		KeyVariable: "AZURE_OPENAI_API_KEY", URLVariable: "AZURE_OPENAI_ENDPOINT", Window: 128000,
 	},
 	{Name: OllamaApp, Title: "Ollama", BaseURL: "http://127.0.0.1:11434/v1", Format: Ollama, Fill: OllamaFill, Engine: true},
-	{Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", LaterURL: "http://127.0.0.1:9931/v1", Format: Chat, Fill: LlamaFill, Engine: true},
+	{
+		Name: LlamaCpp, Title: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", LaterURL: "http://127.0.0.1:9931/v1", Format: Chat, Fill: LlamaFill, Engine: true,
+		Dialect: Dialect{Switch: Template},
+	},
 	{Name: LMStudio, Title: "LM Studio", BaseURL: "http://127.0.0.1:1234/v1", Format: Chat, Dialect: Dialect{EmptyOverflow: true}, Engine: true},
-	{Name: VLLM, Title: "vLLM", BaseURL: "http://127.0.0.1:8000/v1", Format: Chat, Engine: true},
+	{Name: VLLM, Title: "vLLM", BaseURL: "http://127.0.0.1:8000/v1", Format: Chat, Dialect: Dialect{Switch: Template}, Engine: true},
 }
 
 // Named finds a preset. It returns the zero value, a server of no known kind, if there is none.
