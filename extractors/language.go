@@ -186,14 +186,18 @@ func (l *Language) Related(other *Language) bool {
 // ForPath returns the language that a file's name implies, or nil.
 func ForPath(name string) *Language {
 	base := strings.ToLower(path.Base(name))
-	extension := path.Ext(base)
+	return cmp.Or(byExtension()[path.Ext(base)], byExtension()[base])
+}
+
+var byExtension = sync.OnceValue(func() map[string]*Language {
+	all := map[string]*Language{}
 	for _, language := range languages {
-		if slices.Contains(language.Extensions, extension) || slices.Contains(language.Extensions, base) {
-			return language
+		for _, extension := range language.Extensions {
+			all[extension] = language
 		}
 	}
-	return nil
-}
+	return all
+})
 
 // Detect picks a language by the file's name, then the editor's language id, then a "#!" line.
 func Detect(name, languageID, text string) *Language {
