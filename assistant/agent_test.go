@@ -163,7 +163,7 @@ func TestModes(t *testing.T) {
 	s.ask("/mode accept-edits")
 	s.choices = []string{"", ""}
 	results := s.use("create", `{"path":"a.txt","content":"a"}`, "run", command("touch b"), "create", `{"path":".gitignore","content":"!x"}`)
-	Equal(t, results, []string{"The edit was applied.", "Error: the user did not approve it", "Error: the edit was not applied: the user did not approve it"})
+	Equal(t, results, []string{"The edit was applied.", "Error: approval was refused", "Error: the edit was not applied: approval was refused"})
 	Equal(t, []bool{s.View().IsFile("a.txt"), s.View().IsFile("b")}, []bool{true, false})
 	Contains(t, s.fails("/mode acept-edits"), "did you mean accept-edits?")
 }

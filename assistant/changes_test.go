@@ -111,7 +111,7 @@ func TestCommitNeedsApprovalInEveryMode(t *testing.T) {
 	s.ask("/mode accept-edits")
 
 	s.choices = []string{""}
-	Contains(t, s.fails("/commit for the bishop"), "did not approve")
+	Contains(t, s.fails("/commit for the bishop"), "approval was refused")
 	Contains(t, s.asked, "AND ALSO .env", "ADDING A SECRET to key.py", "[Commit Refuse]")
 	Contains(t, s.model.Last().Question(), "+// Discounted takes a tithe", "Open the shop", "for the bishop")
 	Lacks(t, s.model.Traffic(), "canary", token, "is unstaged")

@@ -44,7 +44,7 @@ const (
 
 var (
 	errReadOnly = errors.New("the mode is read-only, so nothing can be changed or run (/mode approve allows it)")
-	errRefused  = errors.New("the user did not approve it")
+	errRefused  = errors.New("approval was refused")
 )
 
 // carryOut is the one gate: no effect happens anywhere else. It returns what the model should

@@ -51,7 +51,13 @@ mcp.broken = {command = ["no-such-program"]}
 	results := s.use("local__greet_me", `{"name":"Ann"}`, "web__greet_me", `{"name":"Bo"}`, "local__greet_me", `{"name":"Cy"}`)
 	Contains(t, results[0], "Hello Ann MASKED_")
 	Contains(t, results[1], "Hello Bo")
-	Contains(t, results[2], "did not approve")
+	Contains(t, results[2], "approval was refused")
 	Contains(t, s.asked, `greet.me on the MCP server local: {"name":"Ann"}`)
 	Contains(t, s.notices(), `"broken" is not available`)
+}
+
+func TestWhatAnMCPServerIsGivenIsMasked(t *testing.T) {
+	t.Setenv("TICKETS", token[4:])
+	s := start(t, "-- ~/.config/aiserve/config.toml --\nmcp.tickets = {command = ['no-such-program'], env = {LOGIN = '$TICKETS', MODE = 'development'}}\n")
+	Contains(t, s.sent(nil, "It says: development "+token[4:]), "development MASKED_")
 }

@@ -31,7 +31,22 @@ func (r *rewrite) placed(code string) (*rewrite, string) {
 	code, imports = file.WithoutEchoes(code, r.Span), edit.Reindent(imports, "import\n", file.Text)
 	draft := *r.draft
 	draft.Text = draft.Text[:at] + imports + draft.Text[at:]
-	return r.within(&draft, r.Start+len(imports), r.End+len(imports)), code
+	return r.within(&draft, r.startFor(code)+len(imports), r.End+len(imports)), code
+}
+
+// startFor leaves a declaration's comment in place if code has forgotten it. Code that changes nothing else means to drop it.
+func (r *rewrite) startFor(code string) int {
+	if r.declaration == nil {
+		return r.Start
+	}
+	file := r.draft.Outline()
+	start := file.SpanOf(file.LinesOf(r.declaration.Span)).Start
+	if start > r.Start && (r.onlyAdds || edit.Squeeze(code) != edit.Squeeze(file.Text[start:r.End])) {
+		if commented, declares := file.Declares(code, r.declaration); declares && !commented {
+			return start
+		}
+	}
+	return r.Start
 }
 
 func (r *rewrite) within(draft *tool.Draft, start, end int) *rewrite {

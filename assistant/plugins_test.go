@@ -172,7 +172,7 @@ func TestAnExecutableChangesNothingButThroughTheGate(t *testing.T) {
 
 	script(`echo '{"files": [{"path": "b.txt", "content": "b"}], "run": "cat b.txt a.txt", "ask": "Why @a.txt?"}'`)
 	s.choices = []string{"Discard"}
-	Contains(t, s.fails("/p"), "did not approve")
+	Contains(t, s.fails("/p"), "approval was refused")
 	Equal(t, []any{s.View().IsFile("b.txt"), s.model.Traffic()}, []any{false, ""})
 	Contains(t, s.sent(nil, "/p"), "breadable", "Why @a.txt?")
 	Equal(t, []any{len(s.asked), len(s.slices())}, []any{2, 0})

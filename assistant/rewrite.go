@@ -20,7 +20,8 @@ const maxRepairs = 2
 type rewrite struct {
 	draft *tool.Draft
 	extractors.Span
-	onlyAdds bool // as documentation and tests do
+	onlyAdds    bool               // as documentation and tests do
+	declaration *extractors.Symbol // if the user only pointed into it
 }
 
 // aim finds the text that a command rewrites.
@@ -42,10 +43,12 @@ func atSelection(env tool.Env, focus *gather.Focus) (*rewrite, error) {
 // atDeclaration aims at the declaration around the cursor, unless several lines are selected.
 func atDeclaration(env tool.Env, focus *gather.Focus) (*rewrite, error) {
 	lines := focus.LinesOf(focus.Span)
-	if focus.Symbol != nil && lines.Count() == 1 {
-		lines = focus.Extent(focus.Symbol)
+	if focus.Symbol == nil || lines.Count() > 1 {
+		return aimAt(env, focus, focus.SpanOf(lines))
 	}
-	return aimAt(env, focus, focus.SpanOf(lines))
+	target, err := aimAt(env, focus, focus.SpanOf(focus.Extent(focus.Symbol)))
+	target.declaration = focus.Symbol
+	return target, err
 }
 
 // atTests aims at the whole of the file that holds the focus's tests, or in Rust at the end of its own.

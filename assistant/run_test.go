@@ -105,6 +105,6 @@ func TestRunTakesATypedCommand(t *testing.T) {
 	s.ask("/run echo after$((1+1))")
 	Contains(t, s.sent(nil, "And now?"), "We counted bytes.", "after2")
 	s.choices = []string{"Refuse"}
-	Contains(t, s.fails("/run touch b"), "did not approve")
+	Contains(t, s.fails("/run touch b"), "approval was refused")
 	Equal(t, s.View().IsFile("b"), false)
 }

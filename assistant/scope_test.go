@@ -71,3 +71,19 @@ func TestDocumentationMayReplaceDocumentation(t *testing.T) {
 	s.at(s.Marked, "/doc")
 	Equal(t, s.Read("a.py"), documented)
 }
+
+func TestACommentThatAReplyForgetsStays(t *testing.T) {
+	const one, two = "func f() int {\n\treturn 1\n}\n", "func f() int {\n\treturn 2\n}\n"
+	for _, test := range []struct{ marked, command, reply, want string }{
+		{"// Old.\n$0" + one, "/refactor", two, "// Old.\n" + two},
+		{"// Old.\n$0" + one, "/refactor", "import \"os\"\n\n" + two, "import \"os\"\n\n// Old.\n" + two},
+		{"// Old.\n$0" + one, "/refactor", "// New.\n" + two, "// New.\n" + two},
+		{"// Old.\n$0" + one, "/doc", one, "// Old.\n" + one},
+		{"// Old.\n$0" + one, "/edit drop the comment", one, one},
+		{"$0// Old.\n" + one + "$1", "/edit as I selected it", two, two},
+	} {
+		s := start(t, "-- a.go --\npackage a\n\n"+test.marked+"\nvar last int\n", modeltest.Code("go", strings.TrimSpace(test.reply)))
+		s.at(s.Marked, test.command)
+		Equal(t, s.Read("a.go"), "package a\n\n"+test.want+"\nvar last int\n")
+	}
+}

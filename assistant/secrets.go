@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,10 +12,17 @@ import (
 // Mask hides the secrets in text that a front end is about to store.
 func (a *Assistant) Mask(text string) string { return a.masker().Mask(text) }
 
-// rememberSecrets has the keys of a root's settings masked, and the values of its .env.
+// rememberSecrets has the keys of a root's settings masked, with the values of its .env and its MCP servers.
 func (a *Assistant) rememberSecrets(root string, settings config.Settings) {
 	a.rememberKeys(settings.Secrets())
 	a.rememberEnv(filepath.Join(root, ".env"))
+	for _, server := range settings.MCP { // a server may well echo what it was given
+		for _, given := range []map[string]string{server.Env, server.Headers} {
+			for _, value := range given {
+				a.masker().LearnValues(strings.Fields(os.ExpandEnv(value))...)
+			}
+		}
+	}
 }
 
 // rememberKeys has the user's own keys masked wherever they turn up. A short one is a local

@@ -152,9 +152,9 @@ func TestCommandsOfAWorkflowPassTheGate(t *testing.T) {
 	Equal(t, s.View().IsFile("x") || s.View().IsFile("y"), false)
 
 	s.choices = []string{"Refuse"}
-	Contains(t, s.fails(run+" v=other"), "step 1", "did not approve")
+	Contains(t, s.fails(run+" v=other"), "step 1", "approval was refused")
 	s.choices = []string{"Discard"}
-	Contains(t, s.fails(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: a}")), "did not approve")
+	Contains(t, s.fails(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: a}")), "approval was refused")
 	Equal(t, s.model.Traffic(), "")
 }
 

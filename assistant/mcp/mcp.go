@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -154,7 +155,9 @@ func (w *lastWords) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.text += string(p)
-	w.text = w.text[max(0, len(w.text)-kept):]
+	if len(w.text) > kept { // it is cut between words, since half of a key would not be masked
+		w.text = strings.TrimLeftFunc(w.text[len(w.text)-kept:], func(r rune) bool { return !unicode.IsSpace(r) })
+	}
 	return len(p), nil
 }
 

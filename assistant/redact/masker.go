@@ -91,7 +91,14 @@ func (m *Masker) LearnEnv(text string) {
 	for line := range strings.Lines(text) {
 		_, value, _ := strings.Cut(line, "=")
 		value, _, _ = strings.Cut(strings.TrimSpace(value), " ")
-		if value = strings.Trim(value, `"'`); random(value) && !notCredential(value) {
+		m.LearnValues(strings.Trim(value, `"'`))
+	}
+}
+
+// LearnValues remembers those of some settings' values that look generated.
+func (m *Masker) LearnValues(values ...string) {
+	for _, value := range values {
+		if random(value) && !notCredential(value) {
 			m.Remember(value)
 		}
 	}

@@ -3,6 +3,7 @@ package redact
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -159,7 +160,7 @@ func plainValue(text string, word span, role role) span {
 	if !quoted && (loose && !strings.HasPrefix(name, "--") && !strings.ContainsAny(value, "0123456789") || !bareLiteral(name, between, value, rest[end:])) {
 		return span{}
 	}
-	if random(value) && !notCredential(value) || role == password && (!standIn(value, strings.Contains(between, ",")) || quoted && scrambled(value)) {
+	if random(value) && !notCredential(value) || role == password && (!standIn(value, strings.Contains(between, ",")) || quoted && (scrambled(value) || !loose && passphrase(value))) {
 		return span{word.end + start, word.end + end}
 	}
 	return span{}
@@ -218,4 +219,14 @@ func standIn(value string, inList bool) bool {
 		}
 	}
 	return inList || value == strings.ToUpper(value) || strings.ContainsAny(value, "._:") || len(value) != len([]rune(value))
+}
+
+// passphrase tells a few chosen words from a message or a label, which has a capital or a small word of grammar.
+func passphrase(value string) bool {
+	words := strings.Split(value, " ")
+	return len(words) >= 3 && len(words) <= 12 && !slices.ContainsFunc(words, func(word string) bool {
+		const grammar = " the your you are not was for and must should has have can cannot this that with too from "
+		return len(word) < 3 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" || strings.Contains(grammar, " "+word+" ") ||
+			strings.Contains(word, "pass") || strings.Contains(word, "secret")
+	})
 }

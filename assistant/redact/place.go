@@ -53,12 +53,14 @@ func addressSecret(text string, word span) span {
 	return span{}
 }
 
-// labelledSecret finds a value by what stands before it: a label in Chinese, SQL's IDENTIFIED BY, or a program's -p.
+// labelledSecret finds a value by what stands before it: a label in Chinese, SQL's IDENTIFIED BY, a program's -p, or a login.
 func labelledSecret(text string, word span) span {
 	before, labelled := text[max(0, word.start-120):word.start], false
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	if strings.HasSuffix(line, " -p ") {
 		labelled = strings.HasSuffix(line, "sshpass -p ") || strings.Contains(line, " login ")
+	} else if strings.HasSuffix(line, " password ") { // as in a .netrc
+		labelled = strings.Contains(before, "machine ") && strings.Contains(before, "login ")
 	} else if strings.HasPrefix(text[word.start:], "-p") {
 		labelled = strings.HasSuffix(line, " ") && (strings.Contains(line, "mysql") || strings.Contains(line, "mariadb"))
 		word.start += len("-p")

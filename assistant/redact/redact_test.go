@@ -70,7 +70,7 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 	}
 	for setting := range strings.SplitSeq(`password = "§"|DB_PASSWORD=§|  password: §|"passwd": "§"|connect(password='§')|`+
 		"- name: DB_PASSWORD\n  value: §|user.setPassword(\"§\")|my password is §|密码：§，对吗|mysql -u root -p§ shop|"+
-		`"root:§@tcp(db:3306)/shop"|Uid=a;Pwd=§;|DBPASS=§|CREATE USER a WITH PASSWORD '§';|#define DB_PASSWORD "§"|--password §|sshpass -p § ssh a|docker login -u me -p §|`+
+		`"root:§@tcp(db:3306)/shop"|Uid=a;Pwd=§;|DBPASS=§|CREATE USER a WITH PASSWORD '§';|#define DB_PASSWORD "§"|--password §|machine a.test login me password §|sshpass -p § ssh a|docker login -u me -p §|`+
 		`postgres://app:§@db.test/shop|Server=db;Password=§;|curl -u admin:§ x.test|SECRET_KEY = '§'`, "|") {
 		for _, password := range []string{"hunter2x", "Tr0ub4dor!3", "s3cr3t-Pa55word"} {
 			masks(t, setting, password)
@@ -176,4 +176,15 @@ func FuzzMaskIsUndoneByRestore(f *testing.F) {
 			t.Errorf("%q came back as %q", text, restored)
 		}
 	})
+}
+
+func TestAPassphraseIsMaskedAndAMessageIsNot(t *testing.T) {
+	for _, setting := range []string{`password = "§"`, `PASSPHRASE='§'`, `{"wifi_password": "§"}`} {
+		masks(t, setting, "gravel onion walked purple")
+		for _, message := range []string{"Enter it here", "must not be empty", "mot de passe", "the one you chose"} {
+			if text := strings.Replace(setting, "§", message, 1); New(nil).Mask(text) != text {
+				t.Errorf("%s was masked", text)
+			}
+		}
+	}
 }

@@ -29,7 +29,7 @@ func TestRunApprovesOnlyWhatIsRoutineAndOnlyWithYes(t *testing.T) {
 	s.run(1, "run", "w.yaml", "--var", ask, "--var", "to=.gitignore", "--yes")
 	s.Write("sub/w.yaml", "steps: [{type: run, command: touch made, network: true}]")
 	_, stderr = s.run(1, "run", "w.yaml", "--yes")
-	Contains(t, stderr, "did not approve")
+	Contains(t, stderr, "approval was refused")
 	Equal(t, s.View().IsFile(".gitignore") || s.View().IsFile("made"), false)
 }
 
