@@ -95,7 +95,7 @@ func (x *Index) Close() {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		if current != nil {
+		if current != nil && current.scanned.Load() > 0 { // else it has nothing to store, and may be busy loading
 			<-current.ended
 		}
 		x.store()
