@@ -44,10 +44,10 @@ func stampOf(info fs.FileInfo, now time.Time) stamp {
 
 func (s stamp) is(other stamp) bool { return s == other && s != stamp{} }
 
-// scanFile reads a file whose info was taken at a moment. What it has read stays in buffer.
-func scanFile(view *workspace.View, name string, info fs.FileInfo, at time.Time, buffer *bytes.Buffer) *File {
-	file := &File{Path: name, Language: extractors.ForPath(name), stamp: stampOf(info, at)}
-	if buffer.Reset(); passedOver(name, file.Language, info.Size()) {
+// scanFile reads a file that has this size and stamp. What it has read stays in buffer.
+func scanFile(view *workspace.View, name string, size int64, now stamp, buffer *bytes.Buffer) *File {
+	file := &File{Path: name, Language: extractors.ForPath(name), stamp: now}
+	if buffer.Reset(); passedOver(name, file.Language, size) {
 		return file
 	}
 	if view.Skim(buffer, name) != nil {

@@ -139,7 +139,7 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	workspace.InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
 		if info, err := entries[i].Info(); err == nil {
 			if files[i] = lookUp(known, entries[i].Path); !files[i].stamp.is(stampOf(info, now)) {
-				files[i] = scanFile(s.View, entries[i].Path, info, now, buffer)
+				files[i] = scanFile(s.View, entries[i].Path, info.Size(), stampOf(info, now), buffer)
 			}
 		}
 	})

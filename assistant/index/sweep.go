@@ -45,7 +45,8 @@ const fileCost = 2 << 10
 // unscanned is a file whose place in a folder is held by what was known of it.
 type unscanned struct {
 	place **File
-	info  fs.FileInfo
+	size  int64
+	stamp stamp
 }
 
 // subfolder is one that is still to be visited. Its info is nil if nobody has taken that yet.
@@ -90,7 +91,7 @@ func (s *sweep) run(ctx context.Context, old *listing) *listing {
 func (s *sweep) scan(ctx context.Context, work []unscanned) {
 	workspace.InParallel(len(work), func(i int, buffer *bytes.Buffer) {
 		if !s.exhausted(ctx, s.scanned.Load() > maxSweepBytes) {
-			file := scanFile(s.view, (*work[i].place).Path, work[i].info, s.started, buffer)
+			file := scanFile(s.view, (*work[i].place).Path, work[i].size, work[i].stamp, buffer)
 			s.scanned.Add(int64(fileCost + buffer.Len()))
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -154,8 +155,11 @@ func (s *sweep) list(dir string, into *folder) (work []unscanned, below []subfol
 		info, _ := entry.Info() // it has been taken already
 		if entry.IsDir() {
 			below, into.folders = append(below, subfolder{entry.Path, info}), append(into.folders, entry.Path)
-		} else if into.files = append(into.files, lookUp(old, entry.Path)); !into.files[len(into.files)-1].stamp.is(stampOf(info, s.started)) {
-			work = append(work, unscanned{&into.files[len(into.files)-1], info})
+			continue
+		}
+		file, now := lookUp(old, entry.Path), stampOf(info, s.started)
+		if into.files = append(into.files, file); !file.stamp.is(now) {
+			work = append(work, unscanned{&into.files[len(into.files)-1], info.Size(), now})
 		}
 	}
 	slices.SortFunc(into.folders, func(a, b string) int { return strings.Compare(a+"/", b+"/") })
