@@ -217,3 +217,17 @@ func TestAwkwardFilesCostLittleAndStallNothing(t *testing.T) {
 	s.editor = s.editor.Open(workspace.Document{URI: "untitled:Untitled-1", LanguageID: "python", Text: "def draft():\n    pass\n"})
 	Contains(t, s.sent(&workspace.Location{URI: "untitled:Untitled-1"}, "Explain."), "untitled:Untitled-1\n```python\ndef draft()")
 }
+
+func TestANameThatHasJustMovedWithinAnImportedPackageIsFound(t *testing.T) {
+	s := start(t, "-- go.mod --\nmodule m\n-- main.go --\npackage main\n\nimport \"m/tax\"\n\nfunc main() { $0tax.Rate() }\n"+
+		"-- tax/a.go --\npackage tax\n\nfunc Rate() int { return 7 }\n-- tax/b.go --\npackage tax\n")
+	for i := range 3000 { // too many to check before every question
+		s.Write(fmt.Sprintf("data/%d/a", i), "")
+	}
+	Eventually(t, "the index", func() bool { return s.assistant.Status(s.editor).Index.Ready })
+	Contains(t, s.sent(s.Marked, "Explain."), "return 7")
+	s.Write("tax/a.go", "package tax\n")
+	s.Write("tax/b.go", "package tax\n\nfunc Rate() int { return 8 }\n")
+	s.conversation = ""
+	Contains(t, s.sent(s.Marked, "Explain."), "return 8")
+}

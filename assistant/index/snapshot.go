@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -114,7 +115,7 @@ func (s *Snapshot) Source(name string) *Source {
 // A file that has become private since the last sweep is still listed, but cannot be read.
 func (s *Snapshot) Files() []*File {
 	if s.files == nil {
-		s.files = s.withBuffers(s.listing().files, func(string) bool { return true })
+		s.files = s.withBuffers(s.listing().files, "")
 	}
 	return s.files
 }
@@ -125,6 +126,20 @@ func (s *Snapshot) Folder(dir string) []*File { return s.folder(dir, "") }
 // Importable is Folder without Go's tests, which no other package can use, and which are half of
 // the files to check.
 func (s *Snapshot) Importable(dir string) []*File { return s.folder(dir, "_test.go") }
+
+// AsSwept lists the files directly in dir without checking each, so their words may be out of
+// date. It lists none if one has been made or removed since.
+func (s *Snapshot) AsSwept(dir string) []*File {
+	key := [2]string{dir, "/"} // which no name ends in
+	files, known := s.folders[key]
+	if swept := s.listing().folders[dir]; !known && swept != nil {
+		if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.is(stampOf(info, s.taken)) {
+			files = s.withBuffers(swept.files, dir)
+		}
+		s.folders[key] = files
+	}
+	return files
+}
 
 func (s *Snapshot) folder(dir, skipped string) []*File {
 	key := [2]string{dir, skipped}
@@ -144,7 +159,7 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 		}
 	})
 	files = slices.DeleteFunc(files, func(file *File) bool { return file == nil })
-	s.folders[key] = s.withBuffers(files, func(name string) bool { return path.Dir(name) == dir })
+	s.folders[key] = s.withBuffers(files, dir)
 	return s.folders[key]
 }
 
@@ -165,7 +180,8 @@ func (s *Snapshot) listing() *listing { return cmp.Or(s.caughtUp, s.index.listin
 // Partial reports whether some of the workspace has not been checked, or not scanned.
 func (s *Snapshot) Partial() bool { return s.listing().partial }
 
-func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*File {
+// withBuffers puts the unsaved buffers into a list of one folder's files, or with "" of all.
+func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
 	if s.buffers == nil {
 		s.buffers = map[string]*File{}
 		scans := s.index.buffers.scan(s.Documents())
@@ -179,7 +195,7 @@ func (s *Snapshot) withBuffers(files []*File, wanted func(name string) bool) []*
 	for name, buffer := range s.buffers {
 		if i, onDisk := slices.BinarySearchFunc(files, buffer, byPath); onDisk {
 			files[i] = buffer
-		} else if wanted(name) {
+		} else if dir == "" || path.Dir(name) == dir {
 			files = slices.Insert(files, i, buffer)
 		}
 	}

@@ -6,10 +6,12 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Prefix starts every placeholder. A placeholder is a valid name, so masked code still parses.
@@ -23,6 +25,8 @@ type Masker struct {
 	mu          sync.RWMutex
 	values      map[string]string // by placeholder
 	distinctive []string          // masked wherever they appear, not only where they were found
+
+	learnt [1024]atomic.Uint64 // hashes of recent texts, since each question learns the same files
 }
 
 // New returns a masker. The salt keeps a weak password from being guessed from its placeholder.
@@ -59,9 +63,17 @@ func (m *Masker) Mask(text string) string {
 	return masked.String() + text[done:]
 }
 
+var textSeed = maphash.MakeSeed()
+
 // Learn remembers a file's secrets that only an earlier line announces, so that they are still
 // known after that line has been cut away.
 func (m *Masker) Learn(text string) {
+	hash := maphash.String(textSeed, text)
+	recent := &m.learnt[hash%uint64(len(m.learnt))]
+	if recent.Load() == hash {
+		return
+	}
+	defer recent.Store(hash)
 	m.rememberAll(text, privateKeyLines(text))
 	previous, start := 0, 0
 	for line := range strings.Lines(text) {

@@ -66,14 +66,22 @@ func (r *Resolver) firstOf(files []*index.File, find func(*index.Source) []value
 
 // inFolder finds a top-level name in a package that is a folder.
 func (r *Resolver) inFolder(dir, name string, from *index.Source) []value {
-	list := r.files.Importable
 	if dir == path.Dir(from.Path) {
-		list = r.files.Folder
+		return r.amongFiles(r.files.Folder(dir), name, from)
 	}
-	ranked, _ := index.Declaring(list(dir), from.Language, name)
+	// Each candidate is read again, so only a name that is not found needs every file to be checked.
+	if found := r.amongFiles(r.files.AsSwept(dir), name, from); len(found) > 0 {
+		return found
+	}
+	return r.amongFiles(r.files.Importable(dir), name, from)
+}
+
+// amongFiles finds a top-level name in the files of one folder.
+func (r *Resolver) amongFiles(files []*index.File, name string, from *index.Source) []value {
+	ranked, _ := index.Declaring(files, from.Language, name)
 	return r.firstOf(r.preferred(ranked, from), func(source *index.Source) []value {
-		own := dir == path.Dir(from.Path) && !strings.HasSuffix(from.Namespace, "_test")
-		if own && source.Namespace != from.Namespace || dir != path.Dir(from.Path) && source.Namespace == "main" {
+		beside := path.Dir(source.Path) == path.Dir(from.Path)
+		if beside && !strings.HasSuffix(from.Namespace, "_test") && source.Namespace != from.Namespace || !beside && source.Namespace == "main" {
 			return nil
 		}
 		return r.topLevel(source, name)
