@@ -231,3 +231,14 @@ func TestANameThatHasJustMovedWithinAnImportedPackageIsFound(t *testing.T) {
 	s.conversation = ""
 	Contains(t, s.sent(s.Marked, "Explain."), "return 8")
 }
+
+func TestAQuestionFindsTheDeclarationThatItNamesAmongBetterMatches(t *testing.T) {
+	s := start(t, "-- deep/tests/a.py --\ndef match_file(): return 'one'\ndef isTo(): return 'two'\ndef match(): return 'three'\n")
+	for i := range 30 {
+		s.Write(fmt.Sprintf("match/file%d.py", i), "# Match a file.\ndef file_match(): return match_a_file\n")
+	}
+	for question, want := range map[string]string{"What does match_file do?": "'one'", "What is isTo?": "'two'", "Which file has `match`?": "'three'"} {
+		s.conversation = ""
+		Contains(t, s.sent(nil, question), want)
+	}
+}

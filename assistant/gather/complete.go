@@ -102,7 +102,7 @@ func symbolSources(files *index.Snapshot, typed string) (sources []*index.Source
 	}
 	names := files.OpenFiles()
 	_, matches := index.Rank(files.Files(), index.Parts(typed), maxCompletionFiles)
-	for _, match := range matches {
+	for _, match := range append(files.Declarers(typed[strings.LastIndexByte(typed, '.')+1:], filesPerName), matches...) {
 		names = append(names, match.Path)
 	}
 	if all := files.Files(); len(all) <= 16*maxCompletionFiles {
