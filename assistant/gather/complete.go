@@ -101,7 +101,7 @@ func symbolSources(files *index.Snapshot, typed string) (sources []*index.Source
 		return nil
 	}
 	names := files.OpenFiles()
-	_, matches := index.Rank(files.Files(), index.Parts(typed), maxCompletionFiles)
+	_, matches := files.Search(index.Parts(typed), maxCompletionFiles)
 	for _, match := range append(files.Declarers(typed[strings.LastIndexByte(typed, '.')+1:], filesPerName), matches...) {
 		names = append(names, match.Path)
 	}

@@ -57,7 +57,7 @@ func (g *gatherer) addMatches() {
 	if !followUp && len(files) > 0 {
 		g.addNote("map", "the workspace's layout", "The workspace's files", g.treeOf(files, ".", min(mapTokens, g.share(15))), g.share(20))
 	}
-	terms, matches := index.Rank(files, stems[:min(len(stems), maxTerms)], maxSearchFiles)
+	terms, matches := g.files.Search(stems[:min(len(stems), maxTerms)], maxSearchFiles)
 	for _, name := range names {
 		for _, file := range g.files.Declarers(name, filesPerName) {
 			if !slices.Contains(matches, file) {

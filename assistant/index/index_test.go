@@ -29,6 +29,18 @@ func TestASweepListsOnlyTheUsersOwnFiles(t *testing.T) {
 	Equal(t, paths(Mentioning(files.Files(), "NEXT")), []string{"a.go"})
 }
 
+func TestAFileWhoseFilterIsWrongGivesWay(t *testing.T) {
+	w := Make(t, "-- a.go --\nfunc RetryPolicy() {}\n-- b.go --\n// the retry policy\n")
+	files := new(Index).Snapshot(t.Context(), w.View())
+	best := func() []string {
+		_, found := files.Search(Parts("retry policy"), 1)
+		return paths(found)
+	}
+	Equal(t, best(), []string{"a.go"})
+	w.Write("a.go", "func Other() {}")
+	Equal(t, best(), []string{"b.go"})
+}
+
 func TestTheScanTellsADeclarationFromAUse(t *testing.T) {
 	for text, want := range map[string]bool{
 		"func (f *Function) Target() {": true, "type Target struct": true, "class A:\n    def Target(self):": true,
@@ -52,6 +64,6 @@ func FuzzScan(f *testing.F) {
 		if file := (&File{words: scan([]byte(text + "\n\n\nneedle"))}); len(Mentioning([]*File{file}, "needle")) != 1 {
 			t.Error("a word was missed")
 		}
-		Rank([]*File{{words: scan([]byte(text))}}, Parts(word), 1)
+		rank([]*File{{words: scan([]byte(text))}}, Parts(word), 1)
 	})
 }

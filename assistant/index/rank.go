@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -16,8 +17,28 @@ type Term struct {
 	Weight float64 // higher for a word that few files hold
 }
 
-// Rank weighs stems by how rare they are, and picks the files that match them best.
-func Rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
+// Search weighs stems by how rare they are, and picks the files that match them best. In a large
+// workspace many filters match by chance, so a file whose filter is wrong gives way to the next.
+func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File) {
+	const candidatesPerPlace = 8
+	terms, candidates := rank(s.Files(), stems, candidatesPerPlace*limit)
+	var doubtful []*File
+	for _, file := range candidates {
+		text, _ := s.Read(file.Path)
+		text = strings.ToLower(text)
+		if slices.ContainsFunc(stems, func(stem string) bool {
+			return file.words.has(probeOf(hash(stem), inName)) && !strings.Contains(text, stem)
+		}) {
+			doubtful = append(doubtful, file)
+		} else if best = append(best, file); len(best) == limit {
+			break
+		}
+	}
+	best = append(best, doubtful...)
+	return terms, best[:min(len(best), limit)]
+}
+
+func rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
 	strengths := strengthsOf(files, stems)
 	for i, stem := range stems {
 		holders := 0
@@ -79,4 +100,28 @@ func strength(file *File, stem string, forms []probe) (total float32) {
 		total += 1.5
 	}
 	return total
+}
+
+// Declarers picks the files that are likeliest to declare name. Each is read, since in a large
+// workspace many filters match by chance.
+func (s *Snapshot) Declarers(name string, limit int) (found []*File) {
+	const maxReads = 100
+	ranked, likely := Declaring(s.Files(), nil, name)
+	ranked = ranked[:min(likely, maxReads)]
+	slices.SortStableFunc(ranked, func(a, b *File) int { return cmp.Compare(declarerRank(b, name), declarerRank(a, name)) })
+	for _, file := range ranked {
+		if text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path)); strings.Contains(text, name) {
+			if found = append(found, file); len(found) == limit {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func declarerRank(file *File, name string) float64 {
+	if file.words.has(probeOf(hashOfName(name), declaring)) {
+		return 1 + Prominence(file)
+	}
+	return Prominence(file)
 }
