@@ -67,6 +67,7 @@ func FuzzAMergeKeepsWhatEachSideWrote(f *testing.F) {
 
 func FuzzSplicesAndStyleGiveTheNewText(f *testing.F) {
 	f.Add("\uFEFFa😀\r\nb\r\n", "a😁\nb\nc")
+	f.Add("\r0", "\r\r")
 	f.Fuzz(func(t *testing.T, raw, after string) {
 		spliced := raw
 		for _, splice := range slices.Backward(Splices(raw, after)) {

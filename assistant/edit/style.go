@@ -31,7 +31,13 @@ func Restyle(raw, plain string) (string, error) {
 			hunks[i].lines[j] = strings.Replace(line, "\n", endingNear(lines, max(h.start, min(h.start+j, h.end-1))), 1)
 		}
 	}
-	if body = strings.Join(patched(lines, hunks), ""); marked {
+	lines = patched(lines, hunks)
+	for i := 1; i < len(lines); i++ {
+		if lines[i] == "\n" && strings.HasSuffix(lines[i-1], "\r") { // the two would read as one ending
+			lines[i] = "\r"
+		}
+	}
+	if body = strings.Join(lines, ""); marked {
 		return byteOrderMark + body, nil
 	}
 	return body, nil
