@@ -65,10 +65,16 @@ func TestSoak(t *testing.T) {
 	t.Logf("%d acts, %d calls of the model; second quarter %+v; last quarter %+v", len(samples)*actsInRound*len(users), calls, early, late)
 	if calls < len(samples) {
 		t.Error("hardly any turn got to the model")
-	} else if late.heapKB > early.heapKB+2<<10 || late.residentKB > early.residentKB*5/4+32<<10 || late.goroutines > early.goroutines+16 || late.descriptors > early.descriptors+16 {
+	} else if late.heapKB > early.heapKB+2<<10 || late.residentKB > early.residentKB*5/4+32<<10 && !detectsRaces() || late.goroutines > early.goroutines+16 || late.descriptors > early.descriptors+16 {
 		t.Error("something grows")
 	}
 	checkDatabases(t, s)
+}
+
+// detectsRaces reports whether the race detector is built in. Its own records are resident too, and grow.
+func detectsRaces() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // inProcess opens a window on a server of its own in this process.
