@@ -50,6 +50,7 @@ func TestReadSendsAFileOnceAsItIsByThen(t *testing.T) {
 	s := start(t, shop+"-- my notes.md --\none\ntwo\n-- .env --\nA=canary\n")
 	Contains(t, s.ask(`/read price.go "my notes.md":2`).Text, "price.go (about ")
 	s.ask("/read go.mod")
+	Equal(t, s.model.Traffic(), "")
 	Contains(t, s.ask("/context anything").Text, "go.mod:1 (mentioned")
 	Equal(t, len(s.model.Requests()), 0)
 	s.Replace("price.go", "tenth", "tithe")

@@ -25,8 +25,6 @@ type File struct {
 // IsText reports whether the file was scanned.
 func (f *File) IsText() bool { return len(f.words) > 0 }
 
-func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
-
 // stamp changes when its file or folder does. The zero stamp is never current.
 type stamp struct{ size, modified int64 }
 

@@ -69,7 +69,7 @@ func (s *Snapshot) CatchUp() {
 
 // ChangedFiles lists what differs from the last commit, as of the last sweep.
 func (s *Snapshot) ChangedFiles() []string {
-	return slices.DeleteFunc(s.index.changes.list(), func(name string) bool { return s.Withheld(name, false) != nil })
+	return s.Readable(s.index.changes.list())
 }
 
 // Load reads and outlines a file that the user named.
@@ -193,7 +193,7 @@ func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
 	}
 	files = slices.Clone(files)
 	for name, buffer := range s.buffers {
-		if i, onDisk := slices.BinarySearchFunc(files, buffer, byPath); onDisk {
+		if i, onDisk := find(files, name); onDisk {
 			files[i] = buffer
 		} else if dir == "" || path.Dir(name) == dir {
 			files = slices.Insert(files, i, buffer)

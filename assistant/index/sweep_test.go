@@ -65,7 +65,7 @@ func TestAGlanceFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
 		age(t, w.Root, yesterday(step))
 		last = x.glance(t.Context(), w.View(), last)
 		Equal(t, describe(last.files), describe(swept(t.Context(), w.View(), &listing{}).files))
-		Equal(t, slices.IsSortedFunc(last.files, byPath), true)
+		Equal(t, slices.IsSorted(paths(last.files)), true)
 	}
 	Equal(t, len(last.files) > 5, true)
 }

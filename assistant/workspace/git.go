@@ -74,13 +74,13 @@ func (v *View) Changes(ctx context.Context) (names []string, err error) {
 	for _, line := range records(status) {
 		names = append(names, strings.TrimPrefix(line[len("XY "):], v.rulesIn(".").above))
 	}
-	return v.readable(names), err
+	return v.Readable(names), err
 }
 
 // untracked lists the readable files that are new to git.
 func (v *View) untracked(ctx context.Context) ([]string, error) {
 	names, err := v.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return v.readable(records(names)), err
+	return v.Readable(records(names)), err
 }
 
 // records splits the output of -z, without a last record that was cut short.
@@ -89,7 +89,8 @@ func records(output string) []string {
 	return all[:len(all)-1]
 }
 
-func (v *View) readable(names []string) []string {
+// Readable deletes from names the files that are withheld.
+func (v *View) Readable(names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return v.Withheld(name, false) != nil })
 }
 
