@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
 )
 
 const (

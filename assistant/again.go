@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"aiserve/assistant/history"
+	"aiserve/assistant/session/history"
 )
 
 // goBack makes the turn the replacement of an earlier one. Nothing is given up until its question is stored.

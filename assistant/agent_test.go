@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/tokens"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/llm/tokens"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"strings"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/slice"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
 )
 
 const maxSteps = 40 // calls of the model in one turn

@@ -13,13 +13,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/config"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/redact"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/redact"
 )
 
 // Turn is one message from the user, with what their editor showed at that moment.

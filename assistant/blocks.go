@@ -8,12 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/plugin"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command/plugin"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -91,7 +92,7 @@ func (t *running) write(ctx context.Context, argument string) (string, error) {
 	if draft.Text != "" {
 		warning = " It replaces all that the file holds."
 	}
-	return t.put(ctx, env, &rewrite{draft: draft, Span: extractors.Span{End: len(draft.Text)}}, block.Code, warning)
+	return t.put(ctx, env, &rewrite.Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}, block.Code, warning)
 }
 
 // apply proposes the kept proposal again, or else a code block in the place of the selection
@@ -123,23 +124,23 @@ func (t *running) apply(ctx context.Context, argument string) (string, error) {
 	return t.put(ctx, env, target, block.Code, "")
 }
 
-func (t *running) placeFor(env tool.Env, block edit.Block) (*rewrite, error) {
+func (t *running) placeFor(env tool.Env, block edit.Block) (*rewrite.Target, error) {
 	if t.Location != nil && t.Location.Range.Start != t.Location.Range.End {
 		focus, err := gather.Locate(env.Files, *t.Location)
 		if err != nil {
 			return nil, err
 		}
-		return atSelection(env, focus)
+		return rewrite.AtSelection(env, focus)
 	}
 	focus, err := gather.Redeclared(env.Files, slicesIn(history.Turns(t.entries), t.code.root), block.Code)
 	if err != nil {
 		return nil, fmt.Errorf("%w: select the code that it replaces, or use /write PATH", err)
 	}
-	return aimAt(env, focus, focus.Selected)
+	return rewrite.AtSpan(env, focus, focus.Selected)
 }
 
-func (t *running) put(ctx context.Context, env tool.Env, target *rewrite, code, warning string) (string, error) {
-	set, _, err := target.with(env, code)
+func (t *running) put(ctx context.Context, env tool.Env, target *rewrite.Target, code, warning string) (string, error) {
+	set, _, err := target.Replace(env, code)
 	doubt, err := asWarning(err)
 	if err != nil {
 		return "", fmt.Errorf("nothing was changed: %w", err)

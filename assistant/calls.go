@@ -12,14 +12,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/tool"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/spelling"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -176,7 +177,7 @@ func subjectOf(call model.Call) string {
 	arguments := gjson.Parse(call.Arguments)
 	for _, field := range []string{"command", "query", "symbol", "path", "edits.0.path"} {
 		if subject := arguments.Get(field).Str; subject != "" {
-			return Brief(subject, TitleLength)
+			return textutil.Brief(subject, textutil.TitleLength)
 		}
 	}
 	return ""

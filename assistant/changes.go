@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -39,7 +40,7 @@ func (t *running) changes(ctx context.Context, scope string) (*gather.Changes, p
 	return changes, t.budget(endpoint), err
 }
 
-func someOf(names []string) string { return exactly(gather.SomeOf(names)) }
+func someOf(names []string) string { return exactly(textutil.SomeOf(names)) }
 
 // reviewChanges reviews a diff. One that would leave no room for its context is reviewed in parts.
 func (t *running) reviewChanges(ctx context.Context, argument string) (string, error) {
@@ -118,7 +119,7 @@ func (t *running) commit(ctx context.Context, hint string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("nothing was committed: %w", err)
 	}
-	t.host.Emit(Event{Type: ToolEvent, Name: "commit", Output: t.capped(Printable(output))})
+	t.host.Emit(Event{Type: ToolEvent, Name: "commit", Output: t.capped(textutil.Printable(output))})
 	return "", nil
 }
 
@@ -127,9 +128,9 @@ func (t *running) draftMessage(ctx context.Context, view *workspace.View, change
 	if len(shortened) > 0 {
 		t.notice("To fit the budget, the model saw only the start of the changes to %s.", someOf(shortened))
 	}
-	attached := "The staged changes:\n" + gather.Fenced("diff", diff)
+	attached := "The staged changes:\n" + textutil.Fenced("diff", diff)
 	if subjects := view.Subjects(ctx); subjects != "" {
-		attached = "Subjects of earlier commits, as examples of style only:\n" + gather.Fenced("", subjects) + "\n\n" + attached
+		attached = "Subjects of earlier commits, as examples of style only:\n" + textutil.Fenced("", subjects) + "\n\n" + attached
 	}
 	reply, err := t.answerTo(ctx, question{
 		text: strings.TrimSpace(prompt.Text("commit") + "\n\n" + hint), title: "Commit message", attached: attached,
@@ -145,7 +146,7 @@ func (t *running) draftMessage(ctx context.Context, view *workspace.View, change
 			reply = blocks[0].Code
 		}
 	}
-	if reply = strings.TrimSpace(t.assistant.Mask(Printable(reply))); reply == "" {
+	if reply = strings.TrimSpace(t.assistant.Mask(textutil.Printable(reply))); reply == "" {
 		return "", errors.New("the message is empty")
 	}
 	return reply, nil

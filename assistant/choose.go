@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 )
 

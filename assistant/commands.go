@@ -9,11 +9,13 @@ import (
 	"strings"
 	"unicode"
 
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/command/plugin"
 	"aiserve/assistant/config"
-	"aiserve/assistant/model"
-	"aiserve/assistant/plugin"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -27,7 +29,7 @@ type Command struct {
 
 	plugin   *plugin.Plugin                                                         // that it comes from, if it is a prompt file
 	onlyAdds bool                                                                   // unless the user asks for more
-	aim      aim                                                                    // what the reply rewrites, if anything
+	aim      rewrite.Aim                                                            // what the reply rewrites, if anything
 	run      func(t *running, ctx context.Context, argument string) (string, error) // or how it is handled locally
 }
 
@@ -37,11 +39,11 @@ func Commands() []Command {
 		{Name: "explain", Arguments: "[FOCUS]", Summary: "Explain the selection", Action: "Explain", Prompt: "explain"},
 		{Name: "review", Arguments: "[FOCUS]", Summary: "Review the selection", Action: "Review", Prompt: "review"},
 		{Name: "problem", Arguments: "[MESSAGE]", Summary: "Explain a diagnostic", Action: "Explain this problem", ForProblem: true, Prompt: "problem"},
-		{Name: "edit", Arguments: "INSTRUCTION", Summary: "Rewrite the selection", Prompt: "edit", aim: atSelection},
-		{Name: "fix", Arguments: "[MESSAGE]", Summary: "Fix a diagnostic", Action: "Fix", ForProblem: true, Prompt: "fix", aim: atDeclaration},
-		{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor", Prompt: "refactor", aim: atSelection},
-		{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation", Prompt: "doc", aim: atDeclaration, onlyAdds: true},
-		{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests", Prompt: "test", aim: atTests, onlyAdds: true},
+		{Name: "edit", Arguments: "INSTRUCTION", Summary: "Rewrite the selection", Prompt: "edit", aim: rewrite.AtSelection},
+		{Name: "fix", Arguments: "[MESSAGE]", Summary: "Fix a diagnostic", Action: "Fix", ForProblem: true, Prompt: "fix", aim: rewrite.AtDeclaration},
+		{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor", Prompt: "refactor", aim: rewrite.AtSelection},
+		{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation", Prompt: "doc", aim: rewrite.AtDeclaration, onlyAdds: true},
+		{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests", Prompt: "test", aim: rewrite.AtTests, onlyAdds: true},
 		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: (*running).apply},
 		{Name: "read", Arguments: "PATH[:LINES]...", Summary: "Send files with the next question", run: (*running).read},
 		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: (*running).write},
@@ -100,7 +102,7 @@ func (t *running) commandIn(text string) (*Command, string, error) {
 			return &command, strings.TrimSpace(text[len(word):]), nil
 		}
 	}
-	if _, err := os.Lstat(word); err == nil || len(name) > TitleLength { // such as /home
+	if _, err := os.Lstat(word); err == nil || len(name) > textutil.TitleLength { // such as /home
 		return nil, text, nil
 	} else if nearest := spelling.Nearest(name, names); nearest != "" && word == text {
 		return nil, "", badTurn("there is no command %s: did you mean /%s?", word, nearest)

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

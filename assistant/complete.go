@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
 )
 

@@ -8,15 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/index"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/slice"
-	"aiserve/assistant/tokens"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/session/history"
 )
 
 // composed is the start of a turn, ready to send. Everything in it but the target is masked.
@@ -26,7 +27,7 @@ type composed struct {
 	dropped int         // turns that went with the last question, and no longer fit
 	budget  prompt.Budget
 	slices  []slice.Slice // those sent earlier too
-	target  *rewrite
+	target  *rewrite.Target
 }
 
 // compose builds the request for a question, within what tools leave of a model's window.

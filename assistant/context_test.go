@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/slice"
-	"aiserve/assistant/tokens"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

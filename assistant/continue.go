@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
 )
 
 func (t *running) goOn(ctx context.Context, _ string) (string, error) {

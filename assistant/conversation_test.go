@@ -11,9 +11,9 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 
 	"aiserve/assistant"
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/session/history"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

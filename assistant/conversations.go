@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"aiserve/assistant/history"
+	"aiserve/assistant/session/history"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/spelling"
 )
 
 // goOnIn stores a copy of a log as a new conversation, and moves there.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"aiserve/assistant/model"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/sandbox"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
 )
 
 // Finding is the result of one check. A problem's text includes its cure.

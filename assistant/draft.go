@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
 )
 
 // saveInterval is how often a growing answer is stored.

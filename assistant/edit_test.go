@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant/model"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/model"
 )
 
 // Event is one thing that happens during a turn.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"aiserve/assistant/provider"
+	"aiserve/assistant/llm/provider"
 )
 
 // roster is the models that may take a call: the one that was asked for, then the fallbacks.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"unicode"
 
+	"aiserve/assistant/agent/tool"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/session/history"
 )
 
 // Approval is a question for the user. The first choice is yes. Any answer that is not among

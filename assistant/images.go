@@ -9,8 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -33,7 +34,7 @@ func (i Image) load(root, home string) (image model.Image, err error) {
 			return image, badTurn("cannot read the image %s: %w", i.Path, err)
 		}
 	}
-	image = model.Image{Name: Brief(filepath.Base(cmp.Or(i.Name, i.Path, "image")), TitleLength), Type: http.DetectContentType(i.Data), Data: i.Data}
+	image = model.Image{Name: textutil.Brief(filepath.Base(cmp.Or(i.Name, i.Path, "image")), textutil.TitleLength), Type: http.DetectContentType(i.Data), Data: i.Data}
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, image.Type) {
 		return image, badTurn("%s is not a PNG, JPEG, GIF or WebP image", image.Name)
 	} else if len(image.Data) > maxImageBytes {

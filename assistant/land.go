@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 )
 

@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/portable"
+	"aiserve/assistant/session/export"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -46,7 +47,9 @@ func (a *Assistant) rename(home *project, conversation, title string) error {
 	return home.history.Rename(conversation, title)
 }
 
-func (a *Assistant) title(text string) string { return Brief(a.Mask(text), TitleLength) }
+func (a *Assistant) title(text string) string {
+	return textutil.Brief(a.Mask(text), textutil.TitleLength)
+}
 
 // Delete removes a conversation for good, with its checkpoints and its answer document.
 func (a *Assistant) Delete(editor workspace.Editor, location *workspace.Location, conversation string) error {
@@ -102,16 +105,16 @@ func (a *Assistant) Export(root, conversation string, asJSON bool) (string, erro
 	} else if len(entries) == 0 {
 		return "", noConversation(conversation)
 	} else if asJSON {
-		return portable.JSON(store.Title(conversation), entries), nil
+		return export.JSON(store.Title(conversation), entries), nil
 	}
-	return portable.Markdown(store.Title(conversation), entries), nil
+	return export.Markdown(store.Title(conversation), entries), nil
 }
 
 // Import stores the conversation in a JSON file as a new one, masked like any other.
 func (a *Assistant) Import(root, path string) (imported history.Conversation, err error) {
 	settings, _ := a.Sources().Load(root) // for its keys, which a broken file may lack
 	a.rememberSecrets(root, settings)
-	title, entries, err := portable.Read(path, a.Mask)
+	title, entries, err := export.Read(path, a.Mask)
 	if err != nil {
 		return imported, badTurn("cannot import %s: %w", path, err)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/config"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/tokens"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/llm/tokens"
 )
 
 // line is the one way to a model, for answers, summaries and completions alike. It keeps to the

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/config"
-	"aiserve/assistant/history"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 

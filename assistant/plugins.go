@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command/plugin"
 	"aiserve/assistant/config"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/plugin"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -30,7 +32,7 @@ func (t *running) plugins() plugin.Catalog { return t.assistant.pluginsIn(t.home
 func commandsWith(plugins plugin.Catalog) []Command {
 	commands := Commands()
 	for _, p := range plugins.Commands {
-		command := Command{Name: p.Name, Arguments: Brief(p.Arguments, TitleLength), Summary: summaryOf(p), Action: Brief(p.Action, TitleLength)}
+		command := Command{Name: p.Name, Arguments: textutil.Brief(p.Arguments, textutil.TitleLength), Summary: summaryOf(p), Action: textutil.Brief(p.Action, textutil.TitleLength)}
 		switch {
 		case p.Fault != nil:
 			command.run = func(*running, context.Context, string) (string, error) { return "", p.Fault }
@@ -39,7 +41,7 @@ func commandsWith(plugins plugin.Catalog) []Command {
 				return t.runPlugin(ctx, p, plugin.Request{Arguments: argument})
 			}
 		case p.Edits:
-			command.plugin, command.aim = &p, atSelection
+			command.plugin, command.aim = &p, rewrite.AtSelection
 		default:
 			command.plugin = &p
 		}
@@ -50,9 +52,9 @@ func commandsWith(plugins plugin.Catalog) []Command {
 
 func summaryOf(p plugin.Plugin) string {
 	if p.Fault != nil {
-		return "Cannot be used: " + Brief(p.Fault.Error(), 4*TitleLength)
+		return "Cannot be used: " + textutil.Brief(p.Fault.Error(), 4*textutil.TitleLength)
 	}
-	summary := Brief(cmp.Or(p.Description, "Run "+filepath.Base(p.Path)), 2*TitleLength)
+	summary := textutil.Brief(cmp.Or(p.Description, "Run "+filepath.Base(p.Path)), 2*textutil.TitleLength)
 	if p.InWorkspace {
 		summary += " (from the workspace)"
 	}
@@ -78,20 +80,20 @@ func (t *running) runPlugin(ctx context.Context, p plugin.Plugin, request plugin
 }
 
 // selectionFor adds the selection to a request, if there is one that may be sent.
-func (t *running) selectionFor(env tool.Env, request *plugin.Request) (target *rewrite) {
+func (t *running) selectionFor(env tool.Env, request *plugin.Request) (target *rewrite.Target) {
 	if t.Location == nil {
 		return nil
 	}
 	focus, err := gather.Locate(env.Files, *t.Location)
 	if err == nil {
-		target, err = atSelection(env, focus)
+		target, err = rewrite.AtSelection(env, focus)
 	}
 	if err != nil {
 		t.notice("%v.", err)
 		return nil
 	}
 	env.Masker.Learn(focus.Text)
-	request.Selection = &plugin.Selection{Path: focus.Path, Line: focus.Line(target.Start) + 1, Text: t.assistant.Mask(target.old())}
+	request.Selection = &plugin.Selection{Path: focus.Path, Line: focus.Line(target.Start) + 1, Text: t.assistant.Mask(target.Old())}
 	return target
 }
 
@@ -118,7 +120,7 @@ func (t *running) callPlugin(ctx context.Context, p plugin.Plugin, request plugi
 	command.Policy, command.Stdout = command.Policy.ReadOnly(), output
 	command.Files = map[string][]byte{"aiserve-plugin": program, "aiserve-request": request.Encode()}
 	result, err := sandbox.Run(ctx, command)
-	result.Output = Printable(workspace.Decode(result.Output))
+	result.Output = textutil.Printable(workspace.Decode(result.Output))
 	if err == nil && result.Failed && !output.Overflowed() {
 		err = fmt.Errorf("it failed: %s", t.describe(result))
 	}
@@ -130,10 +132,10 @@ func (t *running) callPlugin(ctx context.Context, p plugin.Plugin, request plugi
 	return output.Reply()
 }
 
-func (t *running) followPlugin(ctx context.Context, env tool.Env, p plugin.Plugin, reply plugin.Reply, target *rewrite) error {
-	if text := t.assistant.Mask(Printable(reply.Text)); text != "" {
+func (t *running) followPlugin(ctx context.Context, env tool.Env, p plugin.Plugin, reply plugin.Reply, target *rewrite.Target) error {
+	if text := t.assistant.Mask(textutil.Printable(reply.Text)); text != "" {
 		t.say(text, true)
-		t.tell(history.Note, fmt.Sprintf("I ran the plugin %s, and it gave:\n%s", p.Name, gather.Fenced("", t.capped(text))))
+		t.tell(history.Note, fmt.Sprintf("I ran the plugin %s, and it gave:\n%s", p.Name, textutil.Fenced("", t.capped(text))))
 	}
 	drafts, err := draftsOf(env, reply, target)
 	if err != nil {
@@ -155,17 +157,17 @@ func (t *running) followPlugin(ctx context.Context, env tool.Env, p plugin.Plugi
 	return t.ask(ctx, t.withPending(question{text: reply.Ask, gather: mentioning("")}))
 }
 
-func draftsOf(env tool.Env, reply plugin.Reply, target *rewrite) (drafts []*tool.Draft, err error) {
+func draftsOf(env tool.Env, reply plugin.Reply, target *rewrite.Target) (drafts []*tool.Draft, err error) {
 	if reply.Replace != nil {
 		if target == nil {
 			return nil, errors.New("there is no selection for it to replace")
 		}
-		text, err := env.Unmask(target.draft, workspace.Decode(*reply.Replace))
+		text, err := env.Unmask(target.Draft, workspace.Decode(*reply.Replace))
 		if err != nil {
 			return nil, err
 		}
-		target.draft.Text = target.draft.Text[:target.Start] + text + target.draft.Text[target.End:]
-		drafts = append(drafts, target.draft)
+		target.Draft.Text = target.Draft.Text[:target.Start] + text + target.Draft.Text[target.End:]
+		drafts = append(drafts, target.Draft)
 	}
 	for _, file := range reply.Files {
 		draft, err := env.Draft(file.Path)

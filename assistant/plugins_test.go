@@ -10,7 +10,7 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
 )
 
 // Preview is what a turn would send before its question.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"aiserve/assistant/agent/mcp"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/index"
 	"aiserve/assistant/config"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/index"
-	"aiserve/assistant/mcp"
-	"aiserve/assistant/provider/preset"
+	"aiserve/assistant/llm/provider/preset"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"strings"
 
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/index"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/redact"
-	"aiserve/assistant/tokens"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace/redact"
 )
 
 // question is what the model is asked.
@@ -19,7 +21,7 @@ type question struct {
 	text     string
 	action   string // the title of the command that wrote it, which needs code to act on
 	title    string // if neither that nor the text should be
-	aim      aim
+	aim      rewrite.Aim
 	onlyAdds bool // to what it aims at
 	alone    bool // it is about the conversation, so it gets no code of its own
 	goesOn   bool // it asks for the rest of the last answer
@@ -59,7 +61,7 @@ func (t *running) word(c *composed, q question) (attached string, err error) {
 	}
 	if q.typed && strings.TrimSpace(t.Input) != "" {
 		c.entry.Asked.Input, cut[2] = prompt.Shorten(masker.Mask(t.Input), max(left-tokens.Estimate(attached), limit/8))
-		attached += "Input:\n" + gather.Fenced("", strings.TrimRight(c.entry.Asked.Input, "\n")) + "\n\n"
+		attached += "Input:\n" + textutil.Fenced("", strings.TrimRight(c.entry.Asked.Input, "\n")) + "\n\n"
 	}
 	if cut != [3]bool{} {
 		t.noticeOn("cut", "The message is too long for the model's window, so its middle was cut.")
@@ -73,15 +75,15 @@ func (t *running) takeAim(c *composed, q question, files *index.Snapshot, focus 
 	if c.target, err = q.aim(tool.Env{Files: files, Masker: masker}, focus); err != nil {
 		return badTurn("%w", err)
 	}
-	c.target.onlyAdds = q.onlyAdds
-	masker.Learn(c.target.draft.Text)
-	c.entry.Asked.Target = tool.Digest(masker.Mask(c.target.old()))
+	c.target.OnlyAdds = q.onlyAdds
+	masker.Learn(c.target.Draft.Text)
+	c.entry.Asked.Target = tool.Digest(masker.Mask(c.target.Old()))
 	if t.oldTarget != "" && t.oldTarget != c.entry.Asked.Target {
-		return badTurn("that code in %s has changed or moved since: /undo the edit first, or select it again", c.target.draft.Path)
-	} else if size := tokens.Estimate(c.target.old()); size > min(c.budget.Question, c.budget.Output) {
-		return badTurn("%d tokens of %s are too many for this model to rewrite: select less", size, c.target.draft.Path)
+		return badTurn("that code in %s has changed or moved since: /undo the edit first, or select it again", c.target.Draft.Path)
+	} else if size := tokens.Estimate(c.target.Old()); size > min(c.budget.Question, c.budget.Output) {
+		return badTurn("%d tokens of %s are too many for this model to rewrite: select less", size, c.target.Draft.Path)
 	}
-	c.entry.Text += masker.Mask(c.target.instruction())
+	c.entry.Text += masker.Mask(c.target.Instruction())
 	return nil
 }
 
@@ -89,5 +91,5 @@ func title(q question, masker *redact.Masker, text string, focus *gather.Focus) 
 	if q.action != "" && focus != nil {
 		text = q.action + ": " + focus.Subject()
 	}
-	return Brief(cmp.Or(masker.Mask(q.title), text), TitleLength)
+	return textutil.Brief(cmp.Or(masker.Mask(q.title), text), textutil.TitleLength)
 }

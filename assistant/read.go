@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/tokens"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/session/history"
 )
 
 // readEntry holds a mention for the next question, which so gets the file as it is by then.

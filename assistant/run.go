@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/command/plugin"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/plugin"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/sqlite"
-	"aiserve/assistant/tool"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/sqlite"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -35,7 +35,7 @@ func (t *running) runShell(ctx context.Context, shell tool.Shell) (sandbox.Resul
 	if len(command.Policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
 		result.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
 	}
-	result.Output = t.assistant.Mask(Printable(workspace.Decode(result.Output)))
+	result.Output = t.assistant.Mask(textutil.Printable(workspace.Decode(result.Output)))
 	t.host.Emit(Event{Type: ToolEvent, Name: "run", Output: t.describe(result)})
 	return result, nil
 }
@@ -82,14 +82,14 @@ func (t *running) check(ctx context.Context) (feedback string) {
 	if err != nil || !result.Failed {
 		return ""
 	}
-	report := fmt.Sprintf("After that edit, `%s` fails:\n%s\n", shell.Line, gather.Fenced("", t.describe(result)))
+	report := fmt.Sprintf("After that edit, `%s` fails:\n%s\n", shell.Line, textutil.Fenced("", t.describe(result)))
 	if x.checks++; x.checks == maxFailedChecks {
 		t.tell(history.Note, report)
 		t.notice("The check still fails after %d edits, so the model was not asked again.", maxFailedChecks)
 		return ""
 	}
 	if x.target != nil {
-		return report + "Mend it." + x.target.instruction()
+		return report + "Mend it." + x.target.Instruction()
 	}
 	return report + "Mend it, or say why it is not the edit's fault."
 }
@@ -129,7 +129,7 @@ func (t *running) runTyped(ctx context.Context, line string) error {
 	if err != nil {
 		return fmt.Errorf("it was not run: %w", err)
 	}
-	t.tell(history.Note, fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", gather.Fenced("sh", line), gather.Fenced("", output)))
+	t.tell(history.Note, fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", textutil.Fenced("sh", line), textutil.Fenced("", output)))
 	return nil
 }
 
@@ -153,7 +153,7 @@ func (t *running) runBlock(ctx context.Context, argument string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	report := "I ran that, and it gave:\n" + gather.Fenced("", t.capped(output))
+	report := "I ran that, and it gave:\n" + textutil.Fenced("", t.capped(output))
 	if failed && ctx.Err() == nil {
 		return "", t.ask(ctx, question{text: report + "\nIt failed. Give a corrected version.", title: "After the failed run", alone: true})
 	}
@@ -199,7 +199,7 @@ func (t *running) runSQL(ctx context.Context, statements, database string) (outp
 	if failure != nil {
 		output = failure.Error()
 	}
-	output = t.assistant.Mask(Printable(output))
+	output = t.assistant.Mask(textutil.Printable(output))
 	t.host.Emit(Event{Type: ToolEvent, Name: "sql", Output: t.capped(output)})
 	return output, failure != nil, nil
 }

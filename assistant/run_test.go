@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/sqlite"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/support/sqlite"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

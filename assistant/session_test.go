@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"aiserve/assistant"
+	"aiserve/assistant/code/slice"
 	"aiserve/assistant/config"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

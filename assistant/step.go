@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
 )
 
 const (

@@ -12,13 +12,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"aiserve/assistant/gap"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/provider"
-	"aiserve/assistant/tokens"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/inline"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -95,7 +96,7 @@ func (s *suggestion) typedThrough(now suggestion) string {
 	if !grown || !follows || !kept || strings.Trim(closed, ")]}\"'`") != "" {
 		return ""
 	}
-	return gap.Fit(rest, now.after, false)
+	return inline.Fit(rest, now.after, false)
 }
 
 func (l *line) suggest(ctx context.Context, view *workspace.View, location workspace.Location, at suggestion) (string, error) {
@@ -104,7 +105,7 @@ func (l *line) suggest(ctx context.Context, view *workspace.View, location works
 	if err != nil {
 		return "", err
 	}
-	hole, ok := gap.Around(at.before, at.after, endpoint.Window-signatureTokens-2*suggestionTokens, l.assistant.masker())
+	hole, ok := inline.Around(at.before, at.after, endpoint.Window-signatureTokens-2*suggestionTokens, l.assistant.masker())
 	if !ok {
 		return "", nil
 	}
@@ -119,7 +120,7 @@ func (l *line) suggest(ctx context.Context, view *workspace.View, location works
 	if err != nil {
 		return "", err
 	}
-	return Printable(gap.Fit(text, at.after, reply.Finish != model.Stop)), nil
+	return textutil.Printable(inline.Fit(text, at.after, reply.Finish != model.Stop)), nil
 }
 
 // fill uses the server's fill-in-the-middle, or where there is none, chat. Nothing is tried
@@ -132,14 +133,14 @@ func (a *Assistant) fill(ctx context.Context, endpoint provider.Endpoint, hole m
 		a.refusals.add(endpoint, fillFeature)
 	}
 	var question, answer strings.Builder
-	for _, file := range append(slices.Clip(hole.Files), model.File{Path: Brief(path.Base(location.URI), TitleLength), Text: hole.Before + gap.Cursor + hole.After}) {
-		fmt.Fprintf(&question, "%s\n%s\n\n", file.Path, gather.Fenced("", strings.TrimSuffix(file.Text, "\n")))
+	for _, file := range append(slices.Clip(hole.Files), model.File{Path: textutil.Brief(path.Base(location.URI), textutil.TitleLength), Text: hole.Before + inline.Cursor + hole.After}) {
+		fmt.Fprintf(&question, "%s\n%s\n\n", file.Path, textutil.Fenced("", strings.TrimSuffix(file.Text, "\n")))
 	}
 	reply, err := endpoint.Model().Stream(ctx, model.Request{
 		Messages:  []model.Message{{Role: model.System, Text: prompt.Text("complete")}, {Role: model.User, Text: question.String()}},
 		MaxTokens: 2 * hole.MaxTokens, Effort: model.NoEffort,
 	}, func(delta model.Delta) { answer.WriteString(delta.Text) })
-	return gap.FromChat(answer.String(), hole), reply, err
+	return inline.FromChat(answer.String(), hole), reply, err
 }
 
 // gatherSignatures starts the work, and returns the function that waits for it.

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"aiserve/assistant/prompt"
+	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/workspace"
 )
 

@@ -3,9 +3,9 @@ package assistant
 import (
 	"cmp"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/history"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/history"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session/history"
 )
 
 // keep stores an edit, masked like everything else.

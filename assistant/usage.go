@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model"
-	"aiserve/assistant/provider"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 )
 
 // warningShare is the part of a daily budget at which the user is told.
@@ -84,7 +84,7 @@ func (t *running) showUsage(_ context.Context, argument string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	text := gather.Fenced("text", strings.TrimSuffix(report.String(), "\n")) + "\n"
+	text := textutil.Fenced("text", strings.TrimSuffix(report.String(), "\n")) + "\n"
 	today, err := t.assistant.Usage(1)
 	for _, budget := range budgets(today.Total, t.settings.DailyBudget, t.settings.DailyTokens) {
 		text += fmt.Sprintf("\n%v\n", budget)

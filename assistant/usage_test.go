@@ -10,9 +10,9 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/tokens"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

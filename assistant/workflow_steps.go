@@ -13,16 +13,18 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/history"
-	"aiserve/assistant/index"
-	"aiserve/assistant/model"
-	"aiserve/assistant/prompt"
-	"aiserve/assistant/redact"
-	"aiserve/assistant/tool"
-	"aiserve/assistant/workflow"
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/command/workflow"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
 )
 
@@ -35,7 +37,7 @@ type performer struct {
 }
 
 func (p *performer) Announce(progress string) {
-	p.host.Emit(Event{Type: ToolEvent, Name: "step", Text: Brief(p.assistant.Mask(progress), 2*TitleLength)})
+	p.host.Emit(Event{Type: ToolEvent, Name: "step", Text: textutil.Brief(p.assistant.Mask(progress), 2*textutil.TitleLength)})
 }
 
 func (p *performer) Perform(ctx context.Context, action workflow.Action) (string, error) {
@@ -62,7 +64,7 @@ func (p *performer) Perform(ctx context.Context, action workflow.Action) (string
 	case workflow.SQL:
 		output, failed, err := p.runSQL(ctx, text["query"], text["database"])
 		if failed {
-			err = workflow.Failf("%s", Brief(output, 2*TitleLength))
+			err = workflow.Failf("%s", textutil.Brief(output, 2*textutil.TitleLength))
 		}
 		return output, err
 	default:
@@ -172,8 +174,8 @@ func (p *performer) edit(ctx context.Context, env tool.Env, action workflow.Acti
 
 	q := p.question(action)
 	q.text, q.alone = prompt.Text("edit")+"\n\n"+q.text, false
-	q.aim = func(env tool.Env, focus *gather.Focus) (*rewrite, error) {
-		return aimAt(env, focus, extractors.Span{End: len(focus.Text)})
+	q.aim = func(env tool.Env, focus *gather.Focus) (*rewrite.Target, error) {
+		return rewrite.AtSpan(env, focus, extractors.Span{End: len(focus.Text)})
 	}
 	reply, err := p.answerTo(ctx, q)
 	outcome := history.Since(p.entries, history.Question)

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/command/workflow"
 	"aiserve/assistant/config"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/model"
-	"aiserve/assistant/spelling"
-	"aiserve/assistant/tool"
-	"aiserve/assistant/workflow"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -28,7 +28,7 @@ func (t *running) workflow(ctx context.Context, argument string) (string, error)
 	case err != nil:
 		return "", err
 	case dry:
-		return t.assistant.Mask(fmt.Sprintf("%s has no faults. Nothing was run. Its steps:\n\n%s\n", Brief(w.Name, TitleLength), gather.Fenced("", strings.TrimSuffix(w.Plan(), "\n")))), nil
+		return t.assistant.Mask(fmt.Sprintf("%s has no faults. Nothing was run. Its steps:\n\n%s\n", textutil.Brief(w.Name, textutil.TitleLength), textutil.Fenced("", strings.TrimSuffix(w.Plan(), "\n")))), nil
 	case t.mode() == config.ReadOnly && slices.ContainsFunc(w.All(), (*workflow.Step).HasEffect):
 		return "", errReadOnly
 	}
@@ -36,7 +36,7 @@ func (t *running) workflow(ctx context.Context, argument string) (string, error)
 		return "", fmt.Errorf("the workflow stopped at %w", err)
 	}
 	t.outcome.Finish = model.Stop
-	t.notice("The workflow %s has finished.", Brief(w.Name, TitleLength))
+	t.notice("The workflow %s has finished.", textutil.Brief(w.Name, textutil.TitleLength))
 	return "", nil
 }
 

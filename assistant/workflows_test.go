@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/history"
-	"aiserve/assistant/model"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

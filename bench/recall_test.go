@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"aiserve/assistant"
+	"aiserve/assistant/code/slice"
 	"aiserve/assistant/config"
-	"aiserve/assistant/slice"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )

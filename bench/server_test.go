@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 	"aiserve/rpc/conn"

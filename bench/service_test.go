@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 )
 
 // BenchmarkService holds 200 turns open at once over HTTP, each with context from this

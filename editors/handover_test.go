@@ -3,7 +3,7 @@ package editors_test
 import (
 	"testing"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

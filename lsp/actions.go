@@ -6,9 +6,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"aiserve/assistant"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -68,7 +68,7 @@ func (s *server) onBlock(document *workspace.Document, location workspace.Locati
 		if block.Start > at || at >= block.End || block.Unclosed != "" {
 			continue
 		}
-		title, command := "Apply this code", "/apply\n"+gather.Fenced(block.Language, strings.TrimSuffix(block.Code, "\n"))
+		title, command := "Apply this code", "/apply\n"+textutil.Fenced(block.Language, strings.TrimSuffix(block.Code, "\n"))
 		if s.assistant.Runnable(s.editor(), &location, block) {
 			title, command = "Run this block", strings.Replace(command, "/apply", "/run", 1)
 		} else if block.Language == "diff" {
@@ -113,4 +113,4 @@ func action(title, command string, args arguments) protocol.CodeAction {
 }
 
 // brief fits a text into a menu.
-func brief(text string) string { return assistant.Brief(text, 48) }
+func brief(text string) string { return textutil.Brief(text, 48) }

@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc/conn"
 )

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc"
 	"aiserve/rpc/conn"

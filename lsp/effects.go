@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"aiserve/assistant"
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 )
 

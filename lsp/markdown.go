@@ -10,9 +10,9 @@ import (
 	"go.lsp.dev/protocol"
 
 	"aiserve/assistant"
-	"aiserve/assistant/edit"
-	"aiserve/assistant/gather"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
 )
 
 // turnView writes one turn's events into its document.
@@ -46,7 +46,7 @@ func (v *turnView) show(event assistant.Event) {
 			v.write("\n\n*Thinking…*")
 		}
 	case assistant.TextEvent:
-		text := assistant.Printable(event.Text)
+		text := textutil.Printable(event.Text)
 		if v.answer.Len() == 0 {
 			text = v.heading("") + "\n\n" + strings.TrimLeft(text, "\n")
 		}
@@ -54,12 +54,12 @@ func (v *turnView) show(event assistant.Event) {
 		v.insert(text)
 	case assistant.ToolEvent:
 		if event.Output != "" {
-			v.write(v.heading("") + "\n\n" + gather.Fenced("text", assistant.LastLines(event.Output)))
+			v.write(v.heading("") + "\n\n" + textutil.Fenced("text", textutil.LastLines(event.Output)))
 		} else {
 			v.write(v.heading("") + "\n\n*" + event.Name + "* " + event.Text)
 		}
 	case assistant.EditEvent:
-		v.write(v.heading("") + "\n\n" + gather.Fenced("diff", strings.TrimSuffix(event.Diff, "\n")))
+		v.write(v.heading("") + "\n\n" + textutil.Fenced("diff", strings.TrimSuffix(event.Diff, "\n")))
 	case assistant.UsageEvent:
 		v.write(v.heading("") + "\n\n*" + event.Text + "*")
 	case assistant.RewindEvent:
@@ -104,7 +104,7 @@ func (v *turnView) heading(title string) (text string) {
 		if strings.HasPrefix(question, "/apply\n") || strings.HasPrefix(question, "/run\n") {
 			question, _, _ = strings.Cut(question, "\n") // the block stands just above
 		}
-		text = questionHeading(cmp.Or(title, assistant.Brief(question, assistant.TitleLength)), question)
+		text = questionHeading(cmp.Or(title, textutil.Brief(question, textutil.TitleLength)), question)
 	}
 	text, v.held, v.headed = text+v.held, "", true
 	return text
@@ -112,13 +112,13 @@ func (v *turnView) heading(title string) (text string) {
 
 // write adds paragraphs of our own, outside any code block that the answer left open.
 func (v *turnView) write(text string) {
-	v.insert(edit.Closed(v.answer.String())[v.answer.Len():] + assistant.Printable(text))
+	v.insert(edit.Closed(v.answer.String())[v.answer.Len():] + textutil.Printable(text))
 	v.answer.Reset()
 }
 
 func questionHeading(title, question string) string {
 	heading := "\n\n## " + title
-	if assistant.Brief(question, assistant.TitleLength) == title && question != title {
+	if textutil.Brief(question, textutil.TitleLength) == title && question != title {
 		heading += quoted(question)
 	}
 	return heading
@@ -177,7 +177,7 @@ func places(group []slice.Slice, first slice.Slice) string {
 func missingTurns(document string, turns []assistant.StoredTurn, s *server) string {
 	var out strings.Builder
 	for _, turn := range turns {
-		if _, rest, present := strings.Cut(document, assistant.Printable("## "+turn.Events[0].Text)); present {
+		if _, rest, present := strings.Cut(document, textutil.Printable("## "+turn.Events[0].Text)); present {
 			document = rest
 			continue
 		}

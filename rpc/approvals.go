@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"aiserve/assistant"
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/support/spelling"
 	"aiserve/rpc/conn"
 )
 

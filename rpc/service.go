@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc/conn"
 )

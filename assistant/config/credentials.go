@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/provider/preset"
+	"aiserve/assistant/llm/provider/preset"
 )
 
 // Credential is a key that may go to one server only. One with no key only moves its provider's address.

@@ -13,7 +13,7 @@ import (
 	"github.com/joho/godotenv"
 	"github.com/pelletier/go-toml/v2"
 
-	"aiserve/assistant/provider/preset"
+	"aiserve/assistant/llm/provider/preset"
 	"aiserve/assistant/workspace"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/support/spelling"
 )
 
 // Sources is where settings come from, besides the files.

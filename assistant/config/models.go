@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/model"
-	"aiserve/assistant/provider/preset"
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider/preset"
+	"aiserve/assistant/support/spelling"
 )
 
 // NamedModel is a [models.NAME] table. What it leaves out comes from its provider's preset.

@@ -3,7 +3,7 @@ package config
 import (
 	"testing"
 
-	"aiserve/assistant/provider/preset"
+	"aiserve/assistant/llm/provider/preset"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant/model"
+	"aiserve/assistant/llm/model"
 )
 
 // Settings is the result of merging every source.

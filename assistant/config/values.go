@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/support/spelling"
 )
 
 func field[S, T any](parse func(any) (T, error), store func(*S, T)) func(*S, any) error {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

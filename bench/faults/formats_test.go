@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"aiserve/assistant/history"
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model"
-	"aiserve/assistant/portable"
-	"aiserve/assistant/slice"
-	"aiserve/assistant/sqlite"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/export"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/sqlite"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -129,7 +129,7 @@ func TestTheFirstFormatOfTheUsageOpensWhole(t *testing.T) {
 }
 
 func TestTheFirstFormatOfAnExportOpensWhole(t *testing.T) {
-	title, entries, err := portable.Read("testdata/format1/export.json", strings.Clone)
+	title, entries, err := export.Read("testdata/format1/export.json", strings.Clone)
 	OK(t, err)
 	entries[0].Images[0].Type = "image/png" // the assistant tells it from the bytes
 	messages := func(exported string) any {
@@ -137,7 +137,7 @@ func TestTheFirstFormatOfAnExportOpensWhole(t *testing.T) {
 		OK(t, json.Unmarshal([]byte(exported), &document))
 		return document
 	}
-	Equal(t, messages(portable.JSON(title, entries)), messages(string(read(t, "testdata/format1/export.json"))))
+	Equal(t, messages(export.JSON(title, entries)), messages(string(read(t, "testdata/format1/export.json"))))
 }
 
 func query(t *testing.T, path, statement string) []string {

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"aiserve/assistant/ledger"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

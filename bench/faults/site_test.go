@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/sqlite"
+	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/support/sqlite"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

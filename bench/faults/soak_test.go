@@ -18,7 +18,7 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
-	"aiserve/assistant/model/modeltest"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 	"aiserve/lsp"
 )

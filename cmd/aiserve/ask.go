@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model"
+	"aiserve/assistant/llm/model"
 	"aiserve/cmd/aiserve/console"
 )
 

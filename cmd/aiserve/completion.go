@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aiserve/assistant"
 	"aiserve/assistant/config"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -28,7 +28,7 @@ func (p *program) completeWords(command *cobra.Command, _ []string, typed string
 }
 
 func described(word, detail string) cobra.Completion {
-	return cobra.CompletionWithDesc(assistant.Brief(word, 1000), assistant.Brief(detail, assistant.TitleLength))
+	return cobra.CompletionWithDesc(textutil.Brief(word, 1000), textutil.Brief(detail, textutil.TitleLength))
 }
 
 // choices lists what a flag or an argument may be.

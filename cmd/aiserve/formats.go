@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"aiserve/assistant"
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -42,7 +43,7 @@ func (t *terminal) writeJSON(value any) {
 	encoded, _ := json.Marshal(value) // events and outcomes are plain data
 	var line strings.Builder
 	for _, r := range string(encoded) {
-		if r > '~' && assistant.Printable(string(r)) == "" {
+		if r > '~' && textutil.Printable(string(r)) == "" {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
 			line.WriteRune(r)
@@ -63,9 +64,9 @@ func (p *program) askForCode(ctx context.Context, turn assistant.Turn) error {
 		code, err = codeIn(outcome.Text)
 	}
 	if err != nil && outcome.Text != "" {
-		fmt.Fprintln(os.Stderr, assistant.Printable(outcome.Text))
+		fmt.Fprintln(os.Stderr, textutil.Printable(outcome.Text))
 	} else if err == nil {
-		_, err = fmt.Print(assistant.Printable(code))
+		_, err = fmt.Print(textutil.Printable(code))
 	}
 	return err
 }

@@ -15,22 +15,22 @@ var layers = []string{
 	"lsp rpc/serve cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
-	"assistant/mcp assistant/workflow assistant/plugin",
-	"assistant/tool assistant/portable",
-	"assistant/gather assistant/gap assistant/prompt assistant/provider",
-	"assistant/resolve assistant/history assistant/config assistant/model/openai assistant/model/anthropic assistant/model/ollama assistant/sandbox",
-	"assistant/provider/preset",
-	"assistant/index assistant/ledger assistant/edit assistant/workspace/workspacetest assistant/model/modeltest",
-	"assistant/workspace assistant/model assistant/redact assistant/slice assistant/spelling assistant/sqlite assistant/tokens",
+	"assistant/agent/mcp assistant/agent/rewrite assistant/command/workflow assistant/command/plugin",
+	"assistant/agent/tool assistant/session/export",
+	"assistant/code/gather assistant/inline assistant/agent/prompt assistant/llm/provider",
+	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
+	"assistant/llm/provider/preset",
+	"assistant/code/index assistant/llm/ledger assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
+	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/llm/tokens assistant/support/textutil",
 	"extractors",
 }
 
 // owners gives each heavy library the one package that may use it.
 var owners = map[string]string{
-	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/model/openai",
-	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/sqlite",
-	"github.com/modelcontextprotocol/": "assistant/mcp", "github.com/landlock-lsm/": "assistant/sandbox",
-	"github.com/spf13/cobra": "cmd/aiserve", "github.com/anthropics/": "assistant/model/anthropic",
+	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/llm/model/openai",
+	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/support/sqlite",
+	"github.com/modelcontextprotocol/": "assistant/agent/mcp", "github.com/landlock-lsm/": "assistant/gate/sandbox",
+	"github.com/spf13/cobra": "cmd/aiserve", "github.com/anthropics/": "assistant/llm/model/anthropic",
 }
 
 func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {

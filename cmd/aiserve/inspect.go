@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 )
 
 func (p *program) inspectCommands() []*cobra.Command {
@@ -39,7 +40,7 @@ func (p *program) contextCommand() *cobra.Command {
 			case brief:
 				preview.Text = ""
 			}
-			_, err = fmt.Print(assistant.Printable(preview.Text + assistant.ListSlices(preview.Slices)))
+			_, err = fmt.Print(textutil.Printable(preview.Text + assistant.ListSlices(preview.Slices)))
 			return err
 		},
 	}
@@ -62,7 +63,7 @@ func (p *program) doctorCommand() *cobra.Command {
 				if finding.Problem {
 					verdict, err = "PROBLEM", exitStatus(1)
 				}
-				text := strings.ReplaceAll(assistant.Printable(finding.Text), "\n", "\n"+strings.Repeat(" ", 19))
+				text := strings.ReplaceAll(textutil.Printable(finding.Text), "\n", "\n"+strings.Repeat(" ", 19))
 				fmt.Printf("%-8s%-11s%s\n", verdict, finding.Subject, text)
 			})
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 	"aiserve/cmd/aiserve/console"
 )
 
@@ -26,7 +27,7 @@ func (p *program) usageCommand() *cobra.Command {
 			} else if asJSON {
 				return json.NewEncoder(os.Stdout).Encode(report)
 			}
-			_, err = fmt.Print(assistant.Printable(report.String()))
+			_, err = fmt.Print(textutil.Printable(report.String()))
 			return err
 		},
 	}
@@ -51,7 +52,7 @@ func (p *program) exportCommand() *cobra.Command {
 			}
 			text, err := p.assistant.Export(root, args[0], asJSON)
 			if !asJSON || console.IsTerminal(os.Stdout) { // JSON in a file must come back whole
-				text = assistant.Printable(text)
+				text = textutil.Printable(text)
 			}
 			if err == nil {
 				_, err = fmt.Print(text)

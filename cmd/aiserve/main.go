@@ -18,8 +18,9 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
-	"aiserve/assistant/sandbox"
-	"aiserve/assistant/spelling"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/support/textutil"
 	"aiserve/lsp"
 )
 
@@ -39,7 +40,7 @@ func main() {
 	if status, quiet := errors.AsType[exitStatus](err); quiet {
 		os.Exit(int(status))
 	} else if err != nil {
-		log.Fatal(assistant.Printable(err.Error()))
+		log.Fatal(textutil.Printable(err.Error()))
 	}
 }
 

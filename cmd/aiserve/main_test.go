@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"aiserve/assistant"
-	"aiserve/assistant/model/modeltest"
-	"aiserve/assistant/sandbox"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 

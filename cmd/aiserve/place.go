@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/console"
 	"aiserve/extractors"

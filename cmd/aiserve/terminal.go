@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/console"
 )
@@ -26,7 +27,7 @@ func (t *terminal) Emit(event assistant.Event) {
 	if t.divert != nil && t.divert(event) {
 		return
 	}
-	switch text := assistant.Printable(event.Text); event.Type {
+	switch text := textutil.Printable(event.Text); event.Type {
 	case assistant.TextEvent:
 		t.write(text)
 	case assistant.NoticeEvent:
@@ -34,7 +35,7 @@ func (t *terminal) Emit(event assistant.Event) {
 		log.Print(text)
 	case assistant.ToolEvent:
 		t.endLine()
-		fmt.Fprintln(os.Stderr, assistant.Printable(strings.TrimSpace(cmp.Or(event.Output, event.Name+" "+text))))
+		fmt.Fprintln(os.Stderr, textutil.Printable(strings.TrimSpace(cmp.Or(event.Output, event.Name+" "+text))))
 	case assistant.EditEvent:
 		t.endLine()
 		console.ShowDiff(event.Diff)

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
+	"aiserve/assistant/support/textutil"
 
-	"aiserve/assistant"
+	"github.com/spf13/cobra"
 )
 
 func (p *program) trustCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func (p *program) trustCommand() *cobra.Command {
 			}
 			report, err := p.assistant.Trust(root, !revoke)
 			if err == nil {
-				_, err = fmt.Print(assistant.Printable(root + ": " + report))
+				_, err = fmt.Print(textutil.Printable(root + ": " + report))
 			}
 			return err
 		},

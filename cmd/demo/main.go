@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/provider"
+	"aiserve/assistant/llm/provider"
 )
 
 const defaultQuestion = "What does @prompt.Trim do, and why does it drop more turns than it has to?"

@@ -16,7 +16,7 @@ import (
 func TestNoticesCoverEveryModuleAndGrammar(t *testing.T) {
 	text, err := notices(targets[0].list(server))
 	OK(t, err)
-	Contains(t, string(text), "== Go\n", "== musl\n", "== aiserve/assistant/provider/preset/LICENSE.models.dev\n", "== go.yaml.in/yaml/v3/NOTICE\n")
+	Contains(t, string(text), "== Go\n", "== musl\n", "== aiserve/assistant/llm/provider/preset/LICENSE.models.dev\n", "== go.yaml.in/yaml/v3/NOTICE\n")
 
 	linked, err := exec.Command("go", "list", "-deps", server).Output()
 	OK(t, err)

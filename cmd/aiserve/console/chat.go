@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/render"
 )

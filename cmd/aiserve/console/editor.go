@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant"
-	"aiserve/assistant/gather"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/support/textutil"
 	"aiserve/cmd/aiserve/render"
 )
 
@@ -137,7 +137,7 @@ func (e *editor) extend() {
 	if len(e.menu.items) == 1 {
 		e.accept(e.menu.items[0])
 	} else if len(string(shared)) > e.cursor-e.menu.start && !slices.Contains(shared, '"') {
-		e.replace(e.menu.start, assistant.Printable(string(shared)))
+		e.replace(e.menu.start, textutil.Printable(string(shared)))
 	}
 }
 
@@ -146,7 +146,7 @@ func (e *editor) accept(item gather.Completion) {
 	if item.Kind != "folder" && item.Kind != "" {
 		item.Text += " "
 	}
-	e.replace(e.menu.start, assistant.Printable(item.Text))
+	e.replace(e.menu.start, textutil.Printable(item.Text))
 	e.menu = menu{}
 }
 
@@ -164,7 +164,7 @@ func (e *editor) choose(pressed key) bool {
 		} else if e.menu.selected--; e.menu.selected < 1 {
 			e.menu.selected = count
 		}
-		e.replace(e.menu.start, assistant.Printable(e.menu.items[e.menu.selected-1].Text))
+		e.replace(e.menu.start, textutil.Printable(e.menu.items[e.menu.selected-1].Text))
 	default:
 		e.menu = menu{}
 		return name == "escape"
@@ -231,7 +231,7 @@ func (e *editor) menuRows(most, width int) (lines []string) {
 	first := max(e.menu.selected-most, 0)
 	items, widest := e.menu.items[first:min(first+most, len(e.menu.items))], 0
 	label := func(item gather.Completion) string {
-		return render.Clip("  "+assistant.Printable(item.Text)+"  ", width)
+		return render.Clip("  "+textutil.Printable(item.Text)+"  ", width)
 	}
 	for _, item := range items {
 		widest = max(widest, render.Width(label(item)))
@@ -241,7 +241,7 @@ func (e *editor) menuRows(most, width int) (lines []string) {
 		if first+i+1 == e.menu.selected {
 			text = e.Paint(render.Reverse, "›"+strings.TrimPrefix(text, " "))
 		}
-		lines = append(lines, text+e.Paint(render.Dim, render.Clip(assistant.Printable(item.Detail), width-widest)))
+		lines = append(lines, text+e.Paint(render.Dim, render.Clip(textutil.Printable(item.Detail), width-widest)))
 	}
 	if more := len(e.menu.items) - first - len(items); more > 0 {
 		lines = append(lines, e.Paint(render.Dim, render.Clip(fmt.Sprintf("  %d more", more), width)))

@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -131,7 +131,7 @@ func (k *keyboard) fresh(ctx context.Context, patience time.Duration) (key, erro
 func decode(input []byte) (key, int) {
 	if pasted, ok := bytes.CutPrefix(input, []byte(pasteStart)); ok {
 		if text, _, whole := bytes.Cut(pasted, []byte(pasteEnd)); whole {
-			return key{text: assistant.Printable(workspace.Decode(string(text)))}, len(pasteStart) + len(text) + len(pasteEnd)
+			return key{text: textutil.Printable(workspace.Decode(string(text)))}, len(pasteStart) + len(text) + len(pasteEnd)
 		}
 		return key{}, 0
 	}
@@ -141,7 +141,7 @@ func decode(input []byte) (key, int) {
 	r, size := utf8.DecodeRune(input)
 	switch {
 	case !unicode.IsControl(r):
-		return key{text: assistant.Printable(string(r))}, size
+		return key{text: textutil.Printable(string(r))}, size
 	case r != '\x1b':
 	case !utf8.FullRune(input[1:]):
 		return key{}, 0

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 	"aiserve/cmd/aiserve/render"
 )
 
@@ -37,7 +37,7 @@ func (c *chat) history() (inputs []string) {
 	for _, conversation := range conversations {
 		transcript, _ := c.assistant.Transcript(c.turn.Editor, nil, conversation.ID)
 		for _, turn := range slices.Backward(transcript.Turns) {
-			all = append(all, assistant.Printable(turn.Text))
+			all = append(all, textutil.Printable(turn.Text))
 		}
 	}
 	seen := map[string]bool{"": true}

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"aiserve/assistant"
-	"aiserve/assistant/slice"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/render"
 )
@@ -117,7 +118,7 @@ func (v *view) show(event assistant.Event) {
 	case assistant.ReasoningEvent:
 		v.activity = "Thinking"
 	case assistant.RewindEvent:
-		v.aside(render.Dim, "↺ ", assistant.Brief(event.Text, assistant.TitleLength))
+		v.aside(render.Dim, "↺ ", textutil.Brief(event.Text, textutil.TitleLength))
 	case assistant.ContextEvent:
 		if event.Turn != "" { // else it is only a preview
 			v.aside(render.Dim, "· ", sent(event.Slices))
@@ -130,7 +131,7 @@ func (v *view) show(event assistant.Event) {
 		v.page.Markdown(event.Text)
 	case assistant.ToolEvent:
 		if event.Output != "" {
-			v.aside(render.Dim, "  ", assistant.LastLines(event.Output))
+			v.aside(render.Dim, "  ", textutil.LastLines(event.Output))
 		} else {
 			v.activity = "Working"
 			v.aside(render.Dim, "· ", event.Name+" "+event.Text)

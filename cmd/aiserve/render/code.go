@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"aiserve/assistant"
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
 	"aiserve/extractors"
 )
 
@@ -87,12 +87,12 @@ func diffStyle(line string) Style {
 	return Plain
 }
 
-// Escaped spells out what assistant.Printable would drop. It is for text that the user is asked
+// Escaped spells out what textutil.Printable would drop. It is for text that the user is asked
 // to approve, of which no part may be out of sight.
 func Escaped(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if assistant.Printable(string(r)) == "" {
+		if textutil.Printable(string(r)) == "" {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)

@@ -3,7 +3,7 @@ package render
 import (
 	"strings"
 
-	"aiserve/assistant/edit"
+	"aiserve/assistant/gate/edit"
 )
 
 // markdown draws an answer a line at a time, and prose a word at a time. Libraries parse whole

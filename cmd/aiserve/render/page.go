@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"aiserve/assistant"
+	"aiserve/assistant/support/textutil"
 )
 
 // Ability is how much a terminal may be asked to do.
@@ -53,7 +53,7 @@ func (a Ability) Paint(style Style, text string) string {
 
 // Markdown adds a piece of an answer.
 func (p *Page) Markdown(text string) {
-	if text = assistant.Printable(text); p.Ability == Colour {
+	if text = textutil.Printable(text); p.Ability == Colour {
 		p.answer.write(text)
 	} else {
 		p.verbatim(text)
@@ -85,7 +85,7 @@ func (p *Page) Wait(status string) {
 	}
 	room := p.flow.width() - p.flow.column
 	held = Clip(held, room)
-	p.flush(held + p.Paint(Dim, Clip(assistant.Printable(status), room-Width(held))))
+	p.flush(held + p.Paint(Dim, Clip(textutil.Printable(status), room-Width(held))))
 }
 
 // Note draws a paragraph of aiserve's own, after a marker.
@@ -95,7 +95,7 @@ func (p *Page) Note(style Style, marker, text string) {
 	if p.Ability < Colour {
 		style = Plain
 	}
-	for line := range strings.Lines(assistant.Printable(text)) {
+	for line := range strings.Lines(textutil.Printable(text)) {
 		p.beginRow()
 		p.flow.begin(style.paint(marker), hang)
 		p.flow.add(strings.TrimSuffix(line, "\n"), style)

@@ -1,0 +1,75 @@
+package prompt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/session/history"
+)
+
+// Digest is the job of summarising turns.
+type Digest struct {
+	Summary string // of those before them
+	Focus   string // what the user wants kept
+	Limit   int    // in tokens
+}
+
+// Batches retells turns as texts that each fit, with the job, in room tokens. Past most
+// batches, the oldest turns are left out.
+func (d Digest) Batches(turns []history.Turn, room, most int) (batches []string) {
+	d.Summary = ""
+	room = max(room-RequestTokens(d.Request(""))-d.Limit*3/2, room/4)
+	used := room
+	for _, turn := range slices.Backward(turns) {
+		text, _ := Shorten(retell(turn), room*9/10)
+		size := tokens.Estimate(text)
+		if used += size; used > room && len(batches) == most {
+			break
+		} else if used > room {
+			batches, used = slices.Insert(batches, 0, ""), size
+		}
+		batches[0] = text + batches[0]
+	}
+	return batches
+}
+
+// Request asks for the summary so far, brought up to the end of a batch.
+func (d Digest) Request(batch string) model.Request {
+	if d.Summary != "" {
+		batch = "A summary of the turns before these:\n" + d.Summary + "\n\n" + batch
+	}
+	instruction := fmt.Sprintf("Summarise the conversation above in at most %d words.", d.Limit*2/3)
+	if d.Focus != "" {
+		instruction += " Above all, keep this: " + d.Focus
+	}
+	return model.Request{Messages: []model.Message{
+		{Role: model.System, Text: Text("summary")}, {Role: model.User, Text: "<conversation>\n" + batch + "</conversation>\n\n" + instruction},
+	}}
+}
+
+// retell leaves out the code that was sent, and most of what tools gave: both can be read again.
+func retell(turn history.Turn) string {
+	const toolTokens = 150
+	var out strings.Builder
+	fmt.Fprintf(&out, "User: %s\n", turn.Question.Text)
+	if asked := turn.Question.Asked; asked.Input != "" {
+		fmt.Fprintf(&out, "(With this text: %s)\n", tokens.Head(asked.Input, 4*toolTokens))
+	}
+	if sent := turn.Question.Slices; len(sent) > 0 && len(sent[0].Lines) > 0 {
+		fmt.Fprintf(&out, "(About %s %s)\n", sent[0].Place(), sent[0].Symbol)
+	}
+	for _, step := range turn.Steps {
+		if step.Kind == history.Answer && step.Text != "" {
+			fmt.Fprintf(&out, "Assistant: %s\n", step.Text)
+		} else if step.Kind == history.Result || step.Kind == history.Note || step.Kind == history.Feedback {
+			fmt.Fprintf(&out, "(Outcome: %s)\n", tokens.Head(step.Text, toolTokens))
+		}
+		for _, call := range step.Calls {
+			fmt.Fprintf(&out, "(The assistant used %s with %s)\n", call.Name, tokens.Head(call.Arguments, toolTokens))
+		}
+	}
+	return out.String() + "\n"
+}

@@ -1,0 +1,115 @@
+package prompt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
+)
+
+// Past is what a request is made from.
+type Past struct {
+	System  string
+	Summary string // of the turns before these
+	Turns   []history.Turn
+}
+
+// Tokens estimates its size, without the results of tools, which Fit can drop.
+func (p Past) Tokens() int {
+	total := Tokens([]model.Message{{Text: p.System}, {Text: p.Summary}})
+	for _, turn := range p.Turns {
+		total += cost(turn)
+	}
+	return total
+}
+
+// Messages renders it for an endpoint. Whatever became of the turns, roles alternate, no message
+// is empty and every call has its result. An earlier image goes along only if some model has taken
+// it and this one is not blind, so that a refusal is never repeated.
+func (p Past) Messages(endpoint string, blind bool) []model.Message {
+	b := builder{messages: []model.Message{{Role: model.System, Text: p.System}}}
+	if p.Summary != "" { // a model wrote it from files and results, so it is no part of the system prompt
+		b.aside = "(A summary of our earlier turns:\n\n" + p.Summary + ")\n\n"
+	}
+	for i, turn := range p.Turns {
+		images := turn.Question.Images
+		if len(images) > 0 && i < len(p.Turns)-1 && (blind || turn.Answer().Text == "") {
+			b.aside, images = b.aside+"(An image was here, which you cannot see.)\n\n", nil
+		}
+		b.user(turn.Question.Context + turn.Question.Text)
+		b.messages[len(b.messages)-1].Images = images
+		for _, step := range turn.Steps {
+			switch step.Kind {
+			case history.Answer:
+				b.answer(step, turn.Steps, step.Endpoint == endpoint)
+			case history.Feedback:
+				b.user(step.Text)
+			case history.Note:
+				b.aside += step.Text + "\n\n"
+			}
+		}
+	}
+	return b.messages
+}
+
+type builder struct {
+	messages []model.Message
+	aside    string // opens the next user message, since a model imitates what it finds in its own
+}
+
+var endings = map[model.Finish]string{
+	model.Length:      "(Your last reply was cut off at the output limit, so it is incomplete.)\n\n",
+	model.Cancelled:   "(I cancelled your last reply, so it is incomplete.)\n\n",
+	model.Interrupted: "(Your last reply was interrupted by an error, so it is incomplete.)\n\n",
+}
+
+const missingResult = "There is no result: the turn ended first. The call may or may not have taken effect."
+
+func (b *builder) user(text string) {
+	if last := b.messages[len(b.messages)-1].Role; last == model.User || last == model.ToolResult {
+		b.messages = append(b.messages, model.Message{Role: model.Assistant, Text: "(no reply)"})
+	}
+	b.messages, b.aside = append(b.messages, model.Message{Role: model.User, Text: b.aside + text}), ""
+}
+
+func (b *builder) answer(answer history.Entry, steps []history.Entry, sameModel bool) {
+	b.aside += endings[cmp.Or(answer.Finish, model.Interrupted)]
+	if strings.TrimSpace(answer.Text) == "" && len(answer.Calls) == 0 {
+		return
+	}
+	message := model.Message{Role: model.Assistant, Text: answer.Text, Calls: slices.Clone(answer.Calls)}
+	if sameModel {
+		message.Reasoning, message.Opaque = answer.Reasoning, answer.Opaque
+	}
+	later := steps[slices.IndexFunc(steps, func(e history.Entry) bool { return e.ID == answer.ID }):]
+	b.messages = append(b.messages, message)
+	for i, call := range message.Calls {
+		result := missingResult
+		if j := slices.IndexFunc(later, func(e history.Entry) bool { return e.CallID == call.ID }); j >= 0 {
+			result = later[j].Text
+		}
+		if !sameModel {
+			message.Calls[i].Extra = ""
+		}
+		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: result})
+	}
+}
+
+// WithoutTools rewrites calls and their results as text, for a model that has no tools.
+func WithoutTools(messages []model.Message) (plain []model.Message) {
+	for _, message := range messages {
+		for _, call := range message.Calls {
+			message.Text += "\n(I used " + call.Name + " with " + call.Arguments + ")"
+		}
+		if message.Role != model.ToolResult {
+			plain = append(plain, model.Message{Role: message.Role, Text: message.Text, Images: message.Images})
+		} else if last := &plain[len(plain)-1]; last.Role == model.User {
+			last.Text += "\n\n" + message.Text
+		} else {
+			plain = append(plain, model.Message{Role: model.User, Text: "The results:\n\n" + message.Text})
+		}
+	}
+	return plain
+}

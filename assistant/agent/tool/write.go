@@ -1,0 +1,178 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/redact"
+	"aiserve/extractors"
+)
+
+// Draft is a file on its way to being changed. Every edit, whoever makes it, starts as one.
+type Draft struct {
+	Path     string
+	Text     string // as the model sees text, but with its secrets
+	Language *extractors.Language
+	Anew     bool // Text owes nothing to what the file held, so no remark in it can stand for that
+
+	parsed  *extractors.File // an earlier outline, so that only what changes is parsed
+	raw     string
+	creates bool
+}
+
+// Draft opens a file for editing. It need not exist.
+func (e Env) Draft(name string) (*Draft, error) {
+	resolved, err := e.Resolve(name, false)
+	if err != nil {
+		return nil, err
+	}
+	if lower := strings.ToLower(resolved); path.Base(lower) == ".aiserveignore" || slices.Contains(strings.Split(lower, "/"), ".aiserve") {
+		return nil, fmt.Errorf("%s holds aiserve's own settings, which only the user changes", name)
+	}
+	d := &Draft{Path: resolved, Language: extractors.ForPath(resolved), parsed: &extractors.File{}}
+	d.raw, err = e.Files.ReadRaw(resolved)
+	if d.creates = errors.Is(err, fs.ErrNotExist); err != nil && !d.creates {
+		return nil, named(name, err)
+	}
+	d.Text = workspace.Decode(d.raw)
+	if source := e.Files.Source(resolved); source != nil {
+		d.Language, d.parsed = source.Language, source.File
+	}
+	return d, nil
+}
+
+// Outline parses the draft's text, once for each version.
+func (d *Draft) Outline() *extractors.File {
+	d.parsed = d.parsed.Reparse(d.Language, d.Text)
+	return d.parsed
+}
+
+// After is the draft's file as it is once set, which Finish made of the draft, has been applied.
+func (d Draft) After(set edit.Set) *Draft {
+	for _, change := range set {
+		d.raw, d.creates = change.After, false
+	}
+	return &d
+}
+
+// Unmask puts the secrets back into text that a model has written for the file.
+func (e Env) Unmask(d *Draft, text string) (string, error) {
+	if !strings.Contains(text, redact.Prefix) {
+		return text, nil
+	}
+	e.Masker.Mask(d.Text) // after a restart, the file itself teaches its placeholders again
+	restored, unknown := e.Masker.Restore(text)
+	for _, placeholder := range unknown {
+		if !strings.Contains(d.Text, placeholder) {
+			return "", fmt.Errorf("%s stands for no known value: copy such words exactly", placeholder)
+		}
+	}
+	return restored, nil
+}
+
+// Finish turns drafts into an edit set, if their new texts are complete. With a SyntaxError it
+// returns the set too.
+func Finish(drafts ...*Draft) (set edit.Set, err error) {
+	var broken error
+	for _, d := range drafts {
+		before := workspace.Decode(d.raw)
+		if d.Text == before && !d.creates {
+			continue
+		}
+		if err := edit.CheckComplete(before, d.Text); err != nil && !d.Anew {
+			return nil, err
+		}
+		after, err := edit.Restyle(d.raw, d.Text)
+		if err != nil {
+			return nil, named(d.Path, err)
+		}
+		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates})
+		if broken == nil {
+			broken = d.addedError(before)
+		}
+	}
+	return set, broken
+}
+
+type replacement struct {
+	Path, Old string
+	New       *string
+}
+
+type editArguments struct {
+	Edits []replacement
+	replacement
+}
+
+func editFiles(_ context.Context, env Env, arguments editArguments) (plan Plan, err error) {
+	if len(arguments.Edits) == 0 {
+		arguments.Edits = []replacement{arguments.replacement} // small models leave the list out
+	}
+	var drafts []*Draft
+	for _, each := range arguments.Edits {
+		draft, err := env.Draft(each.Path)
+		if err != nil {
+			return plan, err
+		}
+		if i := slices.IndexFunc(drafts, func(d *Draft) bool { return d.Path == draft.Path }); i >= 0 {
+			draft = drafts[i]
+		} else {
+			drafts = append(drafts, draft)
+		}
+		if err := env.substitute(draft, each); err != nil {
+			return plan, named(each.Path, err)
+		}
+	}
+	if plan.Edit, err = Finish(drafts...); len(plan.Edit) == 0 && err == nil {
+		plan.Result = "That changes nothing."
+	}
+	return plan, err
+}
+
+func (e Env) substitute(d *Draft, r replacement) error {
+	if r.New == nil {
+		return errors.New(`"new" is missing`)
+	}
+	old, oldErr := e.Unmask(d, workspace.Decode(r.Old))
+	text, err := e.Unmask(d, workspace.Decode(*r.New))
+	switch {
+	case errors.Join(oldErr, err) != nil:
+		return errors.Join(oldErr, err)
+	case old == "" && d.Text == "":
+		d.Text = text
+	case d.creates && d.Text == "":
+		return fs.ErrNotExist
+	default:
+		d.Text, err = edit.Substitute(d.Text, old, text)
+	}
+	return err
+}
+
+type createArguments struct {
+	Path    string
+	Content *string
+}
+
+func createFile(_ context.Context, env Env, arguments createArguments) (plan Plan, err error) {
+	draft, err := env.Draft(arguments.Path)
+	switch {
+	case err != nil:
+		return plan, err
+	case arguments.Content == nil:
+		return plan, errors.New(`"content" is missing`)
+	case draft.Text != "": // a whole text from memory could revert what the user has written since
+		return plan, fmt.Errorf("%s exists already: change it with edit", draft.Path)
+	}
+	if err := env.substitute(draft, replacement{New: arguments.Content}); err != nil {
+		return plan, err
+	}
+	plan.Edit, err = Finish(draft)
+	return plan, err
+}

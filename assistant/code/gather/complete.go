@@ -1,0 +1,121 @@
+package gather
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
+)
+
+// Completion is one way to finish what the user is typing.
+type Completion struct {
+	Text   string `json:"text"`
+	Kind   string `json:"kind"` // command, keyword, file, folder or symbol
+	Detail string `json:"detail,omitempty"`
+}
+
+const (
+	maxCompletions     = 50
+	maxCompletionFiles = 16 // parsed for their symbols
+)
+
+// offers collects completions, by how well they match.
+type offers struct {
+	typed string // in lower case
+	tiers [3][]Completion
+	seen  map[string]bool
+}
+
+// CompleteMention lists the mentions that match typed, which is what follows the "@".
+func CompleteMention(files *index.Snapshot, typed string) []Completion {
+	o := offers{typed: strings.ToLower(strings.TrimPrefix(typed, `"`)), seen: map[string]bool{}}
+	o.add(diffMention, "", "keyword", "uncommitted changes")
+	o.add(workspace.Staged, "", "keyword", "staged changes")
+	o.add(diagnosticsMention, "", "keyword", "reported problems")
+	for _, source := range symbolSources(files, typed) {
+		for symbol := range source.All() {
+			if symbol.Kind == extractors.Function || symbol.Kind == extractors.Type || symbol.Parent == nil && symbol.Kind == extractors.Variable {
+				o.add(strings.TrimPrefix(symbol.Holder()+"."+symbol.Name, "."), symbol.Name, "symbol", source.Path)
+			}
+		}
+	}
+	o.addPaths(files)
+	all := slices.Concat(o.tiers[:]...)
+	return all[:min(len(all), maxCompletions)]
+}
+
+func (o *offers) addPaths(files *index.Snapshot) {
+	offer := func(name, kind string) {
+		// A file may have become private after it was listed.
+		if last := path.Base(name); o.tierOf(name, last) >= 0 && files.Withheld(strings.TrimSuffix(name, "/"), kind == "folder") == nil {
+			o.add(name, last, kind, "")
+		}
+	}
+	previous := ""
+	for _, file := range files.Files() {
+		if !strings.Contains(strings.ToLower(file.Path), o.typed) {
+			continue
+		}
+		for end := strings.LastIndexByte(file.Path, '/'); end >= 0 && !strings.HasPrefix(previous, file.Path[:end+1]); end = strings.LastIndexByte(file.Path[:end], '/') {
+			offer(file.Path[:end+1], "folder")
+		}
+		previous = file.Path
+		offer(file.Path, "file")
+	}
+}
+
+// tierOf is -1 for a name that does not match, or for which there is no room. last is its last part.
+func (o *offers) tierOf(name, last string) (tier int) {
+	name = strings.ToLower(name)
+	switch rest, starts := strings.CutPrefix(name, o.typed); {
+	case starts && !strings.Contains(strings.TrimSuffix(rest, "/"), "/"):
+	case o.typed == "" || !strings.Contains(name, o.typed):
+		return -1
+	case strings.HasPrefix(strings.ToLower(last), o.typed):
+		tier = 1
+	default:
+		tier = 2
+	}
+	if len(o.tiers[tier]) == maxCompletions {
+		return -1
+	}
+	return tier
+}
+
+func (o *offers) add(name, last, kind, detail string) {
+	if tier := o.tierOf(name, last); tier >= 0 && !o.seen[name] {
+		if o.seen[name] = true; strings.ContainsAny(name, " \t") {
+			name = `"` + name + `"`
+		}
+		o.tiers[tier] = append(o.tiers[tier], Completion{"@" + name, kind, detail})
+	}
+}
+
+// symbolSources picks the files whose symbols are offered: the open ones, those that declare
+// the whole words typed so far, and in a small workspace all of them.
+func symbolSources(files *index.Snapshot, typed string) (sources []*index.Source) {
+	if typed == "" || strings.Contains(typed, "/") {
+		return nil
+	}
+	names := files.OpenFiles()
+	_, matches := files.Search(index.Parts(typed), maxCompletionFiles)
+	for _, match := range append(files.Declarers(typed[strings.LastIndexByte(typed, '.')+1:], filesPerName), matches...) {
+		names = append(names, match.Path)
+	}
+	if all := files.Files(); len(all) <= 16*maxCompletionFiles {
+		for _, file := range all {
+			if file.Language != nil && file.IsText() {
+				names = append(names, file.Path)
+			}
+		}
+	}
+	for _, name := range names {
+		if source := files.Source(name); source != nil && !slices.Contains(sources, source) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}

@@ -1,0 +1,138 @@
+// Package gather chooses the code that goes with a question, within a budget, and renders it.
+package gather
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/resolve"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/redact"
+)
+
+// Request is a question and what surrounds it.
+type Request struct {
+	Question    string
+	Focus       *Focus // nil with no selection
+	Diagnostics []Diagnostic
+	Alone       bool     // only what has changed is wanted
+	Bare        bool     // only what is mentioned is wanted, and what that uses
+	Changes     *Changes // as if they were mentioned
+	Budget      int
+	Earlier     []slice.Slice // what the conversation holds already, oldest first
+}
+
+// Diagnostic is a problem that another tool has reported.
+type Diagnostic struct {
+	URI     string          `json:"uri,omitempty"` // the location's document if empty
+	Range   workspace.Range `json:"range"`
+	Message string          `json:"message"`
+	Source  string          `json:"source,omitempty"`
+}
+
+// Context is what goes before the question. Its text is masked.
+type Context struct {
+	Text    string
+	Slices  []slice.Slice
+	Notices []string
+}
+
+// gatherer fills one plan.
+type gatherer struct {
+	Request
+	*plan
+	ctx      context.Context
+	files    *index.Snapshot
+	resolver *resolve.Resolver
+	masker   *redact.Masker
+	notices  []string
+}
+
+// Gather spends the budget in order of worth: what the user pointed at, what has changed
+// since the model saw it, then what that code needs in order to be understood.
+func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, request Request) Context {
+	g := &gatherer{Request: request, plan: newPlan(request.Budget), ctx: ctx, files: files, resolver: resolve.New(files), masker: masker}
+	stale := g.recall()
+	var mentions []mention
+	if !g.Alone {
+		mentions = g.findMentions()
+	}
+	if g.Changes != nil {
+		mentions = append(mentions, mention{word: diffMention, changes: g.Changes})
+	}
+	if g.Focus != nil {
+		g.addFocus(len(mentions) > 0)
+		g.addDiagnostics(false)
+	}
+	g.addMentions(mentions)
+	g.refresh(stale)
+	if !g.Bare {
+		g.addWorkspaceState()
+	}
+	if g.Focus != nil {
+		g.addSurroundings()
+	} else if len(mentions) == 0 && !g.Alone && !g.Bare {
+		g.addMatches()
+	} else {
+		g.addUsesOfMentions(mentions)
+	}
+	text := g.render(masker, g.Focus)
+	if g.Focus != nil {
+		text += g.Focus.pointer(masker)
+	}
+	return Context{masker.Mask(text), g.describe(), g.notices}
+}
+
+func (g *gatherer) notice(format string, args ...any) {
+	g.notices = append(g.notices, fmt.Sprintf(format, args...))
+}
+
+// addDiagnostics lists the problems inside the focus, or all that the editor passed.
+func (g *gatherer) addDiagnostics(all bool) {
+	var lines []string
+	for _, problem := range g.Diagnostics {
+		name, inside := workspace.Relative(g.files.Root, workspace.KeyOf(problem.URI))
+		inFocus := g.Focus != nil && (problem.URI == "" || name == g.Focus.Path || problem.URI == g.Focus.uri)
+		if inFocus {
+			name = g.Focus.Path
+		} else if !all || !inside || g.files.Withheld(name, false) != nil {
+			continue
+		}
+		if !all && (problem.Range.End.Line < g.Focus.whole.First || problem.Range.Start.Line > g.Focus.whole.Last) {
+			continue
+		}
+		message := strings.Join(strings.Fields(problem.Message), " ")
+		if problem.Source != "" {
+			message += " (" + problem.Source + ")"
+		}
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", name, max(problem.Range.Start.Line, 0)+1, message))
+	}
+	if len(lines) > 0 {
+		g.addNote("diagnostics", "reported problems", "Reported problems", strings.Join(slices.Compact(lines), "\n"), g.share(20))
+	} else if all {
+		g.notice("The editor passed no diagnostics.")
+	}
+}
+
+// addWorkspaceState says in brief what the user is working on.
+func (g *gatherer) addWorkspaceState() {
+	var lines []string
+	add := func(label string, names []string) {
+		if len(names) > 0 {
+			lines = append(lines, label+": "+textutil.SomeOf(names))
+		}
+	}
+	add("Git branch", strings.Fields(g.files.Branch()))
+	add("Changed files", g.files.ChangedFiles())
+	if open := g.files.OpenFiles(); len(open) > 1 || g.Focus == nil && len(g.Earlier) == 0 {
+		add("Open files", open)
+	}
+	if len(lines) > 0 {
+		g.addNote("workspace", "branch, changed and open files", "The workspace", strings.Join(lines, "\n"), g.share(5))
+	}
+}

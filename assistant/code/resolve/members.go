@@ -1,0 +1,273 @@
+package resolve
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/extractors"
+)
+
+// search tries visit on v, then on the types that v stands for, then on its bases in order,
+// and returns the first results.
+func (r *Resolver) search(v value, visit func(value) []value) []value {
+	var seen []*extractors.Symbol
+	var walk func(v value) []value
+	walk = func(v value) []value {
+		if v.Symbol != nil && slices.Contains(seen, v.Symbol) || !r.enter() {
+			return nil
+		}
+		defer r.leave()
+		seen = append(seen, v.Symbol)
+		if found := visit(v); len(found) > 0 || v.Symbol == nil || v.Kind == extractors.Function {
+			return found
+		}
+		if found := each(r.instances(v.Type, r.inside(v)), walk); len(found) > 0 {
+			return found
+		}
+		var fallback []value
+		for _, base := range r.bases(v) {
+			found := walk(base)
+			if slices.ContainsFunc(found, func(f value) bool { return f.form == declared }) {
+				return found
+			} else if fallback == nil {
+				fallback = found
+			}
+		}
+		return fallback
+	}
+	return walk(v)
+}
+
+func (r *Resolver) bases(v value) []value {
+	if v.Symbol == nil {
+		return nil
+	}
+	return slices.Concat(r.all(v.Bases, r.outside(v), r.instances)...)
+}
+
+// outside is the scope of a type's bases: its generics are visible, but not its members.
+func (r *Resolver) outside(v value) *scope {
+	if v.local {
+		return r.inside(v)
+	}
+	return r.inside(value{Declaration: Declaration{v.Source, v.Parent}, bindings: v.bindings})
+}
+
+// member resolves v.name. from is where it is written, or nil.
+func (r *Resolver) member(v value, name string, from *scope) []value {
+	switch v.form {
+	case imported:
+		return r.moduleMember(v.module, name, from)
+	case declared:
+		if found := r.members(v, name); len(found) > 0 {
+			return found
+		}
+	}
+	if from == nil {
+		return nil
+	}
+	op, builtin := from.Source.Language.Method(name)
+	builtinOf := func(t value) []value {
+		switch {
+		case builtin && (t.form != declared || op == extractors.Same):
+			return only(r.builtinMethod(t, op))
+		case t.form == foreign:
+			return only(value{form: foreign, named: t.named})
+		case t.generic && len(t.items) == 1 && !from.Source.Language.CommaOK: // it may be a wrapper that is not described
+			return append(each(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{form: foreign})
+		case t.form != declared:
+			return only(value{form: foreign})
+		}
+		return nil
+	}
+	return r.search(v, builtinOf)
+}
+
+func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
+	var result []value
+	switch {
+	case op == extractors.Same:
+		result = instance(v)
+	case op == extractors.Literal || v.form == foreign:
+		result = only(value{form: foreign})
+	case op == extractors.Index:
+		result = r.element(v)
+	case op == extractors.Each:
+		result = only(value{form: container, items: [][]value{r.element(v)}})
+	default:
+		result = only(value{form: container, items: [][]value{r.iterate(v, op)}})
+	}
+	return value{form: method, items: [][]value{result, r.element(v)}}
+}
+
+// members finds name in a type or in what it inherits.
+func (r *Resolver) members(v value, name string) []value {
+	found := r.search(v, func(t value) []value { return r.ownMembers(t, name) })
+	if len(found) == 0 && v.Symbol != nil && v.Source.Language.Modules == extractors.RustCrates {
+		found = r.traitMembers(v, name)
+	}
+	return each(found, func(m value) []value {
+		if m.is(extractors.Function) && m.Type != nil && m.Type.Op == extractors.Self {
+			m.bindings = m.bindings.with(nil, nil)
+			m.bindings.receiver = instance(v)
+		}
+		return only(m)
+	})
+}
+
+func (r *Resolver) ownMembers(t value, name string) []value {
+	if t.form == imported {
+		return r.moduleMember(t.module, name, nil)
+	}
+	if t.Symbol == nil {
+		return nil
+	}
+	if found := r.declaredIn(t, t.Members, name); len(found) > 0 || t.local {
+		return found
+	}
+	if found := r.extensions(t, name); len(found) > 0 {
+		return found
+	}
+	return r.assignedFields(t, name)
+}
+
+// declaredIn turns the symbols with this name into values that keep holder's type arguments.
+func (r *Resolver) declaredIn(holder value, symbols []*extractors.Symbol, name string) (found []value) {
+	for _, symbol := range symbols {
+		if symbol.Name == name && symbol.Kind != extractors.Extension && len(found) < maxChoices {
+			found = append(found, r.valueOf(holder, Declaration{holder.Source, symbol})...)
+		} else if symbol.Open {
+			found = append(found, r.declaredIn(holder, symbol.Members, name)...)
+		}
+	}
+	return found
+}
+
+// valueOf follows a declaration that only passes another on, as exports and requires do.
+func (r *Resolver) valueOf(holder value, declaration Declaration) []value {
+	v := value{Declaration: declaration, bindings: holder.bindings, home: holder.home, local: holder.local}
+	v.named = declaration.Kind == extractors.Type
+	passesOn := declaration.Required() || declaration.Kind == extractors.Variable && declaration.Type.LastName() != "" &&
+		declaration.Type.Op != extractors.Instance && (declaration.Name == extractors.Default || declaration.Holder() == extractors.Default)
+	if passesOn {
+		return r.eval(declaration.Type, r.scopeOf(Declaration{Source: declaration.Source}))
+	}
+	return only(v)
+}
+
+// extensions finds members that are declared outside their type: in Go's methods, Rust's
+// impl blocks, reopened classes and namespaces.
+func (r *Resolver) extensions(t value, name string) []value {
+	if t.Name == "" {
+		return nil
+	}
+	in := func(source *index.Source) (found []value) {
+		for _, symbol := range source.Named(name) {
+			if symbol.Holder() == t.Name && symbol.Parent != t.Symbol && r.extends(Declaration{source, symbol}, t) {
+				found = append(found, r.valueOf(t, Declaration{source, symbol})...)
+			}
+		}
+		return found
+	}
+	if found := in(t.Source); len(found) > 0 {
+		return found
+	}
+	reach := t.Source.Language.Reopens
+	if reach == extractors.OwnFile {
+		return nil
+	}
+	ranked, likely := index.Declaring(index.Mentioning(r.within(reach, t.Source), t.Name), t.Source.Language, name)
+	return r.firstOf(r.preferred(ranked[:likely], t.Source), in)
+}
+
+// extends reports whether member's holder, which has t's name, is t.
+func (r *Resolver) extends(member Declaration, t value) bool {
+	if member.Owner == "" {
+		return member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
+			member.Source.NamespaceOf(member.Parent) == t.Source.NamespaceOf(t.Symbol)
+	}
+	if member.Source == t.Source || t.Source.Language.Reopens == extractors.OwnFolder {
+		return member.Source.Namespace == t.Source.Namespace
+	}
+	return slices.ContainsFunc(r.enclosingType(r.scopeOf(member)), func(owner value) bool { return owner.Symbol == t.Symbol })
+}
+
+// traitMembers finds a default method of a trait that the type implements in its own file.
+func (r *Resolver) traitMembers(t value, name string) (found []value) {
+	for _, block := range t.Source.Named(t.Name) {
+		if block.Kind == extractors.Extension {
+			traits := r.bases(value{Declaration: Declaration{t.Source, block}})
+			found = append(found, each(traits, func(trait value) []value { return r.ownMembers(trait, name) })...)
+		}
+	}
+	return found
+}
+
+// assignedFields finds a field that methods create by assigning it, as in self.total = 0.
+func (r *Resolver) assignedFields(t value, name string) (found []value) {
+	if t.Source.Language.Reopens == extractors.OwnFolder {
+		return nil
+	}
+	for _, method := range t.Members {
+		if method.Kind != extractors.Function || !assigns(t.Source.TextOf(method.Span), name) {
+			continue
+		}
+		for _, field := range t.Source.Analyze(method.Span).Fields {
+			if field.Name != name {
+				continue
+			}
+			// The first assignment is shown. Later ones only add to what the field may hold.
+			assigned := value{Declaration: Declaration{t.Source, field}, bindings: t.bindings, local: len(found) > 0}
+			if found = append(found, assigned); field.Type != nil && field.Type.Op == extractors.Instance {
+				return found
+			}
+		}
+	}
+	return found
+}
+
+// assigns reports whether name stands in text before "=", ":" or ",".
+func assigns(text, name string) bool {
+	for at := range Occurrences(text, name) {
+		if rest := strings.TrimLeft(text[at.End:], " ?|"); rest != "" && strings.Contains("=:,)", rest[:1]) && !strings.HasPrefix(rest, "==") {
+			return true
+		}
+	}
+	return false
+}
+
+// definitions finds the body of a function that C or C++ declares apart from it.
+func (r *Resolver) definitions(v value) []value {
+	if !v.is(extractors.Function) || v.local || v.HasBody() || v.Source.Language.Family != "c" {
+		return nil
+	}
+	ranked, likely := index.Declaring(r.within(extractors.Workspace, v.Source), v.Source.Language, v.Name)
+	ranked = ranked[:likely]
+	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
+	slices.SortStableFunc(ranked, func(a, b *index.File) int {
+		return cmp.Compare(btoi(r.moduleName(b.Path) == stem), btoi(r.moduleName(a.Path) == stem))
+	})
+	return r.firstOf(ranked, func(source *index.Source) (found []value) {
+		for _, symbol := range source.Named(v.Name) {
+			sameHolder := symbol.Holder() == v.Holder() || v.Parent != nil && v.Parent.Kind == extractors.Namespace && symbol.Owner == ""
+			if symbol.Kind == extractors.Function && symbol.HasBody() && sameHolder && (source == v.Source || !fileLocal(source, symbol)) {
+				found = append(found, value{Declaration: Declaration{source, symbol}})
+			}
+		}
+		return found
+	})
+}
+
+func fileLocal(source *index.Source, symbol *extractors.Symbol) bool {
+	return strings.HasPrefix(source.TextOf(symbol.Span), "static ")
+}
+
+func btoi(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

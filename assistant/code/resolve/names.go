@@ -1,0 +1,218 @@
+package resolve
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/extractors"
+)
+
+// lookup is a name as one file sees it, or offers it to others.
+type lookup struct {
+	source   *index.Source
+	name     string
+	exported bool
+}
+
+// name resolves a bare name, from the innermost declaration outwards.
+func (r *Resolver) name(name string, in *scope) []value {
+	if in.bindings != nil {
+		if bound, ok := in.generics[name]; ok {
+			return bound
+		}
+	}
+	language := in.Source.Language
+	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
+		if slices.Contains(symbol.Generics, name) {
+			return nil
+		}
+		if in.outer != nil {
+			continue
+		}
+		var holders []value
+		switch here := (Declaration{in.Source, symbol}); {
+		case language.Builtin(name) || symbol.Name == name && symbol.Kind == extractors.Type || symbol.Owner == name:
+		case symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.ImplicitSelf:
+			holders = only(value{Declaration: here, bindings: in.bindings})
+		case symbol.Owner != "" && language.ImplicitSelf:
+			holders = r.enclosingType(r.scopeOf(here))
+		}
+		if found := each(holders, func(holder value) []value { return r.members(holder, name) }); len(found) > 0 {
+			return found
+		}
+	}
+	if in.outer != nil {
+		return r.name(name, in.outer)
+	}
+	if found := r.inFile(in.Source, name); len(found) > 0 {
+		return found
+	}
+	return only(value{form: foreign, named: true})
+}
+
+// inFile resolves a name at the top of a file.
+func (r *Resolver) inFile(source *index.Source, name string) []value {
+	return remember(r, r.lookups, lookup{source, name, false}, func() []value {
+		own := r.topLevel(source, name)
+		if len(own) > 0 && (!own[0].is(extractors.Variable) || source.Language.Modules != extractors.PythonPackages) {
+			return own
+		}
+		if source.Language.Reach == extractors.Workspace {
+			// Following includes parses many files, so it is kept for a name that has rivals.
+			if found := r.unimported(source, name); len(found) > 0 && !found[0].guess {
+				return found
+			}
+		}
+		// A fallback such as "except ImportError: ssl = None" does not hide the import.
+		found := slices.Concat(r.namedImport(source, name, extractors.Outwards), own)
+		for _, next := range []func(*index.Source, string) []value{r.beside, r.wildcardImports, r.unimported} {
+			if len(found) == 0 {
+				found = next(source, name)
+			}
+		}
+		return found
+	})
+}
+
+// exported resolves a name that another file imports from source.
+func (r *Resolver) exported(source *index.Source, name string) []value {
+	return remember(r, r.lookups, lookup{source, name, true}, func() (found []value) {
+		if !source.MarksExports() || slices.ContainsFunc(source.Named(name), func(s *extractors.Symbol) bool { return s.Exported || name == extractors.Default }) {
+			found = r.topLevel(source, name)
+		}
+		if len(found) == 0 {
+			found = r.namedImport(source, name, extractors.Inwards)
+		}
+		if len(found) == 0 {
+			found = r.wildcardImports(source, name)
+		}
+		return found
+	})
+}
+
+func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
+	for _, symbol := range source.Named(name) {
+		if symbol.TopLevel() && len(found) < maxChoices {
+			found = append(found, r.valueOf(value{}, Declaration{source, symbol})...)
+		}
+	}
+	return found
+}
+
+func (r *Resolver) namedImport(source *index.Source, name string, except extractors.Direction) (found []value) {
+	for _, item := range source.Imports {
+		if item.As == name && item.Only != except {
+			found = append(found, r.eval(item.Target, r.scopeOf(Declaration{Source: source}))...)
+		}
+	}
+	return each(found, only)
+}
+
+func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
+	top := r.scopeOf(Declaration{Source: source})
+	for _, item := range source.Imports {
+		if item.As != extractors.Everything || source.Language.Builtin(name) {
+			continue
+		}
+		found := each(r.eval(item.Target, top), func(from value) []value {
+			if from.form == imported {
+				return r.moduleMember(from.module, name, nil)
+			}
+			return r.members(from, name)
+		})
+		if found = slices.DeleteFunc(found, func(v value) bool { return v.form == foreign }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// beside finds what is visible with no import: the rest of a Go package, or of a namespace.
+func (r *Resolver) beside(source *index.Source, name string) []value {
+	language := source.Language
+	switch {
+	case language.Builtin(name):
+		return nil
+	case language.Reach == extractors.OwnFolder:
+		return r.inFolder(path.Dir(source.Path), name, source)
+	case language.Modules != extractors.Namespaces:
+		return nil
+	}
+	own := source.Namespace
+	if len(source.Symbols) > 0 {
+		own = source.NamespaceOf(source.Symbols[len(source.Symbols)-1])
+	}
+	for {
+		if found := r.inNamespace(own, name, source); len(found) > 0 || own == "" {
+			return found
+		}
+		own = own[:max(0, strings.LastIndexByte(own, '.'))]
+	}
+}
+
+// unimported is the last resort of each language.
+func (r *Resolver) unimported(source *index.Source, name string) []value {
+	switch language := source.Language; {
+	case language.Builtin(name):
+		return nil
+	case language.Modules == extractors.RustCrates:
+		return r.crate(source, name)
+	case language.Modules == extractors.GoModules:
+		return r.goPackageNamed(source, name)
+	case language.Modules == extractors.NodeModules:
+		return r.ambient(source, name)
+	case language.Reach != extractors.Workspace:
+		return nil
+	}
+	ranked, likely := index.Declaring(r.within(extractors.Workspace, source), source.Language, name)
+	var candidates [][]value
+	for other := range r.sources(r.preferred(ranked[:likely], source)) {
+		found := slices.DeleteFunc(r.topLevel(other, name), func(v value) bool { return v.Symbol == nil || fileLocal(other, v.Symbol) })
+		if len(found) > 0 {
+			if candidates = append(candidates, found); found[0].is(extractors.Namespace) || len(candidates) > 1 {
+				break
+			}
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+	// Reopened classes are one class. Anything else with a rival is ambiguous.
+	best := candidates[0]
+	for i := range best {
+		best[i].guess = len(candidates) > 1 && (!best[i].is(extractors.Type) || source.Language.Family == "c")
+	}
+	return best
+}
+
+// self is the object that a method was called on.
+func (r *Resolver) self(in *scope) []value {
+	if in.bindings != nil && in.receiver != nil {
+		return in.receiver
+	}
+	return each(r.enclosingType(in), instance)
+}
+
+func (r *Resolver) enclosingType(in *scope) []value {
+	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
+		switch {
+		case symbol.Owner != "":
+			return r.name(symbol.Owner, r.scopeOf(Declaration{in.Source, outsideExtension(symbol)}))
+		case symbol.Kind == extractors.Type && (in.outer == nil || symbol != in.Symbol), symbol.Kind == extractors.Variable && len(symbol.Members) > 0:
+			return only(value{Declaration: Declaration{in.Source, symbol}, bindings: in.bindings, home: in.outer, local: in.outer != nil})
+		}
+	}
+	if in.outer != nil {
+		return r.enclosingType(in.outer)
+	}
+	return nil
+}
+
+func outsideExtension(symbol *extractors.Symbol) *extractors.Symbol {
+	if symbol.Parent != nil && symbol.Parent.Kind == extractors.Extension {
+		return symbol.Parent.Parent
+	}
+	return symbol.Parent
+}

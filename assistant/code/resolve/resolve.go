@@ -1,0 +1,207 @@
+// Package resolve finds the declarations that code refers to. One evaluator serves every
+// language: it follows the expressions that package extractors reads, as far as the syntax
+// shows types. It is not a type checker, and what it cannot follow is simply unknown.
+package resolve
+
+import (
+	"go/build"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/extractors"
+)
+
+// Declaration is a symbol in its file.
+type Declaration struct {
+	Source *index.Source
+	*extractors.Symbol
+}
+
+// Reference is a declaration that some code uses.
+type Reference struct {
+	Declaration
+	Guess bool // the name is ambiguous, and this is its best candidate
+}
+
+// Resolver answers one question's lookups. It is not safe for concurrent use.
+type Resolver struct {
+	tree
+
+	scopes  map[Declaration]*scope
+	results map[evaluation]memo
+	lookups map[lookup]memo
+	modules map[lookup][]value
+	depth   int
+	steps   int
+	cuts    int // how often a cycle or a limit has ended an evaluation
+
+	// What the project's own files say, read on first need.
+	goModules    []string
+	nodePackages map[string]string
+	crates       map[string]string
+	platforms    map[*index.Source]build.Context
+	constraints  map[constraint]bool
+	origin       *index.Source // the file that the question is about
+}
+
+// New returns a resolver over a snapshot.
+func New(files *index.Snapshot) *Resolver {
+	return &Resolver{
+		tree: newTree(files), scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
+		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
+		platforms: map[*index.Source]build.Context{}, constraints: map[constraint]bool{},
+	}
+}
+
+// Uses returns what the code in span refers to, in order of first use.
+func (r *Resolver) Uses(source *index.Source, span extractors.Span) []Reference {
+	r.origin = source
+	var found references
+	for _, use := range source.Analyze(span).Uses {
+		if span.Contains(use.Span) {
+			found.add(r.resolve(source, use))
+		}
+	}
+	return found.list
+}
+
+func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
+	in := r.scopeOf(Declaration{source, source.Enclosing(use.Span)})
+	values := r.eval(use.Expr, in)
+	if len(values) == 0 && use.Expr.Op == extractors.Member {
+		return r.guess(use, in)
+	}
+	if ambiguous(values) {
+		best := values[0]
+		best.guess = true
+		return only(best)
+	}
+	for _, v := range values {
+		values = append(slices.Clip(values), r.definitions(v)...)
+		if v.form == imported && v.module.file != "" { // a module may be a function or a class itself
+			own := slices.Clone(r.moduleMember(v.module, extractors.Default, nil))
+			values = append(values, slices.DeleteFunc(own, func(d value) bool { return d.is(extractors.Variable) })...)
+		}
+	}
+	return values
+}
+
+// ambiguous reports whether a name may be a member of so many types that showing all would mislead.
+func ambiguous(values []value) bool {
+	const maxHolders = 2
+	holders := map[string]bool{}
+	for _, v := range values {
+		if v.Symbol != nil && !v.local {
+			holders[v.Holder()] = true
+		}
+	}
+	return len(holders) > maxHolders && values[0].Symbol != nil
+}
+
+// Mentioned returns the types that a declaration's signature names, and the type that owns it.
+func (r *Resolver) Mentioned(declaration Declaration) []Reference {
+	var found references
+	in := r.scopeOf(declaration)
+	var visit func(e *extractors.Expr)
+	visit = func(e *extractors.Expr) {
+		if e == nil {
+			return
+		}
+		if e.Op == extractors.Name || e.Op == extractors.Member {
+			found.add(slices.DeleteFunc(slices.Clone(r.eval(e, in)), func(v value) bool { return !v.is(extractors.Type) }))
+			return
+		}
+		visit(e.X)
+		for _, argument := range e.Args {
+			visit(argument)
+		}
+	}
+	for _, e := range slices.Concat([]*extractors.Expr{declaration.Type}, declaration.Params, declaration.Bases) {
+		visit(e)
+	}
+	if declaration.Owner != "" {
+		found.add(r.self(in))
+	}
+	return found.list
+}
+
+// Declared returns the declarations in a file that have this full name.
+func (r *Resolver) Declared(source *index.Source, fullName string) (found []Declaration) {
+	holder, name := "", fullName
+	if i := strings.LastIndexByte(fullName, '.'); i >= 0 {
+		holder, name = fullName[:i], fullName[i+1:]
+	}
+	symbols := source.Named(name)
+	if !slices.ContainsFunc(symbols, func(s *extractors.Symbol) bool { return s.FullName() == fullName }) && holder != "" {
+		symbols = nil // it may be a field that a method assigns
+		for _, method := range r.Declared(source, holder) {
+			if method.Kind == extractors.Function {
+				symbols = append(symbols, source.Analyze(method.Span).Fields...)
+			}
+		}
+	}
+	for _, symbol := range symbols {
+		if symbol.FullName() == fullName && symbol.Kind != extractors.Extension {
+			found = append(found, Declaration{source, symbol})
+		}
+	}
+	return found
+}
+
+// Named returns the declarations of a name such as "Total" or "Cart.Total", likeliest first.
+func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
+	parts := strings.Split("."+strings.ReplaceAll(qualified, "::", "."), ".")
+	holder, name := parts[len(parts)-2], parts[len(parts)-1]
+	if name == "" || strings.ContainsAny(qualified, `/\`) {
+		return nil
+	}
+	r.files.CatchUp()
+	files := r.files.Files()
+	if holder != "" {
+		files = slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool {
+			return len(index.Mentioning([]*index.File{f}, holder)) == 0 && r.moduleName(f.Path) != holder
+		})
+	}
+	ranked, likely := index.Declaring(files, nil, name)
+	slices.SortStableFunc(ranked[:likely], func(a, b *index.File) int { return int(100 * (index.Prominence(b) - index.Prominence(a))) })
+	for source := range r.sources(ranked[:min(len(ranked), maxCandidates)]) {
+		for _, symbol := range source.Named(name) {
+			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Path) == holder
+			if fits && symbol.Kind != extractors.Extension && !symbol.Required() {
+				found = append(found, Declaration{source, symbol})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Declaration) int { return rankOf(a.Symbol) - rankOf(b.Symbol) })
+	// A field that shares its name with a type or a function is not what was meant.
+	if i := slices.IndexFunc(found, func(d Declaration) bool { return rankOf(d.Symbol) > 0 }); i > 0 {
+		found = found[:i]
+	}
+	return found[:min(len(found), limit)]
+}
+
+func rankOf(symbol *extractors.Symbol) int {
+	if symbol.Kind == extractors.Variable && !symbol.TopLevel() {
+		return 1
+	}
+	return 0
+}
+
+// references collects named declarations, each once.
+type references struct {
+	list []Reference
+	seen map[Declaration]bool
+}
+
+func (c *references) add(values []value) {
+	if c.seen == nil {
+		c.seen = map[Declaration]bool{}
+	}
+	for _, v := range values {
+		if v.Symbol != nil && !v.local && v.Kind != extractors.Namespace && !c.seen[v.Declaration] {
+			c.seen[v.Declaration] = true
+			c.list = append(c.list, Reference{v.Declaration, v.guess})
+		}
+	}
+}

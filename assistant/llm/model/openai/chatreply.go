@@ -1,0 +1,98 @@
+package openai
+
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"aiserve/assistant/llm/model"
+)
+
+// wantsReasoning marks a reply whose server demands its reasoning back, even an empty one.
+const wantsReasoning = "reasoning_content"
+
+// chunks reads one Chat Completions response.
+type chunks struct {
+	thought bool             // the server has sent reasoning_content
+	details []map[string]any // OpenRouter's form of signed reasoning
+}
+
+func (c *chunks) read(a *model.Assembly, chunk gjson.Result) error {
+	choice := chunk.Get("choices.0")
+	for _, usage := range []gjson.Result{choice.Get("usage"), chunk.Get("usage")} { // Moonshot uses the first
+		if usage.IsObject() {
+			a.Usage = chatUsage(usage)
+		}
+	}
+	a.Reason = cmp.Or(choice.Get("finish_reason").Str, a.Reason)
+	delta := choice.Get("delta")
+	if !delta.Exists() {
+		delta = choice.Get("message") // from a server that does not stream
+	}
+	thought := delta.Get("reasoning_content")
+	c.thought = c.thought || thought.Type == gjson.String
+	a.AddReasoning(cmp.Or(thought.Str, delta.Get("reasoning").Str))
+	for _, piece := range delta.Get("reasoning_details").Array() {
+		c.addDetail(piece)
+	}
+	for _, piece := range delta.Get("tool_calls").Array() {
+		call := model.Call{ID: piece.Get("id").Str, Name: piece.Get("function.name").Str, Extra: piece.Get("extra_content").Raw}
+		call.Arguments = piece.Get("function.arguments").String() // text, or from some servers an object
+		if err := a.AddCall(call, piece.Get("index")); err != nil {
+			return err
+		}
+	}
+	content := delta.Get("content")
+	a.AddText(content.Str + delta.Get("refusal").Str)
+	if content.IsArray() { // Mistral
+		for _, piece := range content.Array() {
+			a.AddReasoning(piece.Get("thinking.0.text").Str)
+			a.AddText(piece.Get("text").Str)
+		}
+	}
+	return nil
+}
+
+func chatUsage(usage gjson.Result) model.Usage {
+	input := model.Count(usage, "prompt_tokens")
+	return model.Usage{
+		// Gemini charges for reasoning, and counts it only in the total.
+		Input: input, Output: max(model.Count(usage, "completion_tokens"), model.Count(usage, "total_tokens")-input),
+		Cached:  model.Count(usage, "prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens"),
+		Written: model.Count(usage, "prompt_tokens_details.cache_write_tokens"),
+	}
+}
+
+// addDetail joins the pieces of a block of reasoning, whose signature comes in the last.
+func (c *chunks) addDetail(piece gjson.Result) {
+	fields, ok := piece.Value().(map[string]any)
+	if !ok {
+		return
+	}
+	if len(c.details) == 0 || piece.Get("data").Exists() || !continues(c.details[len(c.details)-1], piece) {
+		c.details = append(c.details, fields)
+		return
+	}
+	last := c.details[len(c.details)-1]
+	for name, value := range fields {
+		if before, _ := last[name].(string); name == "text" || name == "summary" {
+			last[name] = before + piece.Get(name).Str
+		} else if value != nil && value != "" {
+			last[name] = value
+		}
+	}
+}
+
+func continues(block map[string]any, piece gjson.Result) bool {
+	index, _ := block["index"].(float64)
+	return block["type"] == piece.Get("type").Str && index == piece.Get("index").Num
+}
+
+func (c *chunks) opaque() string {
+	if len(c.details) > 0 {
+		return string(model.Encode(c.details))
+	} else if c.thought {
+		return wantsReasoning
+	}
+	return ""
+}

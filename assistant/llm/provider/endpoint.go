@@ -1,0 +1,142 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/model/anthropic"
+	"aiserve/assistant/llm/model/ollama"
+	"aiserve/assistant/llm/model/openai"
+	"aiserve/assistant/llm/provider/preset"
+)
+
+const (
+	remoteSilence = 5 * time.Minute
+	localSilence  = 20 * time.Minute // a server says nothing while a processor reads a long prompt
+)
+
+// Endpoint is a model and the way to it.
+type Endpoint struct {
+	Label         string // the name that finds it again
+	BaseURL, Name string
+	Window        int
+	WindowKnown   bool
+	MaxTokens     int // as configured, or 0
+
+	preset    preset.Preset
+	named     config.NamedModel // what the user has said of it, and its key
+	facts     preset.Facts      // what its server or the catalogue says. Window is not shrunk here
+	keySource string            // where the key came from, or would
+
+	callsAsText bool // its server would offer it tools, but pass its calls on as the answer
+}
+
+// ID is the same for two endpoints exactly when one can be given the other's opaque fields.
+func (e Endpoint) ID() string { return e.Name + " " + e.BaseURL + " " + string(e.format()) }
+
+// Local reports whether the model runs on this computer.
+func (e Endpoint) Local() bool { return !e.server().Remote }
+
+// relayed reports whether the server is known to pass requests on, wherever it is itself.
+func (e Endpoint) relayed() bool {
+	return e.named.Remote || e.preset.Hosted() || strings.HasSuffix(strings.ToLower(e.Name), "-cloud") || strings.HasSuffix(strings.ToLower(e.Name), ":cloud")
+}
+
+// Cost is what one call costs, in US dollars. A server on this computer is free only if it is
+// known to run its models itself: any other may be a gateway.
+func (e Endpoint) Cost(usage model.Usage) (dollars float64, known bool) {
+	if e.facts.Price == nil && e.preset.Engine && e.Local() {
+		return 0, true
+	}
+	return e.facts.Cost(usage)
+}
+
+// RefusesImages reports whether the model is known to take none.
+func (e Endpoint) RefusesImages() bool { return e.facts.NoImages }
+
+// Secrets lists what must be masked wherever it turns up. Some may be too short to be secrets.
+func (e Endpoint) Secrets() []string {
+	return slices.DeleteFunc(e.named.Secrets(), func(secret string) bool { return secret == "" })
+}
+
+func (e Endpoint) format() preset.Format { return cmp.Or(e.named.Format, e.preset.Format, preset.Chat) }
+
+func (e Endpoint) server() model.Server {
+	header := map[string]string{}
+	if e.format() == preset.Messages {
+		header["Anthropic-Version"] = "2023-06-01"
+	}
+	switch key := e.named.Key; {
+	case key == "":
+	case e.format() == preset.Messages:
+		header["X-Api-Key"] = key
+	default:
+		header["Authorization"] = "Bearer " + key
+	}
+	maps.Copy(header, e.named.Headers)
+	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: localSilence}
+	if !server.Loopback() || e.relayed() {
+		server.Remote, server.Silence = true, remoteSilence
+	}
+	return server
+}
+
+// Model returns the client for the endpoint. It adds the configured effort, temperature and output
+// limit to a request that has none, and leaves out what the model is known to reject.
+func (e Endpoint) Model() model.Model { return tuned{e} }
+
+type tuned struct{ Endpoint }
+
+func (t tuned) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
+	if t.callsAsText && len(request.Tools) > 0 {
+		return model.Reply{}, &model.ServerError{Status: http.StatusOK, Message: "this model's chat template has no form for calls of tools"}
+	}
+	if request.MaxTokens = cmp.Or(request.MaxTokens, t.MaxTokens); t.facts.Output > 0 {
+		request.MaxTokens = min(request.MaxTokens, t.facts.Output)
+	}
+	if request.Temperature = cmp.Or(request.Temperature, t.named.Temperature); t.facts.NoTemperature {
+		request.Temperature = nil
+	}
+	request.Effort = t.facts.Effort(cmp.Or(request.Effort, t.named.Effort))
+	reply, err := t.wire().Stream(ctx, request, receive)
+	if !model.RefusesOpaque(err) {
+		return reply, err
+	}
+	// Signatures lapse, as with another account's key, and must not wedge the conversation.
+	if plain, changed := withoutOpaque(request.Messages); changed {
+		request.Messages = plain
+		return t.wire().Stream(ctx, request, receive)
+	}
+	return reply, err
+}
+
+func withoutOpaque(messages []model.Message) (plain []model.Message, changed bool) {
+	for _, message := range messages {
+		changed = changed || message.Opaque != ""
+		message.Opaque, message.Calls = "", slices.Clone(message.Calls)
+		for i, call := range message.Calls {
+			changed, message.Calls[i].Extra = changed || call.Extra != "", ""
+		}
+		plain = append(plain, message)
+	}
+	return plain, changed
+}
+
+func (e Endpoint) wire() model.Model {
+	switch e.format() {
+	case preset.Responses:
+		return openai.Responses{Server: e.server(), Model: e.Name, Facts: e.facts}
+	case preset.Messages:
+		return anthropic.Messages{Server: e.server(), Model: e.Name, Facts: e.facts}
+	case preset.Ollama:
+		return ollama.Chat{Server: e.server(), Model: e.Name, Window: e.facts.Window}
+	}
+	return openai.Chat{Server: e.server(), Dialect: e.preset.Dialect, Model: e.Name, Facts: e.facts}
+}

@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider/preset"
+)
+
+// Explain adds the cure to a failed call's cause.
+func (e Endpoint) Explain(err error) error {
+	if refusal, ok := errors.AsType[*model.ServerError](err); ok {
+		return fmt.Errorf("%w (%s)", err, e.cure(refusal))
+	}
+	if unreachable, ok := errors.AsType[*url.Error](err); ok && e.atHome() {
+		return fmt.Errorf("cannot reach %s: %w (check the network, and HTTPS_PROXY if you need one)", e.place(), unreachable.Err)
+	} else if ok {
+		return fmt.Errorf("cannot reach the model server at %s: %w (start it, or correct base_url)", e.BaseURL, unreachable.Err)
+	}
+	return fmt.Errorf("%w (ask again, or run `aiserve doctor`)", err)
+}
+
+func (e Endpoint) cure(refusal *model.ServerError) string {
+	status := refusal.Status
+	locked := status == http.StatusUnauthorized || status == http.StatusForbidden || refusal.Mentions("api key not valid", "valid api key")
+	switch {
+	case locked && e.named.Key == "":
+		return "no key was sent: set " + e.keySource
+	case locked:
+		return "check the key in " + e.keySource
+	case refusal.Overflowed():
+		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
+	case refusal.QuotaSpent():
+		return "add credit with the provider, or choose another model"
+	case model.RefusesImages(refusal):
+		return "this model may take no images, or not this one: choose another with /model, then /retry"
+	case refusal.Mentions("v1/responses") && e.format() == preset.Chat:
+		return `give this model a [models.NAME] table with format = "responses"`
+	case status == http.StatusBadRequest && refusal.Mentions("temperature"):
+		return "remove temperature from the settings, or set it in the tables of the models that take it"
+	case status == http.StatusBadRequest && refusal.Mentions("effort", "think"):
+		return "change reasoning_effort, or set it in the tables of the models that take it"
+	case status == http.StatusBadRequest && refusal.Mentions("max_tokens", "max_output_tokens", "max_completion_tokens"):
+		return "change or remove max_tokens"
+	case e.format() == preset.Ollama && refusal.Mentions("memory"):
+		return fmt.Sprintf("set context_window below %d, or choose a smaller model", e.Window)
+	case e.format() == preset.Ollama && status == http.StatusNotFound && refusal.Mentions("model"):
+		return "run `ollama pull " + e.Name + "`"
+	case refusal.Wait > time.Second:
+		return fmt.Sprintf("it asks you to wait %v, then ask again", refusal.Wait.Round(time.Second))
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		return "wait a little, then ask again"
+	case status == http.StatusNotFound && refusal.Mentions("model", "deployment"):
+		return fmt.Sprintf("check the model's name, %q: `aiserve doctor` lists those that the server has", e.Name)
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || refusal.Mentions("<html"):
+		return fmt.Sprintf("check base_url, which is %s and usually ends in /v1", e.BaseURL)
+	}
+	return "run `aiserve doctor` to check the settings"
+}
+
+// Describe names the models that the server has.
+func (e Endpoint) Describe(offers []Offer) string {
+	if len(offers) == 0 {
+		return e.BaseURL + " lists no models"
+	}
+	const shown = 8
+	var names []string
+	for _, offer := range offers[:min(len(offers), shown)] {
+		names = append(names, offer.Name)
+	}
+	if len(offers) > shown {
+		names = append(names, fmt.Sprintf("and %d more", len(offers)-shown))
+	}
+	return e.BaseURL + " has " + strings.Join(names, ", ")
+}

@@ -1,0 +1,56 @@
+package provider
+
+import (
+	"errors"
+	"testing"
+
+	"aiserve/assistant/llm/model"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func fill(t *testing.T, e Endpoint) (string, model.Reply, error) {
+	t.Helper()
+	filler, ok := e.Filler()
+	Equal(t, ok, true)
+	return filler.Fill(t.Context(), model.Gap{Before: "return ", Files: []model.File{{Path: "b.go", Text: "var b"}}, MaxTokens: 9})
+}
+
+func TestFillInTheMiddle(t *testing.T) {
+	const usage = `"usage":{"prompt_tokens":30,"completion_tokens":3}}`
+	const joined = `"prompt":"b.go\nvar b\n\nreturn ","stream":false,"suffix":"\n"`
+	for _, test := range []struct {
+		provider, path, answer, sent string
+		finish                       model.Finish
+	}{
+		{"llamacpp", "/infill", `{"content":"a + b","stop_type":"limit","tokens_evaluated":30,"tokens_predicted":3}`, `"input_extra":[{"filename":"b.go","text":"var b"}],"input_prefix":"return "`, model.Length},
+		{"deepseek", "/beta/completions", `{"choices":[{"text":"a + b","finish_reason":"stop"}],` + usage, joined, model.Stop},
+		{"mistral", "/v1/fim/completions", `{"choices":[{"message":{"content":"a + b"},"finish_reason":"length"}],` + usage, joined, model.Length},
+		{"ollama", "", "", `"options":{"num_ctx":16384,"num_predict":9,"temperature":0},` + joined, model.Stop},
+	} {
+		server := serve(t, routes{test.path: page(test.answer)})
+		if test.provider == "ollama" {
+			server = ollamaServer(t, coder, "", nil)
+		}
+		text, reply, err := fill(t, standIn(t, server, test.provider, "coder", ""))
+		OK(t, err)
+		Equal(t, []any{text, reply.Finish, reply.Usage}, []any{"a + b", test.finish, model.Usage{Input: 30, Output: 3}})
+		Contains(t, server.last(), test.sent)
+	}
+}
+
+func TestAModelThatCannotFill(t *testing.T) {
+	for _, test := range []struct {
+		script handler
+		cannot bool
+	}{
+		{refuse(501, `{"error":{"code":501,"message":"Infill is not supported by this model: prefix token is missing. "}}`), true},
+		{refuse(400, `{"message":"FIM is not enabled for this model"}`), true},
+		{refuse(503, `{"error":{"message":"Loading model"}}`), false},
+		{page("<html>"), false},
+	} {
+		_, _, err := fill(t, standIn(t, serve(t, routes{"/infill": test.script}), "llamacpp", "m", ""))
+		Equal(t, []bool{err != nil, errors.Is(err, model.ErrNoFill)}, []bool{true, test.cannot})
+	}
+	_, ok := standIn(t, ollamaServer(t, `{"capabilities":["completion"]}`, "", nil), "ollama", "llama3", "").Filler()
+	Equal(t, ok, false)
+}

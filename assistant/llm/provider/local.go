@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"aiserve/assistant/llm/model"
+)
+
+const discoveryTimeout = 500 * time.Millisecond
+
+// localServer is one of local_servers that has answered.
+type localServer struct {
+	Endpoint
+	offers []Offer
+}
+
+// localServers looks for servers that are already running. It sends no key.
+func (s *search) localServers(ctx context.Context) []localServer {
+	if s.looked {
+		return s.running
+	}
+	s.looked = true
+	surveys := make([]survey, len(s.LocalServers))
+	var all sync.WaitGroup
+	for i, address := range s.LocalServers {
+		if e := (Endpoint{BaseURL: address}); s.allow(e) == nil {
+			all.Go(func() { surveys[i] = e.survey(ctx, true) })
+		}
+	}
+	all.Wait()
+	for i, seen := range surveys {
+		address := s.LocalServers[i]
+		if refusal, ok := errors.AsType[*model.ServerError](seen.err); ok && strings.Contains(strings.ToLower(refusal.Message), "loading model") {
+			s.loading = fmt.Errorf("the server at %s is still loading its model: ask again in a moment", address)
+		} else if len(seen.offers) > 0 || seen.engine.Engine {
+			s.remember(address, seen)
+			e := Endpoint{Label: s.prefix(seen.engine.Name), BaseURL: address, preset: seen.engine, keySource: "AISERVE_API_KEY"}
+			s.running = append(s.running, localServer{e, seen.offers})
+		}
+	}
+	return s.running
+}
+
+// listing finds a running server that has a model.
+func (s *search) listing(ctx context.Context, name string) (Endpoint, bool) {
+	for _, server := range s.localServers(ctx) {
+		if _, ok := offered(server.offers, name); ok {
+			server.Name = name
+			return server.Endpoint, true
+		}
+	}
+	return Endpoint{}, false
+}
+
+// byEngine finds where a kind of server runs, and prefers one that has the model.
+func (s *search) byEngine(ctx context.Context, e Endpoint) (Endpoint, error) {
+	for _, server := range s.localServers(ctx) {
+		if _, has := offered(server.offers, e.Name); server.preset.Name == e.preset.Name && (has || e.BaseURL == "") {
+			if e.BaseURL = server.BaseURL; has {
+				break
+			}
+		}
+	}
+	if e.keySource = cmp.Or(e.named.KeyVariable, "key_variable"); e.BaseURL == "" {
+		return e, cmp.Or(s.loading, fmt.Errorf("%s is not running at any of local_servers (%s): start it, or give its base_url in a [models.%s] table",
+			e.preset.Title, strings.Join(s.LocalServers, ", "), e.preset.Name))
+	}
+	return e, nil
+}
+
+// anyLocal is the last resort for a bare name.
+func (s *search) anyLocal(ctx context.Context, name string) (Endpoint, error) {
+	for _, server := range s.localServers(ctx) {
+		if server.Name = preferred(server.offers); name == "" && server.Name != "" {
+			return server.Endpoint, nil
+		}
+	}
+	switch {
+	case s.loading != nil:
+		return Endpoint{}, s.loading
+	case name != "":
+		return Endpoint{}, fmt.Errorf("there is no server for the model %q: name it as PROVIDER/MODEL, start its server, or set base_url", name)
+	case s.LocalOnly && len(s.keyedProviders()) > 0:
+		return Endpoint{}, fmt.Errorf("%w, and no model is running on this computer: start Ollama, llama.cpp or LM Studio", ErrNotLocal)
+	case s.APIKey != "":
+		return Endpoint{}, errors.New("a key is set, but no server for it: set base_url in the config file, or AISERVE_BASE_URL")
+	}
+	return Endpoint{}, ErrNoModel
+}
+
+// preferred picks a model made for code where there is one, and never one that the server only relays.
+func preferred(offers []Offer) (name string) {
+	for _, offer := range offers {
+		if (Endpoint{Name: offer.Name}).relayed() {
+			continue
+		}
+		if name = cmp.Or(name, offer.Name); strings.Contains(strings.ToLower(offer.Name), "code") {
+			return offer.Name
+		}
+	}
+	return name
+}

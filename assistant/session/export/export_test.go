@@ -1,0 +1,64 @@
+package export
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/history"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func imported(t *testing.T, dir, text string) (string, []history.Entry, error) {
+	path := filepath.Join(dir, "talk.json")
+	OK(t, os.WriteFile(path, []byte(text), 0o600))
+	return Read(path, strings.Clone)
+}
+
+func FuzzWhatIsImportedCanBeSentAndExported(f *testing.F) {
+	const user = `{"role":"user","content":"q"}`
+	for _, messages := range []string{
+		`{"role":"system","content":"s"},{"role":"User","content":[{"type":"text","text":"q"},{"image_url":{"url":"data:;base64,AA=="}}]}`,
+		user + `,{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"run"}}]},{"role":"tool","tool_call_id":"a","content":"r"}`,
+		user + `,{"role":"assistant","content":"one"},{"role":"assistant","content":"two"}`,
+		user + `,{"role":"assistant","content":"one"},{"role":"user","kind":"note","content":"n"},{"role":"assistant","content":"two"}`,
+		user + `,{"role":"user","kind":"feedback","content":" "}`,
+		`{"role":"user","content":"q","at":"9999-12-31T23:59:59-23:00"}`,
+	} {
+		f.Add("[" + messages + "]")
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		title, entries, err := imported(t, dir, text)
+		if err != nil {
+			return
+		}
+		messages := prompt.Past{System: "rules", Turns: history.AllTurns(entries)}.Messages("", false)
+		for i, message := range messages[1:] {
+			if message.Role == messages[i].Role && message.Role != model.ToolResult || strings.TrimSpace(message.Text) == "" && len(message.Calls) == 0 {
+				t.Fatalf("a strict server would refuse %+v", messages)
+			}
+		}
+		for _, entry := range entries {
+			if year := entry.At.UTC().Year(); year < 1970 || year > 9999 {
+				t.Fatalf("no list of conversations could be written with %v", entry.At)
+			}
+		}
+		exported := JSON(title, entries)
+		title, entries, err = imported(t, dir, exported)
+		OK(t, err)
+		Equal(t, JSON(title, entries), exported)
+	})
+}
+
+func TestAnAmendedTurnIsExportedWithNoResultOfACallThatItLacks(t *testing.T) {
+	Lacks(t, JSON("", []history.Entry{
+		{ID: "q", Kind: history.Question, Text: "why?"},
+		{Turn: "q", Kind: history.Answer, Calls: []model.Call{{ID: "a", Name: "run"}}},
+		{Turn: "q", Kind: history.Result, CallID: "a", Text: "output"},
+		{Turn: "q", Kind: history.Amend, Text: "because"},
+	}), `"tool"`)
+}

@@ -1,0 +1,142 @@
+package history
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"aiserve/assistant/support/sqlite"
+)
+
+// The changes of an edit are whole files, so they stand last in their row and are read only
+// when they are needed. words is the index for search: see search.go.
+var format = sqlite.Format{Version: 1, Schema: `
+CREATE TABLE IF NOT EXISTS conversations (
+	number  INTEGER PRIMARY KEY,
+	id      TEXT NOT NULL UNIQUE,
+	title   TEXT NOT NULL,
+	updated INTEGER NOT NULL
+) STRICT;
+CREATE TABLE IF NOT EXISTS entries (
+	sequence     INTEGER PRIMARY KEY,
+	id           TEXT NOT NULL UNIQUE,
+	conversation TEXT NOT NULL REFERENCES conversations (id),
+	kind         TEXT NOT NULL,
+	turn         TEXT NOT NULL,
+	at           INTEGER NOT NULL,
+	request      TEXT NOT NULL,
+	searchable   INTEGER NOT NULL,
+	text         TEXT NOT NULL,
+	details      TEXT NOT NULL,
+	changes      TEXT NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS entries_in_order ON entries (conversation, sequence);
+CREATE INDEX IF NOT EXISTS entries_by_kind ON entries (conversation, kind, sequence);
+CREATE INDEX IF NOT EXISTS edits ON entries (sequence) WHERE kind = 'edit';
+CREATE INDEX IF NOT EXISTS requests ON entries (request) WHERE request != '';
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, content = '', columnsize = 0);
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);`}
+
+func writeEntries(tx *sql.Tx, entries []Entry) error {
+	for _, entry := range entries {
+		if err := writeEntry(tx, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// belongs reports whether an entry still has its place, which another window may have taken while
+// it was being made. As in Forget, what lasts needs only its conversation. A summary needs the
+// turns that it covers to be neither deleted, cleared nor replaced.
+func belongs(tx *sql.Tx, entry Entry) (found bool, err error) {
+	query, id := "SELECT 1 FROM entries WHERE id = ?", entry.Turn
+	switch {
+	case entry.Through != "":
+		query, id = `SELECT 1 FROM entries last WHERE id = ? AND NOT EXISTS (SELECT 1 FROM entries later
+			WHERE conversation = last.conversation AND sequence > last.sequence
+			AND (kind = 'clear' OR kind = 'question' AND (SELECT sequence FROM entries WHERE id = later.details ->> 'replaces') <= last.sequence))`, entry.Through
+	case entry.Turn == "":
+		return true, nil
+	case lasting(entry.Kind) || entry.Kind == Clear:
+		query, id = "SELECT 1 FROM conversations WHERE id = ?", entry.Conversation
+	}
+	err = tx.QueryRow("SELECT EXISTS ("+query+")", id).Scan(&found)
+	return found, err
+}
+
+func writeEntry(tx *sql.Tx, entry Entry) error {
+	if ok, err := belongs(tx, entry); !ok {
+		return err
+	}
+	details, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	changes, _ := json.Marshal(entry.Changes) // strings and bytes
+	var number, sequence int64
+	at := entry.At.UnixMicro()
+	if err := tx.QueryRow(`INSERT INTO conversations VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET title = iif(title = '', excluded.title, title), updated = max(updated, excluded.updated) RETURNING number`,
+		entry.Conversation, entry.Title, at).Scan(&number); err != nil {
+		return err
+	}
+	if entry.searchable() {
+		if err := unindex(tx, "entries.id = ?", entry.ID); err != nil {
+			return err
+		}
+	}
+	if err := tx.QueryRow(`INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET request = excluded.request, searchable = excluded.searchable, text = excluded.text, details = excluded.details RETURNING sequence`,
+		entry.ID, entry.Conversation, string(entry.Kind), entry.Turn, at, entry.Request, entry.searchable(), entry.Text, string(details), string(changes),
+	).Scan(&sequence); err != nil || !entry.searchable() {
+		return err
+	}
+	return index(tx, number, sequence, entry.Text)
+}
+
+func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
+	return sqlite.Query(db, func(e *Entry) []any {
+		return []any{&e.ID, &e.Conversation, &e.Kind, &e.Turn, moment{&e.At}, &e.Text, encoded{e}}
+	}, "SELECT id, conversation, kind, turn, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
+}
+
+// readRecent reads from where the last question says that its request began, and the
+// conversation's mode and model wherever they were set.
+func readRecent(db *sql.DB, conversation string) ([]Entry, error) {
+	const latest = "(SELECT max(sequence) FROM entries WHERE conversation = ?1 AND kind = '%s')"
+	var start int64
+	if err := db.QueryRow(`SELECT coalesce((SELECT sequence FROM entries WHERE id =
+		(SELECT coalesce(details ->> 'since', id) FROM entries WHERE sequence = `+fmt.Sprintf(latest, Question)+`)), 0)`, conversation).Scan(&start); err != nil {
+		return nil, err
+	}
+	choices, err := readEntries(db, fmt.Sprintf("sequence < ?2 AND sequence IN ("+latest+", "+latest+")", Mode, Model), conversation, start)
+	if err != nil {
+		return nil, err
+	}
+	tail, err := readEntries(db, "conversation = ? AND sequence >= ?", conversation, start)
+	return append(choices, tail...), err
+}
+
+func readConversations(db *sql.DB, where string, args ...any) ([]Conversation, error) {
+	return sqlite.Query(db, func(c *Conversation) []any { return []any{&c.number, &c.ID, &c.Title, moment{&c.Updated}} },
+		"SELECT number, id, title, updated FROM conversations WHERE "+where+" ORDER BY updated DESC", args...)
+}
+
+// moment reads a column of microseconds.
+type moment struct{ *time.Time }
+
+func (m moment) Scan(value any) error {
+	microseconds, _ := value.(int64)
+	*m.Time = time.UnixMicro(microseconds)
+	return nil
+}
+
+// encoded reads a column of JSON.
+type encoded struct{ target any }
+
+func (e encoded) Scan(value any) error {
+	text, _ := value.(string)
+	return json.Unmarshal([]byte(text), e.target)
+}

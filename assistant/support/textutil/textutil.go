@@ -1,0 +1,59 @@
+// Package textutil shapes text for people and models to read.
+package textutil
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// TitleLength is the most characters in a turn's title.
+const TitleLength = 72
+
+// Brief puts text on one line of at most limit characters.
+func Brief(text string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(Printable(text[:min(len(text), 16*limit)])), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
+
+// LastLines keeps a command's output from burying the answer.
+func LastLines(output string) string {
+	const shown = 12
+	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
+	if hidden := len(lines) - shown; hidden > 1 {
+		lines = append([]string{fmt.Sprintf("[%d lines before these]", hidden)}, lines[hidden:]...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Printable drops the control characters with which text from a model or a file could drive a
+// terminal, show code in another order than it runs, or throw an editor's count of lines off.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u2028' && r <= '\u202E' || r >= '\u2066' && r <= '\u2069' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// SomeOf lists the first few names, and counts the rest.
+func SomeOf(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		names = append(names[:shown:shown], fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(names, ", ")
+}
+
+// Fenced puts text in a Markdown code block that nothing in the text can close.
+func Fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence[:len(fence)/3]
+	}
+	return fence + language + "\n" + text + "\n" + fence
+}
