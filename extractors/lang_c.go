@@ -9,13 +9,14 @@ import (
 
 var (
 	cLanguage = &Language{
-		Name: "c", Family: "c", Extensions: []string{".c"}, Reach: Workspace,
+		Name: "c", Family: "c", Extensions: []string{".c"},
+		Traits:   Traits{GlobalNames: true, FileLocalPrefix: "static ", Prototypes: true},
 		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax,
 	}
 	// A header may be either language, and the C++ grammar reads both.
 	cppLanguage = &Language{
 		Name: "cpp", Family: "c", Extensions: []string{".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx", ".ipp"},
-		Reach: Workspace, Reopens: Workspace, ImplicitSelf: true,
+		Traits:   Traits{GlobalNames: true, FileLocalPrefix: "static ", ImplicitSelf: true, ExtensionReach: Workspace, Prototypes: true},
 		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax,
 	}
 )

@@ -4,7 +4,7 @@ import "github.com/smacker/go-tree-sitter/csharp"
 
 var csharpLanguage = &Language{
 	Name: "csharp", Extensions: []string{".cs"}, aliases: []string{"cs", "c-sharp"},
-	Modules: Namespaces, Reopens: Workspace, ImplicitSelf: true,
+	Modules: Namespaces, Traits: Traits{ImplicitSelf: true, ExtensionReach: Workspace},
 	tests: "*Tests", comments: []string{"//"}, grammar: csharp.GetLanguage, describe: csharpSyntax,
 }
 

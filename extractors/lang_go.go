@@ -10,7 +10,11 @@ import (
 
 var golangLanguage = &Language{
 	Name: "go", Extensions: []string{".go"},
-	Modules: GoModules, Reach: OwnFolder, Reopens: OwnFolder, CommaOK: true,
+	Modules: GoModules,
+	Traits: Traits{
+		ExtensionReach: OwnFolder, DeclaredFieldsOnly: true, NoMemberForwarding: true,
+		DeclaredResultsOnly: true, NoGetters: true, CommaOK: true,
+	},
 	comments: []string{"//"}, grammar: golang.GetLanguage, describe: golangSyntax,
 }
 

@@ -3,7 +3,7 @@ package extractors
 import "github.com/smacker/go-tree-sitter/java"
 
 var javaLanguage = &Language{
-	Name: "java", Extensions: []string{".java"}, Modules: Namespaces, ImplicitSelf: true,
+	Name: "java", Extensions: []string{".java"}, Modules: Namespaces, Traits: Traits{ImplicitSelf: true},
 	tests: "*Test", comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
 }
 

@@ -18,7 +18,8 @@ var (
 func ecmascript(name string, grammar func() *sitter.Language, extensions, aliases string) *Language {
 	return &Language{
 		Name: name, Family: "javascript", Extensions: strings.Fields(extensions), aliases: strings.Fields(aliases),
-		Modules: NodeModules, tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
+		Modules: NodeModules, Traits: Traits{ConstructorFunctions: true, ConstructorMethod: "constructor"},
+		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 
 var pythonLanguage = &Language{
 	Name: "python", Extensions: []string{".py", ".pyi", ".pyw"}, aliases: []string{"pypy"},
-	Modules: PythonPackages, tests: "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
+	Modules: PythonPackages,
+	Traits:  Traits{FallbackVariables: true, IndexMethod: "__getitem__", IteratorMethod: "__iter__"},
+	tests:   "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
 	check: misindented,
 }
 

@@ -4,7 +4,7 @@ import "github.com/smacker/go-tree-sitter/ruby"
 
 var rubyLanguage = &Language{
 	Name: "ruby", Extensions: []string{".rb", ".rake", ".gemspec", "rakefile", "gemfile"},
-	Reach: Workspace, Reopens: Workspace, ImplicitSelf: true,
+	Traits:   Traits{GlobalNames: true, ImplicitSelf: true, ExtensionReach: Workspace, OpenClasses: true},
 	comments: []string{"#"}, grammar: ruby.GetLanguage, describe: rubySyntax,
 }
 

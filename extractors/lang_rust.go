@@ -7,8 +7,9 @@ import (
 )
 
 var rustLanguage = &Language{
-	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates, Reopens: Workspace,
-	tests: "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
+	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates,
+	Traits: Traits{ExtensionReach: Workspace, ExtensionsAddBases: true},
+	tests:  "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
 }
 
 func rustSyntax() syntax {

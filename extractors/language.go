@@ -23,11 +23,8 @@ type Language struct {
 	Extensions []string // or whole file names, in lower case
 	aliases    []string // editors' language ids and interpreters' names
 
-	Modules      Modules
-	Reach        Reach // where a bare name is looked for after the file and its imports
-	Reopens      Reach // where members may be added to a type from outside it
-	ImplicitSelf bool  // members are in scope inside their type
-	CommaOK      bool  // "v, ok = x" gives v all of x, not x's first element
+	Modules Modules
+	Traits  Traits
 
 	comments []string // prefixes of lines that belong to the declaration below them
 	tests    string   // the name of a file's tests, with * for its own; "*_test" if empty
@@ -43,29 +40,6 @@ type Language struct {
 
 	check func(text string) (lines []int) // finds the syntax errors that the grammar does not
 }
-
-// Modules is how a language's import paths map to files.
-type Modules uint8
-
-// The schemes of import path.
-const (
-	FilePaths Modules = iota
-	GoModules
-	PythonPackages
-	NodeModules
-	RustCrates
-	Namespaces
-)
-
-// Reach is a set of files, seen from one of them.
-type Reach uint8
-
-// The reaches.
-const (
-	OwnFile Reach = iota
-	OwnFolder
-	Workspace
-)
 
 // syntax says what a grammar's node kinds mean. Its strings are paths: see node.all.
 type syntax struct {

@@ -123,9 +123,8 @@ func (s *Snapshot) Files() []*File {
 // Folder lists the files directly in dir as they are now.
 func (s *Snapshot) Folder(dir string) []*File { return s.folder(dir, "") }
 
-// Importable is Folder without Go's tests, which no other package can use, and which are half of
-// the files to check.
-func (s *Snapshot) Importable(dir string) []*File { return s.folder(dir, "_test.go") }
+// FolderExcept is Folder without the files whose name ends in suffix, which saves checking them.
+func (s *Snapshot) FolderExcept(dir, suffix string) []*File { return s.folder(dir, suffix) }
 
 // AsSwept lists the files directly in dir without checking each, so their words may be out of
 // date. It lists none if one has been made or removed since.

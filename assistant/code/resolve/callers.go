@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ func inTestModule(symbol *extractors.Symbol) bool {
 func (r *Resolver) usesAt(source *index.Source, at extractors.Span, target Declaration) bool {
 	for _, use := range source.Analyze(at).Uses {
 		if use.Contains(at) && slices.ContainsFunc(r.eval(use.Expr, r.scopeOf(Declaration{source, source.Enclosing(at)})), func(v value) bool {
-			return v.Symbol != nil && v.Name == target.Name && v.Holder() == target.Holder() && (v.Source == target.Source || !v.HasBody() && v.Source.Language.Family == "c")
+			return v.Symbol != nil && v.Name == target.Name && v.Holder() == target.Holder() && (v.Source == target.Source || !v.HasBody() && v.traits().Prototypes)
 		}) {
 			return true
 		}
@@ -65,16 +64,10 @@ func (r *Resolver) usesAt(source *index.Source, at extractors.Span, target Decla
 func (r *Resolver) callerFiles(target Declaration, inTests bool, limit int) []*index.File {
 	home := target.Source
 	files := index.Mentioning(r.files.Folder(path.Dir(home.Path)), target.Name)
-	private := home.Language.Modules == extractors.GoModules && strings.ToLower(target.Name[:1]) == target.Name[:1]
-	if !private {
-		elsewhere := index.Mentioning(r.files.Files(), target.Name)
-		const common = 40 // past this many, a file must also name the holder or the module
-		if home.Language.Modules == extractors.GoModules {
-			elsewhere = index.Mentioning(elsewhere, cmp.Or(target.Holder(), r.goImportWord(home)))
-		} else if len(elsewhere) > common {
-			elsewhere = index.Mentioning(elsewhere, cmp.Or(target.Holder(), r.moduleName(home.Path)))
+	for _, file := range r.modulesOf(home.Language).possibleUsers(target) {
+		if path.Dir(file.Path) != path.Dir(home.Path) {
+			files = append(files, file)
 		}
-		files = append(files, slices.DeleteFunc(elsewhere, func(f *index.File) bool { return path.Dir(f.Path) == path.Dir(home.Path) })...)
 	}
 	files = slices.DeleteFunc(files, func(f *index.File) bool {
 		return !home.Language.Related(f.Language) || f.Path != home.Path && index.IsTest(f.Path) != inTests

@@ -122,7 +122,7 @@ func (r *Resolver) instances(e *extractors.Expr, in *scope) []value {
 // operand is typed, except that a function stands for its result, as a getter or a property does.
 func (r *Resolver) operand(e *extractors.Expr, in *scope) []value {
 	return each(r.typed(e, in), func(v value) []value {
-		if v.form == method || v.is(extractors.Function) && !v.local && e.Op == extractors.Member && !in.Source.Language.CommaOK {
+		if v.form == method || v.is(extractors.Function) && !v.local && e.Op == extractors.Member && !in.Source.Language.Traits.NoGetters {
 			return r.call(v)
 		}
 		return only(v)
@@ -165,6 +165,15 @@ func (r *Resolver) call(v value) []value {
 	return only(v)
 }
 
+// callImplicit gives the result of a method that the language calls implicitly. Its name is "" in a
+// language that has no such method.
+func (r *Resolver) callImplicit(t value, name string) []value {
+	if name == "" {
+		return nil
+	}
+	return each(r.ownMembers(t, name), r.call)
+}
+
 func (r *Resolver) callDeclared(v value) []value {
 	if v.form == imported {
 		return nil
@@ -181,11 +190,12 @@ func (r *Resolver) result(function value) []value {
 	if function.Holder() == function.Name {
 		return r.self(in) // a constructor
 	}
-	if !function.HasBody() || function.Source.Language.CommaOK {
+	traits := function.Source.Language.Traits
+	if !function.HasBody() || traits.DeclaredResultsOnly {
 		return nil
 	}
 	returns := function.Source.Analyze(function.Span).Returns
-	if len(returns) == 0 && function.Source.Language.Modules == extractors.NodeModules && function.TopLevel() {
+	if len(returns) == 0 && traits.ConstructorFunctions && function.TopLevel() {
 		return only(function) // a constructor, whose prototype has the members
 	}
 	return each(slices.Concat(r.all(returns, in, r.typed)...), only)
@@ -211,8 +221,8 @@ func (r *Resolver) parameter(v value, n int) []value {
 		return nil
 	}
 	functions := r.callable(v)
-	if v.named && len(functions) == 0 {
-		functions = r.members(v, "constructor")
+	if constructor := v.traits().ConstructorMethod; constructor != "" && v.named && len(functions) == 0 {
+		functions = r.members(v, constructor)
 	}
 	return each(functions, func(function value) []value {
 		if n == extractors.Receiver {
@@ -244,7 +254,7 @@ func (r *Resolver) element(v value) []value {
 		case t.form == container && len(t.items) > 0:
 			return t.items[len(t.items)-1]
 		case t.form == declared:
-			return each(r.ownMembers(t, "__getitem__"), r.call)
+			return r.callImplicit(t, t.traits().IndexMethod)
 		}
 		return nil
 	})
@@ -254,9 +264,9 @@ func (r *Resolver) pick(v value, n int, in *scope) []value {
 	switch {
 	case v.form == tuple && n < len(v.items):
 		return v.items[n]
-	case v.form == foreign || n == 0 && in.Source.Language.CommaOK:
+	case v.form == foreign || n == 0 && in.Source.Language.Traits.CommaOK:
 		return only(v)
-	case v.form == tuple || in.Source.Language.CommaOK:
+	case v.form == tuple || in.Source.Language.Traits.CommaOK:
 		return nil
 	}
 	return r.search(v, func(t value) []value {
@@ -275,12 +285,12 @@ func (r *Resolver) iterate(v value, how extractors.Op) []value {
 		switch {
 		case t.form == foreign:
 			return only(t)
-		case t.is(extractors.Function): // Go's iterators yield to their first parameter
+		case t.is(extractors.Function): // an iterator function yields to its first parameter
 			return each(r.parameter(t, 0), func(yield value) []value {
 				return only(value{form: tuple, items: [][]value{r.parameter(yield, 0), r.parameter(yield, 1)}})
 			})
 		case t.form == declared:
-			return each(each(r.ownMembers(t, "__iter__"), r.call), r.element)
+			return each(r.callImplicit(t, t.traits().IteratorMethod), r.element)
 		case t.form == container && len(t.items) == 2 && how == extractors.EachKey:
 			return t.items[0]
 		case t.form == container && len(t.items) == 2, t.generic && how == extractors.EachPair:

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 			return only(r.builtinMethod(t, op))
 		case t.form == foreign:
 			return only(value{form: foreign, named: t.named})
-		case t.generic && len(t.items) == 1 && !from.Source.Language.CommaOK: // it may be a wrapper that is not described
+		case t.generic && len(t.items) == 1 && !from.Source.Language.Traits.NoMemberForwarding: // it may be a wrapper that is not described
 			return append(each(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{form: foreign})
 		case t.form != declared:
 			return only(value{form: foreign})
@@ -106,8 +105,8 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 // members finds name in a type or in what it inherits.
 func (r *Resolver) members(v value, name string) []value {
 	found := r.search(v, func(t value) []value { return r.ownMembers(t, name) })
-	if len(found) == 0 && v.Symbol != nil && v.Source.Language.Modules == extractors.RustCrates {
-		found = r.traitMembers(v, name)
+	if len(found) == 0 && v.traits().ExtensionsAddBases {
+		found = r.extensionBaseMembers(v, name)
 	}
 	return each(found, func(m value) []value {
 		if m.is(extractors.Function) && m.Type != nil && m.Type.Op == extractors.Self {
@@ -158,8 +157,8 @@ func (r *Resolver) valueOf(holder value, declaration Declaration) []value {
 	return only(v)
 }
 
-// extensions finds members that are declared outside their type: in Go's methods, Rust's
-// impl blocks, reopened classes and namespaces.
+// extensions finds members that are declared outside their type: in methods with a
+// receiver, extension blocks, reopened classes and namespaces.
 func (r *Resolver) extensions(t value, name string) []value {
 	if t.Name == "" {
 		return nil
@@ -175,7 +174,7 @@ func (r *Resolver) extensions(t value, name string) []value {
 	if found := in(t.Source); len(found) > 0 {
 		return found
 	}
-	reach := t.Source.Language.Reopens
+	reach := t.traits().ExtensionReach
 	if reach == extractors.OwnFile {
 		return nil
 	}
@@ -189,18 +188,18 @@ func (r *Resolver) extends(member Declaration, t value) bool {
 		return member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
 			member.Source.NamespaceOf(member.Parent) == t.Source.NamespaceOf(t.Symbol)
 	}
-	if member.Source == t.Source || t.Source.Language.Reopens == extractors.OwnFolder {
+	if member.Source == t.Source || t.traits().ExtensionReach == extractors.OwnFolder {
 		return member.Source.Namespace == t.Source.Namespace
 	}
 	return slices.ContainsFunc(r.enclosingType(r.scopeOf(member)), func(owner value) bool { return owner.Symbol == t.Symbol })
 }
 
-// traitMembers finds a default method of a trait that the type implements in its own file.
-func (r *Resolver) traitMembers(t value, name string) (found []value) {
+// extensionBaseMembers finds a member of a base that an extension in the type's own file adds.
+func (r *Resolver) extensionBaseMembers(t value, name string) (found []value) {
 	for _, block := range t.Source.Named(t.Name) {
 		if block.Kind == extractors.Extension {
-			traits := r.bases(value{Declaration: Declaration{t.Source, block}})
-			found = append(found, each(traits, func(trait value) []value { return r.ownMembers(trait, name) })...)
+			bases := r.bases(value{Declaration: Declaration{t.Source, block}})
+			found = append(found, each(bases, func(base value) []value { return r.ownMembers(base, name) })...)
 		}
 	}
 	return found
@@ -208,7 +207,7 @@ func (r *Resolver) traitMembers(t value, name string) (found []value) {
 
 // assignedFields finds a field that methods create by assigning it, as in self.total = 0.
 func (r *Resolver) assignedFields(t value, name string) (found []value) {
-	if t.Source.Language.Reopens == extractors.OwnFolder {
+	if t.traits().DeclaredFieldsOnly {
 		return nil
 	}
 	for _, method := range t.Members {
@@ -239,35 +238,20 @@ func assigns(text, name string) bool {
 	return false
 }
 
-// definitions finds the body of a function that C or C++ declares apart from it.
+// definitions finds the body of a function that is only declared, by a prototype.
 func (r *Resolver) definitions(v value) []value {
-	if !v.is(extractors.Function) || v.local || v.HasBody() || v.Source.Language.Family != "c" {
+	if !v.is(extractors.Function) || v.local || v.HasBody() || !v.traits().Prototypes {
 		return nil
 	}
 	ranked, likely := index.Declaring(r.within(extractors.Workspace, v.Source), v.Source.Language, v.Name)
-	ranked = ranked[:likely]
 	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
-	slices.SortStableFunc(ranked, func(a, b *index.File) int {
-		return cmp.Compare(btoi(r.moduleName(b.Path) == stem), btoi(r.moduleName(a.Path) == stem))
-	})
-	return r.firstOf(ranked, func(source *index.Source) (found []value) {
+	return r.firstOf(r.moduleFirst(ranked[:likely], stem), func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(v.Name) {
 			sameHolder := symbol.Holder() == v.Holder() || v.Parent != nil && v.Parent.Kind == extractors.Namespace && symbol.Owner == ""
-			if symbol.Kind == extractors.Function && symbol.HasBody() && sameHolder && (source == v.Source || !fileLocal(source, symbol)) {
+			if symbol.Kind == extractors.Function && symbol.HasBody() && sameHolder && (source == v.Source || !source.FileLocal(symbol)) {
 				found = append(found, value{Declaration: Declaration{source, symbol}})
 			}
 		}
 		return found
 	})
-}
-
-func fileLocal(source *index.Source, symbol *extractors.Symbol) bool {
-	return strings.HasPrefix(source.TextOf(symbol.Span), "static ")
-}
-
-func btoi(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -10,11 +10,63 @@ import (
 	"aiserve/extractors"
 )
 
+// moduleSystem is how a language finds code in other files. Each implementation has a file of its
+// own, embeds baseModules, and overrides the methods in which its language differs.
+type moduleSystem interface {
+	// locate resolves an import path that is written in the file at the absolute path from.
+	// It returns nil if the path leads to nothing that the resolver can see.
+	locate(from, target string) *module
+	// member finds what a module offers under a name.
+	member(m *module, name string) []value
+	// moduleName is the name by which other files import the file at this workspace path.
+	moduleName(file string) string
+
+	// sibling finds a name that source sees with no import, because it is in the same package.
+	sibling(source *index.Source, name string) []value
+	// global finds a name that no declaration, sibling or named import explains.
+	global(source *index.Source, name string) []value
+
+	// prefer returns the files that from may use, the likeliest first.
+	prefer(files []*index.File, from *index.Source) []*index.File
+	// inBuild reports whether source is built together with the file that the question is about.
+	inBuild(source *index.Source) bool
+	// possibleUsers lists the files that may use target from outside its folder.
+	possibleUsers(target Declaration) []*index.File
+}
+
+func newModuleSystems(r *Resolver) map[extractors.Modules]moduleSystem {
+	base := baseModules{tree: r.tree, resolver: r}
+	return map[extractors.Modules]moduleSystem{
+		extractors.FilePaths:      filePaths{base},
+		extractors.GoModules:      newGoModules(base),
+		extractors.PythonPackages: pythonPackages{base},
+		extractors.NodeModules:    &nodeModules{baseModules: base},
+		extractors.RustCrates:     &rustCrates{baseModules: base},
+		extractors.Namespaces:     namespaces{base},
+	}
+}
+
+// modulesOf returns a language's module system. A file in no known language is found by its path.
+func (r *Resolver) modulesOf(language *extractors.Language) moduleSystem {
+	if language == nil {
+		return r.systems[extractors.FilePaths]
+	}
+	return r.systems[language.Modules]
+}
+
 // module is what an import path leads to: a file, a folder or a namespace.
 type module struct {
-	file, folder string // paths in the tree
+	file, folder string // absolute paths
 	namespace    string
 	importer     *index.Source
+}
+
+// fileModule returns the module that is this file, or nil for "".
+func fileModule(file string) *module {
+	if file == "" {
+		return nil
+	}
+	return &module{file: file}
 }
 
 // module resolves an import path as written in source.
@@ -23,98 +75,102 @@ func (r *Resolver) module(source *index.Source, target string) []value {
 	if known, ok := r.modules[key]; ok {
 		return known
 	}
-	var found module
-	from := r.pathOf(source.Path)
-	switch source.Language.Modules {
-	case extractors.GoModules:
-		found.folder = r.goPackage(from, target)
-	case extractors.PythonPackages:
-		found = r.pythonModule(from, target)
-	case extractors.NodeModules:
-		found.file = r.nodeModule(from, target)
-	case extractors.RustCrates:
-		found.file = r.rustModule(from, target)
-	case extractors.Namespaces:
-		found.namespace = target
-	case extractors.FilePaths:
-		found.file = r.includedFile(from, target)
+	found := moduleValue(r.modulesOf(source.Language).locate(r.pathOf(source.Path), target), source)
+	if found == nil {
+		found = only(value{form: foreign, named: true})
 	}
-	r.modules[key] = moduleValue(found, source)
-	return r.modules[key]
+	r.modules[key] = found
+	return found
 }
 
-func moduleValue(found module, importer *index.Source) []value {
-	if found == (module{}) && importer.Language.Modules != extractors.Namespaces {
-		return only(value{form: foreign, named: true})
+// moduleValue is a module as importer sees it. A nil module gives no value.
+func moduleValue(m *module, importer *index.Source) []value {
+	if m == nil {
+		return nil
 	}
-	found.importer = importer
-	return only(value{form: imported, module: &found})
+	m.importer = importer
+	return only(value{form: imported, module: m})
 }
 
 // moduleMember finds what a module offers under a name. from is where the name is written, or nil.
-func (r *Resolver) moduleMember(m *module, name string, from *scope) (found []value) {
-	switch m.importer.Language.Modules {
-	case extractors.GoModules:
-		dir, _ := r.nameOf(m.folder)
-		return r.inFolder(dir, name, m.importer)
-	case extractors.Namespaces:
-		if found = r.inNamespace(m.namespace, name, m.importer); len(found) == 0 && from != nil {
-			return only(value{form: foreign, named: true})
-		}
-		return found
+func (r *Resolver) moduleMember(m *module, name string, from *scope) []value {
+	found := r.modulesOf(m.importer.Language).member(m, name)
+	if len(found) == 0 && from != nil && !r.holdsModule(m) {
+		return only(value{form: foreign, named: true})
 	}
-	if source := r.source(m.file); source != nil {
-		if found = r.exported(source, name); len(found) == 0 && name != extractors.Default {
-			own := each(r.exported(source, extractors.Default), r.typeOf)
-			found = each(own, func(v value) []value { return r.members(v, name) })
-		}
-	}
-	if len(found) > 0 {
-		return found
-	}
-	var inner module
-	outside := !r.holds(cmp.Or(m.file, m.folder))
-	if m.folder != "" {
-		inner = r.pythonAt(path.Join(m.folder, name))
-	} else if outside && m.importer.Language.Modules == extractors.RustCrates {
-		inner.file = r.rustModule(m.file, name) // its mod lines are not read, so the files speak for them
-	}
-	if inner != (module{}) || outside && from != nil {
-		return moduleValue(inner, m.importer)
-	}
-	return nil
+	return found
 }
 
-// nearestWithSuffix finds, among all files whose path ends in suffix, the nearest to from.
-func (t tree) nearestWithSuffix(from, suffix string) string {
-	paths := t.withSuffix(suffix)
-	if len(paths) == 0 {
-		return ""
-	}
-	return slices.MinFunc(paths, func(a, b string) int { return cmp.Or(index.Distance(a, from)-index.Distance(b, from), len(a)-len(b)) })
+// holdsModule reports whether all of a module is in the workspace. A namespace never is, because a
+// library may add to it.
+func (t tree) holdsModule(m *module) bool { return t.holds(cmp.Or(m.file, m.folder)) }
+
+// moduleName is the name by which other files import the file at this workspace path.
+func (r *Resolver) moduleName(language *extractors.Language, file string) string {
+	return r.modulesOf(language).moduleName(file)
 }
 
-// includedFile resolves #include, require and source: beside the file, else anywhere in the
-// workspace, else by a path that starts above the root.
-func (t tree) includedFile(from, target string) string {
-	if i := strings.LastIndexAny(target, "$)}"); i >= 0 { // "$(dirname "$0")/lib.sh"
-		_, target, _ = strings.Cut(target[i:], "/")
+// baseModules has the behaviour that most module systems share: a module is a file, and a file
+// sees only what it imports.
+type baseModules struct {
+	tree
+	resolver *Resolver
+}
+
+// member finds an export of the module's file, or else a member of its default export.
+func (b baseModules) member(m *module, name string) []value {
+	r, source := b.resolver, b.source(m.file)
+	if source == nil {
+		return nil
 	}
-	endings := []string{"", path.Ext(from), "/init" + path.Ext(from)}
-	if found := t.firstFile(path.Join(path.Dir(from), target), endings...); found != "" && found != from {
+	if found := r.exported(source, name); len(found) > 0 || name == extractors.Default {
 		return found
 	}
-	for _, ending := range endings {
-		if found := t.nearestWithSuffix(from, strings.TrimLeft(path.Clean(target), "./")+ending); found != "" && found != from {
-			return found
-		}
+	defaults := each(r.exported(source, extractors.Default), r.typeOf)
+	return each(defaults, func(v value) []value { return r.members(v, name) })
+}
+
+func (baseModules) moduleName(file string) string { return fileStem(file) }
+
+func (baseModules) sibling(*index.Source, string) []value { return nil }
+
+func (baseModules) global(*index.Source, string) []value { return nil }
+
+// prefer puts tests last, and otherwise the nearest file first.
+func (baseModules) prefer(files []*index.File, from *index.Source) []*index.File {
+	files = slices.Clone(files)
+	slices.SortStableFunc(files, func(a, b *index.File) int {
+		return cmp.Or(btoi(index.IsTest(a.Path))-btoi(index.IsTest(b.Path)), index.Distance(a.Path, from.Path)-index.Distance(b.Path, from.Path))
+	})
+	return files
+}
+
+func (baseModules) inBuild(*index.Source) bool { return true }
+
+// possibleUsers lists the files that mention target. If there are many, a file must also mention
+// target's holder or its module.
+func (b baseModules) possibleUsers(target Declaration) []*index.File {
+	const many = 40
+	files := index.Mentioning(b.files.Files(), target.Name)
+	if len(files) <= many {
+		return files
 	}
-	for dir := range upwards(t.root) {
-		if base := path.Join(dir, target); t.holds(base) {
-			if found := t.firstFile(base, endings...); found != "" && found != from {
-				return found
-			}
-		}
+	return index.Mentioning(files, cmp.Or(target.Holder(), b.resolver.moduleName(target.Source.Language, target.Source.Path)))
+}
+
+// stemOrFolder is a file's stem, or its folder's name if the file is the folder's entry point.
+func (t tree) stemOrFolder(file, entryStem string) string {
+	if stem := fileStem(file); stem != entryStem {
+		return stem
 	}
-	return ""
+	return t.folderName(file)
+}
+
+// folderName is the name of the folder that holds a file of the workspace, which may be the root.
+func (t tree) folderName(file string) string { return path.Base(path.Dir(t.pathOf(file))) }
+
+// fileStem is a file's name up to its first dot.
+func fileStem(file string) string {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	return stem
 }

@@ -2,73 +2,56 @@ package resolve
 
 import (
 	"cmp"
-	"go/build"
-	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"aiserve/assistant/code/index"
-	"aiserve/extractors"
 )
 
-// goPackage returns the folder of an import path, or "" if it is not in the workspace.
-func (r *Resolver) goPackage(from, target string) string {
-	inModule := false
-	for dir := range upwards(from) {
-		if r.read(path.Join(dir, "go.mod")) == "" {
-			continue
-		}
-		inModule = true
-		if folder := cmp.Or(r.inGoModule(dir, target), r.ownFolder(dir, "vendor", target)); folder != "" {
-			return folder
-		}
-	}
-	if r.goModules == nil {
-		r.goModules = append(r.withSuffix("go.mod"), r.pathOf("go.mod"))
-	}
-	for _, manifest := range r.goModules {
-		if folder := r.inGoModule(path.Dir(manifest), target); folder != "" && !r.isTest(manifest) {
-			return folder
-		}
-	}
-	// With no go.mod, as in a GOPATH or a copy of one folder, the root's name is all that there is to go by.
-	if _, rest, ok := strings.Cut(target+"/", "/"+path.Base(r.root)+"/"); ok && !inModule {
-		return r.ownFolder(r.root, rest)
-	}
-	return ""
+// goModules is Go's module system, in which a package is a folder.
+type goModules struct {
+	baseModules
+	constraints   buildConstraints
+	manifestPaths []string // of every go.mod, listed on first use
 }
 
-func (t tree) inGoModule(dir, target string) string {
-	name := modfile.ModulePath([]byte(t.read(path.Join(dir, "go.mod"))))
-	if name == "std" { // the standard library's paths have no prefix
-		return t.ownFolder(dir, target)
-	}
-	if rest, ok := strings.CutPrefix(target+"/", name+"/"); ok && name != "" {
-		return t.ownFolder(dir, rest)
-	}
-	return ""
+func newGoModules(base baseModules) *goModules {
+	return &goModules{baseModules: base, constraints: newBuildConstraints()}
 }
 
-// ownFolder joins parts, and returns "" unless they make a folder of the workspace.
-func (t tree) ownFolder(parts ...string) string {
-	if folder := path.Join(parts...); t.holds(folder) && t.isFolder(folder) {
-		return folder
+const goTestSuffix = "_test.go"
+
+func (g *goModules) locate(from, target string) *module {
+	if folder := g.packageFolder(from, target); folder != "" {
+		return &module{folder: folder}
 	}
-	return ""
+	return nil
 }
 
-// goPackageNamed finds an import whose package is not named after its folder.
-func (r *Resolver) goPackageNamed(source *index.Source, name string) []value {
+func (g *goModules) member(m *module, name string) []value {
+	dir, _ := g.nameOf(m.folder)
+	return g.inPackage(dir, name, m.importer)
+}
+
+func (g *goModules) moduleName(file string) string { return g.folderName(file) }
+
+func (g *goModules) sibling(source *index.Source, name string) []value {
+	return g.inPackage(path.Dir(source.Path), name, source)
+}
+
+// global finds an imported package that is not named after its folder.
+func (g *goModules) global(source *index.Source, name string) []value {
 	for _, item := range source.Imports {
-		for _, v := range r.module(source, item.Target.Name) {
+		for _, v := range g.resolver.module(source, item.Target.Name) {
 			if v.form != imported {
 				continue
 			}
-			dir, _ := r.nameOf(v.module.folder)
-			files := index.Mentioning(r.files.Importable(dir), name)
-			if len(files) > 0 && strings.Contains("\n"+r.read(r.pathOf(files[0].Path)), "\npackage "+name+"\n") {
+			dir, _ := g.nameOf(v.module.folder)
+			files := index.Mentioning(g.importable(dir), name)
+			if len(files) > 0 && strings.Contains("\n"+g.read(g.pathOf(files[0].Path)), "\npackage "+name+"\n") {
 				return only(v)
 			}
 		}
@@ -76,61 +59,112 @@ func (r *Resolver) goPackageNamed(source *index.Source, name string) []value {
 	return nil
 }
 
-// goImportWord is a word of the files that import source's package. A clone's folder may have any name.
-func (t tree) goImportWord(source *index.Source) string {
-	if path.Dir(source.Path) == "." {
-		return source.Namespace
-	}
-	return t.moduleName(source.Path)
+// prefer drops the tests that from cannot see, and puts the files that are named for another platform last.
+func (g *goModules) prefer(files []*index.File, from *index.Source) []*index.File {
+	files = slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool {
+		return strings.HasSuffix(f.Path, goTestSuffix) && (!strings.HasSuffix(from.Path, goTestSuffix) || path.Dir(f.Path) != path.Dir(from.Path))
+	})
+	origin := g.resolver.origin
+	slices.SortStableFunc(files, func(a, b *index.File) int {
+		return btoi(g.constraints.allow(origin, b.Path, "")) - btoi(g.constraints.allow(origin, a.Path, ""))
+	})
+	return files
 }
 
-// built reports whether a Go file is built together with the one in question. With no text,
-// only its name is judged.
-func (r *Resolver) built(name, text string) bool {
-	if text == "" && !strings.Contains(path.Base(name), "_") {
-		return true
-	}
-	key := constraint{name, text == ""}
-	verdict, known := r.constraints[key]
-	if !known {
-		verdict = builds(r.platformOf(r.origin), name, text)
-		r.constraints[key] = verdict
-	}
-	return verdict
+func (g *goModules) inBuild(source *index.Source) bool {
+	return g.constraints.allow(g.resolver.origin, source.Path, source.Text)
 }
 
-type constraint struct {
-	file     string
-	nameOnly bool
+// possibleUsers lists the files that mention an exported name, and also its holder or its package.
+func (g *goModules) possibleUsers(target Declaration) []*index.File {
+	if initial := target.Name[:1]; strings.ToLower(initial) == initial {
+		return nil
+	}
+	packageName := g.moduleName(target.Source.Path)
+	if path.Dir(target.Source.Path) == "." { // the folder of a clone may have any name
+		packageName = target.Source.Namespace
+	}
+	return index.Mentioning(g.files.Files(), target.Name, cmp.Or(target.Holder(), packageName))
 }
 
-// platformOf is this computer's platform, or else the first on which the file is built.
-func (r *Resolver) platformOf(source *index.Source) build.Context {
-	context, known := r.platforms[source]
-	if known {
-		return context
+// inPackage finds a top-level name in the package in dir.
+func (g *goModules) inPackage(dir, name string, from *index.Source) []value {
+	if dir == path.Dir(from.Path) {
+		return g.inFiles(g.files.Folder(dir), name, from)
 	}
-	context = build.Default
-	if source != nil && source.Language != nil && source.Language.Modules == extractors.GoModules {
-	search:
-		for system := range strings.FieldsSeq(context.GOOS + " linux darwin windows freebsd openbsd netbsd solaris aix plan9 js wasip1") {
-			for architecture := range strings.FieldsSeq(build.Default.GOARCH + " amd64 arm64 386 arm wasm riscv64 ppc64le s390x") {
-				other := context
-				if other.GOOS, other.GOARCH = system, architecture; builds(other, source.Path, source.Text) {
-					context = other
-					break search
-				}
-			}
+	// A candidate is read again before it is used, so the index is enough for a name that it finds.
+	if found := g.inFiles(g.files.AsSwept(dir), name, from); len(found) > 0 {
+		return found
+	}
+	return g.inFiles(g.importable(dir), name, from)
+}
+
+// importable lists a folder without its tests, which no other package can use.
+func (g *goModules) importable(dir string) []*index.File {
+	return g.files.FolderExcept(dir, goTestSuffix)
+}
+
+// inFiles finds a top-level name in the files of one folder.
+func (g *goModules) inFiles(files []*index.File, name string, from *index.Source) []value {
+	ranked, _ := index.Declaring(files, from.Language, name)
+	return g.resolver.firstOf(g.prefer(ranked, from), func(source *index.Source) []value {
+		if !goPackageVisible(source, from) {
+			return nil
+		}
+		return g.resolver.topLevel(source, name)
+	})
+}
+
+// goPackageVisible reports whether from can use the package that source belongs to.
+func goPackageVisible(source, from *index.Source) bool {
+	if path.Dir(source.Path) != path.Dir(from.Path) {
+		return source.Namespace != "main"
+	}
+	return source.Namespace == from.Namespace || strings.HasSuffix(from.Namespace, "_test")
+}
+
+// packageFolder returns the folder of an import path, or "" if it is not in the workspace.
+func (g *goModules) packageFolder(from, target string) string {
+	hasManifest := false
+	for dir := range upwards(from) {
+		if g.read(path.Join(dir, "go.mod")) == "" {
+			continue
+		}
+		hasManifest = true
+		if folder := cmp.Or(g.inModule(dir, target), g.ownFolder(dir, "vendor", target)); folder != "" {
+			return folder
 		}
 	}
-	r.platforms[source] = context
-	return context
+	if g.manifestPaths == nil {
+		g.manifestPaths = append(g.withSuffix("go.mod"), g.pathOf("go.mod"))
+	}
+	for _, manifest := range g.manifestPaths {
+		if folder := g.inModule(path.Dir(manifest), target); folder != "" && !g.isTest(manifest) {
+			return folder
+		}
+	}
+	// With no go.mod, as in a GOPATH or a copy of one folder, the root's name is all that there is to go by.
+	if _, rest, ok := strings.Cut(target+"/", "/"+path.Base(g.root)+"/"); ok && !hasManifest {
+		return g.ownFolder(g.root, rest)
+	}
+	return ""
 }
 
-func builds(context build.Context, name, text string) bool {
-	context.OpenFile = func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader(cmp.Or(text, "package p"))), nil
+func (g *goModules) inModule(dir, target string) string {
+	name := modfile.ModulePath([]byte(g.read(path.Join(dir, "go.mod"))))
+	if name == "std" { // the standard library's paths have no prefix
+		return g.ownFolder(dir, target)
 	}
-	matches, _ := context.MatchFile(".", path.Base(name)) // a file that cannot be read is not built
-	return matches
+	if rest, ok := strings.CutPrefix(target+"/", name+"/"); ok && name != "" {
+		return g.ownFolder(dir, rest)
+	}
+	return ""
+}
+
+// ownFolder joins parts, and returns "" unless they make a folder of the workspace.
+func (g *goModules) ownFolder(parts ...string) string {
+	if folder := path.Join(parts...); g.holds(folder) && g.isFolder(folder) {
+		return folder
+	}
+	return ""
 }

@@ -12,46 +12,71 @@ import (
 	"aiserve/assistant/code/index"
 )
 
-// nodeModule resolves a JavaScript or TypeScript import to a file, or "".
-func (r *Resolver) nodeModule(from, target string) string {
+// nodeModules is the module system of JavaScript and TypeScript.
+type nodeModules struct {
+	baseModules
+	packages map[string]string // the folder of each package in the repository, read on first use
+}
+
+func (n *nodeModules) locate(from, target string) *module {
+	return fileModule(n.importedFile(from, target))
+}
+
+func (n *nodeModules) moduleName(file string) string { return n.stemOrFolder(file, "index") }
+
+// global finds an ambient declaration: a name in a .d.ts file that exports nothing.
+func (n *nodeModules) global(source *index.Source, name string) []value {
+	ranked, likely := index.Declaring(n.files.Files(), source.Language, name)
+	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
+	return n.resolver.firstOf(n.prefer(ranked, source), func(other *index.Source) []value {
+		if other.MarksExports() {
+			return nil
+		}
+		return n.resolver.topLevel(other, name)
+	})
+}
+
+// importedFile resolves an import path to a file, or to "".
+func (n *nodeModules) importedFile(from, target string) string {
 	if strings.HasPrefix(target, ".") {
-		return r.nodeFile(path.Join(path.Dir(from), target))
+		return n.sourceFile(path.Join(path.Dir(from), target))
 	}
 	for dir := range upwards(from) {
 		for _, name := range []string{"tsconfig.json", "jsconfig.json"} {
-			if found := r.throughConfig(path.Join(dir, name), target, 0); found != "" {
+			if found := n.throughConfig(path.Join(dir, name), target, 0); found != "" {
 				return found
 			}
 		}
 	}
-	return r.workspacePackage(target)
+	return n.workspacePackage(target)
 }
 
-func (r *Resolver) nodeFile(base string) string {
+// sourceFile completes a path that may lack its extension, or may name a folder.
+func (n *nodeModules) sourceFile(base string) string {
 	// TypeScript is imported by the name of the JavaScript that it becomes.
 	for compiled, sources := range map[string][]string{".js": {".ts", ".tsx", ".js", ".jsx", ".d.ts"}, ".jsx": {".tsx", ".jsx"}, ".mjs": {".mts", ".mjs"}, ".cjs": {".cts", ".cjs"}} {
 		if stem, ok := strings.CutSuffix(base, compiled); ok {
-			return r.firstFile(stem, sources...)
+			return n.firstFile(stem, sources...)
 		}
 	}
 	endings := []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"}
-	if found := r.firstFile(base, append(endings, "")...); found != "" {
+	if found := n.firstFile(base, append(endings, "")...); found != "" {
 		return found
 	}
-	return r.firstFile(base+"/index", endings...)
+	return n.firstFile(base+"/index", endings...)
 }
 
-func (r *Resolver) readJSON(name string) gjson.Result {
-	return gjson.ParseBytes(jsonc.ToJSON([]byte(r.read(name))))
+func (n *nodeModules) readJSON(name string) gjson.Result {
+	return gjson.ParseBytes(jsonc.ToJSON([]byte(n.read(name))))
 }
 
 // throughConfig applies a tsconfig's paths and baseUrl, then those of the files that it extends or references.
-func (r *Resolver) throughConfig(name, target string, depth int) string {
+func (n *nodeModules) throughConfig(name, target string, depth int) string {
 	const maxChain = 4
-	if r.read(name) == "" || depth > maxChain {
+	if n.read(name) == "" || depth > maxChain {
 		return ""
 	}
-	config, dir := r.readJSON(name), path.Dir(name)
+	config, dir := n.readJSON(name), path.Dir(name)
 	baseURL := config.Get("compilerOptions.baseUrl")
 	base := path.Join(dir, baseURL.Str)
 
@@ -64,20 +89,20 @@ func (r *Resolver) throughConfig(name, target string, depth int) string {
 	for _, pattern := range patterns {
 		if middle, ok := matchStar(pattern, target); ok {
 			for _, replacement := range paths[pattern].Array() {
-				if found := r.nodeFile(path.Join(base, strings.Replace(replacement.Str, "*", middle, 1))); found != "" {
+				if found := n.sourceFile(path.Join(base, strings.Replace(replacement.Str, "*", middle, 1))); found != "" {
 					return found
 				}
 			}
 		}
 	}
 	if baseURL.Exists() {
-		if found := r.nodeFile(path.Join(base, target)); found != "" {
+		if found := n.sourceFile(path.Join(base, target)); found != "" {
 			return found
 		}
 	}
 	for _, other := range slices.Concat(config.Get("extends").Array(), config.Get("references.#.path").Array()) {
-		if next := r.firstFile(path.Join(dir, other.Str), "", ".json"); next != "" {
-			if found := r.throughConfig(next, target, depth+1); found != "" {
+		if next := n.firstFile(path.Join(dir, other.Str), "", ".json"); next != "" {
+			if found := n.throughConfig(next, target, depth+1); found != "" {
 				return found
 			}
 		}
@@ -90,51 +115,40 @@ func matchStar(pattern, target string) (middle string, ok bool) {
 	if !wild {
 		return "", pattern == target
 	}
-	if middle, ok = strings.CutPrefix(target, prefix); !ok {
+	middle, ok = strings.CutPrefix(target, prefix)
+	if !ok {
 		return "", false
 	}
 	return strings.CutSuffix(middle, suffix)
 }
 
 // workspacePackage finds a package of the same repository by the name in its package.json.
-func (r *Resolver) workspacePackage(target string) string {
-	if r.nodePackages == nil {
+func (n *nodeModules) workspacePackage(target string) string {
+	if n.packages == nil {
 		const maxPackages = 1000
-		r.nodePackages = map[string]string{}
-		manifests := r.manifests("package.json")
+		n.packages = map[string]string{}
+		manifests := n.manifests("package.json")
 		for _, manifest := range manifests[:min(len(manifests), maxPackages)] {
-			r.nodePackages[gjson.Get(r.read(manifest), "name").Str] = path.Dir(manifest)
+			n.packages[gjson.Get(n.read(manifest), "name").Str] = path.Dir(manifest)
 		}
 	}
 	for name := target; name != "." && name != "/"; name = path.Dir(name) {
-		dir, ok := r.nodePackages[name]
+		dir, ok := n.packages[name]
 		if !ok {
 			continue
 		}
 		rest := strings.TrimPrefix(target, name)
 		entries := []string{"src" + rest, "." + rest}
 		if rest == "" {
-			for _, field := range gjson.GetMany(r.read(path.Join(dir, "package.json")), "source", `exports.\.`, "module", "main") {
+			for _, field := range gjson.GetMany(n.read(path.Join(dir, "package.json")), "source", `exports.\.`, "module", "main") {
 				entries = append(entries, cmp.Or(field.Str, "."))
 			}
 		}
 		for _, entry := range entries {
-			if found := r.nodeFile(path.Join(dir, entry)); found != "" {
+			if found := n.sourceFile(path.Join(dir, entry)); found != "" {
 				return found
 			}
 		}
 	}
 	return ""
-}
-
-// ambient finds a global that a declaration file provides.
-func (r *Resolver) ambient(source *index.Source, name string) []value {
-	ranked, likely := index.Declaring(r.files.Files(), source.Language, name)
-	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
-	return r.firstOf(r.preferred(ranked, source), func(other *index.Source) []value {
-		if other.MarksExports() {
-			return nil
-		}
-		return r.topLevel(other, name)
-	})
 }

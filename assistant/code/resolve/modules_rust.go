@@ -9,19 +9,40 @@ import (
 	"aiserve/assistant/code/index"
 )
 
-// rustModule follows a path such as "crate", "super/super" or "self/name" from a file.
-func (r *Resolver) rustModule(file, target string) string {
+// rustCrates is Rust's module system.
+type rustCrates struct {
+	baseModules
+	crates map[string]string // the root file of each library in the repository, read on first use
+}
+
+func (c *rustCrates) locate(from, target string) *module {
+	return fileModule(c.moduleFile(from, target))
+}
+
+// member finds an item of a module. A file outside the workspace is not read, so its submodules
+// are found by their files instead of by its mod lines.
+func (c *rustCrates) member(m *module, name string) []value {
+	if c.holdsModule(m) {
+		return c.baseModules.member(m, name)
+	}
+	return moduleValue(c.locate(m.file, name), m.importer)
+}
+
+func (c *rustCrates) moduleName(file string) string { return c.stemOrFolder(file, "mod") }
+
+// moduleFile follows a path such as "crate", "super/super" or "self/name" from a file.
+func (c *rustCrates) moduleFile(file, target string) string {
 	for step := range strings.SplitSeq(target, "/") {
 		switch {
 		case file == "" || step == "self":
 		case step == "crate":
 			for !crateRoot(file) && file != "" {
-				file = r.rustParent(file)
+				file = c.parentFile(file)
 			}
 		case step == "super":
-			file = r.rustParent(file)
+			file = c.parentFile(file)
 		default:
-			file = r.firstFile(path.Join(rustFolder(file), step), ".rs", "/mod.rs")
+			file = c.firstFile(path.Join(rustFolder(file), step), ".rs", "/mod.rs")
 		}
 	}
 	return file
@@ -40,30 +61,30 @@ func rustFolder(file string) string {
 	return strings.TrimSuffix(file, ".rs")
 }
 
-func (r *Resolver) rustParent(file string) string {
+func (c *rustCrates) parentFile(file string) string {
 	dir := path.Dir(file)
 	if path.Base(file) == "mod.rs" {
 		dir = path.Dir(dir)
 	}
-	if parent := r.firstFile(dir, "/lib.rs", "/main.rs", "/mod.rs", ".rs"); parent != file {
+	if parent := c.firstFile(dir, "/lib.rs", "/main.rs", "/mod.rs", ".rs"); parent != file {
 		return parent
 	}
 	return ""
 }
 
-// crate finds a library of the same repository by the name in its Cargo.toml.
-func (r *Resolver) crate(source *index.Source, name string) []value {
-	if r.crates == nil {
-		r.crates = map[string]string{}
-		for _, manifest := range r.manifests("Cargo.toml") {
+// global finds a library of the same repository by the name in its Cargo.toml.
+func (c *rustCrates) global(source *index.Source, name string) []value {
+	if c.crates == nil {
+		c.crates = map[string]string{}
+		for _, manifest := range c.manifests("Cargo.toml") {
 			var cargo struct{ Package struct{ Name string } }
-			if toml.Unmarshal([]byte(r.read(manifest)), &cargo) == nil {
-				r.crates[strings.ReplaceAll(cargo.Package.Name, "-", "_")] = path.Join(path.Dir(manifest), "src", "lib.rs")
+			if toml.Unmarshal([]byte(c.read(manifest)), &cargo) == nil {
+				c.crates[strings.ReplaceAll(cargo.Package.Name, "-", "_")] = path.Join(path.Dir(manifest), "src", "lib.rs")
 			}
 		}
 	}
-	if file, ok := r.crates[name]; ok {
-		return moduleValue(module{file: file}, source)
+	if file, ok := c.crates[name]; ok {
+		return moduleValue(fileModule(file), source)
 	}
 	return nil
 }

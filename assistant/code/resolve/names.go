@@ -1,9 +1,7 @@
 package resolve
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"aiserve/assistant/code/index"
 	"aiserve/extractors"
@@ -34,9 +32,9 @@ func (r *Resolver) name(name string, in *scope) []value {
 		var holders []value
 		switch here := (Declaration{in.Source, symbol}); {
 		case language.Builtin(name) || symbol.Name == name && symbol.Kind == extractors.Type || symbol.Owner == name:
-		case symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.ImplicitSelf:
+		case symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.Traits.ImplicitSelf:
 			holders = only(value{Declaration: here, bindings: in.bindings})
-		case symbol.Owner != "" && language.ImplicitSelf:
+		case symbol.Owner != "" && language.Traits.ImplicitSelf:
 			holders = r.enclosingType(r.scopeOf(here))
 		}
 		if found := each(holders, func(holder value) []value { return r.members(holder, name) }); len(found) > 0 {
@@ -56,18 +54,18 @@ func (r *Resolver) name(name string, in *scope) []value {
 func (r *Resolver) inFile(source *index.Source, name string) []value {
 	return remember(r, r.lookups, lookup{source, name, false}, func() []value {
 		own := r.topLevel(source, name)
-		if len(own) > 0 && (!own[0].is(extractors.Variable) || source.Language.Modules != extractors.PythonPackages) {
+		if len(own) > 0 && (!own[0].is(extractors.Variable) || !source.Language.Traits.FallbackVariables) {
 			return own
 		}
-		if source.Language.Reach == extractors.Workspace {
-			// Following includes parses many files, so it is kept for a name that has rivals.
-			if found := r.unimported(source, name); len(found) > 0 && !found[0].guess {
+		if source.Language.Traits.GlobalNames {
+			// Following includes parses many files, so it is done only for a name that several files declare.
+			if found := r.global(source, name); len(found) > 0 && !found[0].guess {
 				return found
 			}
 		}
 		// A fallback such as "except ImportError: ssl = None" does not hide the import.
 		found := slices.Concat(r.namedImport(source, name, extractors.Outwards), own)
-		for _, next := range []func(*index.Source, string) []value{r.beside, r.wildcardImports, r.unimported} {
+		for _, next := range []func(*index.Source, string) []value{r.sibling, r.wildcardImports, r.global} {
 			if len(found) == 0 {
 				found = next(source, name)
 			}
@@ -129,60 +127,46 @@ func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
 	return nil
 }
 
-// beside finds what is visible with no import: the rest of a Go package, or of a namespace.
-func (r *Resolver) beside(source *index.Source, name string) []value {
-	language := source.Language
-	switch {
-	case language.Builtin(name):
-		return nil
-	case language.Reach == extractors.OwnFolder:
-		return r.inFolder(path.Dir(source.Path), name, source)
-	case language.Modules != extractors.Namespaces:
+// sibling finds a name that source sees with no import, because it is in the same package.
+func (r *Resolver) sibling(source *index.Source, name string) []value {
+	if source.Language.Builtin(name) {
 		return nil
 	}
-	own := source.Namespace
-	if len(source.Symbols) > 0 {
-		own = source.NamespaceOf(source.Symbols[len(source.Symbols)-1])
-	}
-	for {
-		if found := r.inNamespace(own, name, source); len(found) > 0 || own == "" {
-			return found
-		}
-		own = own[:max(0, strings.LastIndexByte(own, '.'))]
-	}
+	return r.modulesOf(source.Language).sibling(source, name)
 }
 
-// unimported is the last resort of each language.
-func (r *Resolver) unimported(source *index.Source, name string) []value {
-	switch language := source.Language; {
-	case language.Builtin(name):
+// global finds a name that no declaration, sibling or named import explains.
+func (r *Resolver) global(source *index.Source, name string) []value {
+	switch {
+	case source.Language.Builtin(name):
 		return nil
-	case language.Modules == extractors.RustCrates:
-		return r.crate(source, name)
-	case language.Modules == extractors.GoModules:
-		return r.goPackageNamed(source, name)
-	case language.Modules == extractors.NodeModules:
-		return r.ambient(source, name)
-	case language.Reach != extractors.Workspace:
-		return nil
+	case source.Language.Traits.GlobalNames:
+		return r.inAnyFile(source, name)
 	}
+	return r.modulesOf(source.Language).global(source, name)
+}
+
+// inAnyFile finds the nearest top-level declaration of a name. It is a guess if another file has one too.
+func (r *Resolver) inAnyFile(source *index.Source, name string) []value {
 	ranked, likely := index.Declaring(r.within(extractors.Workspace, source), source.Language, name)
 	var candidates [][]value
 	for other := range r.sources(r.preferred(ranked[:likely], source)) {
-		found := slices.DeleteFunc(r.topLevel(other, name), func(v value) bool { return v.Symbol == nil || fileLocal(other, v.Symbol) })
-		if len(found) > 0 {
-			if candidates = append(candidates, found); found[0].is(extractors.Namespace) || len(candidates) > 1 {
-				break
-			}
+		found := slices.DeleteFunc(r.topLevel(other, name), func(v value) bool { return v.Symbol == nil || v.Source.FileLocal(v.Symbol) })
+		if len(found) == 0 {
+			continue
+		}
+		candidates = append(candidates, found)
+		if found[0].is(extractors.Namespace) || len(candidates) > 1 {
+			break
 		}
 	}
 	if len(candidates) == 0 {
 		return nil
 	}
-	// Reopened classes are one class. Anything else with a rival is ambiguous.
+	// The declarations of an open class are one class. Any other name that two files declare is ambiguous.
 	best := candidates[0]
 	for i := range best {
-		best[i].guess = len(candidates) > 1 && (!best[i].is(extractors.Type) || source.Language.Family == "c")
+		best[i].guess = len(candidates) > 1 && (!best[i].is(extractors.Type) || !source.Language.Traits.OpenClasses)
 	}
 	return best
 }

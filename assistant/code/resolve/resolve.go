@@ -1,10 +1,12 @@
 // Package resolve finds the declarations that code refers to. One evaluator serves every
 // language: it follows the expressions that package extractors reads, as far as the syntax
 // shows types. It is not a type checker, and what it cannot follow is simply unknown.
+//
+// The evaluator never asks which language it is reading. It consults extractors.Traits for a
+// language's rules, and a moduleSystem (the files modules_*.go) for its imports.
 package resolve
 
 import (
-	"go/build"
 	"slices"
 	"strings"
 
@@ -36,22 +38,18 @@ type Resolver struct {
 	steps   int
 	cuts    int // how often a cycle or a limit has ended an evaluation
 
-	// What the project's own files say, read on first need.
-	goModules    []string
-	nodePackages map[string]string
-	crates       map[string]string
-	platforms    map[*index.Source]build.Context
-	constraints  map[constraint]bool
-	origin       *index.Source // the file that the question is about
+	systems map[extractors.Modules]moduleSystem
+	origin  *index.Source // the file that the question is about
 }
 
 // New returns a resolver over a snapshot.
 func New(files *index.Snapshot) *Resolver {
-	return &Resolver{
+	r := &Resolver{
 		tree: newTree(files), scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
 		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
-		platforms: map[*index.Source]build.Context{}, constraints: map[constraint]bool{},
 	}
+	r.systems = newModuleSystems(r)
+	return r
 }
 
 // Uses returns what the code in span refers to, in order of first use.
@@ -160,14 +158,14 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 	files := r.files.Files()
 	if holder != "" {
 		files = slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool {
-			return len(index.Mentioning([]*index.File{f}, holder)) == 0 && r.moduleName(f.Path) != holder
+			return len(index.Mentioning([]*index.File{f}, holder)) == 0 && r.moduleName(f.Language, f.Path) != holder
 		})
 	}
 	ranked, likely := index.Declaring(files, nil, name)
 	slices.SortStableFunc(ranked[:likely], func(a, b *index.File) int { return int(100 * (index.Prominence(b) - index.Prominence(a))) })
 	for source := range r.sources(ranked[:min(len(ranked), maxCandidates)]) {
 		for _, symbol := range source.Named(name) {
-			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Path) == holder
+			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Language, source.Path) == holder
 			if fits && symbol.Kind != extractors.Extension && !symbol.Required() {
 				found = append(found, Declaration{source, symbol})
 			}

@@ -34,6 +34,14 @@ const (
 
 func (v value) is(kind extractors.Kind) bool { return v.Symbol != nil && v.Kind == kind }
 
+// traits returns the traits of the language that declares v. It returns none if v has no declaration.
+func (v value) traits() extractors.Traits {
+	if v.Symbol == nil {
+		return extractors.Traits{}
+	}
+	return v.Source.Language.Traits
+}
+
 // bindings holds the arguments of generic types, and the object that a member was reached through.
 type bindings struct {
 	generics map[string][]value

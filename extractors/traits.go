@@ -1,0 +1,62 @@
+package extractors
+
+import "strings"
+
+// Modules names a module system: the way in which a language's import paths lead to files.
+// Package resolve has an implementation of each.
+type Modules uint8
+
+// The module systems.
+const (
+	FilePaths Modules = iota
+	GoModules
+	PythonPackages
+	NodeModules
+	RustCrates
+	Namespaces
+)
+
+// Traits are the rules of a language that the resolver needs to know. Each states one fact, so that
+// a new language can combine them freely. The zero value of each is the most common case.
+type Traits struct {
+	// Names.
+	GlobalNames       bool   // a top-level name is visible in every file, with no import
+	FileLocalPrefix   string // starts a declaration that is visible only in its own file
+	ImplicitSelf      bool   // members are in scope inside their type
+	FallbackVariables bool   // a top-level variable may only stand in for an import of the same name
+
+	// Types.
+	ExtensionReach     Reach // where members may be added to a type from outside its declaration
+	ExtensionsAddBases bool  // an extension may give a type a base, as "impl Trait for Type" does
+	OpenClasses        bool  // all declarations of a type with one name are the same type
+	DeclaredFieldsOnly bool  // assigning to a field never creates it
+	NoMemberForwarding bool  // a generic wrapper never offers the members of the type that it wraps
+
+	// Functions.
+	Prototypes           bool // a function may be declared in one place and have its body in another
+	DeclaredResultsOnly  bool // a function that declares no result returns nothing
+	ConstructorFunctions bool // a top-level function that returns nothing may be a constructor
+	NoGetters            bool // x.f is always the method f itself, never its result
+	CommaOK              bool // "v, ok = x" gives v all of x, not x's first element
+
+	// The methods that the language calls implicitly.
+	ConstructorMethod string // for T(...)
+	IndexMethod       string // for x[i]
+	IteratorMethod    string // for a loop over x
+}
+
+// Reach is a set of files, relative to one file.
+type Reach uint8
+
+// The reaches, from narrowest to widest.
+const (
+	OwnFile Reach = iota
+	OwnFolder
+	Workspace
+)
+
+// FileLocal reports whether a declaration is hidden from other files, as a static function is in C.
+func (f *File) FileLocal(symbol *Symbol) bool {
+	prefix := f.Language.Traits.FileLocalPrefix
+	return prefix != "" && strings.HasPrefix(f.TextOf(symbol.Span), prefix)
+}
