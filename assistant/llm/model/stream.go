@@ -1,32 +1,24 @@
 package model
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-const (
-	maxEventBytes  = 32 << 20
-	maxEventLines  = 1000
-	maxStreamBytes = 128 << 20 // each token may come with 300 bytes around it
-	maxCount       = 1 << 30   // of tokens, so that no sum of them overflows
-)
+// maxCount caps each token count that a server reports, so that no sum of them overflows.
+const maxCount = 1 << 30
 
 // ErrSilent ends a call to a server that has sent nothing for too long.
 var ErrSilent = errors.New("the model server went silent")
 
-// Assembly is a reply that is arriving. A wire format feeds it from each event.
+// Assembly accumulates a reply as it arrives. A wire format adds to it from each event.
 type Assembly struct {
 	Usage  Usage
 	Reason string // why the reply has ended, in the server's words
@@ -35,7 +27,7 @@ type Assembly struct {
 	receive func(Delta)
 	think   ThinkSplitter
 	calls   []*partialCall
-	spelled int // bytes of all calls
+	spelled int // the size of all calls' arguments so far
 }
 
 // AddText takes the next piece of the answer.
@@ -50,11 +42,11 @@ func (a *Assembly) deliver(delta Delta) {
 	}
 }
 
-// Stream makes a call with post, and gives each event of the response to read. The SDKs' own streams
+// Stream sends a request with post, and reads the response in the given format. The SDKs' own streams
 // are not used: they report no error for a reply that is cut short, or that is no stream at all.
 //
 // Only silence ends a call. There is no limit on total time, since a local model can take minutes.
-func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Response, error), read func(*Assembly, gjson.Result) error, receive func(Delta)) (Reply, error) {
+func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Response, error), format StreamFormat, receive func(Delta)) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(s.Silence, func() { cancel(fmt.Errorf("%w for %v", ErrSilent, s.Silence)) })
@@ -64,7 +56,7 @@ func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Re
 	response, err := post(ctx)
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
-		err = a.consume(watched{response.Body, func() { watchdog.Reset(s.Silence) }}, read)
+		err = format.decode(watched{response.Body, func() { watchdog.Reset(s.Silence) }}, a)
 		a.deliver(a.think.Rest())
 	}
 	if refusal, ok := errors.AsType[*ServerError](err); ok {
@@ -79,88 +71,16 @@ func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Re
 	return a.reply()
 }
 
-// watched counts each read as a sign of life.
+// watched calls onRead after each read, which restarts the timeout on silence.
 type watched struct {
 	io.Reader
-	alive func()
+	onRead func()
 }
 
 func (w watched) Read(p []byte) (int, error) {
-	defer w.alive()
+	defer w.onRead()
 	return w.Reader.Read(p)
 }
-
-// consume reads server-sent events, or a JSON value on each line. It trusts only a finish reason,
-// since a body can end, even with [DONE], in mid-reply.
-func (a *Assembly) consume(body io.Reader, read func(*Assembly, gjson.Result) error) error {
-	take := func(data string) error {
-		event := gjson.Parse(data)
-		if event.Get("error").Type != gjson.Null || event.Get("object").Str == "error" || event.Get("type").Str == "error" {
-			return ParseError(http.StatusOK, data)
-		}
-		return read(a, event)
-	}
-	limited := &io.LimitedReader{R: body, N: maxStreamBytes}
-	lines := bufio.NewScanner(limited)
-	lines.Buffer(nil, maxEventBytes)
-	var data []byte           // of an event that is not complete
-	var other strings.Builder // what is not an event
-	events, dataLines := 0, 0
-	for !a.Over && lines.Scan() {
-		line := lines.Text()
-		switch field, value, _ := strings.Cut(line, ":"); {
-		case field == "data" && strings.TrimSpace(value) == "[DONE]":
-			a.Over = true
-		case field == "data" && (len(data) > maxEventBytes || dataLines > maxEventLines):
-			return errBrokenChunk
-		case field == "data":
-			if data = bytes.TrimSpace(append(append(data, '\n'), value...)); len(data) > 0 {
-				dataLines++
-			}
-		case field == "error":
-			return ParseError(http.StatusOK, value)
-		case len(data) > 0 && line == "":
-			return errBrokenChunk
-		case strings.HasPrefix(line, "{") && json.Valid(lines.Bytes()) && (events > 0 || gjson.Get(line, "done").Exists()): // Ollama
-			data = append(data[:0], line...)
-		case field != "" && field != "event" && other.Len() < maxPageBytes:
-			other.WriteString(line + "\n")
-		}
-		// gjson's own check recurses without a bound, so deep nesting would end the process.
-		if len(data) > 0 && json.Valid(data) {
-			if err := take(string(data)); err != nil {
-				return err
-			}
-			data, dataLines, events = data[:0], 0, events+1
-		}
-	}
-	if whole := other.String(); events == 0 && json.Valid([]byte(whole)) {
-		if err := take(whole); err != nil { // from a server that does not stream
-			return err
-		}
-	}
-	switch {
-	case a.Reason != "":
-		return nil
-	case limited.N == 0:
-		return fmt.Errorf("the model server's stream passed %d MB", maxStreamBytes>>20)
-	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return errBrokenChunk
-	case lines.Err() != nil:
-		return fmt.Errorf("the connection broke before the reply was finished: %w", lines.Err())
-	case len(data) > 0:
-		return errBrokenChunk
-	case events == 0 && other.Len() == 0:
-		return &ServerError{Status: http.StatusOK, Code: EmptyStream, Message: "nothing at all"}
-	case events == 0: // something that is not a model server
-		return ParseError(http.StatusOK, other.String())
-	case a.Over:
-		return errors.New("the model server ended its stream without finishing the reply")
-	}
-	return errors.New("the connection closed before the reply was finished")
-}
-
-var errBrokenChunk = errors.New("the model server sent a broken chunk")
 
 func (a *Assembly) reply() (Reply, error) {
 	switch a.Reason {

@@ -30,7 +30,7 @@ func (m Messages) Stream(ctx context.Context, request model.Request, receive fun
 	reply, err := m.Server.Stream(ctx, func(ctx context.Context) (response *http.Response, err error) {
 		err = client.Post(ctx, "messages", model.Encode(body), &response)
 		return response, err
-	}, blocks.read, receive)
+	}, model.StreamFormat{Framing: model.ServerSentEvents, Read: blocks.read}, receive)
 	if reply.Finish == model.Stop {
 		reply.Opaque = blocks.opaque(digest)
 	}

@@ -24,7 +24,7 @@ type Chat struct {
 func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	return c.Server.Stream(ctx, func(ctx context.Context) (*http.Response, error) {
 		return c.Send(ctx, c.Root()+"/api/chat", model.Encode(c.body(request)))
-	}, read, receive)
+	}, model.StreamFormat{Framing: model.JSONLines, Read: read}, receive)
 }
 
 type body struct {

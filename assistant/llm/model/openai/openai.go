@@ -20,5 +20,5 @@ func stream(ctx context.Context, server model.Server, path string, body any, rea
 	return server.Stream(ctx, func(ctx context.Context) (response *http.Response, err error) {
 		err = client.Post(ctx, path, model.Encode(body), &response)
 		return response, err
-	}, read, receive)
+	}, model.StreamFormat{Framing: model.ServerSentEvents, Read: read}, receive)
 }
