@@ -3,28 +3,33 @@ package index
 import (
 	"strings"
 	"unicode"
+
+	"aiserve/assistant/support/identifier"
 )
+
+// splitter keeps names such as OAuth and IDs whole, because a question spells them as one word.
+var splitter = identifier.Splitter{MinAcronym: 2, IsLetter: func(r rune) bool { return unicode.IsLetter(r) && !ideograph(r) }}
 
 // Parts splits text into the stems of its words, dividing names such as maxRetries and
 // max_retries. Text in a script with no spaces gives each pair of characters.
 func Parts(text string) (stems []string) {
-	start, previous, previousAt := -1, ' ', 0
-	for i, r := range text + " " {
-		letter := unicode.IsLetter(r) && !ideograph(r)
-		if start >= 0 && (!letter || unicode.IsUpper(r) && unicode.IsLower(previous)) {
-			stems, start = append(stems, stem(text[start:i])), -1
-		} else if start >= 0 && unicode.IsLower(r) && unicode.IsUpper(previous) && previousAt > start+1 {
-			stems, start = append(stems, stem(text[start:previousAt])), previousAt // HTTPServer
-		}
-		if letter && start < 0 {
-			start = i
-		}
-		if ideograph(r) && ideograph(previous) {
-			stems = append(stems, string([]rune{previous, r}))
-		}
-		previous, previousAt = r, i
+	end := 0
+	for start, word := range splitter.Words(text) {
+		stems = append(appendIdeographPairs(stems, text[end:start]), stem(word))
+		end = start + len(word)
 	}
-	return stems
+	return appendIdeographPairs(stems, text[end:])
+}
+
+func appendIdeographPairs(pairs []string, text string) []string {
+	previous := ' '
+	for _, r := range text {
+		if ideograph(previous) && ideograph(r) {
+			pairs = append(pairs, string([]rune{previous, r}))
+		}
+		previous = r
+	}
+	return pairs
 }
 
 func ideograph(r rune) bool { return r >= 0x3040 && r <= 0xD7FF }

@@ -22,7 +22,7 @@ func roleOf(name string) (found role) {
 		return ordinary
 	}
 	previous := ""
-	parts(name, func(part string) {
+	for _, part := range nameSplitter.Words(name) {
 		part = strings.ToLower(part)
 		switch {
 		case strings.HasSuffix(part, "password"), part == "passwd", part == "passphrase", strings.HasSuffix(part, "secret"),
@@ -41,7 +41,7 @@ func roleOf(name string) (found role) {
 			found = key
 		}
 		previous = part
-	})
+	}
 	return found
 }
 

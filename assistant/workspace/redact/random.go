@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"aiserve/assistant/support/identifier"
+)
 
 const shortestRandom = 14
 
@@ -43,11 +47,11 @@ func wordShare(value string) float64 {
 	inWords, all := 0, 0
 	// Names keep their words in capitals apart from the others, with a mark.
 	jumbled := value != strings.ToUpper(value) && !strings.ContainsAny(value, "_.")
-	parts(value, func(part string) {
+	for _, part := range nameSplitter.Words(value) {
 		if wordLike(part) && (!jumbled || isLower(part[len(part)-1])) {
 			inWords += len(part)
 		}
-	})
+	}
 	for _, c := range []byte(value) {
 		if isAlnum(c) {
 			all++
@@ -73,23 +77,5 @@ func wordLike(part string) bool {
 	return len(part) >= 3 && rare*7 <= len(part)
 }
 
-// parts splits a name at marks, digits and changes of case: "APIKey_2" is API and Key.
-func parts(name string, yield func(part string)) {
-	for start := 0; start < len(name); {
-		end := start
-		for end < len(name) && isUpper(name[end]) {
-			end++
-		}
-		if end-start > 1 && end < len(name) && isLower(name[end]) {
-			end--
-		} else {
-			for end < len(name) && isLower(name[end]) {
-				end++
-			}
-		}
-		if end > start {
-			yield(name[start:end])
-		}
-		start = max(end, start+1)
-	}
-}
+// nameSplitter splits a name at marks, digits and changes of case: "APIKey_2" is API and Key.
+var nameSplitter = identifier.Splitter{MinAcronym: 1}
