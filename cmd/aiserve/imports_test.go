@@ -30,8 +30,11 @@ var owners = map[string]string{
 	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/llm/model/openai",
 	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/support/sqlite",
 	"github.com/modelcontextprotocol/": "assistant/agent/mcp", "github.com/landlock-lsm/": "assistant/gate/sandbox",
-	"github.com/spf13/cobra": "cmd/aiserve", "github.com/anthropics/": "assistant/llm/model/anthropic",
+	"github.com/spf13/cobra": "cmd/aiserve",
 }
+
+// testOnly lists the libraries that only tests may import, so that no program links them.
+var testOnly = []string{"github.com/anthropics/"}
 
 func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "aiserve/...").Output()
@@ -48,6 +51,9 @@ func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
 		for _, imported := range imports[1:] {
 			if own, ours := strings.CutPrefix(imported, "aiserve/"); ours && layerOf(own) <= layerOf(name) {
 				t.Errorf("%s imports %s, which is not below it", name, own)
+			}
+			if slices.ContainsFunc(testOnly, func(library string) bool { return strings.HasPrefix(imported, library) }) {
+				t.Errorf("%s imports %s, which is only for tests", name, imported)
 			}
 			for library, owner := range owners {
 				if strings.HasPrefix(imported, library) && name != owner {

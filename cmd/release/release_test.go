@@ -17,6 +17,7 @@ func TestNoticesCoverEveryModuleAndGrammar(t *testing.T) {
 	text, err := notices(targets[0].list(server))
 	OK(t, err)
 	Contains(t, string(text), "== Go\n", "== musl\n", "== aiserve/assistant/llm/provider/preset/LICENSE.models.dev\n", "== go.yaml.in/yaml/v3/NOTICE\n")
+	Lacks(t, string(text), "== github.com/anthropics/") // only tests use that SDK
 
 	linked, err := exec.Command("go", "list", "-deps", server).Output()
 	OK(t, err)

@@ -1,12 +1,10 @@
-// Package anthropic speaks the Messages format. It is the only owner of Anthropic's SDK.
+// Package anthropic speaks the Messages format. It does not link Anthropic's SDK: only its tests use
+// that, to check that each request decodes as the SDK's types.
 package anthropic
 
 import (
 	"context"
 	"net/http"
-
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/provider/preset"
@@ -21,15 +19,10 @@ type Messages struct {
 
 // Stream implements model.Model.
 func (m Messages) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
-	// Not sdk.NewClient, which looks for credentials in the environment and on the disk.
-	client := sdk.Client{Options: []option.RequestOption{
-		option.WithBaseURL(m.BaseURL + "/"), option.WithHTTPClient(m.Server), option.WithMaxRetries(0),
-	}}
 	body, digest := m.body(request)
 	var blocks blocks
-	reply, err := m.Server.Stream(ctx, func(ctx context.Context) (response *http.Response, err error) {
-		err = client.Post(ctx, "messages", model.Encode(body), &response)
-		return response, err
+	reply, err := m.Server.Stream(ctx, func(ctx context.Context) (*http.Response, error) {
+		return m.Send(ctx, m.BaseURL+"/messages", model.Encode(body))
 	}, model.StreamFormat{Framing: model.ServerSentEvents, Read: blocks.read}, receive)
 	if reply.Finish == model.Stop {
 		reply.Opaque = blocks.opaque(digest)

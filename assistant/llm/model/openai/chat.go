@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/llm/model"
@@ -35,18 +37,18 @@ func (c Chat) Stream(ctx context.Context, request model.Request, receive func(mo
 }
 
 type chatBody struct {
-	Model               string            `json:"model"`
-	Stream              bool              `json:"stream"`
-	StreamOptions       map[string]bool   `json:"stream_options,omitzero"`
-	MaxTokens           int               `json:"max_tokens,omitzero"`
-	MaxCompletionTokens int               `json:"max_completion_tokens,omitzero"`
-	Temperature         *float64          `json:"temperature,omitzero"`
-	Effort              string            `json:"reasoning_effort,omitzero"`
-	Thinking            map[string]string `json:"thinking,omitzero"`
-	EnableThinking      *bool             `json:"enable_thinking,omitzero"`
-	Template            map[string]bool   `json:"chat_template_kwargs,omitzero"`
-	Tools               []model.Function  `json:"tools,omitzero"`
-	Messages            []chatMessage     `json:"messages"`
+	Model               string                               `json:"model"`
+	Stream              bool                                 `json:"stream"`
+	StreamOptions       sdk.ChatCompletionStreamOptionsParam `json:"stream_options,omitzero"`
+	MaxTokens           int                                  `json:"max_tokens,omitzero"`
+	MaxCompletionTokens int                                  `json:"max_completion_tokens,omitzero"`
+	Temperature         *float64                             `json:"temperature,omitzero"`
+	Effort              shared.ReasoningEffort               `json:"reasoning_effort,omitzero"`
+	Thinking            map[string]string                    `json:"thinking,omitzero"`
+	EnableThinking      *bool                                `json:"enable_thinking,omitzero"`
+	Template            map[string]bool                      `json:"chat_template_kwargs,omitzero"`
+	Tools               []model.Function                     `json:"tools,omitzero"`
+	Messages            []chatMessage                        `json:"messages"`
 }
 
 type chatMessage struct {
@@ -66,9 +68,9 @@ type chatPart struct {
 }
 
 func (c Chat) body(request model.Request) chatBody {
-	body := chatBody{Model: c.Model, Stream: true, Temperature: request.Temperature, Effort: request.Effort, Tools: request.Functions()}
+	body := chatBody{Model: c.Model, Stream: true, Temperature: request.Temperature, Effort: shared.ReasoningEffort(request.Effort), Tools: request.Functions()}
 	if !c.NoStreamOptions {
-		body.StreamOptions = map[string]bool{"include_usage": true}
+		body.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
 	if body.MaxTokens = request.MaxTokens; c.CompletionTokens {
 		body.MaxTokens, body.MaxCompletionTokens = 0, request.MaxTokens

@@ -1,4 +1,7 @@
 // Package openai speaks the Chat Completions and Responses formats. It is the only owner of OpenAI's SDK.
+//
+// The SDK sends each request, and its types describe the request's options. Messages, tools and
+// chunks do not use its types, which are several times slower: see BenchmarkSDKTypes.
 package openai
 
 import (

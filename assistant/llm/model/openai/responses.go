@@ -7,6 +7,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/openai/openai-go/v3/responses"
+	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/llm/model"
@@ -45,18 +47,15 @@ func (r Responses) atLimit(usage model.Usage, maxTokens int) bool {
 }
 
 type responsesBody struct {
-	Model       string   `json:"model"`
-	Stream      bool     `json:"stream"`
-	Store       bool     `json:"store"`
-	Include     []string `json:"include,omitzero"`
-	MaxTokens   int      `json:"max_output_tokens,omitzero"`
-	Temperature *float64 `json:"temperature,omitzero"`
-	Reasoning   struct {
-		Effort  string `json:"effort,omitzero"`
-		Summary string `json:"summary,omitzero"`
-	} `json:"reasoning,omitzero"`
-	Tools []function `json:"tools,omitzero"`
-	Input []any      `json:"input"`
+	Model       string                         `json:"model"`
+	Stream      bool                           `json:"stream"`
+	Store       bool                           `json:"store"`
+	Include     []responses.ResponseIncludable `json:"include,omitzero"`
+	MaxTokens   int                            `json:"max_output_tokens,omitzero"`
+	Temperature *float64                       `json:"temperature,omitzero"`
+	Reasoning   shared.ReasoningParam          `json:"reasoning,omitzero"`
+	Tools       []function                     `json:"tools,omitzero"`
+	Input       []any                          `json:"input"`
 }
 
 type function struct {
@@ -94,8 +93,10 @@ func (r Responses) body(request model.Request) responsesBody {
 		const least = 16
 		body.MaxTokens = max(request.MaxTokens, least)
 	}
-	if body.Reasoning.Effort = request.Effort; request.Effort != model.NoEffort && (request.Effort != "" || len(r.Facts.Efforts) > 0) {
-		body.Reasoning.Summary, body.Include = "auto", []string{"reasoning.encrypted_content"}
+	body.Reasoning.Effort = shared.ReasoningEffort(request.Effort)
+	if request.Effort != model.NoEffort && (request.Effort != "" || len(r.Facts.Efforts) > 0) {
+		body.Reasoning.Summary = shared.ReasoningSummaryAuto
+		body.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
 	}
 	for _, tool := range request.Tools {
 		body.Tools = append(body.Tools, function{Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Schema()})
