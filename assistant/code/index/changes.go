@@ -28,6 +28,16 @@ func (c *changes) list() []string {
 	return slices.Clone(c.names)
 }
 
+// wait returns once any update in progress has ended.
+func (c *changes) wait() {
+	c.mu.Lock()
+	asking := c.asking
+	c.mu.Unlock()
+	if asking != nil {
+		<-asking
+	}
+}
+
 // update returns a channel that is closed once the list is up to date.
 func (c *changes) update(ctx context.Context, view *workspace.View) <-chan struct{} {
 	c.mu.Lock()

@@ -99,7 +99,7 @@ func (x *Index) Close() {
 			<-current.ended
 		}
 		x.store()
-		<-x.changes.update(x.life, nil)
+		x.changes.wait()
 	}()
 	wait(context.Background(), closed, maxWait)
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,15 @@ func Prominence(file *File) float64 {
 		prominence *= 0.6
 	}
 	return prominence
+}
+
+// SortByProminence puts the most prominent files first, and keeps the order of equals.
+func SortByProminence(files []*File) {
+	prominence := make(map[*File]float64, len(files))
+	for _, file := range files {
+		prominence[file] = Prominence(file)
+	}
+	slices.SortStableFunc(files, func(a, b *File) int { return cmp.Compare(prominence[b], prominence[a]) })
 }
 
 // IsTest reports whether a path is that of a test, by the conventions of any language.

@@ -2,6 +2,7 @@ package index
 
 import (
 	"slices"
+	"strings"
 
 	"aiserve/extractors"
 )
@@ -23,20 +24,47 @@ func Mentioning(files []*File, words ...string) []*File {
 // Declaring keeps the files in language's family that may declare name, likeliest first, and
 // says how many of them show any sign of it. A nil language stands for all.
 func Declaring(files []*File, language *extractors.Language, name string) (ranked []*File, likely int) {
-	var tiers [3][]*File
+	strong, weak, mentions := byEvidence(files, language, name)
+	return slices.Concat(strong, weak, mentions), len(strong) + len(weak)
+}
+
+// byEvidence groups the files that mention name by how strongly they seem to declare it.
+func byEvidence(files []*File, language *extractors.Language, name string) (strong, weak, mentions []*File) {
 	h := hashOfName(name)
 	for _, file := range Mentioning(files, name) {
 		switch {
 		case file.Language == nil || language != nil && !language.Related(file.Language):
 		case file.words.has(probeOf(h, declaring)):
-			tiers[0] = append(tiers[0], file)
+			strong = append(strong, file)
 		case file.words.has(probeOf(h, leading)):
-			tiers[1] = append(tiers[1], file)
+			weak = append(weak, file)
 		default:
-			tiers[2] = append(tiers[2], file)
+			mentions = append(mentions, file)
 		}
 	}
-	return slices.Concat(tiers[:]...), len(tiers[0]) + len(tiers[1])
+	return strong, weak, mentions
+}
+
+// Declarers picks the files that are likeliest to declare name. It reads each one, because in a
+// large workspace many filters match by chance.
+func (s *Snapshot) Declarers(name string, limit int) (found []*File) {
+	const maxReads = 100
+	strong, weak, _ := byEvidence(s.Files(), nil, name)
+	strong = strong[:min(len(strong), maxReads)]
+	weak = weak[:min(len(weak), maxReads-len(strong))]
+	SortByProminence(strong)
+	SortByProminence(weak)
+	for _, file := range slices.Concat(strong, weak) {
+		text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path))
+		if !strings.Contains(text, name) {
+			continue
+		}
+		found = append(found, file)
+		if len(found) == limit {
+			break
+		}
+	}
+	return found
 }
 
 // Naming keeps the files that may declare a name with this stem in it.

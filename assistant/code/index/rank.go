@@ -2,7 +2,6 @@ package index
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -100,28 +99,4 @@ func strength(file *File, stem string, forms []probe) (total float32) {
 		total += 1.5
 	}
 	return total
-}
-
-// Declarers picks the files that are likeliest to declare name. Each is read, since in a large
-// workspace many filters match by chance.
-func (s *Snapshot) Declarers(name string, limit int) (found []*File) {
-	const maxReads = 100
-	ranked, likely := Declaring(s.Files(), nil, name)
-	ranked = ranked[:min(likely, maxReads)]
-	slices.SortStableFunc(ranked, func(a, b *File) int { return cmp.Compare(declarerRank(b, name), declarerRank(a, name)) })
-	for _, file := range ranked {
-		if text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path)); strings.Contains(text, name) {
-			if found = append(found, file); len(found) == limit {
-				break
-			}
-		}
-	}
-	return found
-}
-
-func declarerRank(file *File, name string) float64 {
-	if file.words.has(probeOf(hashOfName(name), declaring)) {
-		return 1 + Prominence(file)
-	}
-	return Prominence(file)
 }

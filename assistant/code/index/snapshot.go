@@ -27,14 +27,18 @@ type Snapshot struct {
 	index *Index
 	taken time.Time
 
-	caughtUp  *listing
-	files     []*File
-	openFiles func() []string
-	buffers   map[string]*File
-	folders   map[[2]string][]*File
-	sources   map[string]*Source
-	parseTime time.Duration
+	caughtUp     *listing
+	files        []*File
+	openFiles    func() []string
+	buffers      map[string]*File
+	folders      map[folderKey][]*File
+	sweptFolders map[string][]*File
+	sources      map[string]*Source
+	parseTime    time.Duration
 }
+
+// folderKey names one listing of a folder.
+type folderKey struct{ dir, skippedSuffix string }
 
 // Source is a file with its outline.
 type Source struct {
@@ -56,7 +60,7 @@ func (x *Index) Snapshot(ctx context.Context, view *workspace.View) *Snapshot {
 func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 	return &Snapshot{
 		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
-		folders: map[[2]string][]*File{}, sources: map[string]*Source{},
+		folders: map[folderKey][]*File{}, sweptFolders: map[string][]*File{}, sources: map[string]*Source{},
 	}
 }
 
@@ -126,22 +130,23 @@ func (s *Snapshot) Folder(dir string) []*File { return s.folder(dir, "") }
 // FolderExcept is Folder without the files whose name ends in suffix, which saves checking them.
 func (s *Snapshot) FolderExcept(dir, suffix string) []*File { return s.folder(dir, suffix) }
 
-// AsSwept lists the files directly in dir without checking each, so their words may be out of
-// date. It lists none if one has been made or removed since.
+// AsSwept lists the files directly in dir as the last sweep saw them, so their words may be out of
+// date. It lists none if a file has been made or removed there since.
 func (s *Snapshot) AsSwept(dir string) []*File {
-	key := [2]string{dir, "/"} // which no name ends in
-	files, known := s.folders[key]
-	if swept := s.listing().folders[dir]; !known && swept != nil {
-		if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.is(stampOf(info, s.taken)) {
-			files = s.withBuffers(swept.files, dir)
-		}
-		s.folders[key] = files
+	files, known := s.sweptFolders[dir]
+	swept := s.listing().folders[dir]
+	if known || swept == nil {
+		return files
 	}
+	if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.is(stampOf(info, s.taken)) {
+		files = s.withBuffers(swept.files, dir)
+	}
+	s.sweptFolders[dir] = files
 	return files
 }
 
 func (s *Snapshot) folder(dir, skipped string) []*File {
-	key := [2]string{dir, skipped}
+	key := folderKey{dir, skipped}
 	if files, known := s.folders[key]; known {
 		return files
 	}

@@ -162,8 +162,8 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 		})
 	}
 	ranked, likely := index.Declaring(files, nil, name)
-	slices.SortStableFunc(ranked[:likely], func(a, b *index.File) int { return int(100 * (index.Prominence(b) - index.Prominence(a))) })
-	for source := range r.sources(ranked[:min(len(ranked), maxCandidates)]) {
+	index.SortByProminence(ranked[:likely])
+	for source := range r.sources(ranked) {
 		for _, symbol := range source.Named(name) {
 			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Language, source.Path) == holder
 			if fits && symbol.Kind != extractors.Extension && !symbol.Required() {
