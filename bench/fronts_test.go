@@ -11,14 +11,12 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
-	"aiserve/rpc/conn"
 )
 
 // site is one installation at work in one root.
@@ -58,16 +56,12 @@ func (s site) start(b *testing.B, args ...string) (command *exec.Cmd, in io.Writ
 }
 
 func overLSP(b *testing.B, s site) caller {
-	_, in, out, _ := s.start(b, "--stdio")
-	peer := conn.New(b.Context(), out, in, codec{})
-	go peer.Serve(func(string) (conn.Method, error) { return nil, nil })
-	call := func(method string, params object) gjson.Result {
+	lsp := s.startLSP(b, lspOptions{})
+	return func(method string, params object) gjson.Result {
 		var result json.RawMessage
-		OK(b, peer.Call(time.Minute, method, params, &result))
+		lsp.call(method, params, &result)
 		return gjson.ParseBytes(result)
 	}
-	call("initialize", object{"rootUri": workspace.URIOf(s.root)})
-	return call
 }
 
 func encodeRequest(method string, params object) []byte {

@@ -15,7 +15,6 @@ import (
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
-	"aiserve/rpc/conn"
 )
 
 // peerBudget is aiserve's context_tokens and aider's --map-tokens.
@@ -88,12 +87,7 @@ type plainEditor struct{ *server }
 
 func (c contest) openAiserve(b *testing.B) plainEditor {
 	c.home = b.TempDir()
-	e := plainEditor{&server{b: b, model: c.model, started: time.Now()}}
-	command, in, out, _ := c.start(b, "--stdio")
-	e.process, e.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
-	go e.Serve(func(string) (conn.Method, error) { return nil, nil })
-	e.call("initialize", object{"rootUri": workspace.URIOf(c.root), "initializationOptions": aiserveSettings}, nil)
-	return e
+	return plainEditor{c.startLSP(b, lspOptions{settings: aiserveSettings})}
 }
 
 func (e plainEditor) open(f function) {

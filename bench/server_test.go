@@ -57,30 +57,48 @@ type server struct {
 	started time.Time
 }
 
-func launch(b *testing.B, program, root string) *server {
-	s := &server{b: b, home: b.TempDir(), model: modeltest.New(b), texts: make(chan time.Time, 1000), diffs: make(chan time.Time, 1)}
-	command := exec.Command(program, "--stdio")
-	command.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "AISERVE_BASE_URL=" + s.model.URL, "AISERVE_CONTEXT_TOKENS=3500", "AISERVE_ANSWER_CACHE=false"}
+// lspOptions is what differs between the benchmarks' LSP servers.
+type lspOptions struct {
+	env      []string          // overrides the site's variables
+	settings object            // the initializationOptions
+	onEvent  func(kind string) // called with the type of each event, if set
+}
+
+// startLSP starts the site's program as a language server, and initializes it.
+func (s site) startLSP(b *testing.B, options lspOptions) *server {
+	command := s.command(b, "--stdio")
+	command.Env = append(command.Env, options.env...)
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
-	s.started = time.Now()
+	lsp := &server{b: b, home: s.home, model: s.model, started: time.Now()}
 	OK(b, command.Start())
-	b.Cleanup(func() {
-		s.stop()
-		_ = command.Wait()
+	b.Cleanup(func() { _ = command.Wait() }) // the end of the benchmark's context has killed it
+	lsp.process, lsp.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
+	go lsp.Serve(func(string) (conn.Method, error) {
+		if options.onEvent == nil {
+			return nil, nil
+		}
+		return conn.Notification(func(params struct{ Value struct{ Type string } }) { options.onEvent(params.Value.Type) }), nil
 	})
-	s.process, s.Conn = command.Process, conn.New(b.Context(), out, in, codec{})
-	go s.Serve(func(string) (conn.Method, error) {
-		return conn.Notification(func(params struct{ Value struct{ Type string } }) {
-			switch params.Value.Type {
+	lsp.call("initialize", object{"rootUri": workspace.URIOf(s.root), "initializationOptions": options.settings}, nil)
+	return lsp
+}
+
+// launch starts a language server with a new home folder and model, and times its text and edit events.
+func launch(b *testing.B, program, root string) *server {
+	texts, diffs := make(chan time.Time, 1000), make(chan time.Time, 1)
+	s := site{program, root, b.TempDir(), modeltest.New(b)}.startLSP(b, lspOptions{
+		env: []string{"AISERVE_CONTEXT_TOKENS=3500", "AISERVE_MODE=approve"},
+		onEvent: func(kind string) {
+			switch kind {
 			case "edit":
-				s.diffs <- time.Now()
+				diffs <- time.Now()
 			case "text":
-				s.texts <- time.Now()
+				texts <- time.Now()
 			}
-		}), nil
+		},
 	})
-	s.call("initialize", object{"rootUri": workspace.URIOf(root)}, nil)
+	s.texts, s.diffs = texts, diffs
 	return s
 }
 
