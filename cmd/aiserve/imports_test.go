@@ -22,7 +22,7 @@ var layers = []string{
 	"assistant/llm/provider/preset",
 	"assistant/code/index assistant/llm/ledger assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
 	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/llm/tokens assistant/support/textutil",
-	"extractors assistant/support/identifier",
+	"extractors assistant/support/identifier assistant/support/marker",
 }
 
 // owners gives each heavy library the one package that may use it.

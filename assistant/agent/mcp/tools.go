@@ -12,6 +12,7 @@ import (
 
 	"aiserve/assistant/agent/tool"
 	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/marker"
 )
 
 const (
@@ -83,7 +84,7 @@ func call(ctx context.Context, session *sdk.ClientSession, name string, argument
 		} else if resource, ok := content.(*sdk.EmbeddedResource); ok && resource.Resource != nil {
 			parts = append(parts, resource.Resource.Text)
 		} else {
-			parts = append(parts, "(something that is not text)")
+			parts = append(parts, marker.NotText)
 		}
 	}
 	if len(parts) == 0 && result.StructuredContent != nil {

@@ -9,6 +9,7 @@ import (
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/marker"
 )
 
 // messageOverhead is what a server adds around each message, with room for an aside.
@@ -110,11 +111,8 @@ func Shorten(text string, limit int) (short string, cut bool) {
 	for tokens.Estimate(tail) > limit/3 {
 		tail = tail[len(tail)/4+1:]
 	}
-	return head + "\n[… the middle of this message was cut to fit …]\n" + strings.ToValidUTF8(tail, ""), true
+	return head + "\n" + marker.MiddleCut + "\n" + strings.ToValidUTF8(tail, ""), true
 }
-
-// droppedResult stands for a tool's result that has made room.
-const droppedResult = "(This result was dropped to fit the window.)"
 
 // Fit drops the oldest results of tools until messages cost at most limit. It drops them in
 // large steps, so that most requests still extend the one before.
@@ -133,8 +131,8 @@ func Fit(messages []model.Message, limit int) []model.Message {
 	}
 	for i, message := range messages[:len(messages)-1] {
 		if message.Role == model.ToolResult && (excess > 0 || excess+spare > 0 && i < unread) {
-			messages[i].Text = droppedResult
-			excess -= tokens.Estimate(message.Text) - tokens.Estimate(droppedResult)
+			messages[i].Text = marker.DroppedResult
+			excess -= tokens.Estimate(message.Text) - tokens.Estimate(marker.DroppedResult)
 		}
 	}
 	return messages
@@ -146,7 +144,7 @@ func cost(turn history.Turn) int {
 	for i := range turn.Steps {
 		switch step := &turn.Steps[i]; step.Kind {
 		case history.Result:
-			total += Tokens([]model.Message{{Text: droppedResult}})
+			total += Tokens([]model.Message{{Text: marker.DroppedResult}})
 		case history.Answer, history.Feedback, history.Note:
 			total += Tokens([]model.Message{{Text: step.Text, Calls: step.Calls}})
 		}

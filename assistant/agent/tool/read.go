@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/support/marker"
 	"aiserve/extractors"
 )
 
@@ -46,7 +47,7 @@ func (e Env) lines(all []string, none string) Plan {
 	out := e.page()
 	for i, line := range all {
 		if !out.add(line) {
-			return Plan{Result: fmt.Sprintf("%s[%d more lines]", out, len(all)-i)}
+			return Plan{Result: out.String() + marker.MoreLines(len(all)-i)}
 		}
 	}
 	if len(all) == 0 {
@@ -81,7 +82,7 @@ func readFile(_ context.Context, env Env, arguments pathArguments) (Plan, error)
 		next++
 	}
 	if rest := source.LineCount() - next; rest > 0 {
-		fmt.Fprintf(&out.Builder, "[%d more lines: read on from line %d]", rest, next+1)
+		out.WriteString(marker.ReadOn(rest, next+1))
 	}
 	return Plan{Result: fmt.Sprintf("%s, lines %d-%d:\n%s", source.Path, first, next, out), Read: map[string]string{source.Path: Digest(source.Text)}}, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
 )
 
@@ -64,7 +65,7 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 		hits = append(hits, found[name]...)
 	}
 	if enough() {
-		hits = append(hits, "[… the search stopped here: narrow it …]")
+		hits = append(hits, marker.Note("the search stopped here: narrow it"))
 	}
 	return env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i)."), nil
 }
@@ -87,7 +88,7 @@ func (p pattern) hits(env Env, name string) (hits []string) {
 			continue
 		}
 		if len(hits) == maxHitsPerFile {
-			return append(hits, name+": [… more …]")
+			return append(hits, name+": "+marker.Note("more"))
 		}
 		shown = strings.ToValidUTF8(shown[max(0, at[0]-hitTokens):], "")
 		hits = append(hits, fmt.Sprintf("%s:%d: %s", name, number, gather.Clip(strings.TrimSpace(shown), hitTokens)))

@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
 	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
@@ -54,9 +55,9 @@ func ReadChanges(ctx context.Context, files *workspace.View, masker *redact.Mask
 	for i, file := range diff.Files {
 		p := patch{path: file.Path, header: headerOf(file)}
 		if faults[i] == nil && len(texts[i][1]) > maxLineBytes && index.Generated(file.Path, texts[i][1]) {
-			p.header += "(not shown: it is generated, or data)\n"
+			p.header += marker.NotShown("it is generated, or data") + "\n"
 		} else if faults[i] != nil {
-			p.header += fmt.Sprintf("(not shown: %v)\n", faults[i])
+			p.header += marker.NotShown(faults[i].Error()) + "\n"
 		} else {
 			// Whole texts are masked, since a hunk may lack the line that shows a value to be secret.
 			c.texts[file.Path], p.body = texts[i], bodyOf(masker.Mask(texts[i][0]), masker.Mask(texts[i][1]))
@@ -128,7 +129,7 @@ func (p patch) changed() (runs []extractors.Lines) {
 // Fit renders the changes in about limit tokens. Small files go whole, and the others share what
 // is left evenly. It lists those that were cut.
 func (c *Changes) Fit(limit int) (text string, shortened []string) {
-	const cutMark = "[…]\n"
+	cutMark := marker.Cut + "\n"
 	order, sizes := make([]int, len(c.patches)), make([]int, len(c.patches))
 	for i, p := range c.patches {
 		order[i], sizes[i] = i, tokens.Estimate(p.String())

@@ -9,6 +9,7 @@ import (
 
 	"aiserve/assistant/code/slice"
 	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
@@ -17,7 +18,7 @@ import (
 // maxLineBytes is the length past which a line is cut, as in generated code.
 const maxLineBytes = 2000
 
-const ellipsis = " […] "
+var ellipsis = " " + marker.Cut + " "
 
 func (s *sheet) text(line int) string {
 	if text, cut := s.clipped[line]; cut {
@@ -134,14 +135,14 @@ func (s *sheet) render(runs []extractors.Lines) string {
 		if run.First == next+1 && strings.TrimSpace(s.LineText(next)) == "" {
 			run.First-- // an empty line is cheaper than a marker
 		} else if run.First > next {
-			lines = append(lines, fmt.Sprintf("[line %d]", run.First+1))
+			lines = append(lines, marker.NextLine(run.First+1))
 		}
 		for next = run.First; next <= run.Last; next++ {
 			lines = append(lines, s.text(next))
 		}
 	}
 	if next < s.LineCount() && s.Language == nil {
-		lines = append(lines, fmt.Sprintf("[%d more lines]", s.LineCount()-next))
+		lines = append(lines, marker.MoreLines(s.LineCount()-next))
 	}
 	language := ""
 	if s.Language != nil {

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+
+	"aiserve/assistant/support/marker"
 )
 
 // ends keeps the start and the end of what is written to it.
@@ -33,5 +35,5 @@ func (e *ends) String() string {
 	if i := bytes.IndexAny(e.tail, " \n"); i >= 0 {
 		tail = e.tail[i+1:]
 	}
-	return fmt.Sprintf("%s\n[… %d bytes were left out …]\n%s", head, e.total-len(head)-len(tail), tail)
+	return fmt.Sprintf("%s\n%s\n%s", head, marker.Note(fmt.Sprintf("%d bytes were left out", e.total-len(head)-len(tail))), tail)
 }

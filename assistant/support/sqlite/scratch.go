@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aiserve/assistant/support/marker"
+
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -73,7 +75,7 @@ func table(rows *sql.Rows) (string, error) {
 	}
 	for rows.Next() {
 		if len(lines) > maxRows {
-			return strings.Join(lines, "\n") + "\n[… more rows …]", nil
+			return strings.Join(lines, "\n") + "\n" + marker.Note("more rows"), nil
 		}
 		if err := rows.Scan(targets...); err != nil {
 			return "", err

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"aiserve/assistant/support/marker"
 )
 
 // TitleLength is the most characters in a turn's title.
@@ -24,7 +26,7 @@ func LastLines(output string) string {
 	const shown = 12
 	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
 	if hidden := len(lines) - shown; hidden > 1 {
-		lines = append([]string{fmt.Sprintf("[%d lines before these]", hidden)}, lines[hidden:]...)
+		lines = append([]string{marker.LinesBefore(hidden)}, lines[hidden:]...)
 	}
 	return strings.Join(lines, "\n")
 }
