@@ -61,17 +61,6 @@ var escapeSeparators = strings.NewReplacer("?", "%3F", "#", "%23")
 // URIOf returns the file URI of an absolute path.
 func URIOf(path string) string { return uri.File(path).String() }
 
-// RealPath resolves the links in an absolute path, as far as the path exists.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // Document returns the open buffer for any spelling of a URI, or nil.
 func (e Editor) Document(documentURI string) *Document {
 	for _, document := range e.documents {

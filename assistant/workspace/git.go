@@ -2,117 +2,76 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	gitTimeout   = 3 * time.Second
-	maxGitOutput = 1 << 20
+	gitTimeout      = 3 * time.Second
+	maxGitOutput    = 1 << 20
+	maxIndexListing = 256 << 20
 )
 
 var errNoRepository = errors.New("the workspace is not a git repository")
 
-// gitDir returns the folder of the repository that holds the root, or "".
-func (v *View) gitDir() string {
-	top := nearest(v.Root, v.home, []string{".git"})
-	if top == "" {
-		return ""
-	}
-	dir := filepath.Join(top, ".git")
-	link, err := ReadText(dir) // a file in a work tree or a submodule
-	if err != nil {
-		return dir
-	}
-	return under(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
-}
-
-// Branch returns the checked-out branch, or "".
-func (v *View) Branch() string {
-	dir := v.gitDir()
-	if dir == "" {
-		return ""
-	}
-	head, _ := ReadText(filepath.Join(dir, "HEAD"))
-	_, branch, _ := strings.Cut(strings.TrimSpace(head), "ref: refs/heads/")
-	return branch
-}
-
-// GitStamp changes on every checkout, commit and staging. It is "" outside a repository.
-func (v *View) GitStamp() string {
-	dir := v.gitDir()
-	if dir == "" {
-		return ""
-	}
-	return stampOf(filepath.Join(dir, "HEAD"), filepath.Join(dir, "index"))
-}
-
-func stampOf(paths ...string) (stamp string) {
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size(), " ")
-		}
-	}
-	return stamp
-}
-
-// Changes lists the readable files that differ from the last commit: first those that git
-// tracks, then new ones.
-func (v *View) Changes(ctx context.Context) (names []string, err error) {
-	if v.gitDir() == "" {
-		return nil, errNoRepository
-	}
-	status, err := v.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules", "--", ".")
-	for _, line := range records(status) {
-		names = append(names, strings.TrimPrefix(line[len("XY "):], v.rulesIn(".").above))
-	}
-	return v.Readable(names), err
-}
-
-// untracked lists the readable files that are new to git.
-func (v *View) untracked(ctx context.Context) ([]string, error) {
-	names, err := v.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return v.Readable(records(names)), err
-}
-
-// records splits the output of -z, without a last record that was cut short.
-func records(output string) []string {
-	all := strings.Split(output, "\x00")
-	return all[:len(all)-1]
-}
-
-// Readable deletes from names the files that are withheld.
-func (v *View) Readable(names []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return v.Withheld(name, false) != nil })
-}
-
-// git runs a command that only reads. A downloaded repository's own config can name programs
-// to run, as filters or as a file monitor, so those are switched off.
+// git runs a command that only reads, in the root.
 func (v *View) git(ctx context.Context, args ...string) (string, error) {
-	overrides := []string{"core.fsmonitor", "core.hooksPath"}
-	keys, _ := v.runGit(ctx, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // fails when there are none
-	overrides = append(overrides, strings.FieldsFunc(keys, func(r rune) bool { return r == 0 })...)
-	env := []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(overrides))}
-	for i, key := range overrides {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+	call, _, err := gitCall{dir: v.Root}.withoutFilters(ctx)
+	if err != nil {
+		return "", err
 	}
-	return v.runGit(ctx, env, args...)
+	return call.run(ctx, args...)
 }
 
-func (v *View) runGit(ctx context.Context, env []string, args ...string) (string, error) {
+// gitCall is a way to run git commands that only read. A downloaded repository's own config can
+// name programs to run, so hooks and the file monitor are always switched off. A command that
+// reads the work tree's files needs withoutFilters too.
+type gitCall struct {
+	dir    string
+	env    []string
+	nested bool // the environment's GIT_DIR and its like are meant for another repository
+	stdin  string
+	limit  int // bytes of output past which the rest is dropped; maxGitOutput if 0
+}
+
+func (r *repository) call() gitCall { return gitCall{dir: r.dir, nested: r.prefix != ""} }
+
+// withoutFilters switches off every filter driver that is configured, and names them.
+func (c gitCall) withoutFilters(ctx context.Context) (call gitCall, drivers []string, err error) {
+	const noSuchKey = 1
+	listing, err := c.run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.`)
+	if err != nil && exitStatus(err) != noSuchKey {
+		return c, nil, err
+	}
+	if len(listing) >= maxGitOutput {
+		return c, nil, errors.New("git's configuration names too many filters")
+	}
+	keys := records(listing)
+	c.env = append(slices.Clip(c.env), fmt.Sprint("GIT_CONFIG_COUNT=", len(keys)))
+	for i, key := range keys {
+		c.env = append(c.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+		drivers = append(drivers, key[len("filter."):strings.LastIndexByte(key, '.')])
+	}
+	return c, drivers, nil
+}
+
+func (c gitCall) run(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir = v.Root
-	command.Env = slices.Concat(os.Environ(), env, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1"})
+	overrides := []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "diff.autoRefreshIndex=true"}
+	command := exec.CommandContext(ctx, "git", append(overrides, args...)...)
+	command.Dir, command.Env = c.dir, c.environment()
+	if c.stdin != "" {
+		command.Stdin = strings.NewReader(c.stdin)
+	}
 	var complaint bytes.Buffer
 	command.Stderr = &complaint
 	pipe, err := command.StdoutPipe()
@@ -122,10 +81,33 @@ func (v *View) runGit(ctx context.Context, env []string, args ...string) (string
 	if err != nil {
 		return "", err
 	}
-	output, _ := io.ReadAll(io.LimitReader(pipe, maxGitOutput))
+	limit := cmp.Or(c.limit, maxGitOutput)
+	output, _ := io.ReadAll(io.LimitReader(pipe, int64(limit)))
 	_ = pipe.Close() // ends a git that has more to say
-	if err := command.Wait(); err != nil && len(output) < maxGitOutput {
-		return "", fmt.Errorf("git %s failed (%w): %s", args[0], err, strings.TrimSpace(complaint.String()))
+	if err := command.Wait(); err != nil && len(output) < limit {
+		return "", fmt.Errorf("git %s failed (%w): %s", args[0], cmp.Or(ctx.Err(), err), strings.TrimSpace(complaint.String()))
 	}
 	return string(output), nil
+}
+
+func (c gitCall) environment() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return c.nested && slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	return slices.Concat(inherited, c.env, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1"})
+}
+
+// exitStatus returns the status with which git failed, or 0 for any other error.
+func exitStatus(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return 0
+}
+
+// records splits the output of -z, without a last record that was cut short.
+func records(output string) []string {
+	all := strings.Split(output, "\x00")
+	return all[:len(all)-1]
 }

@@ -15,7 +15,8 @@ type Entry struct {
 	fs.DirEntry
 }
 
-// Readable reports whether an entry is a file or a folder that may be read. A link is neither.
+// Readable reports whether an entry is a file or a folder that may be read. A link is neither,
+// and nor is a junction, which Windows reports as irregular. So no walk leaves the workspace.
 func (e Entry) Readable() bool { return e.Withheld == nil && (e.IsDir() || e.Type().IsRegular()) }
 
 // List returns the readable entries of dir, in order.
@@ -52,7 +53,7 @@ func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error)) (
 	}
 	defer func() { _ = folder.Close() }()
 	items, err := read(folder)
-	mayHaveRules := err != nil || slices.ContainsFunc(items, func(item fs.DirEntry) bool { return isIgnoreFile(item.Name()) })
+	mayHaveRules := err != nil || slices.ContainsFunc(items, func(item fs.DirEntry) bool { return bringsRules(item.Name()) })
 	rules, prefix := v.rulesOf(dir, mayHaveRules), strings.TrimPrefix(dir+"/", "./")
 	entries := make([]Entry, len(items))
 	for i, item := range items {

@@ -98,7 +98,7 @@ func TestReadsStayInsideAndAwayFromSecrets(t *testing.T) {
 }
 
 func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
-	w := Make(t, "-- a.txt --\none\n-- .env --\nA=1\n-- .gitattributes --\n*.txt filter=mark diff=mark\n")
+	w := Make(t, "-- a.txt --\none\n-- b.md --\none\n-- .env --\nA=1\n-- .gitattributes --\n*.txt diff=mark\n*.md filter=mark\n")
 	w.Git("init", "-q", "-b", "trunk")
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "first")
@@ -107,6 +107,7 @@ func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
 	}
 	w.Write("a.txt", "two\n")
 	w.Write(".env", "A=2\n")
+	w.Write("b.md", "two\n")
 	w.Write("new.txt", "")
 
 	changed, err := w.View().Changes(t.Context())
@@ -114,8 +115,11 @@ func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
 	Equal(t, append(changed, w.View().Branch()), []string{"a.txt", "new.txt", "trunk"})
 	diff, err := w.View().Diff(t.Context(), "")
 	OK(t, err)
-	before, after, err := w.View().Texts(t.Context(), diff.Files[0])
+	texts, err := w.View().Texts(t.Context(), diff.Files[0])
 	OK(t, err)
-	Equal(t, append(diff.Withheld, before, after), []string{".env", "one\n", "two\n"})
+	Equal(t, append(diff.Withheld, texts.Before, texts.After), []string{".env", "one\n", "two\n"})
+	Equal(t, w.View().Tracked("a.txt", false), true)
+	_, err = w.View().Diff(t.Context(), ":a.txt")
+	Contains(t, err, "git knows no commit")
 	Equal(t, w.View().IsFile("marker"), false)
 }

@@ -9,23 +9,16 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxFileBytes is the size past which a file on disk is not read.
 const MaxFileBytes = 16 << 20
 
-// ErrBinary is returned for a file that is not text.
-var ErrBinary = errors.New("it is a binary file")
-
-// Decode turns a file as people save it into UTF-8 with no byte-order mark and "\n" line endings.
-func Decode(raw string) string {
-	// The decoder replaces what it cannot read, so it has no error to give.
-	text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
+// The reasons for which a file has no text to give.
+var (
+	ErrBinary   = errors.New("it is a binary file")
+	ErrTooLarge = fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
+)
 
 // ReadText reads and decodes a regular file. Pipes and devices are refused, since they can block.
 func ReadText(path string) (string, error) { return readAgain(path, "") }
@@ -47,7 +40,7 @@ func readAgain(path, last string) (string, error) {
 
 func asText(raw string) (string, error) {
 	text := Decode(raw)
-	if strings.IndexByte(text[:min(len(text), 8000)], 0) >= 0 {
+	if strings.IndexByte(text[:min(len(text), binaryProbe)], 0) >= 0 {
 		return "", ErrBinary
 	}
 	return text, nil
@@ -59,7 +52,7 @@ func readInto(raw *bytes.Buffer, path string) error {
 	if err != nil {
 		return err
 	} else if size > MaxFileBytes {
-		return fmt.Errorf("it is larger than %d MB", MaxFileBytes>>20)
+		return ErrTooLarge
 	}
 	raw.Grow(int(size) + bytes.MinRead)
 	return fill(raw, path, MaxFileBytes)

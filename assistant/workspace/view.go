@@ -17,9 +17,10 @@ type View struct {
 	Editor
 	Root string // "" when there is no folder, and nothing on disk can be read
 
-	home    string
-	private []pattern
-	folders sync.Map // folder to *folderRules
+	home       string
+	private    []pattern
+	folders    sync.Map // folder to *folderRules
+	unreadable sync.Map // its keys are the messages of IgnoreFileErrors
 }
 
 // ErrOutside is returned for a path, or the target of a link, outside the root.
@@ -27,7 +28,7 @@ var ErrOutside = errors.New("it is outside the workspace")
 
 // NewView opens root. home is the user's home folder, and private holds more patterns to withhold.
 func NewView(editor Editor, root, home string, private []string) *View {
-	return &View{Editor: editor, Root: root, home: home, private: parsePatterns(strings.Join(private, "\n"), "", true)}
+	return &View{Editor: editor, Root: root, home: home, private: parseOwnPatterns(private, "")}
 }
 
 // Abs returns the absolute path of name.

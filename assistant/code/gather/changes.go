@@ -29,6 +29,7 @@ func (g *gatherer) readDiffMention(word string) (m mention, ok bool) {
 		g.notice("@%s was not sent: %v.", word, err)
 		return m, true
 	}
+	g.notices = append(g.notices, changes.Notices()...)
 	return mention{word: word, changes: changes}, true
 }
 
@@ -82,8 +83,8 @@ func (g *gatherer) addAroundChanges(c *Changes) {
 // It returns the changed lines of those in a known language.
 func (g *gatherer) sourcesAfter(c *Changes) map[*index.Source][]extractors.Lines {
 	for name, texts := range c.texts {
-		if now, _ := g.files.Read(name); now != texts[1] { // one that is gone differs
-			g.files.Adopt(name, "", texts[1])
+		if now, _ := g.files.Read(name); now != texts.After { // one that is gone differs
+			g.files.Adopt(name, "", texts.After)
 		}
 	}
 	changed := map[*index.Source][]extractors.Lines{}
@@ -104,7 +105,7 @@ func (g *gatherer) addUsesOfRemoved(c *Changes) {
 		if after == nil {
 			continue
 		}
-		for symbol := range extractors.Parse(after.Language, c.texts[name][0]).All() {
+		for symbol := range extractors.Parse(after.Language, c.texts[name].Before).All() {
 			if symbol.Kind != extractors.Function && symbol.Kind != extractors.Type || symbol.Name == "" || len(after.Named(symbol.Name)) > 0 {
 				continue
 			} else if sought++; sought > maxChangedSymbols {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,9 @@ type Changes struct {
 	workspace.Diff
 	scope   string
 	patches []patch
-	texts   map[string][2]string // by path: before and after, unmasked
+	texts   map[string]workspace.Texts // by path, unmasked
+	unshown []string                   // the files that are only named, each with the reason
+	lossy   []string                   // the files that are not UTF-8
 }
 
 // patch is one file's part of a diff, or a piece of that.
@@ -45,26 +48,46 @@ func ReadChanges(ctx context.Context, files *workspace.View, masker *redact.Mask
 	if err != nil {
 		return nil, err
 	}
-	texts, faults := make([][2]string, len(diff.Files)), make([]error, len(diff.Files))
+	texts, faults := make([]workspace.Texts, len(diff.Files)), make([]error, len(diff.Files))
 	workspace.InParallel(len(diff.Files), func(i int, _ *bytes.Buffer) {
-		if faults[i] = fmt.Errorf("only %d files are read", maxDiffFiles); i < maxDiffFiles {
-			texts[i][0], texts[i][1], faults[i] = files.Texts(ctx, diff.Files[i])
-		}
+		texts[i], faults[i] = readTexts(ctx, files, diff.Files[i], i)
 	})
-	c := &Changes{Diff: diff, scope: scope, texts: map[string][2]string{}}
+	c := &Changes{Diff: diff, scope: scope, texts: map[string]workspace.Texts{}}
 	for i, file := range diff.Files {
-		p := patch{path: file.Path, header: headerOf(file)}
-		if faults[i] == nil && len(texts[i][1]) > maxLineBytes && index.Generated(file.Path, texts[i][1]) {
-			p.header += marker.NotShown("it is generated, or data") + "\n"
-		} else if faults[i] != nil {
-			p.header += marker.NotShown(faults[i].Error()) + "\n"
-		} else {
-			// Whole texts are masked, since a hunk may lack the line that shows a value to be secret.
-			c.texts[file.Path], p.body = texts[i], bodyOf(masker.Mask(texts[i][0]), masker.Mask(texts[i][1]))
-		}
-		c.patches = append(c.patches, p)
+		c.addPatch(file, texts[i], faults[i], masker)
 	}
 	return c, ctx.Err()
+}
+
+// readTexts reads the file at a position in the diff, or says why it is only named.
+func readTexts(ctx context.Context, files *workspace.View, file workspace.FileDiff, position int) (workspace.Texts, error) {
+	if position >= maxDiffFiles {
+		return workspace.Texts{}, fmt.Errorf("only %d files are read", maxDiffFiles)
+	}
+	texts, err := files.Texts(ctx, file)
+	if err == nil && len(texts.After) > maxLineBytes && index.Generated(file.Path, texts.After) {
+		err = errors.New("it is generated, or data")
+	}
+	return texts, err
+}
+
+func (c *Changes) addPatch(file workspace.FileDiff, texts workspace.Texts, fault error, masker *redact.Masker) {
+	p := patch{path: file.Path, header: headerOf(file)}
+	if fault != nil {
+		p.header += marker.NotShown(fault.Error()) + "\n"
+		c.unshown = append(c.unshown, fmt.Sprintf("%s (%v)", file.Path, fault))
+		c.patches = append(c.patches, p)
+		return
+	}
+	// Whole texts are masked, since a hunk may lack the line that shows a value to be secret.
+	c.texts[file.Path], p.body = texts, bodyOf(masker.Mask(texts.Before), masker.Mask(texts.After))
+	if texts.Lossy {
+		p.header += marker.Note(workspace.NotUTF8("It")) + "\n"
+		c.lossy = append(c.lossy, file.Path)
+	} else if len(p.body) == 0 && !texts.SameBytes {
+		p.header += "(only its line endings or its encoding changed)\n"
+	}
+	c.patches = append(c.patches, p)
 }
 
 func headerOf(file workspace.FileDiff) string {
@@ -74,7 +97,11 @@ func headerOf(file workspace.FileDiff) string {
 	} else if file.Gone {
 		to = "/dev/null"
 	}
-	return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
+	header := fmt.Sprintf("--- %s\n+++ %s\n", from, to)
+	if !file.Added && !file.Gone && file.Mode != file.OldMode {
+		header += fmt.Sprintf("(its mode changed from %s to %s)\n", file.OldMode, file.Mode)
+	}
+	return header
 }
 
 func bodyOf(before, after string) (body []bodyLine) {
@@ -130,6 +157,8 @@ func (p patch) changed() (runs []extractors.Lines) {
 // is left evenly. It lists those that were cut.
 func (c *Changes) Fit(limit int) (text string, shortened []string) {
 	cutMark := marker.Cut + "\n"
+	omissions := c.omissions()
+	limit -= tokens.Estimate(omissions)
 	order, sizes := make([]int, len(c.patches)), make([]int, len(c.patches))
 	for i, p := range c.patches {
 		order[i], sizes[i] = i, tokens.Estimate(p.String())
@@ -142,7 +171,7 @@ func (c *Changes) Fit(limit int) (text string, shortened []string) {
 			texts[i], shortened, limit = texts[i]+cutMark, append(shortened, start.path), limit-tokens.Estimate(cutMark)
 		}
 	}
-	return cmp.Or(strings.TrimSuffix(strings.Join(texts, ""), "\n"), "(none)"), shortened
+	return cmp.Or(strings.TrimSuffix(strings.Join(texts, "")+omissions, "\n"), "(none)"), shortened
 }
 
 // Parts divides the changes so that each part costs at most limit. Only a file that is larger
@@ -156,7 +185,7 @@ func (c *Changes) Parts(limit int) (parts []*Changes) {
 				start.body, rest.body = p.body[:min(2, len(p.body))], p.body[min(2, len(p.body)):]
 			}
 			if cost > left || len(parts) == 0 {
-				parts, left = append(parts, &Changes{scope: c.scope, texts: c.texts}), limit
+				parts, left = append(parts, &Changes{Diff: c.Diff, scope: c.scope, texts: c.texts}), limit
 			}
 			last := parts[len(parts)-1]
 			if last.patches, left = append(last.patches, start), left-cost; len(rest.body) == 0 {

@@ -81,7 +81,10 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	} else {
 		g.addUsesOfMentions(mentions)
 	}
-	text := g.render(masker, g.Focus)
+	text := g.render()
+	for _, message := range files.IgnoreFileErrors() {
+		g.notice("Some files were not sent: %s.", message)
+	}
 	if g.Focus != nil {
 		text += g.Focus.pointer(masker)
 	}

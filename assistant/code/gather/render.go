@@ -11,7 +11,7 @@ import (
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
-	"aiserve/assistant/workspace/redact"
+	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -92,7 +92,8 @@ func (p *plan) describe() []slice.Slice {
 }
 
 // render writes the notes, then each file once, with the focus last: nearest to the question.
-func (p *plan) render(masker *redact.Masker, focus *Focus) string {
+func (g *gatherer) render() string {
+	p, focus := g.plan, g.Focus
 	var out strings.Builder
 	var order []*sheet
 	runs, guesses := map[*sheet][]extractors.Lines{}, map[*sheet][]string{}
@@ -115,7 +116,7 @@ func (p *plan) render(masker *redact.Masker, focus *Focus) string {
 		order = append(slices.Delete(order, i, i+1), p.sheet(focus.Source))
 	}
 	for _, sheet := range order {
-		masker.Learn(sheet.Text)
+		g.masker.Learn(sheet.Text)
 		out.WriteString(plain(sheet.Path))
 		if len(sheet.outdated) > 0 {
 			out.WriteString(" (it has changed since you last saw it)")
@@ -123,7 +124,12 @@ func (p *plan) render(masker *redact.Masker, focus *Focus) string {
 		if len(guesses[sheet]) > 0 {
 			fmt.Fprintf(&out, " (a guess, matched by name only: %s)", strings.Join(guesses[sheet], ", "))
 		}
-		fmt.Fprintf(&out, "\n%s\n\n", sheet.render(extractors.Merge(runs[sheet])))
+		code := sheet.render(extractors.Merge(runs[sheet]))
+		if workspace.LossyFile(g.files.Abs(sheet.Path), code) {
+			fmt.Fprintf(&out, " (%s)", workspace.NotUTF8("It"))
+			g.notice("%s", workspace.NotUTF8(sheet.Path))
+		}
+		fmt.Fprintf(&out, "\n%s\n\n", code)
 	}
 	return out.String()
 }

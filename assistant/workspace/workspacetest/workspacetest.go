@@ -93,6 +93,14 @@ func (w *Workspace) Git(args ...string) string {
 	return string(output)
 }
 
+// Commit commits all that is in a folder, even what git ignores. It makes the folder a repository if it is none.
+func (w *Workspace) Commit(dir string) {
+	w.t.Helper()
+	w.Git("-C", w.Path(dir), "init", "-q", "-b", "main")
+	w.Git("-C", w.Path(dir), "add", "--force", ".")
+	w.Git("-C", w.Path(dir), "commit", "-qm", "Save")
+}
+
 // Editor has the root and no open documents.
 func (w *Workspace) Editor() workspace.Editor {
 	return workspace.Editor{Roots: []string{w.Root}, Encoding: workspace.UTF16}
