@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"aiserve/assistant/workspace"
 )
 
 // pattern matches lines. Go's regular expressions are slow, so text is first searched for
@@ -74,7 +76,7 @@ func shortest(needles [][]byte) (length int) {
 
 // mayMatch may spoil text.
 func (p pattern) mayMatch(text []byte) bool {
-	if len(p.needles) == 0 || bytes.HasPrefix(text, []byte("\xff\xfe")) { // UTF-16 is searched once decoded
+	if len(p.needles) == 0 || workspace.IsUTF16(text) { // UTF-16 is searched once decoded
 		return true
 	}
 	if p.anyCase {

@@ -11,6 +11,8 @@ import (
 	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/support/marker"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -42,18 +44,38 @@ func (p *page) add(line string) bool {
 	return true
 }
 
-// lines returns as many of all as fit, and says how many did not.
-func (e Env) lines(all []string, none string) Plan {
-	out := e.page()
+// lines returns as many of all as fit, and says how many did not. The notes follow in any case.
+func (e Env) lines(all []string, none string, notes ...string) Plan {
+	out, footer := e.page(), ""
+	for _, note := range notes {
+		if note != "" {
+			footer += "\n" + marker.Note(note)
+		}
+	}
+	out.left -= tokens.Estimate(footer)
 	for i, line := range all {
 		if !out.add(line) {
-			return Plan{Result: out.String() + marker.MoreLines(len(all)-i)}
+			return Plan{Result: out.String() + marker.MoreLines(len(all)-i) + footer}
 		}
 	}
 	if len(all) == 0 {
-		return Plan{Result: none}
+		return Plan{Result: none + footer}
 	}
-	return Plan{Result: out.String()}
+	return Plan{Result: out.String() + strings.TrimPrefix(footer, "\n")}
+}
+
+// withEncodingNotes tells the model and the user which of the files that a result quotes are not UTF-8.
+func (e Env) withEncodingNotes(plan Plan, names ...string) Plan {
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if workspace.LossyFile(e.Files.Abs(name), plan.Result) {
+			plan.Notices = append(plan.Notices, workspace.NotUTF8(name))
+		}
+	}
+	for _, notice := range plan.Notices {
+		plan.Result = marker.Note(notice) + "\n" + plan.Result
+	}
+	return plan
 }
 
 func (e Env) load(name string) (*index.Source, error) {
@@ -84,7 +106,8 @@ func readFile(_ context.Context, env Env, arguments pathArguments) (Plan, error)
 	if rest := source.LineCount() - next; rest > 0 {
 		out.WriteString(marker.ReadOn(rest, next+1))
 	}
-	return Plan{Result: fmt.Sprintf("%s, lines %d-%d:\n%s", source.Path, first, next, out), Read: map[string]string{source.Path: Digest(source.Text)}}, nil
+	plan := Plan{Result: fmt.Sprintf("%s, lines %d-%d:\n%s", source.Path, first, next, out), Read: map[string]string{source.Path: Digest(source.Text)}}
+	return env.withEncodingNotes(plan, source.Path), nil
 }
 
 func listDir(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
@@ -92,20 +115,35 @@ func listDir(_ context.Context, env Env, arguments pathArguments) (Plan, error) 
 	if err != nil {
 		return Plan{}, err
 	}
-	entries, err := env.Files.List(dir)
+	entries, err := env.Files.Entries(dir)
 	var names []string
+	var skipped index.Skipped
 	for _, entry := range entries {
-		if names = append(names, entry.Path); entry.IsDir() {
-			names[len(names)-1] += "/"
+		switch reason := index.Unreadable(entry); {
+		case reason != nil:
+			skipped.Add(entry.Path, reason)
+		case entry.IsDir():
+			names = append(names, entry.Path+"/")
+		default:
+			names = append(names, entry.Path)
 		}
 	}
-	return env.lines(names, "The folder is empty."), named(dir, err)
+	if len(entries) == 0 {
+		return Plan{Result: "The folder is empty."}, named(dir, err)
+	}
+	return env.lines(names, "The folder holds nothing that can be listed.", skipped.Note("Not listed")), named(dir, err)
 }
 
 func outline(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
 	source, err := env.load(arguments.Path)
 	if err != nil {
 		return Plan{}, err
+	}
+	if source.Language == nil {
+		return Plan{}, fmt.Errorf("%s is in no language that can be outlined: read it instead", source.Path)
+	}
+	if len(source.Text) > extractors.MaxParseBytes {
+		return Plan{}, fmt.Errorf("%s is too large to be outlined: search it instead", source.Path)
 	}
 	var runs []extractors.Lines
 	for symbol := range source.All() {
@@ -117,43 +155,78 @@ func outline(_ context.Context, env Env, arguments pathArguments) (Plan, error) 
 			lines = append(lines, fmt.Sprintf("%d: %s", line+1, source.LineText(line)))
 		}
 	}
-	return env.lines(lines, "No declarations were found."), nil
+	return env.withEncodingNotes(env.lines(lines, "No declarations were found."), source.Path), nil
 }
 
-func (e Env) declarations(symbol string) ([]resolve.Declaration, *resolve.Resolver, error) {
-	const maxNamesakes = 5
-	resolver := resolve.New(e.Files)
-	found := resolver.Named(symbol, maxNamesakes)
-	if len(found) == 0 {
-		return nil, nil, fmt.Errorf("the workspace declares nothing by the name %q", symbol)
+// maxNamesakes is how many declarations of one name are shown.
+const maxNamesakes = 5
+
+// declarations also returns a note on those that it may have left out.
+func (e Env) declarations(ctx context.Context, resolver *resolve.Resolver, symbol string) (found []resolve.Declaration, note string, err error) {
+	found = resolver.Named(symbol, maxNamesakes+1)
+	switch {
+	case len(found) == 0:
+		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q. %s", symbol, e.mentions(ctx, symbol))
+	case len(found) > maxNamesakes:
+		return found[:maxNamesakes], "More declarations have this name: write Type.Name, or use search.", nil
+	case e.Files.Partial():
+		return found, "Some files have not been indexed.", nil
 	}
-	return found, resolver, nil
+	return found, "", nil
 }
 
-func definition(_ context.Context, env Env, arguments symbolArguments) (Plan, error) {
-	found, _, err := env.declarations(arguments.Symbol)
-	var lines []string
+// mentions searches for a symbol's name as text. The index passes over many kinds of file, so
+// that it found nothing does not show that there is nothing.
+func (e Env) mentions(ctx context.Context, symbol string) string {
+	name := symbol[strings.LastIndexAny(symbol, ".:")+1:]
+	p, err := compile(searchArguments{Query: name})
+	if err != nil {
+		return "Write Name or Type.Name."
+	}
+	result := e.find(ctx, p, ".")
+	summary := "No file that was searched holds that text."
+	if files := result.files(); len(files) > 0 {
+		summary = "The text occurs in " + textutil.SomeOf(files) + ": search shows where."
+	} else if result.stopped {
+		summary = "A search for that text ran out of time."
+	}
+	return strings.TrimSpace(summary + " " + result.skipped.Note("Not searched"))
+}
+
+func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, error) {
+	found, note, err := env.declarations(ctx, resolve.New(env.Files), arguments.Symbol)
+	var lines, quoted []string
 	for _, declaration := range found {
 		source := declaration.Source
 		env.Masker.Learn(source.Text)
+		quoted = append(quoted, source.Path)
 		for _, run := range source.Whole(declaration.Symbol) {
 			lines = append(lines, fmt.Sprintf("%s:%d", source.Path, run.First+1))
 			lines = append(lines, strings.Split(source.TextOf(source.SpanOf(run)), "\n")...)
 		}
 	}
-	return env.lines(lines, ""), err
+	return env.withEncodingNotes(env.lines(lines, "", note), quoted...), err
 }
 
-func references(_ context.Context, env Env, arguments symbolArguments) (Plan, error) {
+func references(ctx context.Context, env Env, arguments symbolArguments) (Plan, error) {
 	const most = 40
-	found, resolver, err := env.declarations(arguments.Symbol)
-	var lines []string
+	resolver := resolve.New(env.Files)
+	found, note, err := env.declarations(ctx, resolver, arguments.Symbol)
+	if err != nil {
+		return Plan{}, err
+	}
+	var lines, quoted []string
 	for _, declaration := range found {
 		lines = append(lines, fmt.Sprintf("The nearest uses of %s (%s), one for each declaration; search finds every mention:", declaration.FullName(), declaration.Source.Path))
 		for _, call := range slices.Concat(resolver.Callers(declaration, false, most), resolver.Callers(declaration, true, most)) {
 			line := call.Source.Line(call.At.Start)
 			lines = append(lines, fmt.Sprintf("%s:%d: %s", call.Source.Path, line+1, strings.TrimSpace(call.Source.LineText(line))))
+			quoted = append(quoted, call.Source.Path)
 		}
 	}
-	return env.lines(lines, ""), err
+	coverage := "Not checked: withheld, generated and very large files, other languages, dependencies, and untracked hidden folders."
+	if len(quoted) == 0 {
+		coverage = "No use could be confirmed. " + env.mentions(ctx, arguments.Symbol)
+	}
+	return env.withEncodingNotes(env.lines(lines, "", note, coverage), quoted...), nil
 }

@@ -3,13 +3,16 @@ package tool
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/code/index"
@@ -38,40 +41,91 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
-	var mu sync.Mutex
-	found, total, deadline := map[string][]string{}, atomic.Int64{}, time.Now().Add(maxSearchTime)
-	enough := func() bool { return total.Load() >= maxHits || ctx.Err() != nil || time.Now().After(deadline) }
-	examine := func(name string) {
-		hits := p.hits(env, name)
-		total.Add(int64(len(hits)))
-		mu.Lock()
-		defer mu.Unlock()
-		found[name] = hits
+	if !env.Files.IsFile(under) && !env.Files.IsFolder(under) {
+		return Plan{}, named(under, fs.ErrNotExist)
 	}
-	for _, name := range append(env.Files.OpenFiles(), under) {
-		if under == "." || name == under || strings.HasPrefix(name, under+"/") {
+	result := env.find(ctx, p, under)
+	var hits []string
+	for _, name := range result.files() {
+		hits = append(hits, result.hits[name]...)
+	}
+	plan := env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i).", result.notes()...)
+	return env.withEncodingNotes(plan, result.files()...), nil
+}
+
+// searchResult is what a search found, and what it did not look at.
+type searchResult struct {
+	mu      sync.Mutex
+	hits    map[string][]string // by file
+	total   atomic.Int64
+	skipped index.Skipped
+	stopped bool
+}
+
+func (r *searchResult) files() []string { return slices.Sorted(maps.Keys(r.hits)) }
+
+func (r *searchResult) notes() (notes []string) {
+	if r.stopped {
+		notes = append(notes, "the search stopped here: narrow it")
+	}
+	if note := r.skipped.Note("Not searched"); note != "" {
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+var errOtherEncoding = errors.New("it is not UTF-8, so only its ASCII text can match")
+
+// find searches a file, or all that is under a folder. Open buffers stand in for their files.
+func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
+	result, deadline := &searchResult{hits: map[string][]string{}}, time.Now().Add(maxSearchTime)
+	enough := func() bool { return result.total.Load() >= maxHits || ctx.Err() != nil || time.Now().After(deadline) }
+	beyondASCII := strings.ContainsFunc(p.String(), func(r rune) bool { return r >= utf8.RuneSelf })
+	examine := func(name string) {
+		text, err := e.Files.Read(name)
+		if err != nil {
+			result.skipped.Add(name, err)
+		} else if beyondASCII && workspace.LossyFile(e.Files.Abs(name), text) {
+			result.skipped.Add(name, errOtherEncoding)
+		}
+		if hits := p.hits(e, name, text); len(hits) > 0 {
+			result.total.Add(int64(len(hits)))
+			result.mu.Lock()
+			defer result.mu.Unlock()
+			result.hits[name] = hits
+		}
+	}
+	if e.Files.IsFile(under) {
+		examine(under)
+		return result
+	}
+	open := e.Files.OpenFiles()
+	for _, name := range open {
+		if under == "." || strings.HasPrefix(name, under+"/") {
 			examine(name)
 		}
 	}
-	for entries := range index.Walk(env.Files.View, under, enough) {
+	for entries := range index.WalkReporting(e.Files.View, under, enough, result.skipped.Add) {
 		workspace.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
-			if !enough() && env.Files.Skim(raw, entries[i].Path) == nil && p.mayMatch(raw.Bytes()) {
-				examine(entries[i].Path)
+			name := entries[i].Path
+			if enough() || slices.Contains(open, name) {
+				return
+			}
+			switch err := e.Files.Skim(raw, name); {
+			case err != nil:
+				result.skipped.Add(name, err)
+			case workspace.IsBinary(raw.Bytes()):
+				result.skipped.Add(name, workspace.ErrBinary)
+			case raw.Len() == workspace.MaxFileBytes || beyondASCII && !utf8.Valid(raw.Bytes()) || p.mayMatch(raw.Bytes()):
+				examine(name)
 			}
 		})
 	}
-	var hits []string
-	for _, name := range slices.Sorted(maps.Keys(found)) {
-		hits = append(hits, found[name]...)
-	}
-	if enough() {
-		hits = append(hits, marker.Note("the search stopped here: narrow it"))
-	}
-	return env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i)."), nil
+	result.stopped = enough()
+	return result
 }
 
-func (p pattern) hits(env Env, name string) (hits []string) {
-	text, _ := env.Files.Read(name) // what cannot be read has no lines
+func (p pattern) hits(env Env, name, text string) (hits []string) {
 	env.Masker.Learn(text)
 	var scratch []byte
 	number := 0

@@ -35,8 +35,9 @@ type Env struct {
 
 // Plan is a result, or one effect.
 type Plan struct {
-	Result string
-	Read   map[string]string // a digest of each file that the result shows
+	Result  string
+	Read    map[string]string // a digest of each file that the result shows
+	Notices []string          // for the user
 
 	Edit    edit.Set
 	Shell   *Shell

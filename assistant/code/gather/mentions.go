@@ -188,14 +188,23 @@ func (g *gatherer) addFolder(name string, limit int) {
 	g.files.CatchUp()
 	files := slices.Clone(index.Under(g.files.Files(), dir))
 	floor := g.left - limit
-	g.addNote(dir+"/", mentioned, "The files in "+dir+"/", g.treeOf(files, dir, limit/4), limit/4)
+	tree := g.treeOf(files, dir, limit/4)
+	if note := index.SkippedUnder(g.ctx, g.files.View, dir).Note("Left out of " + dir + "/"); note != "" {
+		tree += "\n" + note
+		g.notice("%s", note)
+	}
+	g.addNote(dir+"/", mentioned, "The files in "+dir+"/", tree, limit/3)
 
 	const maxShown = 24
+	total := len(files)
 	files = slices.DeleteFunc(files, func(f *index.File) bool { return !f.IsText() })
 	slices.SortStableFunc(files, func(a, b *index.File) int {
 		return cmp.Or(cmp.Compare(index.Prominence(b), index.Prominence(a)), strings.Count(a.Path, "/")-strings.Count(b.Path, "/"))
 	})
 	files = files[:min(len(files), maxShown)]
+	if len(files) < total {
+		g.notice("Of the %d files in @%s, %d at most were sent. The others are only listed.", total, name, len(files))
+	}
 	for i, file := range files {
 		source, err := g.files.Load(file.Path)
 		if err != nil {

@@ -23,7 +23,7 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 	terms, candidates := rank(s.Files(), stems, candidatesPerPlace*limit)
 	var doubtful []*File
 	for _, file := range candidates {
-		text, _ := s.Read(file.Path)
+		text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path))
 		text = strings.ToLower(text)
 		if slices.ContainsFunc(stems, func(stem string) bool {
 			return file.words.has(probeOf(hash(stem), inName)) && !strings.Contains(text, stem)

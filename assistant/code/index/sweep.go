@@ -60,6 +60,7 @@ type subfolder struct {
 const earlyScans = 2000
 
 func (s *sweep) run(ctx context.Context, old *listing) *listing {
+	s.view.Tracked(".", true) // git is asked once for each change of its index, which must not count as the cost of a sweep
 	s.started = time.Now()
 	if s.room.Store(maxFiles); s.view.HoldsHome() {
 		s.room.Store(maxHomeFiles)
@@ -144,7 +145,7 @@ func (s *sweep) visit(at subfolder) (work []unscanned, below []subfolder) {
 
 func (s *sweep) list(dir string, into *folder) (work []unscanned, below []subfolder) {
 	entries, _ := s.view.EntriesWithInfo(dir) // an unreadable folder is an empty one
-	entries = usersOwn(dir, entries)
+	entries = usersOwn(s.view, ".", dir, entries, func(string, error) {})
 	if room := int(max(s.room.Load(), 0)); len(entries) > room {
 		entries = entries[:room]
 		s.partial.Store(true)
