@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"aiserve/assistant"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/console"
 )
@@ -75,6 +76,10 @@ func textOf(raw []byte, err error) (string, error) {
 		return "", fmt.Errorf("standard input may hold %d MB at most", workspace.MaxFileBytes>>20)
 	case strings.Contains(text, "\x00"):
 		return "", errors.New("standard input is not text")
+	case workspace.Lossy(string(raw)):
+		notice := workspace.NotUTF8("Standard input")
+		log.Print(notice)
+		text = strings.TrimSuffix(text, "\n") + "\n" + marker.Note(notice) + "\n"
 	}
 	return text, nil
 }

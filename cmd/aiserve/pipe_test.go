@@ -24,6 +24,10 @@ func TestStandardInputIsContextOrElseTheQuestion(t *testing.T) {
 	s.input = "what is it?\n"
 	s.run(0, "ask", "cart.go:4")
 	Contains(t, s.model.Last().Question(), "line 4", "what is it?")
+	s.input = "Gr\xf6\xdfe\n"
+	_, notices := s.run(0, "ask", "why?")
+	Contains(t, notices, "Standard input is not UTF-8")
+	Contains(t, s.model.Last().Question(), "Standard input is not UTF-8")
 
 	for input, want := range map[string]string{"\x00\x01": "not text", strings.Repeat("a", 16<<20+1): "16 MB at most"} {
 		s.input = input
