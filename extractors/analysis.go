@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Analysis is what a close reading of part of a file found.
+// Analysis is the result of reading every node in a part of a file.
 type Analysis struct {
 	Uses    []Use     // in the order of the text
-	Returns []*Expr   // what the function gives back
-	Fields  []*Symbol // what it assigns on the enclosing type
-	nesting []level
+	Returns []*Expr   // the values that the function returns
+	Fields  []*Symbol // the fields of the enclosing type that it assigns
+	nesting []nestedNode
 }
 
 // Use is one mention of something that is not a local variable.
@@ -20,8 +20,8 @@ type Use struct {
 	Expr *Expr
 }
 
-// level is a syntax node of several lines, with its children.
-type level struct {
+// nestedNode is a syntax node of several lines, with its children.
+type nestedNode struct {
 	Span
 	parts []Span
 }
@@ -35,11 +35,11 @@ func (f *File) Analyze(span Span) *Analysis {
 	if cached, ok := f.analyses.Load(span); ok {
 		return cached.(*Analysis)
 	}
-	before, after := f.surroundings(span, parent)
+	before, after := f.parseContext(span, parent)
 	r := newReader(f.Language, span)
 	f.Language.parse(before+f.Text[span.Start:span.End]+after, span.Start-len(before), func(root *node) {
 		r.readMembers(root)
-		r.noteNesting(root, 0)
+		r.recordNesting(root, 0)
 	})
 	analysis := r.analysis
 	for _, field := range analysis.Fields {
@@ -69,9 +69,9 @@ func (f *File) unitAround(span Span) (unit Span, parent *Symbol) {
 	return unit, nil
 }
 
-// surroundings is the least text that must stand around span for it to parse as it does in
+// parseContext is the least text that must stand around span for it to parse as it does in
 // the file: the opening and closing of each parent, with none of their other members.
-func (f *File) surroundings(span Span, parent *Symbol) (before, after string) {
+func (f *File) parseContext(span Span, parent *Symbol) (before, after string) {
 	before = f.indentAt(span.Start)
 	for ; parent != nil; parent = parent.Parent {
 		if parent.headerEnd <= parent.Start {
@@ -95,9 +95,9 @@ func (f *File) indentAt(offset int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// noteNesting records, outermost first, the nodes of several lines that a cut may open up.
-func (r *reader) noteNesting(n *node, depth int) {
-	if depth >= maxDepth || !r.deep(n) || !strings.Contains(n.text(), "\n") {
+// recordNesting records the multi-line nodes that Cut may show in part, outermost first.
+func (r *reader) recordNesting(n *node, depth int) {
+	if depth >= maxDepth || !r.inSpan(n) || !strings.Contains(n.text(), "\n") {
 		return
 	}
 	if r.span.Contains(n.Span) || depth == 0 {
@@ -107,17 +107,17 @@ func (r *reader) noteNesting(n *node, depth int) {
 				parts = append(parts, kid.Span)
 			}
 		}
-		r.analysis.nesting = append(r.analysis.nesting, level{Span{max(n.Start, r.span.Start), min(n.End, r.span.End)}, parts})
+		r.analysis.nesting = append(r.analysis.nesting, nestedNode{Span{max(n.Start, r.span.Start), min(n.End, r.span.End)}, parts})
 	}
 	for _, kid := range n.children() {
-		r.noteNesting(kid, depth+1)
+		r.recordNesting(kid, depth+1)
 	}
 }
 
 // Declares reports whether code, standing where symbol does, is a declaration of that symbol
 // and of nothing else, and whether it has a comment above it.
 func (f *File) Declares(code string, symbol *Symbol) (commented, declares bool) {
-	before, after := f.surroundings(symbol.Span, symbol.Parent)
+	before, after := f.parseContext(symbol.Span, symbol.Parent)
 	indent := f.indentAt(symbol.Start)
 	text := before + strings.ReplaceAll(strings.TrimSpace(code), "\n", "\n"+indent) + after
 	placed := Parse(f.Language, text)

@@ -2,9 +2,10 @@ package extractors
 
 import "slices"
 
-// Cut picks the part of whole that is nearest to want and costs at most budget. It opens up
-// only the statements that hold want, keeps the first and last line of each, and takes the
-// others whole or not at all. Plain text is cut by lines. The line where want starts is
+// Cut picks the part of whole that is nearest to want and costs at most budget. Only the
+// statements that contain want are shown in part, each with its first and last line. Any other
+// statement is taken whole or not at all.
+// Plain text is cut by lines. The line where want starts is
 // always included.
 func (f *File) Cut(whole, want Lines, budget int, cost func(line int) int) []Lines {
 	c := cutter{budget: budget, cost: cost, taken: map[int]bool{}}
@@ -12,7 +13,7 @@ func (f *File) Cut(whole, want Lines, budget int, cost func(line int) int) []Lin
 	c.taken[want.First] = true
 
 	anchor := f.Trim(f.SpanOf(Lines{want.First, want.First}))
-	var path []level
+	var path []nestedNode
 	for _, each := range f.Analyze(f.Trim(f.SpanOf(whole))).nesting {
 		if each.Contains(anchor) {
 			path = append(path, each)
@@ -20,7 +21,8 @@ func (f *File) Cut(whole, want Lines, budget int, cost func(line int) int) []Lin
 	}
 	for _, each := range path {
 		// A block with no braces starts and ends with its statements, which must not be halved.
-		if lines := f.LinesOf(each.Span); len(each.parts) > 0 && each.parts[0].Start > each.Start {
+		if len(each.parts) > 0 && each.parts[0].Start > each.Start {
+			lines := f.LinesOf(each.Span)
 			c.take(Lines{lines.First, lines.First})
 			if f.LinesOf(each.parts[len(each.parts)-1]).Last < lines.Last {
 				c.take(Lines{lines.Last, lines.Last})
@@ -28,7 +30,7 @@ func (f *File) Cut(whole, want Lines, budget int, cost func(line int) int) []Lin
 		}
 	}
 	for _, each := range slices.Backward(path) {
-		if !c.spread(f.units(each), want) {
+		if !c.expand(f.units(each), want) {
 			return c.lines()
 		}
 	}
@@ -36,12 +38,12 @@ func (f *File) Cut(whole, want Lines, budget int, cost func(line int) int) []Lin
 	for line := max(whole.First, want.First-budget); line <= min(whole.Last, want.First+budget); line++ {
 		single = append(single, Lines{line, line})
 	}
-	c.spread(single, want)
+	c.expand(single, want)
 	return c.lines()
 }
 
 // units divides a node's lines among its children. Comments go with the child below them.
-func (f *File) units(node level) (units []Lines) {
+func (f *File) units(node nestedNode) (units []Lines) {
 	next := f.Line(node.Start)
 	for _, part := range node.parts {
 		lines := f.LinesOf(part)
@@ -55,14 +57,15 @@ func (f *File) units(node level) (units []Lines) {
 	return units
 }
 
+// cutter collects lines until its budget is spent.
 type cutter struct {
 	budget int
 	cost   func(line int) int
 	taken  map[int]bool
 }
 
-// spread takes the units in want, then those on either side in turn. It reports whether all fitted.
-func (c *cutter) spread(units []Lines, want Lines) bool {
+// expand takes the units in want, then those on either side in turn. It reports whether all fitted.
+func (c *cutter) expand(units []Lines, want Lines) bool {
 	down := slices.IndexFunc(units, func(unit Lines) bool { return unit.Last >= want.First })
 	if down < 0 {
 		down = len(units)
@@ -84,16 +87,16 @@ func (c *cutter) spread(units []Lines, want Lines) bool {
 }
 
 func (c *cutter) take(lines Lines) bool {
-	price := 0
-	for line := lines.First; line <= lines.Last && price <= c.budget; line++ {
+	total := 0
+	for line := lines.First; line <= lines.Last && total <= c.budget; line++ {
 		if !c.taken[line] {
-			price += c.cost(line)
+			total += c.cost(line)
 		}
 	}
-	if price > c.budget {
+	if total > c.budget {
 		return false
 	}
-	c.budget -= price
+	c.budget -= total
 	for line := lines.First; line <= lines.Last; line++ {
 		c.taken[line] = true
 	}

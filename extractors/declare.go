@@ -17,7 +17,8 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	symbol := &Symbol{Span: n.Span, Kind: rule.kind, Open: rule.open}
 	shape := &Expr{Op: Shape, Symbol: symbol}
 	if len(names) == 0 && !rule.inline {
-		if r.fill(symbol, n, rule); rule.base && r.holder != nil {
+		r.readDeclaration(symbol, n, rule)
+		if rule.base && r.holder != nil {
 			r.holder.Bases = append(r.holder.Bases, shape)
 		}
 		return shape
@@ -32,7 +33,7 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	if n.exported {
 		r.imports = append(r.imports, Import{Span{n.Start, n.Start}, Default, dotted(symbol.Name), Outwards})
 	}
-	r.fill(symbol, n, rule)
+	r.readDeclaration(symbol, n, rule)
 	return shape
 }
 
@@ -44,7 +45,7 @@ func (r *reader) declaredName(n *node, kind Kind) (owner, name string) {
 	for pattern, ok := r.language.patterns[n.kind]; ok && n.one(pattern.inner) != nil; pattern, ok = r.language.patterns[n.kind] {
 		n = n.one(pattern.inner)
 	}
-	n.done = true
+	n.visited = true
 	if kind == Namespace {
 		return "", strings.Trim(dottedText(n), `"'`)
 	}
@@ -64,10 +65,10 @@ func ownerAndName(text string) (owner, name string) {
 	return owner, parts[len(parts)-1]
 }
 
-// fill reads the parts of a function or type.
-func (r *reader) fill(symbol *Symbol, n *node, rule rule) {
+// readDeclaration reads the parts of a function or type.
+func (r *reader) readDeclaration(symbol *Symbol, n *node, rule rule) {
 	if symbol.Kind == Function {
-		r.fillFunction(symbol, n, rule)
+		r.readFunction(symbol, n, rule)
 		return
 	}
 	symbol.Generics = append(symbol.Generics, r.readGenerics(n, rule)...)
@@ -75,10 +76,10 @@ func (r *reader) fill(symbol *Symbol, n *node, rule rule) {
 	if value := n.one(rule.value); value != nil && !r.adopt(symbol, value) {
 		r.asLocal(func() { symbol.Type = r.read(value) })
 	}
-	r.within(symbol, func() {
+	r.withHolder(symbol, func() {
 		r.readAll(n.all(rule.params))
 		if body := n.one(rule.body); body != nil {
-			symbol.headerEnd, body.done = headerEnd(body), true
+			symbol.headerEnd, body.visited = headerEnd(body), true
 			r.readMembers(body)
 		}
 	})
@@ -86,13 +87,13 @@ func (r *reader) fill(symbol *Symbol, n *node, rule rule) {
 
 func (r *reader) readGenerics(n *node, rule rule) (names []string) {
 	for _, parameter := range n.all(rule.generics) {
-		parameter.done = true
-		names = append(names, bare(parameter))
+		parameter.visited = true
+		names = append(names, bareName(parameter))
 	}
 	return names
 }
 
-func (r *reader) fillFunction(symbol *Symbol, n *node, rule rule) {
+func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 	defer r.openScope()()
 	r.functions = append(r.functions, symbol)
 	defer func() { r.functions = r.functions[:len(r.functions)-1] }()
@@ -117,8 +118,8 @@ func (r *reader) fillFunction(symbol *Symbol, n *node, rule rule) {
 		if body != nil {
 			symbol.headerEnd = headerEnd(body)
 		}
-		if body != nil && r.deep(n) && r.language.forms[body.kind] != nil {
-			r.returned(body) // an expression as the whole body
+		if body != nil && r.inSpan(n) && r.language.forms[body.kind] != nil {
+			r.addReturn(body) // an expression as the whole body
 			symbol.Type = cmp.Or(symbol.Type, body.expr)
 		}
 		r.readRest(n)
@@ -146,7 +147,7 @@ func (r *reader) readParameter(n *node, expected *Expr) []*Expr {
 func (r *reader) adopt(symbol *Symbol, n *node) bool {
 	rule, ok := r.language.rules[n.kind]
 	switch {
-	case !ok || n.done || rule.kind == Variable:
+	case !ok || n.visited || rule.kind == Variable:
 		return false
 	case rule.kind == Function && symbol.Kind == Type:
 		return false
@@ -155,11 +156,11 @@ func (r *reader) adopt(symbol *Symbol, n *node) bool {
 	case rule.kind == Function || rule.name != "":
 		symbol.Kind = rule.kind
 	}
-	n.done, n.expr, symbol.Open = true, &Expr{Op: Shape, Symbol: symbol}, rule.open
+	n.visited, n.expr, symbol.Open = true, &Expr{Op: Shape, Symbol: symbol}, rule.open
 	for _, own := range n.all(rule.name) {
-		own.done = true
+		own.visited = true
 	}
-	r.fill(symbol, n, rule)
+	r.readDeclaration(symbol, n, rule)
 	return true
 }
 
@@ -171,7 +172,7 @@ func (r *reader) add(symbol *Symbol, n *node) {
 	grouped := false
 	for ; n.parent != nil && r.language.wrappers[n.parent.kind]; n = n.parent {
 		symbol.Exported = symbol.Exported || n.parent.kind == "export_statement"
-		if grouped = grouped || hasTwin(n); grouped {
+		if grouped = grouped || hasSiblingOfSameKind(n); grouped {
 			symbol.group = symbol.Start - n.parent.Start
 		} else {
 			symbol.Span = n.parent.Span
@@ -186,8 +187,8 @@ func (r *reader) add(symbol *Symbol, n *node) {
 	r.holder.Members = append(r.holder.Members, symbol)
 }
 
-func hasTwin(n *node) bool {
-	siblings := n.parent.kids
+func hasSiblingOfSameKind(n *node) bool {
+	siblings := n.parent.cachedChildren
 	return n.index > 0 && siblings[n.index-1].kind == n.kind || n.index+1 < len(siblings) && siblings[n.index+1].kind == n.kind
 }
 

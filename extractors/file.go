@@ -22,10 +22,9 @@ type File struct {
 	Imports   []Import
 	Broken    bool // it has syntax errors
 
-	namespaceAt int
-	statements  []Span // top-level, for finding what an edit touched
-
-	damage []Span // those of them that hold errors
+	namespaceAt int    // the offset of the package clause
+	statements  []Span // the top-level statements, for finding what an edit touched
+	errorSpans  []Span // the top-level statements that contain syntax errors
 
 	lines    lazy[[]int]
 	names    lazy[map[string][]*Symbol]
@@ -62,7 +61,7 @@ type Symbol struct {
 	Kind     Kind
 	Owner    string // the type that it belongs to, when it is declared outside that type
 	Open     bool   // its members are visible without naming it
-	Exported bool   // it is marked as such
+	Exported bool   // it has an export keyword
 	Parent   *Symbol
 	Members  []*Symbol
 
@@ -107,7 +106,7 @@ func Parse(language *Language, text string) *File {
 		return &File{Text: text}
 	}
 	if file.Broken {
-		file.recover()
+		file.recoverDeclarations()
 	}
 	return file
 }
@@ -115,14 +114,14 @@ func Parse(language *Language, text string) *File {
 // outline fills f from source, whose first byte stands at offset in f.Text.
 func (f *File) outline(source string, offset int) bool {
 	return f.Language.parse(source, offset, func(root *node) {
-		r := newReader(f.Language, nowhere)
+		r := newReader(f.Language, outlineOnly)
 		r.readMembers(root)
 		f.Symbols, f.Imports, f.Broken = r.top.Members, r.imports, root.raw.HasError()
 		f.Namespace, f.namespaceAt = r.namespace, r.namespaceAt
 		for _, statement := range root.children() {
 			f.statements = append(f.statements, statement.Span)
 			if f.Broken && (root.raw.IsError() || statement.raw != nil && statement.raw.HasError()) {
-				f.damage = append(f.damage, statement.Span)
+				f.errorSpans = append(f.errorSpans, statement.Span)
 			}
 		}
 	})
@@ -186,7 +185,7 @@ func (f *File) holder(symbols []*Symbol, span Span) *Symbol {
 		return nil
 	}
 	if parent := byLine.Parent; parent != nil && f.Line(parent.Start) == f.Line(byLine.Start) {
-		return nil // on a parent's own line, the parent is meant
+		return nil // a position on the parent's first line belongs to the parent
 	}
 	return byLine
 }

@@ -8,7 +8,7 @@ type form func(r *reader, n *node) *Expr
 
 // name is an identifier.
 func name(r *reader, n *node) *Expr {
-	text := bare(n)
+	text := bareName(n)
 	if bound, ok := r.lookup(text); ok {
 		if bound.imported {
 			r.use(bound.expr, n)
@@ -16,9 +16,9 @@ func name(r *reader, n *node) *Expr {
 		return bound.expr
 	}
 	switch {
-	case r.language.selves[text]:
+	case r.language.selfNames[text]:
 		return &Expr{Op: Self}
-	case r.language.supers[text]:
+	case r.language.superNames[text]:
 		return &Expr{Op: Super}
 	}
 	free := &Expr{Op: Name, Name: text}
@@ -40,16 +40,16 @@ func member(object, property string) form {
 		for label.one("name|#identifier") != nil { // past type arguments
 			label = label.one("name|#identifier")
 		}
-		label.done = true
-		return r.use(memberOf(r.read(x), bare(label)), label)
+		label.visited = true
+		return r.use(memberOf(r.read(x), bareName(label)), label)
 	}
 }
 
 // ownField is a field written with no object, like Ruby's @total.
-func ownField(r *reader, n *node) *Expr { return r.use(memberOf(&Expr{Op: Self}, bare(n)), n) }
+func ownField(r *reader, n *node) *Expr { return r.use(memberOf(&Expr{Op: Self}, bareName(n)), n) }
 
-// same has the value of any node that path selects.
-func same(path string) form {
+// valueOf is an expression whose value is that of any node that path selects.
+func valueOf(path string) form {
 	return func(r *reader, n *node) *Expr {
 		choices := n.all(path)
 		for _, choice := range choices {
@@ -59,13 +59,13 @@ func same(path string) form {
 	}
 }
 
-// of applies an operation to what path selects.
-func of(op Op, path string) form {
+// unary applies an operation to what path selects.
+func unary(op Op, path string) form {
 	return func(r *reader, n *node) *Expr { return apply(op, r.read(n.one(path))) }
 }
 
-// several gathers what path selects under one operation.
-func several(op Op, path string) form {
+// variadicForm gathers what path selects under one operation.
+func variadicForm(op Op, path string) form {
 	return func(r *reader, n *node) *Expr {
 		args := r.readAll(n.all(path))
 		if op == Tuple && len(args) == 1 {
@@ -79,8 +79,8 @@ func several(op Op, path string) form {
 func call(callee form, arguments string) form {
 	return func(r *reader, n *node) *Expr {
 		function := callee(r, n)
-		passes := function != nil && function.Op == Name && r.language.transparent[function.Name]
-		if !passes && !r.deep(n) {
+		isTransparent := function != nil && function.Op == Name && r.language.transparent[function.Name]
+		if !isTransparent && !r.inSpan(n) {
 			return apply(Call, function)
 		}
 		args := n.all(arguments)
@@ -89,9 +89,9 @@ func call(callee form, arguments string) form {
 		}
 		if guard := function.LastName(); r.language.guards && strings.HasPrefix(guard, "is") && len(args) == 1 {
 			r.read(args[0])
-			r.widen(bare(args[0]), apply(Call, function))
+			r.widen(bareName(args[0]), apply(Call, function))
 		}
-		if passes && len(args) > 0 {
+		if isTransparent && len(args) > 0 {
 			return apply(Instance, r.read(args[0]))
 		}
 		return apply(Call, function)
@@ -119,8 +119,8 @@ func (r *reader) instantiate(x *Expr, args []*Expr) *Expr {
 	return &Expr{Op: Index, X: x, Args: args}
 }
 
-// loads is a call that imports the module at path, like require("x").
-func loads(path string) form {
+// requireCall is a call that imports the module at path, like require("x").
+func requireCall(path string) form {
 	return func(_ *reader, n *node) *Expr { return module(n.one(path).unquoted()) }
 }
 

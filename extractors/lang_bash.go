@@ -20,7 +20,7 @@ func bashSyntax() syntax {
 		},
 		forms:    map[string]form{"command_name variable_name": name},
 		imports:  map[string]func(*node) []Import{"source": includes("argument")},
-		wrappers: words("declaration_command"), holders: words("if_statement else_clause elif_clause"),
+		wrappers: newSet("declaration_command"), containers: newSet("if_statement else_clause elif_clause"),
 		refine: map[string]func(*node){"command": func(n *node) {
 			n.rename(strings.HasPrefix(n.text(), "source ") || strings.HasPrefix(n.text(), ". "), "source")
 		}},

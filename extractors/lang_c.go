@@ -49,12 +49,12 @@ func cSyntax() syntax {
 			"identifier type_identifier namespace_identifier this": name,
 			"field_expression":                member("argument", "field"),
 			"qualified_identifier":            cQualified,
-			"call_expression":                 call(same("function"), "arguments.*"),
+			"call_expression":                 call(valueOf("function"), "arguments.*"),
 			"template_type template_function": index("name", "arguments.*"),
 			"subscript_expression":            index("argument", "index|indices.*"),
-			"new_expression cast_expression compound_literal_expression": of(Instance, "type"),
-			"type_descriptor tag_reference":                              same("type|name"),
-			"pointer_expression parenthesized_expression":                same("$"),
+			"new_expression cast_expression compound_literal_expression": unary(Instance, "type"),
+			"type_descriptor tag_reference":                              valueOf("type|name"),
+			"pointer_expression parenthesized_expression":                valueOf("$"),
 			"string_literal number_literal primitive_type":               literal,
 		},
 		imports: map[string]func(*node) []Import{"preproc_include": includes("path")},
@@ -65,11 +65,11 @@ func cSyntax() syntax {
 		},
 		scopes: map[string]string{"compound_statement for_statement for_range_loop": ""},
 
-		wrappers: words("template_declaration"),
-		holders:  words("preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list"),
-		selves:   words("this"), returns: words("return_statement"),
-		transparent: words("unique_ptr shared_ptr optional make_unique make_shared static_cast dynamic_cast reinterpret_cast"),
-		builtins:    words("std NULL errno assert printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE"),
+		wrappers:   newSet("template_declaration"),
+		containers: newSet("preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list"),
+		selfNames:  newSet("this"), returns: newSet("return_statement"),
+		transparent: newSet("unique_ptr shared_ptr optional make_unique make_shared static_cast dynamic_cast reinterpret_cast"),
+		builtins:    newSet("std NULL errno assert printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE"),
 		methods: map[string]Op{
 			"at front back top": Index, "get value": Same,
 			"size empty begin end push_back emplace_back insert find clear c_str data first second": Literal,
@@ -103,11 +103,12 @@ func cQualified(r *reader, n *node) *Expr {
 			break
 		}
 		args := r.readAll(label.all("arguments.*"))
-		n.done, label.done = true, true
-		if label = label.one("name|@"); x == nil {
-			x = r.use(&Expr{Op: Name, Name: bare(label)}, label)
+		n.visited, label.visited = true, true
+		label = label.one("name|@")
+		if x == nil {
+			x = r.use(&Expr{Op: Name, Name: bareName(label)}, label)
 		} else {
-			x = r.use(memberOf(x, bare(label)), label)
+			x = r.use(memberOf(x, bareName(label)), label)
 		}
 		x, n = r.instantiate(x, args), next
 	}

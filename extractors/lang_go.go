@@ -32,7 +32,7 @@ func golangSyntax() syntax {
 
 			"var_spec const_spec field_declaration":   {name: "name", typ: "type", value: "value.*"},
 			"parameter_declaration":                   {name: "name", typ: "type", local: true},
-			"variadic_parameter_declaration":          {name: "name", typ: "type", listed: true, local: true},
+			"variadic_parameter_declaration":          {name: "name", typ: "type", variadic: true, local: true},
 			"short_var_declaration receive_statement": {name: "left", value: "right", local: true},
 			"range_clause":                            {name: "left", value: "right", each: EachPair, local: true},
 			"type_case":                               {name: "^.alias", typ: "type", local: true},
@@ -42,20 +42,20 @@ func golangSyntax() syntax {
 			"identifier type_identifier package_identifier":    name,
 			"selector_expression":                              member("operand", "field"),
 			"qualified_type":                                   member("package", "name"),
-			"call_expression":                                  call(same("function"), "arguments.*"),
-			"type_conversion_expression":                       of(Call, "type"),
-			"composite_literal type_assertion_expression":      of(Instance, "type"),
+			"call_expression":                                  call(valueOf("function"), "arguments.*"),
+			"type_conversion_expression":                       unary(Call, "type"),
+			"composite_literal type_assertion_expression":      unary(Instance, "type"),
 			"generic_type":                                     index("type", "type_arguments.*"),
 			"index_expression":                                 index("operand", "index"),
-			"slice_type array_type implicit_length_array_type": several(Container, "element"),
-			"map_type":                          several(Container, "key+value"),
-			"channel_type":                      several(Container, "value+value"),
-			"expression_list":                   several(Tuple, "*"),
+			"slice_type array_type implicit_length_array_type": variadicForm(Container, "element"),
+			"map_type":                          variadicForm(Container, "key+value"),
+			"channel_type":                      variadicForm(Container, "value+value"),
+			"expression_list":                   variadicForm(Tuple, "*"),
 			"parameter_list":                    golangResults,
-			"receive":                           of(EachKey, "operand"),
-			"unary_expression slice_expression": same("operand"),
-			"arithmetic":                        same("left+right"),
-			"pointer_type parenthesized_expression parenthesized_type type_elem literal_element": same("*"),
+			"receive":                           unary(EachKey, "operand"),
+			"unary_expression slice_expression": valueOf("operand"),
+			"arithmetic":                        valueOf("left+right"),
+			"pointer_type parenthesized_expression parenthesized_type type_elem literal_element": valueOf("*"),
 			"keyed_element": golangKey,
 			"interpreted_string_literal raw_string_literal int_literal": literal,
 		},
@@ -66,10 +66,10 @@ func golangSyntax() syntax {
 			"type_switch_statement": "initializer+value",
 		},
 		labels:     map[string]string{"type_switch_statement": "alias"},
-		wrappers:   words("type_declaration var_declaration var_spec_list const_declaration"),
-		namespaces: words("package_clause"), returns: words("return_statement"),
-		transparent: words("new make append"),
-		builtins: words(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string
+		wrappers:   newSet("type_declaration var_declaration var_spec_list const_declaration"),
+		namespaces: newSet("package_clause"), returns: newSet("return_statement"),
+		transparent: newSet("new make append"),
+		builtins: newSet(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string
 			uint uint8 uint16 uint32 uint64 uintptr append cap clear close complex copy delete imag len make max min new panic
 			print println real recover _`),
 		methods: map[string]Op{"Error String": Literal},
@@ -98,8 +98,8 @@ func golangResults(r *reader, n *node) *Expr {
 func golangKey(r *reader, n *node) *Expr {
 	if key := n.one("0.#identifier"); key != nil {
 		if _, local := r.lookup(key.text()); !local || golangLiteralType(r, n.parent) != nil {
-			key.done = true
-			r.use(&Expr{Op: Label, X: golangLiteralType(r, n.parent), Name: bare(key)}, key)
+			key.visited = true
+			r.use(&Expr{Op: Label, X: golangLiteralType(r, n.parent), Name: bareName(key)}, key)
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func ecmascriptSyntax() syntax {
 				name: "name|property|key", typ: "type", value: "value",
 			},
 			"enum_member":                           {name: "@"},
-			"shorthand":                             {name: "@", reads: true},
+			"shorthand":                             {name: "@", shorthand: true},
 			"default_export":                        {name: "value", value: "value"},
 			"assignment_expression":                 {name: "left", value: "right", assigns: true, local: true},
 			"export_assignment":                     {name: "left", value: "right"},
@@ -57,21 +57,21 @@ func ecmascriptSyntax() syntax {
 		forms: map[string]form{
 			"identifier type_identifier this super this_type": name,
 			"member_expression nested_type_identifier":        member("object|module", "property|name"),
-			"call_expression":                     call(same("function"), "arguments.*"),
+			"call_expression":                     call(valueOf("function"), "arguments.*"),
 			"new_expression":                      call(index("constructor", "type_arguments.*"), "arguments.*"),
-			"require":                             loads("arguments.0"),
+			"require":                             requireCall("arguments.0"),
 			"generic_type extends_clause":         index("name|value", "type_arguments.*"),
 			"subscript_expression":                index("object", "index"),
-			"type_predicate_annotation":           same("0.type"),
-			"lookup_type":                         of(Index, "0"),
-			"as_expression":                       same("1|0"),
-			"type_assertion":                      same("0.0"),
-			"ternary_expression conditional_type": same("consequence+alternative"),
-			"binary_expression":                   same("left+right"),
-			"array_type array":                    several(Container, "0"),
-			"tuple_type":                          several(Tuple, "*"),
-			"non_null_expression await_expression satisfies_expression type_query readonly_type type_annotation": same("0"),
-			"parenthesized_expression parenthesized_type union_type intersection_type":                           same("*"),
+			"type_predicate_annotation":           valueOf("0.type"),
+			"lookup_type":                         unary(Index, "0"),
+			"as_expression":                       valueOf("1|0"),
+			"type_assertion":                      valueOf("0.0"),
+			"ternary_expression conditional_type": valueOf("consequence+alternative"),
+			"binary_expression":                   valueOf("left+right"),
+			"array_type array":                    variadicForm(Container, "0"),
+			"tuple_type":                          variadicForm(Tuple, "*"),
+			"non_null_expression await_expression satisfies_expression type_query readonly_type type_annotation": valueOf("0"),
+			"parenthesized_expression parenthesized_type union_type intersection_type":                           valueOf("*"),
 			"string template_string number regex predefined_type":                                                literal,
 		},
 		imports: map[string]func(*node) []Import{"import_statement reexport": ecmascriptImports},
@@ -86,10 +86,10 @@ func ecmascriptSyntax() syntax {
 		scopes: map[string]string{"statement_block for_statement for_in_statement catch_clause": ""},
 		labels: map[string]string{"jsx_element": "close_tag", "intrinsic_tag": "name"},
 
-		wrappers: words("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
-		holders:  words("statement_block"),
-		returns:  words("return_statement"), selves: words("this"), supers: words("super"), hoists: true, guards: true,
-		transparent: words("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit"),
+		wrappers:   newSet("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
+		containers: newSet("statement_block"),
+		returns:    newSet("return_statement"), selfNames: newSet("this"), superNames: newSet("super"), hoists: true, guards: true,
+		transparent: newSet("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit"),
 		methods: map[string]Op{
 			"get pop shift find at": Index, "values": Each, "keys": EachKey, "entries": EachPair,
 			"filter slice concat sort reverse splice bind": Same,
@@ -152,7 +152,8 @@ func ecmascriptImports(n *node) (imports []Import) {
 		imports = append(imports, Import{As: Everything, Target: module(source.unquoted())})
 	}
 	for i := range imports {
-		if imports[i].Only = Inwards; n.kind == "reexport" {
+		imports[i].Only = Inwards
+		if n.kind == "reexport" {
 			imports[i].Only = Outwards
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 var luaLanguage = &Language{
 	Name: "lua", Extensions: []string{".lua"}, aliases: []string{"luajit"},
-	hide:  "---", // the grammar parses such comments as annotations, and fails on today's
-	tests: "*_spec", comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
+	misparsed: "---", // the grammar parses such comments as annotations, and fails on current annotation syntax
+	tests:     "*_spec", comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
 }
 
 func luaSyntax() syntax {
@@ -27,15 +27,15 @@ func luaSyntax() syntax {
 		forms: map[string]form{
 			"identifier":    name,
 			"path":          member("0", "1"),
-			"function_call": call(same("0"), "args.*"),
+			"function_call": call(valueOf("0"), "args.*"),
 			"require": func(_ *reader, n *node) *Expr {
 				return module(strings.ReplaceAll(n.one("args.0|args").unquoted(), ".", "/"))
 			},
 			"string number": literal,
 		},
-		scopes:  map[string]string{"for_statement do_statement if_statement while_statement": ""},
-		holders: words("fieldlist"), returns: words("return_statement"), selves: words("self"),
-		transparent: words("setmetatable assert"),
+		scopes:     map[string]string{"for_statement do_statement if_statement while_statement": ""},
+		containers: newSet("fieldlist"), returns: newSet("return_statement"), selfNames: newSet("self"),
+		transparent: newSet("setmetatable assert"),
 		regroup:     luaPaths,
 		refine: map[string]func(*node){
 			"module_return_statement": func(n *node) { n.kind = "default_export" },
@@ -48,7 +48,7 @@ func luaSyntax() syntax {
 // luaPaths nests a.b:c, whose names the grammar lists side by side.
 func luaPaths(n *node) {
 	var kids []*node
-	for _, kid := range n.kids {
+	for _, kid := range n.cachedChildren {
 		if kid.kind == "self_call_colon" || kid.kind == "table_dot" || kid.kind == "table_colon" {
 			continue
 		}
@@ -57,7 +57,7 @@ func luaPaths(n *node) {
 			if gap := strings.TrimSpace(n.tree.source[object.End-n.tree.offset : kid.Start-n.tree.offset]); gap == "." || gap == ":" {
 				kids[last] = &node{
 					Span: Span{object.Start, kid.End}, kind: "path", field: object.field,
-					parent: n, index: last, tree: n.tree, kids: []*node{object, kid}, loaded: true,
+					parent: n, index: last, tree: n.tree, cachedChildren: []*node{object, kid}, loaded: true,
 				}
 				object.rename(object.kind == "function_call" && strings.HasPrefix(object.text(), "require"), "require")
 				continue
@@ -66,5 +66,5 @@ func luaPaths(n *node) {
 		kid.index = len(kids)
 		kids = append(kids, kid)
 	}
-	n.kids = kids
+	n.cachedChildren = kids
 }

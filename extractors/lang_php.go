@@ -37,27 +37,27 @@ func phpSyntax() syntax {
 			"member_access_expression nullsafe_member_access_expression scoped_property_access_expression": member("object|scope", "name"),
 			"class_constant_access_expression":                                              member("0", "$"),
 			"member_call_expression nullsafe_member_call_expression scoped_call_expression": call(member("object|scope", "name"), "arguments.*.$"),
-			"function_call_expression":                                                      call(same("function"), "arguments.*.$"),
-			"object_creation_expression":                                                    of(Instance, "0"),
+			"function_call_expression":                                                      call(valueOf("function"), "arguments.*.$"),
+			"object_creation_expression":                                                    unary(Instance, "0"),
 			"subscript_expression":                                                          index("0", "1"),
-			"named_type optional_type union_type type_list parenthesized_expression":        same("*"),
+			"named_type optional_type union_type type_list parenthesized_expression":        valueOf("*"),
 			"string encapsed_string integer primitive_type":                                 literal,
 		},
 		imports:  map[string]func(*node) []Import{"namespace_use_declaration": phpUse},
 		patterns: map[string]pattern{"pair list_literal": {inner: "*", tuple: true}, "by_ref": {inner: "0"}},
 		labels:   map[string]string{"argument": "name", "variable_name": "0"},
 
-		wrappers: words("property_declaration const_declaration"), holders: words("if_statement compound_statement"),
-		namespaces: words("file_namespace"), returns: words("return_statement"),
-		selves: words("this self static"), supers: words("parent"),
-		builtins: words("count isset empty is_array is_string sprintf strlen in_array array_map array_merge implode explode"),
+		wrappers: newSet("property_declaration const_declaration"), containers: newSet("if_statement compound_statement"),
+		namespaces: newSet("file_namespace"), returns: newSet("return_statement"),
+		selfNames: newSet("this self static"), superNames: newSet("parent"),
+		builtins: newSet("count isset empty is_array is_string sprintf strlen in_array array_map array_merge implode explode"),
 		refine:   map[string]func(*node){"namespace_definition": func(n *node) { n.rename(n.one("body") == nil, "file_namespace") }},
 	}
 }
 
 // phpVariable is never a function's or a class's name, even when nothing binds it.
 func phpVariable(r *reader, n *node) *Expr {
-	if _, local := r.lookup(bare(n)); local || n.text() == "$this" {
+	if _, local := r.lookup(bareName(n)); local || n.text() == "$this" {
 		return name(r, n)
 	}
 	return nil
@@ -65,7 +65,7 @@ func phpVariable(r *reader, n *node) *Expr {
 
 func phpQualified(r *reader, n *node) *Expr {
 	for _, part := range n.children() {
-		part.done = true
+		part.visited = true
 	}
 	if strings.HasPrefix(n.text(), `\`) {
 		return r.use(inNamespace(dottedText(n)), n)

@@ -27,14 +27,14 @@ func rubySyntax() syntax {
 			"scope_resolution":               member("scope", "name"),
 			"call":                           call(member("receiver", "method"), "arguments.*"),
 			"element_reference":              index("object", "1"),
-			"array":                          several(Container, "0"),
+			"array":                          variadicForm(Container, "0"),
 			"string integer hash":            literal,
 		},
 		imports:  map[string]func(*node) []Import{"require": includes("arguments.0")},
 		patterns: map[string]pattern{"left_assignment_list destructured_parameter": {inner: "*", tuple: true}},
 
-		holders: words("singleton_class body_statement"), returns: words("return"), selves: words("self"), supers: words("super"),
-		builtins: words("puts raise require private protected public lambda proc loop String Integer Array Hash"),
+		containers: newSet("singleton_class body_statement"), returns: newSet("return"), selfNames: newSet("self"), superNames: newSet("super"),
+		builtins: newSet("puts raise require private protected public lambda proc loop String Integer Array Hash"),
 		methods: map[string]Op{
 			"new dup clone freeze select reject sort_by": Same, "first last find fetch": Index,
 			"each map size length to_s to_i to_a to_sym nil? empty? include? key? is_a? join push merge call name class": Literal,

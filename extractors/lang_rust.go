@@ -34,15 +34,15 @@ func rustSyntax() syntax {
 			"crate super":                                 func(_ *reader, n *node) *Expr { return module(n.kind) },
 			"scoped_identifier scoped_type_identifier":    member("path", "name"),
 			"field_expression":                            member("value", "field"),
-			"call_expression":                             call(same("function"), "arguments.*"),
+			"call_expression":                             call(valueOf("function"), "arguments.*"),
 			"generic_type":                                index("type", "type_arguments.#type_identifier+type_arguments.#generic_type|type_arguments.*"),
 			"index_expression":                            index("0", "1"),
-			"struct_expression type_cast_expression":      of(Instance, "name|type"),
-			"array_type":                                  several(Container, "element"),
-			"tuple_type tuple_expression":                 several(Tuple, "*"),
-			"reference_type pointer_type":                 same("type"),
-			"dynamic_type abstract_type generic_function": same("trait|function"),
-			"reference_expression try_expression await_expression unary_expression parenthesized_expression": same("$"),
+			"struct_expression type_cast_expression":      unary(Instance, "name|type"),
+			"array_type":                                  variadicForm(Container, "element"),
+			"tuple_type tuple_expression":                 variadicForm(Tuple, "*"),
+			"reference_type pointer_type":                 valueOf("type"),
+			"dynamic_type abstract_type generic_function": valueOf("trait|function"),
+			"reference_expression try_expression await_expression unary_expression parenthesized_expression": valueOf("$"),
 			"string_literal integer_literal primitive_type":                                                  literal,
 			"token_tree": rustMacroArguments,
 		},
@@ -62,8 +62,8 @@ func rustSyntax() syntax {
 		scopes: map[string]string{"block if_expression while_expression for_expression match_arm": ""},
 		labels: map[string]string{"lifetime": "0", "attribute_item": "0"},
 
-		selves: words("self Self"), returns: words("return_expression"),
-		transparent: words("Option Result Box Rc Arc RefCell Cell Mutex RwLock Pin Cow Some Ok"),
+		selfNames: newSet("self Self"), returns: newSet("return_expression"),
+		transparent: newSet("Option Result Box Rc Arc RefCell Cell Mutex RwLock Pin Cow Some Ok"),
 		methods: map[string]Op{
 			"get get_mut first last pop next": Index, "values": Each, "keys": EachKey, "enumerate": EachPair,
 			"unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned": Same,
@@ -79,10 +79,11 @@ func rustMacroArguments(r *reader, n *node) *Expr {
 	for _, token := range n.children() {
 		if token.kind == "identifier" && previous != nil {
 			if gap := strings.TrimSpace(n.text()[previous.End-n.Start : token.Start-n.Start]); gap == "." || gap == "::" {
-				token.done, token.expr = true, r.use(memberOf(previous.expr, bare(token)), token)
+				token.visited, token.expr = true, r.use(memberOf(previous.expr, bareName(token)), token)
 			}
 		}
-		if r.read(token); token.kind == "token_tree" && previous != nil {
+		r.read(token)
+		if token.kind == "token_tree" && previous != nil {
 			token.expr = apply(Call, previous.expr)
 		}
 		previous = token

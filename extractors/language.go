@@ -26,17 +26,17 @@ type Language struct {
 	Modules Modules
 	Traits  Traits
 
-	comments []string // prefixes of lines that belong to the declaration below them
-	tests    string   // the name of a file's tests, with * for its own; "*_test" if empty
-	prelude  string   // makes a fragment from the middle of a file parse
-	hide     string   // text that the grammar misreads, whose last character it sees as a space
-	grammar  func() *sitter.Language
-	describe func() syntax
+	comments  []string // prefixes of lines that belong to the declaration below them
+	tests     string   // the name of a file's tests, with * for its own; "*_test" if empty
+	prelude   string   // makes a fragment from the middle of a file parse
+	misparsed string   // text that the grammar misreads; its last character is replaced by a space for parsing
+	grammar   func() *sitter.Language
+	describe  func() syntax
 
 	once sync.Once
 	syntax
 	parser *sitter.Language
-	kinds  []string // by grammar symbol; "" for what is passed over
+	kinds  []string // the node kind of each grammar symbol, or "" if the reader skips it
 
 	check func(text string) (lines []int) // finds the syntax errors that the grammar does not
 }
@@ -50,19 +50,19 @@ type syntax struct {
 	scopes   map[string]string  // nodes that open a scope, and the children to read first
 	labels   map[string]string  // children that look like names but refer to nothing
 
-	wrappers   set // belong to the one declaration inside them, like "export"
-	holders    set // are searched for declarations, like a top-level "if"
-	namespaces set // put the whole file in a package
+	wrappers   set // nodes that belong to the one declaration inside them, like "export"
+	containers set // nodes that are searched for declarations, like a top-level "if"
+	namespaces set // nodes that put the whole file in a package
 	returns    set
 
-	hoists         bool // a closure sees the variables that are declared after it
-	guards         bool // the result type of a function named is… is what it proves its argument to be
-	selves, supers set
-	transparent    set           // generic types and functions that stand for their first argument
-	builtins       set           // names that are not worth a search of other files
-	methods        map[string]Op // what the methods of built-in containers and wrappers give
+	hoists                bool          // a closure sees the variables that are declared after it
+	guards                bool          // a function named is… is a type guard, whose result type narrows its argument
+	selfNames, superNames set           // the words for the receiver and for its base, such as this and super
+	transparent           set           // generic types and functions that stand for their first argument
+	builtins              set           // names that are not worth a search of other files
+	methods               map[string]Op // what the methods of built-in containers and wrappers give
 
-	refine  map[string]func(n *node) // tells apart what the grammar calls by one kind
+	refine  map[string]func(n *node) // gives distinct kinds to nodes that the grammar gives one kind
 	regroup func(n *node)            // reshapes children that the grammar leaves flat
 }
 
@@ -71,31 +71,31 @@ type rule struct {
 	kind                                            Kind
 	name, typ, value, body, params, bases, generics string
 
-	receiver string // a parameter whose type owns the function
-	each     Op     // the name takes each item of value in turn
-	listed   bool   // the name is a list of typ
-	reads    bool   // the name is also its own value, as in { total }
-	local    bool   // never part of an outline
-	assigns  bool   // may give a new value to a bound name or a field
-	declares bool   // and where the name is not bound, binds it
-	narrows  bool   // only adds a type to a name that is bound already
-	field    bool   // a parameter that is also a field
-	base     bool   // it is a base of the enclosing type
-	open     bool
-	inline   bool // it is outlined even with no name
+	receiver  string // a parameter whose type owns the function
+	each      Op     // the name takes each item of value in turn
+	variadic  bool   // the name is a list of typ
+	shorthand bool   // the name is also its own value, as in { total }
+	local     bool   // never part of an outline
+	assigns   bool   // may give a new value to a bound name or a field
+	declares  bool   // it binds the name if the name is not bound yet
+	narrows   bool   // only adds a type to a name that is bound already
+	field     bool   // a parameter that is also a field
+	base      bool   // it is a base of the enclosing type
+	open      bool   // its members are visible without naming it
+	inline    bool   // it is outlined even with no name
 }
 
 // pattern says how a node hands parts of a value to the names inside it.
 type pattern struct {
 	inner  string // the patterns inside
 	tuple  bool   // they take the value's items in order
-	listed bool   // or a list of it
-	member string // or they take the member that this names
+	rest   bool   // they take a list of the value
+	member string // they take the member that this names
 }
 
 type set map[string]bool
 
-func words(list string) set {
+func newSet(list string) set {
 	s := set{}
 	for word := range strings.FieldsSeq(list) {
 		s[word] = true
@@ -103,8 +103,8 @@ func words(list string) set {
 	return s
 }
 
-// spread lets a table name several node kinds in one key.
-func spread[V any](tables ...map[string]V) map[string]V {
+// mergeTables merges tables, and splits each key that names several node kinds.
+func mergeTables[V any](tables ...map[string]V) map[string]V {
 	merged := map[string]V{}
 	for _, table := range tables {
 		for keys, value := range table {
@@ -120,14 +120,14 @@ func spread[V any](tables ...map[string]V) map[string]V {
 func (l *Language) load() {
 	l.once.Do(func() {
 		s := l.describe()
-		s.rules, s.forms, s.imports, s.patterns = spread(s.rules), spread(s.forms), spread(s.imports), spread(s.patterns)
-		s.scopes, s.labels, s.methods, s.refine = spread(s.scopes), spread(s.labels), spread(s.methods), spread(s.refine)
+		s.rules, s.forms, s.imports, s.patterns = mergeTables(s.rules), mergeTables(s.forms), mergeTables(s.imports), mergeTables(s.patterns)
+		s.scopes, s.labels, s.methods, s.refine = mergeTables(s.scopes), mergeTables(s.labels), mergeTables(s.methods), mergeTables(s.refine)
 		l.syntax, l.parser = s, l.grammar()
 		l.kinds = make([]string, l.parser.SymbolCount())
 		for i := range l.kinds {
 			kind := l.parser.SymbolName(sitter.Symbol(i))
 			named := l.parser.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
-			if named && !strings.HasSuffix(kind, "comment") || s.selves[kind] || s.supers[kind] {
+			if named && !strings.HasSuffix(kind, "comment") || s.selfNames[kind] || s.superNames[kind] {
 				l.kinds[i] = kind
 			}
 		}

@@ -31,7 +31,8 @@ func (f *File) starts() []int {
 		starts := make([]int, 1, strings.Count(f.Text, "\n")+1)
 		for offset := 0; ; {
 			i := strings.IndexByte(f.Text[offset:], '\n')
-			if offset += i + 1; i < 0 || offset == len(f.Text) {
+			offset += i + 1
+			if i < 0 || offset == len(f.Text) {
 				return starts
 			}
 			starts = append(starts, offset)

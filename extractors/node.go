@@ -16,18 +16,18 @@ const parseTimeout = time.Second
 // the bodies that nobody asks about cost nothing.
 type node struct {
 	Span
-	kind, field string
-	parent      *node
-	index       int
-	tree        *tree
-	raw         *sitter.Node
-	kids        []*node
-	loaded      bool
+	kind, field    string
+	parent         *node
+	index          int
+	tree           *tree
+	raw            *sitter.Node
+	cachedChildren []*node
+	loaded         bool
 
-	done     bool  // the reader has dealt with it
-	expr     *Expr // what the reader made of it
+	visited  bool  // the reader has visited it
+	expr     *Expr // the reader's result for it
 	exported bool  // it is its module's default export
-	expected *Expr // for a function literal, the function type that its place demands
+	expected *Expr // for a function literal, the function type that its context expects
 }
 
 type tree struct {
@@ -46,8 +46,8 @@ func (l *Language) parse(source string, offset int, use func(root *node)) bool {
 	parser.SetOperationLimit(int(parseTimeout.Microseconds()))
 	// Several grammars count a missing final newline as an error.
 	input := append([]byte(source), '\n')
-	if l.hide != "" {
-		input = bytes.ReplaceAll(input, []byte(l.hide), []byte(l.hide[:len(l.hide)-1]+" "))
+	if l.misparsed != "" {
+		input = bytes.ReplaceAll(input, []byte(l.misparsed), []byte(l.misparsed[:len(l.misparsed)-1]+" "))
 	}
 	parsed, err := parser.ParseCtx(context.Background(), nil, input)
 	if err != nil {
@@ -64,7 +64,7 @@ func (l *Language) parse(source string, offset int, use func(root *node)) bool {
 // children returns the named children, without comments.
 func (n *node) children() []*node {
 	if n.loaded {
-		return n.kids
+		return n.cachedChildren
 	}
 	n.loaded = true
 	language, cursor := n.tree.language, n.tree.cursor
@@ -77,20 +77,20 @@ func (n *node) children() []*node {
 		}
 		// An empty node is one that the parser made up to get past an error.
 		if span := n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())); span.End > span.Start {
-			n.kids = append(n.kids, &node{
-				Span: span, kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.kids), tree: n.tree, raw: raw,
+			n.cachedChildren = append(n.cachedChildren, &node{
+				Span: span, kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.cachedChildren), tree: n.tree, raw: raw,
 			})
 		}
 	}
 	if language.regroup != nil {
 		language.regroup(n)
 	}
-	for _, kid := range n.kids {
+	for _, kid := range n.cachedChildren {
 		if refine := language.refine[kid.kind]; refine != nil {
 			refine(kid)
 		}
 	}
-	return n.kids
+	return n.cachedChildren
 }
 
 // trimmed drops the white space that some grammars count as part of a node.

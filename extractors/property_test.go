@@ -2,10 +2,10 @@ package extractors
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -58,30 +58,44 @@ func exercise(t *testing.T, f *File, at int) {
 }
 
 func TestReparseAgreesWithParseAndBrokenCodeIsSurvived(t *testing.T) {
-	spliced := 0
-	for _, name := range slices.Sorted(maps.Keys(samples)) {
-		random := rand.New(rand.NewPCG(1, uint64(len(name))))
-		one := strings.Replace(sampleText(samples[name].text, 0), "$0", "", 1)
-		body := one[strings.Index(one, "\n\n"):]
-		start, _ := marked(name, one+body+body)
-		f := start
-		for range 150 {
-			if f.Broken && random.IntN(2) == 0 {
-				f = start
-			}
-			text := mutate(random, f.Text)
-			if !f.Broken && f.splice(text) != nil {
-				spliced++
-			}
-			if f = f.Reparse(start.Language, text); describe(f) != describe(Parse(start.Language, text)) {
-				t.Fatalf("%s: for\n%s\ngot\n%s\nwant\n%s", name, text, describe(f), describe(Parse(start.Language, text)))
-			}
-			exercise(t, f, random.IntN(len(text)+1))
+	var edited, spliced atomic.Int64 // languages, and edits that took the quick path
+	t.Cleanup(func() {               // after the parallel subtests
+		if int(edited.Load()) == len(samples) && spliced.Load() < 100 {
+			t.Errorf("only %d edits took the quick path", spliced.Load())
 		}
+	})
+	for name := range samples {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			spliced.Add(editAtRandom(t, name))
+			edited.Add(1)
+		})
 	}
-	if spliced < 100 {
-		t.Errorf("only %d edits took the quick path", spliced)
+}
+
+// editAtRandom edits a sample many times, and checks Reparse against Parse after each edit. It
+// returns how many edits took the quick path.
+func editAtRandom(t *testing.T, name string) (spliced int64) {
+	random := rand.New(rand.NewPCG(1, uint64(len(name))))
+	one := strings.Replace(sampleText(samples[name].text, 0), "$0", "", 1)
+	body := one[strings.Index(one, "\n\n"):]
+	start, _ := marked(name, one+body+body)
+	f := start
+	for range 150 {
+		if f.Broken && random.IntN(2) == 0 {
+			f = start
+		}
+		text := mutate(random, f.Text)
+		if !f.Broken && f.splice(text) != nil {
+			spliced++
+		}
+		f = f.Reparse(start.Language, text)
+		if got, want := describe(f), describe(Parse(start.Language, text)); got != want {
+			t.Fatalf("for\n%s\ngot\n%s\nwant\n%s", text, got, want)
+		}
+		exercise(t, f, random.IntN(len(text)+1))
 	}
+	return spliced
 }
 
 func FuzzParse(f *testing.F) {

@@ -5,8 +5,8 @@ import "strings"
 // maxDepth bounds recursion on absurdly nested input.
 const maxDepth = 400
 
-// nowhere is the span of a reader that wants the outline only.
-var nowhere = Span{-2, -1}
+// outlineOnly is the span of a reader that wants the outline only.
+var outlineOnly = Span{-2, -1}
 
 // reader walks one syntax tree as its language describes. It reads declarations everywhere,
 // and every node inside span.
@@ -16,10 +16,10 @@ type reader struct {
 	depth    int
 
 	top        Symbol
-	holder     *Symbol   // takes the declarations being read; nil in a function's body
-	functions  []*Symbol // those being read, outermost first
+	holder     *Symbol   // receives the declarations being read; nil in a function's body
+	functions  []*Symbol // the functions being read, outermost first
 	scopes     []map[string]binding
-	opened     []int // each scope's number, in the order in which scopes began
+	scopeIDs   []int // each scope's number, in the order in which scopes began
 	scopeCount int
 	free       map[string][]capture
 
@@ -46,7 +46,8 @@ func newReader(language *Language, span Span) *reader {
 	return r
 }
 
-func (r *reader) deep(n *node) bool { return n.Overlaps(r.span) }
+// inSpan reports whether n must be read in full, and not only for its declarations.
+func (r *reader) inSpan(n *node) bool { return n.Overlaps(r.span) }
 
 // readMembers reads the declarations and imports among n's children.
 func (r *reader) readMembers(n *node) {
@@ -57,11 +58,11 @@ func (r *reader) readMembers(n *node) {
 			r.namespace, r.namespaceAt = dottedText(kid.one("name|$")), kid.Start
 		case declares || r.language.imports[kind] != nil:
 			r.read(kid)
-		case (r.language.wrappers[kind] || r.language.holders[kind] || kind == errorKind) && r.depth < maxDepth:
+		case (r.language.wrappers[kind] || r.language.containers[kind] || kind == errorKind) && r.depth < maxDepth:
 			r.depth++
 			r.readMembers(kid)
 			r.depth--
-		case r.deep(kid):
+		case r.inSpan(kid):
 			r.asLocal(func() { r.read(kid) })
 		}
 	}
@@ -72,18 +73,18 @@ func (r *reader) read(n *node) *Expr {
 	if n == nil {
 		return nil
 	}
-	if n.done || r.depth >= maxDepth {
+	if n.visited || r.depth >= maxDepth {
 		return n.expr
 	}
-	n.done = true
+	n.visited = true
 	r.depth++
 	defer func() { r.depth-- }()
-	if first, opens := r.language.scopes[n.kind]; opens && r.deep(n) {
+	if first, opens := r.language.scopes[n.kind]; opens && r.inSpan(n) {
 		defer r.openScope()()
 		r.readAll(n.all(first))
 	}
 	for _, label := range n.all(r.language.labels[n.kind]) {
-		label.done = true
+		label.visited = true
 	}
 
 	if rule, ok := r.language.rules[n.kind]; ok {
@@ -94,15 +95,15 @@ func (r *reader) read(n *node) *Expr {
 	} else if form := r.language.forms[n.kind]; form != nil {
 		n.expr = form(r, n)
 	} else if r.language.returns[n.kind] {
-		r.returned(n.one("0"))
+		r.addReturn(n.one("0"))
 	}
 	r.readRest(n)
 	return n.expr
 }
 
-// readRest reads the children that n's own rule or form had no need of.
+// readRest reads the children that n's own rule or form did not read.
 func (r *reader) readRest(n *node) {
-	if r.deep(n) {
+	if r.inSpan(n) {
 		r.asLocal(func() { r.readAll(n.children()) })
 	}
 }
@@ -115,10 +116,10 @@ func (r *reader) readAll(nodes []*node) []*Expr {
 	return exprs
 }
 
-// asLocal keeps what work declares out of the outline.
-func (r *reader) asLocal(work func()) { r.within(nil, work) }
+// asLocal runs work, and keeps its declarations out of the outline.
+func (r *reader) asLocal(work func()) { r.withHolder(nil, work) }
 
-func (r *reader) within(holder *Symbol, work func()) {
+func (r *reader) withHolder(holder *Symbol, work func()) {
 	outer := r.holder
 	r.holder = holder
 	work()
@@ -136,8 +137,8 @@ func (r *reader) addImports(n *node, imports []Import) {
 	}
 }
 
-// returned notes a value that the innermost function gives back.
-func (r *reader) returned(value *node) {
+// addReturn records a value that the innermost function returns.
+func (r *reader) addReturn(value *node) {
 	if value == nil || len(r.functions) == 0 {
 		return
 	}
@@ -157,8 +158,8 @@ func (r *reader) use(e *Expr, at *node) *Expr {
 // openScope starts a scope, and returns the function that ends it.
 func (r *reader) openScope() func() {
 	r.scopeCount++
-	r.scopes, r.opened = append(r.scopes, map[string]binding{}), append(r.opened, r.scopeCount)
-	return func() { r.scopes, r.opened = r.scopes[:len(r.scopes)-1], r.opened[:len(r.opened)-1] }
+	r.scopes, r.scopeIDs = append(r.scopes, map[string]binding{}), append(r.scopeIDs, r.scopeCount)
+	return func() { r.scopes, r.scopeIDs = r.scopes[:len(r.scopes)-1], r.scopeIDs[:len(r.scopeIDs)-1] }
 }
 
 func (r *reader) lookup(name string) (binding, bool) {
@@ -171,19 +172,19 @@ func (r *reader) lookup(name string) (binding, bool) {
 }
 
 func (r *reader) bind(name string, value *Expr) {
-	if len(r.scopes) == 0 || value == nil && r.language.selves[name] {
+	if len(r.scopes) == 0 || value == nil && r.language.selfNames[name] {
 		return
 	}
 	r.scopes[len(r.scopes)-1][name] = binding{expr: value}
 	for _, earlier := range r.free[name] {
-		if earlier.scope > r.opened[len(r.opened)-1] && earlier.expr.Op == Name { // a closure inside this scope meant this variable
+		if earlier.scope > r.scopeIDs[len(r.scopeIDs)-1] && earlier.expr.Op == Name { // a closure inside this scope meant this variable
 			*earlier.expr = Expr{Op: Local, X: value}
 		}
 	}
 }
 
-// bare is a name without the sigil that its uses and its declaration may not share.
-func bare(n *node) string {
+// bareName is a name without the sigil that its uses and its declaration may not share.
+func bareName(n *node) string {
 	text := n.text()
 	if n.kind == "variable_name" || n.kind == "instance_variable" || n.kind == "simple_symbol" {
 		text = strings.TrimLeft(text, "$@:")

@@ -22,7 +22,7 @@ func (f *File) Reparse(language *Language, text string) *File {
 // splice reparses the changed statements with one untouched neighbour on each side. If those
 // neighbours come out as they were, the edit cannot have reached further. Else it returns nil.
 func (f *File) splice(text string) *File {
-	changed, growth := difference(f.Text, text), len(text)-len(f.Text)
+	changed, growth := changedSpan(f.Text, text), len(text)-len(f.Text)
 	first := sort.Search(len(f.statements), func(i int) bool { return f.statements[i].End >= changed.Start }) - 1
 	last := sort.Search(len(f.statements), func(i int) bool { return f.statements[i].Start > changed.End })
 	if first < 1 {
@@ -45,7 +45,7 @@ func (f *File) splice(text string) *File {
 		return nil
 	}
 	spliced := &File{Text: text, Language: f.Language, Namespace: f.Namespace, namespaceAt: f.namespaceAt}
-	spliced.Symbols, spliced.Imports, spliced.statements = f.withPart(old, part, growth)
+	spliced.Symbols, spliced.Imports, spliced.statements = f.withReplacement(old, part, growth)
 	return spliced
 }
 
@@ -62,22 +62,22 @@ func (f *File) outlinePart(text string, span Span) *File {
 	return part
 }
 
-// withPart is f's outline with part in the place of old, and what follows moved by growth.
-func (f *File) withPart(old Span, part *File, growth int) ([]*Symbol, []Import, []Span) {
-	symbols := replaced(f.Symbols, old, part.Symbols, func(s *Symbol) (Span, *Symbol) {
+// withReplacement is f's outline with part in the place of old, and what follows moved by growth.
+func (f *File) withReplacement(old Span, part *File, growth int) ([]*Symbol, []Import, []Span) {
+	symbols := replaceSpan(f.Symbols, old, part.Symbols, func(s *Symbol) (Span, *Symbol) {
 		if s.Start < old.End {
 			return s.Span, s
 		}
 		return s.Span, s.movedCopy(growth, nil)
 	})
-	imports := replaced(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
+	imports := replaceSpan(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
 		return i.Span, Import{i.moved(growth), i.As, i.Target, i.Only}
 	})
-	return symbols, imports, replaced(f.statements, old, part.statements, func(s Span) (Span, Span) { return s, s.moved(growth) })
+	return symbols, imports, replaceSpan(f.statements, old, part.statements, func(s Span) (Span, Span) { return s, s.moved(growth) })
 }
 
-// replaced swaps the items inside old for fresh ones. locate gives an item's span and its moved copy.
-func replaced[T any](items []T, old Span, fresh []T, locate func(T) (Span, T)) []T {
+// replaceSpan swaps the items inside old for fresh ones. locate gives an item's span and its moved copy.
+func replaceSpan[T any](items []T, old Span, fresh []T, locate func(T) (Span, T)) []T {
 	var before, after []T
 	for _, item := range items {
 		if span, moved := locate(item); span.Start < old.Start {
@@ -101,8 +101,8 @@ func (s *Symbol) movedCopy(by int, parent *Symbol) *Symbol {
 	return &moved
 }
 
-// difference is the span of old outside the longest prefix and suffix that it shares with text.
-func difference(old, text string) Span {
+// changedSpan is the span of old outside the longest prefix and suffix that it shares with text.
+func changedSpan(old, text string) Span {
 	const block = 256
 	start, limit := 0, min(len(old), len(text))
 	for start+block <= limit && old[start:start+block] == text[start:start+block] {

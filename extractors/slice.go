@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	maxHeaderLines  = 14 // of a signature
-	maxValueLines   = 4  // of a variable that is shown whole
-	maxSummaryLines = 4  // of a comment's first paragraph
+	maxHeaderLines  = 14 // the most lines shown of a signature
+	maxValueLines   = 4  // the most lines of a variable that is shown whole
+	maxSummaryLines = 4  // the most lines shown of a comment's first paragraph
 )
 
 // Signature is the lines that say what symbol is, with the headers of its parents.
@@ -67,7 +67,7 @@ func (f *File) Parents(symbol *Symbol) (lines []Lines) {
 			line := f.Line(symbol.Start - symbol.group)
 			lines = append(lines, Lines{line, line})
 		}
-		if symbol.Parent != nil && symbol.Parent.Kind != Function { // a field is its type's, whichever method assigns it
+		if symbol.Parent != nil && symbol.Parent.Kind != Function { // a field belongs to its type, not to the method that assigns it
 			lines = append(lines, f.header(symbol.Parent))
 		}
 	}
@@ -118,7 +118,7 @@ func (f *File) header(symbol *Symbol) Lines {
 	case symbol.Kind == Variable && lines.Count() > maxValueLines:
 		lines.Last = lines.First
 	}
-	// Long decorators go first, since the name comes after them.
+	// Long decorators are dropped first, since the name comes after them.
 	for lines.Count() > maxHeaderLines && !strings.Contains(f.LineText(lines.First), symbol.Name) {
 		lines.First++
 	}

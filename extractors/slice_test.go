@@ -218,24 +218,31 @@ func sampleText(text string, mark byte) string {
 }
 
 func TestEveryLanguageSlicesTheDeclarationAtTheCursor(t *testing.T) {
+	for name, sample := range samples {
+		t.Run(name, func(t *testing.T) {
+			f, cursor := marked(name, sampleText(sample.text, 0))
+			symbol := f.Enclosing(cursor)
+			if symbol == nil || symbol.FullName() != sample.symbol || f.Broken {
+				t.Fatalf("the cursor is in %+v, want %s; broken: %v", symbol, sample.symbol, f.Broken)
+			}
+			if got, want := show(f, f.Whole(symbol)), sampleText(sample.text, '+'); got != want {
+				t.Errorf("got\n%s\nwant\n%s", got, want)
+			}
+			if got, want := show(f, f.Preamble()), sampleText(sample.text, 'i'); got != want {
+				t.Errorf("the imports are\n%s\nwant\n%s", got, want)
+			}
+			if comment := f.SpanOf(Lines{f.commentStart(symbol), 0}).Start; f.Enclosing(Span{comment, comment}) != symbol {
+				t.Error("a cursor on the comment does not mean its declaration")
+			}
+		})
+	}
+}
+
+func TestTheSamplesCoverEveryLanguage(t *testing.T) {
 	covered := map[*Language]bool{}
 	for name, sample := range samples {
-		f, cursor := marked(name, sampleText(sample.text, 0))
+		f, _ := marked(name, sampleText(sample.text, 0))
 		covered[f.Language] = true
-		symbol := f.Enclosing(cursor)
-		if symbol == nil || symbol.FullName() != sample.symbol || f.Broken {
-			t.Errorf("%s: the cursor is in %+v, want %s; broken: %v", name, symbol, sample.symbol, f.Broken)
-			continue
-		}
-		if got, want := show(f, f.Whole(symbol)), sampleText(sample.text, '+'); got != want {
-			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
-		}
-		if got, want := show(f, f.Preamble()), sampleText(sample.text, 'i'); got != want {
-			t.Errorf("%s: the imports are\n%s\nwant\n%s", name, got, want)
-		}
-		if comment := f.SpanOf(Lines{f.commentStart(symbol), 0}).Start; f.Enclosing(Span{comment, comment}) != symbol {
-			t.Errorf("%s: a cursor on the comment does not mean its declaration", name)
-		}
 	}
 	if len(covered) != len(languages) {
 		t.Errorf("the samples cover %d of %d languages", len(covered), len(languages))
@@ -248,10 +255,13 @@ func TestSummaryTakesTheFirstParagraph(t *testing.T) {
 		"a.py": {"def f(\n    a,\n):\n    \"\"\"Adds up.\n\n    More.\n    \"\"\"\n    $0g()\n", "def f(\n    a,\n):\n    \"\"\"Adds up."},
 		"a.go": {"package p\n\nconst (\n\tA = iota\n\t// B is next.\n\t$0B\n)\n", "const (\n\t// B is next.\n\tB"},
 	} {
-		f, cursor := marked(name, test[0])
-		if got := show(f, f.Summary(f.Enclosing(cursor))); got != test[1] {
-			t.Errorf("%s: got\n%s\nwant\n%s", name, got, test[1])
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f, cursor := marked(name, test[0])
+			if got := show(f, f.Summary(f.Enclosing(cursor))); got != test[1] {
+				t.Errorf("got\n%s\nwant\n%s", got, test[1])
+			}
+		})
 	}
 }
 
@@ -260,22 +270,26 @@ func TestCutKeepsStatementsWhole(t *testing.T) {
 		"a.go": {"package p\nfunc huge() {\n\tfor range 3 {\n", "\t\tcall%d(\n\t\t\ta,\n\t\t\tb)\n", "\t}\n}\n"},
 		"a.py": {"import a\ndef huge():\n    for x in y:\n", "        call%d(\n            a,\n            b)\n", ""},
 	} {
-		text := shape[0]
-		for i := range 300 {
-			if text += fmt.Sprintf(shape[1], i); i == 150 {
-				text = strings.TrimSuffix(text, ")\n") + "$0)\n"
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			text := shape[0]
+			for i := range 300 {
+				text += fmt.Sprintf(shape[1], i)
+				if i == 150 {
+					text = strings.TrimSuffix(text, ")\n") + "$0)\n"
+				}
 			}
-		}
-		f, cursor := marked(name, text+shape[2])
-		got := show(f, f.Cut(f.LinesOf(f.Enclosing(cursor).Span), f.LinesOf(cursor), 20, func(int) int { return 1 }))
-		for _, want := range []string{"huge(", "for ", "call149(", "call150(", "call151("} {
-			if !strings.Contains(got, want) {
-				t.Errorf("%s lacks %q:\n%s", name, want, got)
+			f, cursor := marked(name, text+shape[2])
+			got := show(f, f.Cut(f.LinesOf(f.Enclosing(cursor).Span), f.LinesOf(cursor), 20, func(int) int { return 1 }))
+			for _, want := range []string{"huge(", "for ", "call149(", "call150(", "call151("} {
+				if !strings.Contains(got, want) {
+					t.Errorf("the cut lacks %q:\n%s", want, got)
+				}
 			}
-		}
-		if calls := strings.Count(got, "call"); calls != strings.Count(got, "a,") || calls != strings.Count(got, "b)") || strings.Count(got, "\n") >= 20 {
-			t.Errorf("%s has half a statement, or is over its budget:\n%s", name, got)
-		}
+			if calls := strings.Count(got, "call"); calls != strings.Count(got, "a,") || calls != strings.Count(got, "b)") || strings.Count(got, "\n") >= 20 {
+				t.Errorf("the cut has half a statement, or is over its budget:\n%s", got)
+			}
+		})
 	}
 }
 

@@ -24,10 +24,10 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 		}
 	}
 	value := cmp.Or(declared, n.expected)
-	if rule.reads {
+	if rule.shorthand {
 		value = name(r, n)
 	}
-	if value == nil || r.deep(n) {
+	if value == nil || r.inSpan(n) {
 		value = cmp.Or(value, r.readValue(values, rule))
 	}
 	for i, pattern := range names {
@@ -53,7 +53,7 @@ func (r *reader) declaredType(n *node, rule rule) *Expr {
 			types = append(types, r.read(typ))
 		}
 	}
-	if rule.listed {
+	if rule.variadic {
 		return &Expr{Op: Container, Args: types}
 	}
 	return apply(Instance, anyOf(types...))
@@ -82,7 +82,8 @@ func (r *reader) addWithBody(n, target, value *node, declared *Expr) bool {
 	if symbol == nil {
 		return false
 	}
-	if r.adopt(symbol, value); symbol.Kind == Variable {
+	r.adopt(symbol, value)
+	if symbol.Kind == Variable {
 		symbol.Type = declared
 	}
 	return true
@@ -90,7 +91,7 @@ func (r *reader) addWithBody(n, target, value *node, declared *Expr) bool {
 
 func (r *reader) addVariable(n, target *node, value *Expr) *Symbol {
 	symbol := &Symbol{Span: n.Span, Type: value}
-	symbol.Owner, symbol.Name = ownerAndName(bare(target))
+	symbol.Owner, symbol.Name = ownerAndName(bareName(target))
 	switch {
 	case n.kind == "default_export" || symbol.Owner == "module" && symbol.Name == "exports":
 		symbol.Owner, symbol.Name = "", Default
@@ -99,7 +100,7 @@ func (r *reader) addVariable(n, target *node, value *Expr) *Symbol {
 	case !isName(symbol.Name) || symbol.Owner != "" && !isName(symbol.Owner):
 		return nil
 	}
-	target.done = target.done || n.kind != "default_export"
+	target.visited = target.visited || n.kind != "default_export"
 	r.add(symbol, n)
 	return symbol
 }
@@ -115,7 +116,7 @@ func isName(text string) bool {
 
 // bindVariable gives a local name, or a field of the enclosing type, its value.
 func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
-	name := bare(target)
+	name := bareName(target)
 	if !isName(name) || target.kind == "instance_variable" {
 		if assigned := r.read(target); rule.assigns && assigned != nil && assigned.Op == Member && assigned.X != nil && assigned.X.Op == Self {
 			r.addField(n, assigned.Name, value)
@@ -126,7 +127,7 @@ func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
 		r.addField(n, name, value)
 	}
 	if (rule.assigns || rule.narrows) && r.widen(name, value) {
-		target.done = true
+		target.visited = true
 		return
 	}
 	if rule.declares || !rule.assigns && !rule.narrows {
@@ -134,7 +135,7 @@ func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
 	}
 }
 
-// widen lets a bound name hold value too, since branches are not followed. It reports whether
+// widen adds value to what a bound name may hold, since control flow is not followed. It reports whether
 // the name is bound.
 func (r *reader) widen(name string, value *Expr) bool {
 	for _, scope := range slices.Backward(r.scopes) {
@@ -147,8 +148,8 @@ func (r *reader) widen(name string, value *Expr) bool {
 }
 
 func (r *reader) bindTarget(target *node, value *Expr) {
-	if name := bare(target); isName(name) {
-		target.done = true
+	if name := bareName(target); isName(name) {
+		target.visited = true
 		r.bind(name, value)
 	}
 }
@@ -167,9 +168,9 @@ func (r *reader) destructure(n *node, value *Expr, bind func(target *node, value
 	r.depth++
 	defer func() { r.depth-- }()
 	if label := n.one(pattern.member); label != nil {
-		value = r.use(memberOf(value, bare(label)), label)
+		value = r.use(memberOf(value, bareName(label)), label)
 	}
-	if pattern.listed {
+	if pattern.rest {
 		value = &Expr{Op: Container, Args: []*Expr{value}}
 	}
 	for i, inner := range n.all(pattern.inner) {

@@ -89,10 +89,18 @@ func TestArchivesUnpackAndAreTheSameEachTime(t *testing.T) {
 }
 
 func TestAMistakeIsRefusedBeforeAnyWork(t *testing.T) {
-	t.Chdir(t.TempDir())
-	Contains(t, release([]string{"linux/amd64"}, true), `"linux/amd64" is not one of the targets [linux-amd64 `)
-	Contains(t, release(nil, true), "at the top of a git clone")
-	OK(t, os.Mkdir(".git", 0o755))
-	t.Setenv("PATH", "")
-	Contains(t, release(nil, true), "zig compiles the grammars")
+	t.Run("an unknown target", func(t *testing.T) {
+		t.Chdir(t.TempDir())
+		Contains(t, release([]string{"linux/amd64"}, true), `"linux/amd64" is not one of the targets [linux-amd64 `)
+	})
+	t.Run("outside a clone", func(t *testing.T) {
+		t.Chdir(t.TempDir())
+		Contains(t, release(nil, true), "at the top of a git clone")
+	})
+	t.Run("no zig", func(t *testing.T) {
+		t.Chdir(t.TempDir())
+		OK(t, os.Mkdir(".git", 0o755))
+		t.Setenv("PATH", "")
+		Contains(t, release(nil, true), "zig compiles the grammars")
+	})
 }

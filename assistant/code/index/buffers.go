@@ -8,18 +8,18 @@ import (
 	"aiserve/extractors"
 )
 
-// buffers holds the words of the open documents that are unsaved.
-type buffers struct {
-	last atomic.Pointer[map[*workspace.Document]filter]
+// bufferScans holds the words of the open documents that are unsaved.
+type bufferScans struct {
+	last atomic.Pointer[map[*workspace.Document]bloomFilter]
 }
 
 // scan scans the documents that have changed since it was last called.
-func (b *buffers) scan(documents []*workspace.Document) map[*workspace.Document]filter {
-	var old map[*workspace.Document]filter
+func (b *bufferScans) scan(documents []*workspace.Document) map[*workspace.Document]bloomFilter {
+	var old map[*workspace.Document]bloomFilter
 	if last := b.last.Load(); last != nil {
 		old = *last
 	}
-	scans := map[*workspace.Document]filter{}
+	scans := map[*workspace.Document]bloomFilter{}
 	for _, document := range documents {
 		words, known := old[document]
 		if !known && document.Unsaved() && len(document.Text) <= extractors.MaxParseBytes {

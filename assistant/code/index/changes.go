@@ -8,57 +8,57 @@ import (
 	"aiserve/assistant/workspace"
 )
 
-// changes is git's list of what differs from the last commit. Git is asked only when a sweep has seen a change.
-type changes struct {
-	mu     sync.Mutex
-	names  []string
-	due    bool
-	asking chan struct{} // closed when git has answered
+// gitChanges is git's list of what differs from the last commit. Git is asked only when a sweep has seen a change.
+type gitChanges struct {
+	mu      sync.Mutex
+	names   []string
+	stale   bool          // a sweep has seen a change since git was last asked
+	pending chan struct{} // closed when git has answered; nil if git is not running
 }
 
-func (c *changes) expire() {
+func (c *gitChanges) invalidate() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.due = true
+	c.stale = true
 }
 
-func (c *changes) list() []string {
+func (c *gitChanges) list() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.names)
 }
 
 // wait returns once any update in progress has ended.
-func (c *changes) wait() {
+func (c *gitChanges) wait() {
 	c.mu.Lock()
-	asking := c.asking
+	pending := c.pending
 	c.mu.Unlock()
-	if asking != nil {
-		<-asking
+	if pending != nil {
+		<-pending
 	}
 }
 
 // update returns a channel that is closed once the list is up to date.
-func (c *changes) update(ctx context.Context, view *workspace.View) <-chan struct{} {
+func (c *gitChanges) update(ctx context.Context, view *workspace.View) <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.asking != nil {
-		return c.asking
+	if c.pending != nil {
+		return c.pending
 	}
 	done := make(chan struct{})
-	c.asking = done
+	c.pending = done
 	go func() {
 		defer close(done)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		for c.due && ctx.Err() == nil {
-			c.due = false
+		for c.stale && ctx.Err() == nil {
+			c.stale = false
 			c.mu.Unlock()
-			names, _ := view.Changes(ctx) // git may be missing, and the list is a courtesy
+			names, _ := view.Changes(ctx) // git may be missing, and the list is optional
 			c.mu.Lock()
 			c.names = names
 		}
-		c.asking = nil
+		c.pending = nil
 	}()
 	return done
 }

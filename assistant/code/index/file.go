@@ -18,17 +18,17 @@ const maxOtherBytes = 256 << 10
 type File struct {
 	Path     string
 	Language *extractors.Language // nil for other files
-	words    filter               // empty for what is binary or too large
+	words    bloomFilter          // empty if the file is binary or too large
 	stamp    stamp
 }
 
 // IsText reports whether the file was scanned.
 func (f *File) IsText() bool { return len(f.words) > 0 }
 
-// stamp changes when its file or folder does. The zero stamp is never current.
+// stamp is the size and modification time of a file or folder. The zero stamp matches nothing.
 type stamp struct{ size, modified int64 }
 
-// stampOf is zero for a change so recent that another could hide behind the same timestamp.
+// stampOf returns the zero stamp after a very recent change, since a second change could get the same timestamp.
 func stampOf(info fs.FileInfo, now time.Time) stamp {
 	tick := 50 * time.Millisecond
 	if info.ModTime().Nanosecond() == 0 {
@@ -40,12 +40,13 @@ func stampOf(info fs.FileInfo, now time.Time) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
-func (s stamp) is(other stamp) bool { return s == other && s != stamp{} }
+func (s stamp) matches(other stamp) bool { return s == other && s != stamp{} }
 
-// scanFile reads a file that has this size and stamp. What it has read stays in buffer.
-func scanFile(view *workspace.View, name string, size int64, now stamp, buffer *bytes.Buffer) *File {
-	file := &File{Path: name, Language: extractors.ForPath(name), stamp: now}
-	if buffer.Reset(); passedOver(name, file.Language, size) {
+// scanFile reads a file that has this size and stamp. It leaves the file's content in buffer.
+func scanFile(view *workspace.View, name string, size int64, current stamp, buffer *bytes.Buffer) *File {
+	file := &File{Path: name, Language: extractors.ForPath(name), stamp: current}
+	buffer.Reset()
+	if skipped(name, file.Language, size) {
 		return file
 	}
 	if view.Skim(buffer, name) != nil {
@@ -65,13 +66,14 @@ func scanFile(view *workspace.View, name string, size int64, now stamp, buffer *
 	return file
 }
 
-// Generated reports whether a file is of a kind that the index passes over, such as a lock file.
+// Generated reports whether a file is of a kind that the index skips, such as a lock file.
 func Generated(name, text string) bool {
-	return passedOver(name, extractors.ForPath(name), int64(len(text))) || minified([]byte(text))
+	return skipped(name, extractors.ForPath(name), int64(len(text))) || minified([]byte(text))
 }
 
-func passedOver(name string, language *extractors.Language, size int64) bool {
-	switch name = path.Base(name); path.Ext(name) {
+func skipped(name string, language *extractors.Language, size int64) bool {
+	name = path.Base(name)
+	switch path.Ext(name) {
 	case ".lock", ".sum", ".map", ".svg", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz", ".pyc", ".o", ".class", ".woff2":
 		return true
 	}

@@ -16,47 +16,48 @@ import (
 const (
 	// maxWait is the longest that a question waits for a sweep.
 	maxWait = time.Second
-	// quickSweep is the cost under which every question begins with a sweep.
+	// If a sweep takes less than quickSweep, every question begins with one.
 	quickSweep = 8 * time.Millisecond
 	// maxGitWait is the longest that a question waits for the list of changed files.
 	maxGitWait = 100 * time.Millisecond
-	// Sweeps in the background take at most one part in restFactor of the time.
-	restFactor = 30
+	// The pause between background sweeps is at least restFactor times the length of a sweep.
+	pauseFactor = 30
 )
 
-// Index belongs to one root. Its zero value is ready, and does nothing until it is used.
+// Index lists the files under one root. A sweep brings it up to date: it walks the folders, and
+// scans the words of each file that has changed. The zero value is ready, and does nothing until it is used.
 type Index struct {
-	Path string // of the file that keeps it between processes, if any
+	Path string // the file in which the index is stored between processes, if any
 
 	listing atomic.Pointer[listing]
-	unsaved atomic.Int64 // bytes scanned since it was stored
+	unsaved atomic.Int64 // bytes scanned since the index was last stored
 
-	buffers  buffers
-	outlines outlines
-	changes  changes
+	buffers  bufferScans
+	outlines outlineCache
+	changes  gitChanges
 
 	mu      sync.Mutex
-	running *run
-	storing sync.Mutex
+	running *backgroundSweep
+	storeMu sync.Mutex
 
-	born sync.Once
-	life context.Context // ends with Close
-	end  context.CancelFunc
+	initOnce sync.Once
+	ctx      context.Context // is cancelled by Close
+	cancel   context.CancelFunc
 }
 
-// run is a sweep of every file, in the background.
-type run struct {
+// backgroundSweep is a sweep of every file that runs in the background.
+type backgroundSweep struct {
 	sweep
-	asked time.Time
-	ended chan struct{}
+	requested time.Time
+	ended     chan struct{}
 }
 
 func (x *Index) context() context.Context {
-	x.born.Do(func() { x.life, x.end = context.WithCancel(context.Background()) })
-	return x.life
+	x.initOnce.Do(func() { x.ctx, x.cancel = context.WithCancel(context.Background()) })
+	return x.ctx
 }
 
-// Status is how far the index has got.
+// Status describes the state of the index.
 type Status struct {
 	Ready   bool `json:"ready"`
 	Files   int  `json:"files"`
@@ -74,7 +75,7 @@ func (x *Index) Status() Status {
 
 // Refresh looks for changes in the background, unless it did so a moment ago.
 func (x *Index) Refresh(view *workspace.View) {
-	if last := x.listing.Load(); last != nil && time.Since(last.ended) < restFactor*last.took {
+	if last := x.listing.Load(); last != nil && time.Since(last.ended) < pauseFactor*last.duration {
 		x.changes.update(x.context(), view)
 		return
 	}
@@ -88,14 +89,15 @@ func (x *Index) Refresh(view *workspace.View) {
 // Close ends any sweep, and waits a moment for what it has scanned to be stored.
 func (x *Index) Close() {
 	x.context()
-	x.end()
+	x.cancel()
 	x.mu.Lock()
 	current := x.running
 	x.mu.Unlock()
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		if current != nil && current.scanned.Load() > 0 { // else it has nothing to store, and may be busy loading
+		// A sweep that has scanned nothing has nothing to store, and may still be loading the old index.
+		if current != nil && current.scanned.Load() > 0 {
 			<-current.ended
 		}
 		x.store()
@@ -105,17 +107,17 @@ func (x *Index) Close() {
 }
 
 // start begins a sweep, or returns the one in progress.
-func (x *Index) start(view *workspace.View) *run {
+func (x *Index) start(view *workspace.View) *backgroundSweep {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.running == nil {
-		x.running = &run{sweep: sweep{view: view}, asked: time.Now(), ended: make(chan struct{})}
+		x.running = &backgroundSweep{sweep: sweep{view: view}, requested: time.Now(), ended: make(chan struct{})}
 		go x.run(x.running)
 	}
 	return x.running
 }
 
-func (x *Index) run(current *run) {
+func (x *Index) run(current *backgroundSweep) {
 	last := x.listing.Load()
 	old := last
 	if old == nil {
@@ -131,54 +133,57 @@ func (x *Index) run(current *run) {
 
 func (x *Index) publish(s *sweep, old, fresh *listing) {
 	if old == nil || old.gitStamp != fresh.gitStamp || !slices.Equal(old.files, fresh.files) {
-		x.changes.expire()
+		x.changes.invalidate()
 	}
 	x.listing.Store(fresh)
 	x.unsaved.Add(s.scanned.Load())
 }
 
 func (x *Index) store() {
-	x.storing.Lock()
-	defer x.storing.Unlock()
-	if x.Path != "" && x.unsaved.Load() >= worthStoring {
+	x.storeMu.Lock()
+	defer x.storeMu.Unlock()
+	if x.Path != "" && x.unsaved.Load() >= storeThreshold {
 		x.unsaved.Store(0)
 		store(x.Path, x.listing.Load().files)
 	}
 }
 
-// catchUp returns the workspace as it was no earlier than since, or as near to that as the limit allows.
+// catchUp returns a listing that is no older than since. After maxWait, it returns what it has so far.
 func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Time) *listing {
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	last := x.listing.Load()
 	if last != nil && last.slow() {
-		return x.glance(ctx, view, last)
+		return x.partialSweep(ctx, view, last)
 	}
 	current := x.start(view)
-	if last != nil && current.asked.Before(since) && wait(ctx, current.ended, maxWait) {
+	if last != nil && current.requested.Before(since) && wait(ctx, current.ended, maxWait) {
 		current = x.start(view)
 	}
-	if !wait(ctx, current.ended, time.Until(current.asked.Add(maxWait))) {
-		return &listing{files: current.soFar(), partial: true}
+	if !wait(ctx, current.ended, time.Until(current.requested.Add(maxWait))) {
+		return &listing{files: current.currentFiles(), partial: true}
 	}
-	if last = x.listing.Load(); !last.slow() {
+	last = x.listing.Load()
+	if !last.slow() {
 		wait(ctx, x.changes.update(x.context(), view), maxGitWait)
 	}
 	return last
 }
 
-// glance lists again only the folders that have changed, and those where the user is at work.
-// It finds every file that was made, removed or replaced, but not one that was written in place elsewhere.
-func (x *Index) glance(ctx context.Context, view *workspace.View, last *listing) *listing {
-	busy := map[string]bool{}
+// partialSweep lists only the folders that have changed, and those that hold an open or uncommitted file.
+// It finds every file that was made, removed or replaced. It misses a file that was written in place
+// in any other folder.
+func (x *Index) partialSweep(ctx context.Context, view *workspace.View, last *listing) *listing {
+	active := map[string]bool{}
 	for _, name := range slices.Concat(view.OpenFiles(), x.changes.list()) {
-		busy[path.Dir(name)] = true
+		active[path.Dir(name)] = true
 	}
-	s := &sweep{view: view, trusts: func(dir string) bool { return !busy[dir] }}
+	s := &sweep{view: view, canSkipFiles: func(dir string) bool { return !active[dir] }}
 	fresh := s.run(ctx, last)
-	fresh.took, fresh.ended = last.took, last.ended
-	if x.publish(s, last, fresh); ctx.Err() != nil {
-		x.start(view) // for the files that there was no time to scan
+	fresh.duration, fresh.ended = last.duration, last.ended
+	x.publish(s, last, fresh)
+	if ctx.Err() != nil {
+		x.start(view) // a background sweep scans the files that there was no time for
 	}
 	return fresh
 }
@@ -193,8 +198,8 @@ func wait(ctx context.Context, event <-chan struct{}, limit time.Duration) bool 
 	return false
 }
 
-// behind reports whether a sweep is cheap or is known to be needed.
-func (x *Index) behind(view *workspace.View) bool {
+// needsSweep reports whether a sweep is cheap or is known to be needed.
+func (x *Index) needsSweep(view *workspace.View) bool {
 	last := x.listing.Load()
-	return last == nil || last.took < quickSweep || last.gitStamp != view.GitStamp()
+	return last == nil || last.duration < quickSweep || last.gitStamp != view.GitStamp()
 }

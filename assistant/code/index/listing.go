@@ -13,30 +13,31 @@ import (
 
 // listing is the result of a sweep. It is immutable.
 type listing struct {
-	files    []*File // by path
+	files    []*File // sorted by path
 	folders  map[string]*folder
 	partial  bool // some files were not checked, or not scanned
 	gitStamp string
 
-	// Of the last sweep that checked every file.
-	took  time.Duration // without its scans
-	ended time.Time
+	// These describe the last sweep that checked every file.
+	duration time.Duration // not counting the time spent on scans
+	ended    time.Time
 
-	naming sync.Once
-	names  []uint64 // a hash of each file's last name
+	hashOnce   sync.Once
+	baseHashes []uint64 // a hash of each file's base name
 }
 
-// slow reports whether a person would feel a check of every file. A few files are slow only by chance.
-func (l *listing) slow() bool { return l.took > 100*time.Millisecond && len(l.files) > 500 }
+// slow reports whether checking every file causes a noticeable delay. A slow sweep of a small
+// workspace does not count, since that happens only by chance.
+func (l *listing) slow() bool { return l.duration > 100*time.Millisecond && len(l.files) > 500 }
 
-// folder is what lies directly in one.
+// folder holds the direct children of a folder.
 type folder struct {
 	stamp   stamp
 	files   []*File
 	folders []string // in the order of their files' paths
 }
 
-// flatten appends the files under dir, by path. For a folder that was not visited it takes those of old.
+// flatten appends the files under dir, sorted by path. For a folder that was not visited, it takes the files in old.
 func flatten(files []*File, folders map[string]*folder, old []*File, dir string) []*File {
 	top := folders[dir]
 	if top == nil {
@@ -54,7 +55,7 @@ func find(files []*File, name string) (at int, found bool) {
 	return slices.BinarySearchFunc(files, name, func(f *File, name string) int { return strings.Compare(f.Path, name) })
 }
 
-// Under keeps those of a list of files, by path, that lie under a folder.
+// Under returns the files that lie under dir. The files must be sorted by path.
 func Under(files []*File, dir string) []*File {
 	if dir == "." {
 		return files
@@ -64,8 +65,8 @@ func Under(files []*File, dir string) []*File {
 	return files[start:end]
 }
 
-// lookUp returns a listed file, or one that knows nothing.
-func lookUp(files []*File, name string) *File {
+// findOrNew returns a listed file, or else a new File that has not been scanned.
+func findOrNew(files []*File, name string) *File {
 	if i, found := find(files, name); found {
 		return files[i]
 	}
@@ -74,16 +75,16 @@ func lookUp(files []*File, name string) *File {
 
 var nameSeed = maphash.MakeSeed()
 
-// named lists the paths whose last name may be base.
-func (l *listing) named(base string) (paths []string) {
-	l.naming.Do(func() {
-		l.names = make([]uint64, len(l.files))
+// withBase lists the paths whose base name may be base.
+func (l *listing) withBase(base string) (paths []string) {
+	l.hashOnce.Do(func() {
+		l.baseHashes = make([]uint64, len(l.files))
 		for i, file := range l.files {
-			l.names[i] = maphash.String(nameSeed, path.Base(file.Path))
+			l.baseHashes[i] = maphash.String(nameSeed, path.Base(file.Path))
 		}
 	})
 	wanted := maphash.String(nameSeed, base)
-	for i, name := range l.names {
+	for i, name := range l.baseHashes {
 		if name == wanted {
 			paths = append(paths, l.files[i].Path)
 		}

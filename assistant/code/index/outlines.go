@@ -10,8 +10,9 @@ import (
 // maxCachedBytes is how much text each of the cache's two generations holds outlines for.
 const maxCachedBytes = 8 << 20
 
-// outlines caches the latest outline of each recently used file.
-type outlines struct {
+// outlineCache caches the latest outline of each recently used file. When the young generation is full,
+// it replaces the old one.
+type outlineCache struct {
 	mu         sync.Mutex
 	young, old map[string]*outline
 	youngBytes int
@@ -23,7 +24,7 @@ type outline struct {
 }
 
 // of returns the outline of text, parsing only what differs from last time.
-func (c *outlines) of(key string, language *extractors.Language, text string) *extractors.File {
+func (c *outlineCache) of(key string, language *extractors.Language, text string) *extractors.File {
 	entry := c.entry(key, len(text))
 	entry.mu.Lock()
 	defer entry.mu.Unlock()
@@ -32,7 +33,7 @@ func (c *outlines) of(key string, language *extractors.Language, text string) *e
 }
 
 // text returns what the cached outline was made from, or "".
-func (c *outlines) text(key string) string {
+func (c *outlineCache) text(key string) string {
 	c.mu.Lock()
 	entry := cmp.Or(c.young[key], c.old[key])
 	c.mu.Unlock()
@@ -44,7 +45,7 @@ func (c *outlines) text(key string) string {
 	return entry.file.Text
 }
 
-func (c *outlines) entry(key string, size int) *outline {
+func (c *outlineCache) entry(key string, size int) *outline {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if entry := c.young[key]; entry != nil {
@@ -54,7 +55,8 @@ func (c *outlines) entry(key string, size int) *outline {
 	if entry == nil {
 		entry = &outline{file: &extractors.File{}}
 	}
-	if c.youngBytes += size; c.young == nil || c.youngBytes > maxCachedBytes {
+	c.youngBytes += size
+	if c.young == nil || c.youngBytes > maxCachedBytes {
 		c.old, c.young, c.youngBytes = c.young, map[string]*outline{}, size
 	}
 	c.young[key] = entry

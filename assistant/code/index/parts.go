@@ -34,7 +34,7 @@ func appendIdeographPairs(pairs []string, text string) []string {
 
 func ideograph(r rune) bool { return r >= 0x3040 && r <= 0xD7FF }
 
-// stem makes retry, retries, retried and retrying one word. It need only be consistent.
+// stem maps retry, retries, retried and retrying to one string, which need not be a real word.
 func stem(word string) string {
 	word = strings.ToLower(word)
 	for _, suffixes := range [...][]string{{"ies", "ied", "ss", "es", "s"}, {"ation", "ing", "ed", "er"}, {"ate", "at", "e", "y"}} {

@@ -46,7 +46,8 @@ func IsTest(name string) bool {
 func inFolder(name string, folders ...string) bool {
 	for {
 		dir, rest, found := strings.Cut(name, "/")
-		if name = rest; !found || slices.Contains(folders, dir) {
+		name = rest
+		if !found || slices.Contains(folders, dir) {
 			return found
 		}
 	}

@@ -17,7 +17,7 @@ type Term struct {
 }
 
 // Search weighs stems by how rare they are, and picks the files that match them best. In a large
-// workspace many filters match by chance, so a file whose filter is wrong gives way to the next.
+// workspace many filters match by chance, so each candidate is read, and a false match goes last.
 func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File) {
 	const candidatesPerPlace = 8
 	terms, candidates := rank(s.Files(), stems, candidatesPerPlace*limit)
@@ -29,7 +29,10 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 			return file.words.has(probeOf(hash(stem), inName)) && !strings.Contains(text, stem)
 		}) {
 			doubtful = append(doubtful, file)
-		} else if best = append(best, file); len(best) == limit {
+			continue
+		}
+		best = append(best, file)
+		if len(best) == limit {
 			break
 		}
 	}
@@ -37,6 +40,7 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 	return terms, best[:min(len(best), limit)]
 }
 
+// rank weighs the stems, and returns the files with the highest scores.
 func rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
 	strengths := strengthsOf(files, stems)
 	for i, stem := range stems {
@@ -48,7 +52,7 @@ func rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 		}
 		terms = append(terms, Term{stem, math.Log(1 + float64(len(files))/float64(1+holders))})
 	}
-	var scores []float64 // of best, highest first
+	var scores []float64 // the score of each file in best, highest first
 	for n, file := range files {
 		score, floor := 0.0, 0.0
 		for i, term := range terms {
@@ -57,7 +61,7 @@ func rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 		if len(best) == limit {
 			floor = scores[limit-1]
 		}
-		if score <= floor { // the rest can only lower it
+		if score <= floor { // the factors below can only lower the score
 			continue
 		}
 		score *= Prominence(file) / (1 + math.Log1p(float64(file.words.slots())/200)/4) // a large file holds many words by chance
@@ -68,9 +72,9 @@ func rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 	return terms, best
 }
 
-// strengthsOf says how strongly each file holds each stem, a row for each file.
+// strengthsOf says how strongly each file matches each stem. The result has a row for each file.
 func strengthsOf(files []*File, stems []string) []float32 {
-	forms := make([][]probe, len(stems)) // first as a part of a name
+	forms := make([][]probe, len(stems)) // for each stem, its probe as part of a name, then its inflections
 	for i, stem := range stems {
 		forms[i] = []probe{probeOf(hash(stem), inName)}
 		for ending := range strings.SplitSeq(",s,e,es,y,ies,ed,ing,er,ate,ation", ",") {

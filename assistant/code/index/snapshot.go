@@ -50,13 +50,13 @@ type Source struct {
 // quick, or a checkout has happened.
 func (x *Index) Snapshot(ctx context.Context, view *workspace.View) *Snapshot {
 	s := x.Peek(ctx, view)
-	if view.Root != "" && x.behind(view) {
+	if view.Root != "" && x.needsSweep(view) {
 		s.CatchUp()
 	}
 	return s
 }
 
-// Peek is a snapshot that waits for nothing.
+// Peek takes a snapshot without waiting for a sweep.
 func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 	return &Snapshot{
 		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
@@ -92,7 +92,7 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 	return s.Adopt(name, languageID, text), nil
 }
 
-// Adopt outlines a text under a name, which may be no file's.
+// Adopt outlines a text under a name. There need not be a file of that name.
 func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 	started := time.Now()
 	file := s.index.outlines.of(name, extractors.Detect(name, languageID, text), text)
@@ -138,7 +138,7 @@ func (s *Snapshot) AsSwept(dir string) []*File {
 	if known || swept == nil {
 		return files
 	}
-	if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.is(stampOf(info, s.taken)) {
+	if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.matches(stampOf(info, s.taken)) {
 		files = s.withBuffers(swept.files, dir)
 	}
 	s.sweptFolders[dir] = files
@@ -157,7 +157,7 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	files, known, now := make([]*File, len(entries)), s.listing().files, time.Now()
 	workspace.InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
 		if info, err := entries[i].Info(); err == nil {
-			if files[i] = lookUp(known, entries[i].Path); !files[i].stamp.is(stampOf(info, now)) {
+			if files[i] = findOrNew(known, entries[i].Path); !files[i].stamp.matches(stampOf(info, now)) {
 				files[i] = scanFile(s.View, entries[i].Path, info.Size(), stampOf(info, now), buffer)
 			}
 		}
@@ -167,9 +167,9 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	return s.folders[key]
 }
 
-// WithSuffix lists the files whose path ends in these whole names.
+// WithSuffix lists the files whose path ends in these whole path elements.
 func (s *Snapshot) WithSuffix(suffix string) (names []string) {
-	candidates := slices.Concat(s.listing().named(path.Base(suffix)), s.openFiles())
+	candidates := slices.Concat(s.listing().withBase(path.Base(suffix)), s.openFiles())
 	slices.Sort(candidates)
 	for _, name := range slices.Compact(candidates) {
 		if rest, ok := strings.CutSuffix(name, suffix); ok && (rest == "" || strings.HasSuffix(rest, "/")) {
@@ -184,7 +184,7 @@ func (s *Snapshot) listing() *listing { return cmp.Or(s.caughtUp, s.index.listin
 // Partial reports whether some of the workspace has not been checked, or not scanned.
 func (s *Snapshot) Partial() bool { return s.listing().partial }
 
-// withBuffers puts the unsaved buffers into a list of one folder's files, or with "" of all.
+// withBuffers puts the unsaved buffers into a list of the files in dir. If dir is "", the list is of all files.
 func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
 	if s.buffers == nil {
 		s.buffers = map[string]*File{}

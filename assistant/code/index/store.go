@@ -14,19 +14,19 @@ import (
 	"aiserve/extractors"
 )
 
-// The stored index only spares a sweep its scans, so any fault in it just means scanning again.
-// It is storeHeader, a record for each file by path, and a checksum. A record is the stamp and
-// the lengths of the path and the words, then those two.
+// The stored index only saves a sweep from scanning, so any fault in it just means scanning again.
+// The file holds storeHeader, a record for each file in order of path, and a checksum. A record holds
+// the stamp, the length of the path, the length of the filter, the path and the filter.
 const (
-	storeHeader = "aiserve index 1\n" // the number changes with what a scan keeps
-	recordStart = 24
+	storeHeader      = "aiserve index 1\n" // raise the number whenever scan gives other filters
+	recordHeaderSize = 24
 )
 
 const (
-	// worthStoring is how many bytes must have been scanned before the index is written again.
-	worthStoring = 4 << 20
-	// storeLife is how long the index of a workspace that is not opened stays on disk.
-	storeLife = 30 * 24 * time.Hour
+	// storeThreshold is how many bytes must have been scanned before the index is written again.
+	storeThreshold = 4 << 20
+	// storeTTL is how long the index of a workspace that is not opened stays on disk.
+	storeTTL = 30 * 24 * time.Hour
 )
 
 // load returns the stored files, or none.
@@ -38,21 +38,21 @@ func load(path string) (files []*File) {
 	if !ours || !bytes.Equal(sum.Sum(nil), stored[end:]) {
 		return nil
 	}
-	_ = os.Chtimes(path, time.Time{}, time.Now()) // it is in use
-	for len(rest) >= recordStart {
-		name := recordStart + int(little.Uint32(rest[16:]))
-		words := name + int(little.Uint32(rest[20:]))
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // so that removeUnused keeps it
+	for len(rest) >= recordHeaderSize {
+		name := recordHeaderSize + int(byteOrder.Uint32(rest[16:]))
+		words := name + int(byteOrder.Uint32(rest[20:]))
 		if words > len(rest) {
 			return nil
 		}
-		file := &File{Path: string(rest[recordStart:name]), words: rest[name:words], stamp: stamp{int64(little.Uint64(rest)), int64(little.Uint64(rest[8:]))}}
+		file := &File{Path: string(rest[recordHeaderSize:name]), words: rest[name:words], stamp: stamp{int64(byteOrder.Uint64(rest)), int64(byteOrder.Uint64(rest[8:]))}}
 		file.Language = extractors.ForPath(file.Path)
 		files, rest = append(files, file), rest[words:]
 	}
 	return files
 }
 
-// store writes in place: a reader or another writer that comes between sees a wrong checksum.
+// store writes the file in place. If another process reads or writes it meanwhile, the checksum fails.
 func store(path string, files []*File) {
 	removeUnused(path)
 	if os.MkdirAll(filepath.Dir(path), 0o700) != nil {
@@ -66,8 +66,8 @@ func store(path string, files []*File) {
 	out := bufio.NewWriterSize(io.MultiWriter(target, sum), 256<<10) // it keeps its first error for Flush
 	_, _ = out.WriteString(storeHeader)
 	for _, file := range files {
-		record := little.AppendUint64(little.AppendUint64(out.AvailableBuffer(), uint64(file.stamp.size)), uint64(file.stamp.modified))
-		record = little.AppendUint32(little.AppendUint32(record, uint32(len(file.Path))), uint32(len(file.words)))
+		record := byteOrder.AppendUint64(byteOrder.AppendUint64(out.AvailableBuffer(), uint64(file.stamp.size)), uint64(file.stamp.modified))
+		record = byteOrder.AppendUint32(byteOrder.AppendUint32(record, uint32(len(file.Path))), uint32(len(file.words)))
 		_, _ = out.Write(append(append(record, file.Path...), file.words...))
 	}
 	if err = out.Flush(); err == nil {
@@ -78,13 +78,13 @@ func store(path string, files []*File) {
 	}
 }
 
-// removeUnused deletes the old indexes in the folders beside path's.
+// removeUnused deletes the indexes of other workspaces that have not been used for a long time.
 func removeUnused(path string) {
 	above := filepath.Dir(filepath.Dir(path))
 	others, _ := fs.Glob(os.DirFS(above), "*/"+filepath.Base(path))
 	for _, other := range others {
-		if info, err := os.Stat(filepath.Join(above, other)); err == nil && time.Since(info.ModTime()) > storeLife {
-			_ = os.Remove(filepath.Join(above, other)) // another window may have
+		if info, err := os.Stat(filepath.Join(above, other)); err == nil && time.Since(info.ModTime()) > storeTTL {
+			_ = os.Remove(filepath.Join(above, other)) // another process may have removed it
 		}
 	}
 }

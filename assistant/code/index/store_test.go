@@ -11,18 +11,18 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// large has just enough text to be stored.
-func large(t *testing.T) *Workspace {
+// largeWorkspace has just enough text to be stored.
+func largeWorkspace(t *testing.T) *Workspace {
 	w := Make(t, "-- kept.go --\napple\n-- changed.go --\napple\n-- gone.go --\napple\n-- private.go --\napple\n")
 	for i := range 3 {
-		w.Write(fmt.Sprint("big", i, ".go"), strings.Repeat(strings.Repeat(" ", 99)+"\n", worthStoring/300))
+		w.Write(fmt.Sprint("big", i, ".go"), strings.Repeat(strings.Repeat(" ", 99)+"\n", storeThreshold/300))
 	}
-	age(t, w.Root, yesterday(0))
+	backdate(t, w.Root, yesterday(0))
 	return w
 }
 
-// process lists the files that hold a word, as a process of its own would.
-func process(t *testing.T, w *Workspace, word string) []string {
+// searchInNewProcess lists the files that hold a word, as a process of its own would.
+func searchInNewProcess(t *testing.T, w *Workspace, word string) []string {
 	x := Index{Path: w.Path("~/state/one/index")}
 	defer x.Close()
 	x.Refresh(w.View())
@@ -30,8 +30,8 @@ func process(t *testing.T, w *Workspace, word string) []string {
 	return paths(Mentioning(x.Peek(t.Context(), w.View()).Files(), word))
 }
 
-// disguise changes a file's text but not its stamp, so that only a new scan can tell.
-func disguise(t *testing.T, w *Workspace, name string) {
+// editKeepingStamp changes a file's text but not its stamp, so that only a new scan can tell.
+func editKeepingStamp(t *testing.T, w *Workspace, name string) {
 	info, err := os.Stat(w.Path(name))
 	OK(t, err)
 	w.Replace(name, "apple", "melon")
@@ -39,47 +39,62 @@ func disguise(t *testing.T, w *Workspace, name string) {
 }
 
 func TestTheNextProcessScansOnlyWhatHasChanged(t *testing.T) {
-	w := large(t)
-	Equal(t, len(process(t, w, "apple")), 4)
+	w := largeWorkspace(t)
+	Equal(t, len(searchInNewProcess(t, w, "apple")), 4)
 	info, err := os.Stat(w.Path("~/state/one/index"))
 	OK(t, err)
 	Equal(t, info.Mode().Perm()&0o077, 0)
 
-	disguise(t, w, "kept.go")
+	editKeepingStamp(t, w, "kept.go")
 	w.Replace("changed.go", "apple", "melon")
 	w.Write("new/made.go", "apple")
 	w.Write(".aiserveignore", "private.go")
 	OK(t, os.Remove(w.Path("gone.go")))
-	Equal(t, process(t, w, "apple"), []string{"kept.go", "new/made.go"})
+	Equal(t, searchInNewProcess(t, w, "apple"), []string{"kept.go", "new/made.go"})
 }
 
 func TestADamagedIndexIsMadeAgain(t *testing.T) {
-	w := large(t)
-	process(t, w, "apple")
+	w := largeWorkspace(t)
+	searchInNewProcess(t, w, "apple")
 	whole := w.Read("~/state/one/index")
-	disguise(t, w, "kept.go")
-	for _, damaged := range []string{"", "x", whole[:len(whole)/2], whole + "x", whole[:100] + "x" + whole[101:], strings.Replace(whole, "index ", "index 9", 1)} {
-		w.Write("~/state/one/index", damaged)
-		Equal(t, process(t, w, "melon"), []string{"kept.go"})
-		Equal(t, len(load(w.Path("~/state/one/index"))), 7)
+	editKeepingStamp(t, w, "kept.go")
+	for name, damaged := range map[string]string{
+		"empty":           "",
+		"one byte":        "x",
+		"cut short":       whole[:len(whole)/2],
+		"a byte more":     whole + "x",
+		"a changed byte":  whole[:100] + "x" + whole[101:],
+		"another version": strings.Replace(whole, "index ", "index 9", 1),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w.Write("~/state/one/index", damaged)
+			Equal(t, searchInNewProcess(t, w, "melon"), []string{"kept.go"})
+			Equal(t, len(load(w.Path("~/state/one/index"))), 7)
+		})
 	}
 }
 
-func TestOnlyLargeWorkspacesThatAreInUseKeepAnIndex(t *testing.T) {
-	small := Make(t, "-- a.go --\napple\n")
-	process(t, small, "apple")
-	_, err := os.Stat(small.Path("~/state"))
+func TestASmallWorkspaceKeepsNoIndex(t *testing.T) {
+	w := Make(t, "-- a.go --\napple\n")
+	searchInNewProcess(t, w, "apple")
+	_, err := os.Stat(w.Path("~/state"))
 	Equal(t, os.IsNotExist(err), true)
+}
 
-	w, longAgo := large(t), time.Now().Add(-storeLife-time.Hour)
+func TestOnlyIndexesThatAreLongUnusedAreRemoved(t *testing.T) {
+	w, longAgo := largeWorkspace(t), time.Now().Add(-storeTTL-time.Hour)
 	for _, name := range []string{"~/state/old/index", "~/state/old/history.db"} {
 		w.Write(name, "")
 		OK(t, os.Chtimes(w.Path(name), longAgo, longAgo))
 	}
 	w.Write("~/state/recent/index", "")
-	process(t, w, "apple")
-	_, err = os.Stat(w.Path("~/state/old/index"))
-	Equal(t, fmt.Sprint(os.IsNotExist(err), w.Read("~/state/old/history.db"), w.Read("~/state/recent/index")), "true")
+	searchInNewProcess(t, w, "apple")
+	for name, removed := range map[string]bool{"old/index": true, "old/history.db": false, "recent/index": false} {
+		t.Run(name, func(t *testing.T) {
+			_, err := os.Stat(w.Path("~/state/" + name))
+			Equal(t, os.IsNotExist(err), removed)
+		})
+	}
 }
 
 // Words that an older scan has stored would be looked up wrongly.

@@ -16,8 +16,8 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// age dates back what has just changed, so that its stamp counts. Each moment is a new one.
-func age(t *testing.T, root string, moment time.Time) {
+// backdate dates back what has just changed, so that its stamp counts. Each moment is a new one.
+func backdate(t *testing.T, root string, moment time.Time) {
 	OK(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
 		if info, err := os.Lstat(path); err != nil || time.Since(info.ModTime()) > time.Hour {
 			return err
@@ -39,7 +39,7 @@ func swept(ctx context.Context, view *workspace.View, old *listing) *listing {
 	return (&sweep{view: view}).run(ctx, old)
 }
 
-func TestAGlanceFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
+func TestAPartialSweepFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
 	w, random := Make(t, ""), rand.New(rand.NewPCG(1, 1))
 	name := func() string {
 		parts := make([]string, 1+random.IntN(3))
@@ -62,23 +62,23 @@ func TestAGlanceFindsAllThatIsMadeRemovedOrReplaced(t *testing.T) {
 			_ = os.Remove(target)
 			_ = os.WriteFile(target, fmt.Append(nil, "word", step), 0o644)
 		}
-		age(t, w.Root, yesterday(step))
-		last = x.glance(t.Context(), w.View(), last)
+		backdate(t, w.Root, yesterday(step))
+		last = x.partialSweep(t.Context(), w.View(), last)
 		Equal(t, describe(last.files), describe(swept(t.Context(), w.View(), &listing{}).files))
 		Equal(t, slices.IsSorted(paths(last.files)), true)
 	}
 	Equal(t, len(last.files) > 5, true)
 }
 
-func TestAGlanceChecksEachFileOnlyWhereTheUserIsAtWork(t *testing.T) {
+func TestAPartialSweepChecksEachFileOnlyInActiveFolders(t *testing.T) {
 	w := Make(t, "-- open/a.go --\n-- open/b.go --\n-- far/c.go --\n")
-	age(t, w.Root, yesterday(0))
+	backdate(t, w.Root, yesterday(0))
 	last := swept(t.Context(), w.View(), &listing{})
 	w.Write("open/b.go", "needle")
 	w.Write("far/c.go", "needle")
 	view := workspace.NewView(w.Editor().Open(workspace.Document{URI: w.URI("open/a.go")}), w.Root, w.Home, nil)
 
-	last = new(Index).glance(t.Context(), view, last)
+	last = new(Index).partialSweep(t.Context(), view, last)
 	Equal(t, paths(Mentioning(last.files, "needle")), []string{"open/b.go"})
 	Equal(t, paths(Mentioning(swept(t.Context(), view, last).files, "needle")), []string{"far/c.go", "open/b.go"})
 }
@@ -90,7 +90,8 @@ type countdown struct {
 }
 
 func (c countdown) Err() error {
-	if *c.left--; *c.left < 0 {
+	*c.left--
+	if *c.left < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -98,7 +99,7 @@ func (c countdown) Err() error {
 
 func TestASweepThatIsStoppedKeepsWhatWasKnownAndTheNextGoesOn(t *testing.T) {
 	w := Make(t, "-- a.go --\nneedle\n-- deep/b.go --\nneedle\n")
-	age(t, w.Root, yesterday(0))
+	backdate(t, w.Root, yesterday(0))
 	summary := func(l *listing) string {
 		return fmt.Sprint(paths(l.files), paths(Mentioning(l.files, "needle")), l.partial)
 	}

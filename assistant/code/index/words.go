@@ -7,20 +7,20 @@ import (
 	"sync"
 )
 
-// filter is a Bloom filter over what one scan of a file saw, in any letter case. The scan
+// bloomFilter is a Bloom filter over what one scan of a file saw, in any letter case. The scan
 // knows no language: it only says which files are worth parsing, and in which order.
-type filter []byte // slots of 64 bits
+type bloomFilter []byte // slots of 64 bits
 
-var little = binary.LittleEndian
+var byteOrder = binary.LittleEndian
 
-// sight is how a word was seen.
-type sight uint64
+// wordContext is the kind of place in which a word was seen. It is mixed into the word's hash.
+type wordContext uint64
 
 const (
-	anywhere  sight = iota * 0x9E3779B97F4A7C15 % (1 << 64)
-	declaring       // after a keyword such as "class", or between a type and "("
-	leading         // first on a line that is hardly indented
-	inName          // as the stem of a part of a declaring word
+	anywhere  wordContext = iota * 0x9E3779B97F4A7C15 % (1 << 64)
+	declaring             // after a keyword such as "class", or between a type and "("
+	leading               // first on a line with little or no indentation
+	inName                // as the stem of a part of a declaring word
 )
 
 const (
@@ -37,29 +37,31 @@ func hash[T string | []byte](word T) uint64 {
 	return h
 }
 
-func (f filter) slots() int { return len(f) / 8 }
+func (f bloomFilter) slots() int { return len(f) / 8 }
 
-// probe is where a word, seen in one way, goes in a filter of any size.
-type probe struct{ place, mask uint64 }
+// probe is the slot and the bits that stand for one word in one kind of place, in a filter of any size.
+type probe struct{ position, mask uint64 }
 
-func probeOf(h uint64, how sight) probe {
-	high, low := bits.Mul64(h^uint64(how), 0xD6E8FEB86659FD93)
+func probeOf(h uint64, where wordContext) probe {
+	high, low := bits.Mul64(h^uint64(where), 0xD6E8FEB86659FD93)
 	h = high ^ low
 	return probe{h >> 32, 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63) | 1<<(h>>18&63)}
 }
 
-func (f filter) slot(p probe) []byte { return f[p.place*uint64(f.slots())>>32*8:] }
+func (f bloomFilter) slot(p probe) []byte { return f[p.position*uint64(f.slots())>>32*8:] }
 
-func (f filter) add(p probe) {
+func (f bloomFilter) add(p probe) {
 	slot := f.slot(p)
-	little.PutUint64(slot, little.Uint64(slot)|p.mask)
+	byteOrder.PutUint64(slot, byteOrder.Uint64(slot)|p.mask)
 }
 
-func (f filter) has(p probe) bool { return len(f) > 0 && little.Uint64(f.slot(p))&p.mask == p.mask }
+func (f bloomFilter) has(p probe) bool {
+	return len(f) > 0 && byteOrder.Uint64(f.slot(p))&p.mask == p.mask
+}
 
 type keyword struct {
 	hash     uint64
-	declares bool // else it stands before a call, where a type would stand before a declaration
+	declares bool // if false, a name after it is a call, although the keyword looks like a result type
 }
 
 var keywords = sync.OnceValue(func() *[1024]keyword {
@@ -83,11 +85,12 @@ var wordBytes = sync.OnceValue(func() *[256]bool {
 	return &table
 })
 
-// ideographStart is the least first byte of a Chinese, Japanese or Korean character.
+// ideographStart is the lowest first byte, in UTF-8, of a Chinese, Japanese or Korean character.
 const ideographStart = 0xE3
 
-func scan(text []byte) filter {
-	f := make(filter, 8*(len(text)/bytesPerSlot+8))
+// scan builds the filter of a text, in one pass.
+func scan(text []byte) bloomFilter {
+	f := make(bloomFilter, 8*(len(text)/bytesPerSlot+8))
 	isWord, known := wordBytes(), keywords()
 	lineStart, previousEnd, previous := 0, -1, keyword{}
 	for i := 0; i < len(text); {
@@ -124,7 +127,8 @@ func scan(text []byte) filter {
 				f.add(probeOf(hash(part), inName))
 			}
 		}
-		if previousEnd, previous = i, known[h>>20%1024]; previous.hash != h {
+		previousEnd, previous = i, known[h>>20%1024]
+		if previous.hash != h {
 			previous = keyword{}
 		}
 	}

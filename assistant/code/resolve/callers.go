@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"aiserve/extractors"
 )
 
-// A search for callers parses this many files, and checks this many uses, for each that is wanted.
+// For each caller that is wanted, a search parses this many files and checks this many uses.
 const (
 	filesPerCaller  = 2
 	checksPerCaller = 5
@@ -17,7 +18,7 @@ const (
 
 // Call is a place that uses a declaration.
 type Call struct {
-	Declaration // the one around the use
+	Declaration // the declaration that contains the use
 	At          extractors.Span
 }
 
@@ -33,11 +34,14 @@ func (r *Resolver) Callers(target Declaration, inTests bool, limit int) (calls [
 				inTests != (index.IsTest(source.Path) || inTestModule(caller)) {
 				continue
 			}
-			if checks++; checks > checksPerCaller*limit {
+			checks++
+			if checks > checksPerCaller*limit {
 				return calls
 			}
 			if r.usesAt(source, at, target) {
-				if last, calls = caller, append(calls, Call{Declaration{source, caller}, at}); len(calls) == limit {
+				last = caller
+				calls = append(calls, Call{Declaration{source, caller}, at})
+				if len(calls) == limit {
 					return calls
 				}
 			}
@@ -61,6 +65,7 @@ func (r *Resolver) usesAt(source *index.Source, at extractors.Span, target Decla
 	return false
 }
 
+// callerFiles picks the files to search for callers of target, the nearest first.
 func (r *Resolver) callerFiles(target Declaration, inTests bool, limit int) []*index.File {
 	home := target.Source
 	files := index.Mentioning(r.files.Folder(path.Dir(home.Path)), target.Name)
@@ -72,16 +77,16 @@ func (r *Resolver) callerFiles(target Declaration, inTests bool, limit int) []*i
 	files = slices.DeleteFunc(files, func(f *index.File) bool {
 		return !home.Language.Related(f.Language) || f.Path != home.Path && index.IsTest(f.Path) != inTests
 	})
-	closeness := func(f *index.File) int {
+	distance := func(f *index.File) int {
 		return index.Distance(f.Path, home.Path) - 100*btoi(f.Path == home.Path) -
 			10*btoi(strings.Contains(path.Base(f.Path), strings.TrimSuffix(path.Base(home.Path), path.Ext(home.Path))))
 	}
-	slices.SortStableFunc(files, func(a, b *index.File) int { return closeness(a) - closeness(b) })
+	slices.SortStableFunc(files, func(a, b *index.File) int { return distance(a) - distance(b) })
 	return files[:min(len(files), limit)]
 }
 
 // Occurrences yields each place where name stands as a whole word, outside line comments.
-func Occurrences(text, name string) func(yield func(extractors.Span) bool) {
+func Occurrences(text, name string) iter.Seq[extractors.Span] {
 	isWord := func(i int) bool {
 		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
 	}

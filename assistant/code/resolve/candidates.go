@@ -12,8 +12,8 @@ import (
 // maxCandidates is how many files are parsed in search of one name.
 const maxCandidates = 24
 
-// within lists the files that a reach covers, as they are now.
-func (r *Resolver) within(reach extractors.Reach, from *index.Source) []*index.File {
+// filesInReach lists the current files within reach of from.
+func (r *Resolver) filesInReach(reach extractors.Reach, from *index.Source) []*index.File {
 	if reach == extractors.OwnFolder {
 		return r.files.Folder(path.Dir(from.Path))
 	}
@@ -34,6 +34,7 @@ func (r *Resolver) moduleFirst(files []*index.File, name string) []*index.File {
 	return files
 }
 
+// sources outlines the first maxCandidates files, one at a time.
 func (r *Resolver) sources(files []*index.File) iter.Seq[*index.Source] {
 	return func(yield func(*index.Source) bool) {
 		for _, file := range files[:min(len(files), maxCandidates)] {
@@ -44,8 +45,9 @@ func (r *Resolver) sources(files []*index.File) iter.Seq[*index.Source] {
 	}
 }
 
-// firstOf parses files in order, until find succeeds in one that is built for this platform.
-func (r *Resolver) firstOf(files []*index.File, find func(*index.Source) []value) (fallback []value) {
+// findInFiles parses files in order, until find succeeds in one that is part of the build.
+// Failing that, it returns what it found in a file outside the build.
+func (r *Resolver) findInFiles(files []*index.File, find func(*index.Source) []value) (fallback []value) {
 	for source := range r.sources(files) {
 		found := find(source)
 		if len(found) > 0 && r.modulesOf(source.Language).inBuild(source) {

@@ -9,12 +9,13 @@ import (
 )
 
 const (
-	maxGuessFiles = 4  // parsed for one guess
-	commonName    = 10 // declared in more files than this, a name says nothing by itself
+	maxGuessFiles = 4  // how many files are parsed for one guess
+	commonName    = 10 // a name that more files than this declare is too common to guess by
 )
 
-// guess picks at most one method for a receiver whose type is not shown: the only one whose
-// type is named like the receiver, else the only one in sight, else the only one in the workspace.
+// guess picks at most one method for a receiver of unknown type. It takes the only method whose type
+// is named like the receiver. Failing that, it takes the only method among the file's neighbours,
+// and last the only one in the workspace.
 func (r *Resolver) guess(use extractors.Use, in *scope) []value {
 	source, name := in.Source, use.Expr.Name
 	if _, builtin := source.Language.Method(name); builtin || len(r.operand(use.Expr.X, in)) > 0 {

@@ -9,9 +9,9 @@ import (
 	"aiserve/extractors"
 )
 
-// search tries visit on v, then on the types that v stands for, then on its bases in order,
-// and returns the first results.
-func (r *Resolver) search(v value, visit func(value) []value) []value {
+// searchHierarchy calls visit on v, then on the types that v is an alias of, then on its bases in order.
+// It returns the first results.
+func (r *Resolver) searchHierarchy(v value, visit func(value) []value) []value {
 	var seen []*extractors.Symbol
 	var walk func(v value) []value
 	walk = func(v value) []value {
@@ -23,13 +23,13 @@ func (r *Resolver) search(v value, visit func(value) []value) []value {
 		if found := visit(v); len(found) > 0 || v.Symbol == nil || v.Kind == extractors.Function {
 			return found
 		}
-		if found := each(r.instances(v.Type, r.inside(v)), walk); len(found) > 0 {
+		if found := flatMap(r.instances(v.Type, r.declarationScope(v)), walk); len(found) > 0 {
 			return found
 		}
 		var fallback []value
 		for _, base := range r.bases(v) {
 			found := walk(base)
-			if slices.ContainsFunc(found, func(f value) bool { return f.form == declared }) {
+			if slices.ContainsFunc(found, func(f value) bool { return f.category == declared }) {
 				return found
 			} else if fallback == nil {
 				fallback = found
@@ -44,20 +44,20 @@ func (r *Resolver) bases(v value) []value {
 	if v.Symbol == nil {
 		return nil
 	}
-	return slices.Concat(r.all(v.Bases, r.outside(v), r.instances)...)
+	return slices.Concat(r.evalEach(v.Bases, r.baseClauseScope(v), r.instances)...)
 }
 
-// outside is the scope of a type's bases: its generics are visible, but not its members.
-func (r *Resolver) outside(v value) *scope {
+// baseClauseScope is the scope of a type's bases: its generics are visible, but not its members.
+func (r *Resolver) baseClauseScope(v value) *scope {
 	if v.local {
-		return r.inside(v)
+		return r.declarationScope(v)
 	}
-	return r.inside(value{Declaration: Declaration{v.Source, v.Parent}, bindings: v.bindings})
+	return r.declarationScope(value{Declaration: Declaration{v.Source, v.Parent}, bindings: v.bindings})
 }
 
 // member resolves v.name. from is where it is written, or nil.
 func (r *Resolver) member(v value, name string, from *scope) []value {
-	switch v.form {
+	switch v.category {
 	case imported:
 		return r.moduleMember(v.module, name, from)
 	case declared:
@@ -71,54 +71,56 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 	op, builtin := from.Source.Language.Method(name)
 	builtinOf := func(t value) []value {
 		switch {
-		case builtin && (t.form != declared || op == extractors.Same):
-			return only(r.builtinMethod(t, op))
-		case t.form == foreign:
-			return only(value{form: foreign, named: t.named})
-		case t.generic && len(t.items) == 1 && !from.Source.Language.Traits.NoMemberForwarding: // it may be a wrapper that is not described
-			return append(each(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{form: foreign})
-		case t.form != declared:
-			return only(value{form: foreign})
+		case builtin && (t.category != declared || op == extractors.Same):
+			return single(r.builtinMethod(t, op))
+		case t.category == external:
+			return single(value{category: external, isType: t.isType})
+		case t.generic && len(t.items) == 1 && !from.Source.Language.Traits.NoMemberForwarding: // it may be a wrapper such as Box<T>
+			return append(flatMap(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{category: external})
+		case t.category != declared:
+			return single(value{category: external})
 		}
 		return nil
 	}
-	return r.search(v, builtinOf)
+	return r.searchHierarchy(v, builtinOf)
 }
 
+// builtinMethod describes a method of a built-in type. op says how its result derives from v.
 func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	var result []value
 	switch {
 	case op == extractors.Same:
 		result = instance(v)
-	case op == extractors.Literal || v.form == foreign:
-		result = only(value{form: foreign})
+	case op == extractors.Literal || v.category == external:
+		result = single(value{category: external})
 	case op == extractors.Index:
 		result = r.element(v)
 	case op == extractors.Each:
-		result = only(value{form: container, items: [][]value{r.element(v)}})
+		result = single(value{category: container, items: [][]value{r.element(v)}})
 	default:
-		result = only(value{form: container, items: [][]value{r.iterate(v, op)}})
+		result = single(value{category: container, items: [][]value{r.iterate(v, op)}})
 	}
-	return value{form: method, items: [][]value{result, r.element(v)}}
+	return value{category: builtinCall, items: [][]value{result, r.element(v)}}
 }
 
 // members finds name in a type or in what it inherits.
 func (r *Resolver) members(v value, name string) []value {
-	found := r.search(v, func(t value) []value { return r.ownMembers(t, name) })
+	found := r.searchHierarchy(v, func(t value) []value { return r.ownMembers(t, name) })
 	if len(found) == 0 && v.traits().ExtensionsAddBases {
 		found = r.extensionBaseMembers(v, name)
 	}
-	return each(found, func(m value) []value {
+	return flatMap(found, func(m value) []value {
 		if m.is(extractors.Function) && m.Type != nil && m.Type.Op == extractors.Self {
 			m.bindings = m.bindings.with(nil, nil)
 			m.bindings.receiver = instance(v)
 		}
-		return only(m)
+		return single(m)
 	})
 }
 
+// ownMembers finds name in a type, without what the type inherits.
 func (r *Resolver) ownMembers(t value, name string) []value {
-	if t.form == imported {
+	if t.category == imported {
 		return r.moduleMember(t.module, name, nil)
 	}
 	if t.Symbol == nil {
@@ -145,16 +147,16 @@ func (r *Resolver) declaredIn(holder value, symbols []*extractors.Symbol, name s
 	return found
 }
 
-// valueOf follows a declaration that only passes another on, as exports and requires do.
+// valueOf makes a value of a declaration. It follows one that is only an alias, such as a re-export.
 func (r *Resolver) valueOf(holder value, declaration Declaration) []value {
-	v := value{Declaration: declaration, bindings: holder.bindings, home: holder.home, local: holder.local}
-	v.named = declaration.Kind == extractors.Type
-	passesOn := declaration.Required() || declaration.Kind == extractors.Variable && declaration.Type.LastName() != "" &&
+	v := value{Declaration: declaration, bindings: holder.bindings, localScope: holder.localScope, local: holder.local}
+	v.isType = declaration.Kind == extractors.Type
+	isAlias := declaration.Required() || declaration.Kind == extractors.Variable && declaration.Type.LastName() != "" &&
 		declaration.Type.Op != extractors.Instance && (declaration.Name == extractors.Default || declaration.Holder() == extractors.Default)
-	if passesOn {
+	if isAlias {
 		return r.eval(declaration.Type, r.scopeOf(Declaration{Source: declaration.Source}))
 	}
-	return only(v)
+	return single(v)
 }
 
 // extensions finds members that are declared outside their type: in methods with a
@@ -178,11 +180,11 @@ func (r *Resolver) extensions(t value, name string) []value {
 	if reach == extractors.OwnFile {
 		return nil
 	}
-	ranked, likely := index.Declaring(index.Mentioning(r.within(reach, t.Source), t.Name), t.Source.Language, name)
-	return r.firstOf(r.preferred(ranked[:likely], t.Source), in)
+	ranked, likely := index.Declaring(index.Mentioning(r.filesInReach(reach, t.Source), t.Name), t.Source.Language, name)
+	return r.findInFiles(r.preferred(ranked[:likely], t.Source), in)
 }
 
-// extends reports whether member's holder, which has t's name, is t.
+// extends reports whether member belongs to t, and not to another type of the same name.
 func (r *Resolver) extends(member Declaration, t value) bool {
 	if member.Owner == "" {
 		return member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
@@ -199,7 +201,7 @@ func (r *Resolver) extensionBaseMembers(t value, name string) (found []value) {
 	for _, block := range t.Source.Named(t.Name) {
 		if block.Kind == extractors.Extension {
 			bases := r.bases(value{Declaration: Declaration{t.Source, block}})
-			found = append(found, each(bases, func(base value) []value { return r.ownMembers(base, name) })...)
+			found = append(found, flatMap(bases, func(base value) []value { return r.ownMembers(base, name) })...)
 		}
 	}
 	return found
@@ -220,7 +222,8 @@ func (r *Resolver) assignedFields(t value, name string) (found []value) {
 			}
 			// The first assignment is shown. Later ones only add to what the field may hold.
 			assigned := value{Declaration: Declaration{t.Source, field}, bindings: t.bindings, local: len(found) > 0}
-			if found = append(found, assigned); field.Type != nil && field.Type.Op == extractors.Instance {
+			found = append(found, assigned)
+			if field.Type != nil && field.Type.Op == extractors.Instance {
 				return found
 			}
 		}
@@ -243,9 +246,9 @@ func (r *Resolver) definitions(v value) []value {
 	if !v.is(extractors.Function) || v.local || v.HasBody() || !v.traits().Prototypes {
 		return nil
 	}
-	ranked, likely := index.Declaring(r.within(extractors.Workspace, v.Source), v.Source.Language, v.Name)
+	ranked, likely := index.Declaring(r.filesInReach(extractors.Workspace, v.Source), v.Source.Language, v.Name)
 	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
-	return r.firstOf(r.moduleFirst(ranked[:likely], stem), func(source *index.Source) (found []value) {
+	return r.findInFiles(r.moduleFirst(ranked[:likely], stem), func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(v.Name) {
 			sameHolder := symbol.Holder() == v.Holder() || v.Parent != nil && v.Parent.Kind == extractors.Namespace && symbol.Owner == ""
 			if symbol.Kind == extractors.Function && symbol.HasBody() && sameHolder && (source == v.Source || !source.FileLocal(symbol)) {

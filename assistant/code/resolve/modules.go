@@ -71,13 +71,13 @@ func fileModule(file string) *module {
 
 // module resolves an import path as written in source.
 func (r *Resolver) module(source *index.Source, target string) []value {
-	key := lookup{source: source, name: target}
+	key := lookupKey{source: source, name: target}
 	if known, ok := r.modules[key]; ok {
 		return known
 	}
-	found := moduleValue(r.modulesOf(source.Language).locate(r.pathOf(source.Path), target), source)
+	found := moduleValue(r.modulesOf(source.Language).locate(r.absPath(source.Path), target), source)
 	if found == nil {
-		found = only(value{form: foreign, named: true})
+		found = single(value{category: external, isType: true})
 	}
 	r.modules[key] = found
 	return found
@@ -89,21 +89,21 @@ func moduleValue(m *module, importer *index.Source) []value {
 		return nil
 	}
 	m.importer = importer
-	return only(value{form: imported, module: m})
+	return single(value{category: imported, module: m})
 }
 
 // moduleMember finds what a module offers under a name. from is where the name is written, or nil.
 func (r *Resolver) moduleMember(m *module, name string, from *scope) []value {
 	found := r.modulesOf(m.importer.Language).member(m, name)
-	if len(found) == 0 && from != nil && !r.holdsModule(m) {
-		return only(value{form: foreign, named: true})
+	if len(found) == 0 && from != nil && !r.moduleInWorkspace(m) {
+		return single(value{category: external, isType: true})
 	}
 	return found
 }
 
-// holdsModule reports whether all of a module is in the workspace. A namespace never is, because a
+// moduleInWorkspace reports whether all of a module is in the workspace. A namespace never is, because a
 // library may add to it.
-func (t tree) holdsModule(m *module) bool { return t.holds(cmp.Or(m.file, m.folder)) }
+func (t tree) moduleInWorkspace(m *module) bool { return t.inWorkspace(cmp.Or(m.file, m.folder)) }
 
 // moduleName is the name by which other files import the file at this workspace path.
 func (r *Resolver) moduleName(language *extractors.Language, file string) string {
@@ -126,8 +126,8 @@ func (b baseModules) member(m *module, name string) []value {
 	if found := r.exported(source, name); len(found) > 0 || name == extractors.Default {
 		return found
 	}
-	defaults := each(r.exported(source, extractors.Default), r.typeOf)
-	return each(defaults, func(v value) []value { return r.members(v, name) })
+	defaults := flatMap(r.exported(source, extractors.Default), r.typeOf)
+	return flatMap(defaults, func(v value) []value { return r.members(v, name) })
 }
 
 func (baseModules) moduleName(file string) string { return fileStem(file) }
@@ -167,7 +167,7 @@ func (t tree) stemOrFolder(file, entryStem string) string {
 }
 
 // folderName is the name of the folder that holds a file of the workspace, which may be the root.
-func (t tree) folderName(file string) string { return path.Base(path.Dir(t.pathOf(file))) }
+func (t tree) folderName(file string) string { return path.Base(path.Dir(t.absPath(file))) }
 
 // fileStem is a file's name up to its first dot.
 func fileStem(file string) string {

@@ -32,7 +32,7 @@ func (g *goModules) locate(from, target string) *module {
 }
 
 func (g *goModules) member(m *module, name string) []value {
-	dir, _ := g.nameOf(m.folder)
+	dir, _ := g.workspacePath(m.folder)
 	return g.inPackage(dir, name, m.importer)
 }
 
@@ -46,13 +46,13 @@ func (g *goModules) sibling(source *index.Source, name string) []value {
 func (g *goModules) global(source *index.Source, name string) []value {
 	for _, item := range source.Imports {
 		for _, v := range g.resolver.module(source, item.Target.Name) {
-			if v.form != imported {
+			if v.category != imported {
 				continue
 			}
-			dir, _ := g.nameOf(v.module.folder)
+			dir, _ := g.workspacePath(v.module.folder)
 			files := index.Mentioning(g.importable(dir), name)
-			if len(files) > 0 && strings.Contains("\n"+g.read(g.pathOf(files[0].Path)), "\npackage "+name+"\n") {
-				return only(v)
+			if len(files) > 0 && strings.Contains("\n"+g.read(g.absPath(files[0].Path)), "\npackage "+name+"\n") {
+				return single(v)
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (g *goModules) importable(dir string) []*index.File {
 // inFiles finds a top-level name in the files of one folder.
 func (g *goModules) inFiles(files []*index.File, name string, from *index.Source) []value {
 	ranked, _ := index.Declaring(files, from.Language, name)
-	return g.resolver.firstOf(g.prefer(ranked, from), func(source *index.Source) []value {
+	return g.resolver.findInFiles(g.prefer(ranked, from), func(source *index.Source) []value {
 		if !goPackageVisible(source, from) {
 			return nil
 		}
@@ -126,26 +126,26 @@ func goPackageVisible(source, from *index.Source) bool {
 // packageFolder returns the folder of an import path, or "" if it is not in the workspace.
 func (g *goModules) packageFolder(from, target string) string {
 	hasManifest := false
-	for dir := range upwards(from) {
+	for dir := range ancestors(from) {
 		if g.read(path.Join(dir, "go.mod")) == "" {
 			continue
 		}
 		hasManifest = true
-		if folder := cmp.Or(g.inModule(dir, target), g.ownFolder(dir, "vendor", target)); folder != "" {
+		if folder := cmp.Or(g.inModule(dir, target), g.workspaceFolder(dir, "vendor", target)); folder != "" {
 			return folder
 		}
 	}
 	if g.manifestPaths == nil {
-		g.manifestPaths = append(g.withSuffix("go.mod"), g.pathOf("go.mod"))
+		g.manifestPaths = append(g.withSuffix("go.mod"), g.absPath("go.mod"))
 	}
 	for _, manifest := range g.manifestPaths {
 		if folder := g.inModule(path.Dir(manifest), target); folder != "" && !g.isTest(manifest) {
 			return folder
 		}
 	}
-	// With no go.mod, as in a GOPATH or a copy of one folder, the root's name is all that there is to go by.
+	// With no go.mod, as in a GOPATH or a copy of one folder, only the root's name can be matched.
 	if _, rest, ok := strings.Cut(target+"/", "/"+path.Base(g.root)+"/"); ok && !hasManifest {
-		return g.ownFolder(g.root, rest)
+		return g.workspaceFolder(g.root, rest)
 	}
 	return ""
 }
@@ -153,17 +153,17 @@ func (g *goModules) packageFolder(from, target string) string {
 func (g *goModules) inModule(dir, target string) string {
 	name := modfile.ModulePath([]byte(g.read(path.Join(dir, "go.mod"))))
 	if name == "std" { // the standard library's paths have no prefix
-		return g.ownFolder(dir, target)
+		return g.workspaceFolder(dir, target)
 	}
 	if rest, ok := strings.CutPrefix(target+"/", name+"/"); ok && name != "" {
-		return g.ownFolder(dir, rest)
+		return g.workspaceFolder(dir, rest)
 	}
 	return ""
 }
 
-// ownFolder joins parts, and returns "" unless they make a folder of the workspace.
-func (g *goModules) ownFolder(parts ...string) string {
-	if folder := path.Join(parts...); g.holds(folder) && g.isFolder(folder) {
+// workspaceFolder joins parts, and returns "" unless they make a folder of the workspace.
+func (g *goModules) workspaceFolder(parts ...string) string {
+	if folder := path.Join(parts...); g.inWorkspace(folder) && g.isFolder(folder) {
 		return folder
 	}
 	return ""

@@ -35,12 +35,12 @@ func (n namespaces) sibling(source *index.Source, name string) []value {
 // inNamespace finds a name among the files that declare themselves in a namespace.
 func (n namespaces) inNamespace(namespace, name string, from *index.Source) []value {
 	r := n.resolver
-	files := r.within(extractors.Workspace, from)
+	files := r.filesInReach(extractors.Workspace, from)
 	if namespace != "" {
 		files = index.Mentioning(files, strings.Split(namespace, ".")...)
 	}
 	ranked, likely := index.Declaring(files, from.Language, name)
-	return r.firstOf(r.moduleFirst(ranked[:likely], name), func(source *index.Source) []value {
+	return r.findInFiles(r.moduleFirst(ranked[:likely], name), func(source *index.Source) []value {
 		return slices.DeleteFunc(r.topLevel(source, name), func(v value) bool {
 			return v.Symbol == nil || v.Kind == extractors.Namespace || source.NamespaceOf(v.Symbol) != namespace
 		})

@@ -28,7 +28,7 @@ func (n *nodeModules) moduleName(file string) string { return n.stemOrFolder(fil
 func (n *nodeModules) global(source *index.Source, name string) []value {
 	ranked, likely := index.Declaring(n.files.Files(), source.Language, name)
 	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
-	return n.resolver.firstOf(n.prefer(ranked, source), func(other *index.Source) []value {
+	return n.resolver.findInFiles(n.prefer(ranked, source), func(other *index.Source) []value {
 		if other.MarksExports() {
 			return nil
 		}
@@ -41,7 +41,7 @@ func (n *nodeModules) importedFile(from, target string) string {
 	if strings.HasPrefix(target, ".") {
 		return n.sourceFile(path.Join(path.Dir(from), target))
 	}
-	for dir := range upwards(from) {
+	for dir := range ancestors(from) {
 		for _, name := range []string{"tsconfig.json", "jsconfig.json"} {
 			if found := n.throughConfig(path.Join(dir, name), target, 0); found != "" {
 				return found

@@ -34,8 +34,8 @@ func (p filePaths) includedFile(from, target string) string {
 			return found
 		}
 	}
-	for dir := range upwards(p.root) {
-		if base := path.Join(dir, target); p.holds(base) {
+	for dir := range ancestors(p.root) {
+		if base := path.Join(dir, target); p.inWorkspace(base) {
 			if found := p.firstFile(base, endings...); found != "" && found != from {
 				return found
 			}

@@ -25,8 +25,8 @@ func (p pythonPackages) locate(from, target string) *module {
 		return p.moduleAt(path.Join(path.Dir(from), strings.Repeat("../", dots-1), relative))
 	}
 	top, _, _ := strings.Cut(relative, "/")
-	for dir := range upwards(from) {
-		if !p.holds(dir) {
+	for dir := range ancestors(from) {
+		if !p.inWorkspace(dir) {
 			break
 		}
 		// A package's own modules are not on the search path, but many projects have a stray __init__.py at their top.
@@ -39,14 +39,15 @@ func (p pythonPackages) locate(from, target string) *module {
 			}
 		}
 	}
-	// Another project in the same repository.
+	// Try the other projects in the same repository.
 	for _, marker := range p.withSuffix(top + "/__init__.py") {
 		if base := path.Dir(path.Dir(marker)); !p.isPackage(base) && !p.isTest(marker) {
 			return p.moduleAt(path.Join(base, relative))
 		}
 	}
-	// The package that the root is, or lies in. A plain folder may well be named after a library that it uses.
-	for dir := range upwards(p.root) {
+	// Try the package that contains the root, or is the root. A root that is not a package does not
+	// count, since it may only be named after a library that it uses.
+	for dir := range ancestors(p.root) {
 		if own := path.Join(dir, top); p.isFolder(own) && !p.isPackage(dir) && (own != p.root || p.isPackage(own)) {
 			return p.moduleAt(path.Join(dir, relative))
 		}

@@ -22,7 +22,7 @@ func (c *rustCrates) locate(from, target string) *module {
 // member finds an item of a module. A file outside the workspace is not read, so its submodules
 // are found by their files instead of by its mod lines.
 func (c *rustCrates) member(m *module, name string) []value {
-	if c.holdsModule(m) {
+	if c.moduleInWorkspace(m) {
 		return c.baseModules.member(m, name)
 	}
 	return moduleValue(c.locate(m.file, name), m.importer)

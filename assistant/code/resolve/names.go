@@ -7,15 +7,15 @@ import (
 	"aiserve/extractors"
 )
 
-// lookup is a name as one file sees it, or offers it to others.
-type lookup struct {
+// lookupKey identifies a name in a file, either as the file sees it or as the file exports it.
+type lookupKey struct {
 	source   *index.Source
 	name     string
 	exported bool
 }
 
-// name resolves a bare name, from the innermost declaration outwards.
-func (r *Resolver) name(name string, in *scope) []value {
+// lookupName resolves a bare name, from the innermost declaration outwards.
+func (r *Resolver) lookupName(name string, in *scope) []value {
 	if in.bindings != nil {
 		if bound, ok := in.generics[name]; ok {
 			return bound
@@ -33,26 +33,26 @@ func (r *Resolver) name(name string, in *scope) []value {
 		switch here := (Declaration{in.Source, symbol}); {
 		case language.Builtin(name) || symbol.Name == name && symbol.Kind == extractors.Type || symbol.Owner == name:
 		case symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.Traits.ImplicitSelf:
-			holders = only(value{Declaration: here, bindings: in.bindings})
+			holders = single(value{Declaration: here, bindings: in.bindings})
 		case symbol.Owner != "" && language.Traits.ImplicitSelf:
 			holders = r.enclosingType(r.scopeOf(here))
 		}
-		if found := each(holders, func(holder value) []value { return r.members(holder, name) }); len(found) > 0 {
+		if found := flatMap(holders, func(holder value) []value { return r.members(holder, name) }); len(found) > 0 {
 			return found
 		}
 	}
 	if in.outer != nil {
-		return r.name(name, in.outer)
+		return r.lookupName(name, in.outer)
 	}
 	if found := r.inFile(in.Source, name); len(found) > 0 {
 		return found
 	}
-	return only(value{form: foreign, named: true})
+	return single(value{category: external, isType: true})
 }
 
 // inFile resolves a name at the top of a file.
 func (r *Resolver) inFile(source *index.Source, name string) []value {
-	return remember(r, r.lookups, lookup{source, name, false}, func() []value {
+	return memoize(r, r.lookups, lookupKey{source, name, false}, func() []value {
 		own := r.topLevel(source, name)
 		if len(own) > 0 && (!own[0].is(extractors.Variable) || !source.Language.Traits.FallbackVariables) {
 			return own
@@ -76,7 +76,7 @@ func (r *Resolver) inFile(source *index.Source, name string) []value {
 
 // exported resolves a name that another file imports from source.
 func (r *Resolver) exported(source *index.Source, name string) []value {
-	return remember(r, r.lookups, lookup{source, name, true}, func() (found []value) {
+	return memoize(r, r.lookups, lookupKey{source, name, true}, func() (found []value) {
 		if !source.MarksExports() || slices.ContainsFunc(source.Named(name), func(s *extractors.Symbol) bool { return s.Exported || name == extractors.Default }) {
 			found = r.topLevel(source, name)
 		}
@@ -105,7 +105,7 @@ func (r *Resolver) namedImport(source *index.Source, name string, except extract
 			found = append(found, r.eval(item.Target, r.scopeOf(Declaration{Source: source}))...)
 		}
 	}
-	return each(found, only)
+	return flatMap(found, single)
 }
 
 func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
@@ -114,13 +114,13 @@ func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
 		if item.As != extractors.Everything || source.Language.Builtin(name) {
 			continue
 		}
-		found := each(r.eval(item.Target, top), func(from value) []value {
-			if from.form == imported {
+		found := flatMap(r.eval(item.Target, top), func(from value) []value {
+			if from.category == imported {
 				return r.moduleMember(from.module, name, nil)
 			}
 			return r.members(from, name)
 		})
-		if found = slices.DeleteFunc(found, func(v value) bool { return v.form == foreign }); len(found) > 0 {
+		if found = slices.DeleteFunc(found, func(v value) bool { return v.category == external }); len(found) > 0 {
 			return found
 		}
 	}
@@ -148,7 +148,7 @@ func (r *Resolver) global(source *index.Source, name string) []value {
 
 // inAnyFile finds the nearest top-level declaration of a name. It is a guess if another file has one too.
 func (r *Resolver) inAnyFile(source *index.Source, name string) []value {
-	ranked, likely := index.Declaring(r.within(extractors.Workspace, source), source.Language, name)
+	ranked, likely := index.Declaring(r.filesInReach(extractors.Workspace, source), source.Language, name)
 	var candidates [][]value
 	for other := range r.sources(r.preferred(ranked[:likely], source)) {
 		found := slices.DeleteFunc(r.topLevel(other, name), func(v value) bool { return v.Symbol == nil || v.Source.FileLocal(v.Symbol) })
@@ -176,16 +176,16 @@ func (r *Resolver) self(in *scope) []value {
 	if in.bindings != nil && in.receiver != nil {
 		return in.receiver
 	}
-	return each(r.enclosingType(in), instance)
+	return flatMap(r.enclosingType(in), instance)
 }
 
 func (r *Resolver) enclosingType(in *scope) []value {
 	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
 		switch {
 		case symbol.Owner != "":
-			return r.name(symbol.Owner, r.scopeOf(Declaration{in.Source, outsideExtension(symbol)}))
+			return r.lookupName(symbol.Owner, r.scopeOf(Declaration{in.Source, outsideExtension(symbol)}))
 		case symbol.Kind == extractors.Type && (in.outer == nil || symbol != in.Symbol), symbol.Kind == extractors.Variable && len(symbol.Members) > 0:
-			return only(value{Declaration: Declaration{in.Source, symbol}, bindings: in.bindings, home: in.outer, local: in.outer != nil})
+			return single(value{Declaration: Declaration{in.Source, symbol}, bindings: in.bindings, localScope: in.outer, local: in.outer != nil})
 		}
 	}
 	if in.outer != nil {

@@ -26,17 +26,17 @@ type Reference struct {
 	Guess bool // the name is ambiguous, and this is its best candidate
 }
 
-// Resolver answers one question's lookups. It is not safe for concurrent use.
+// Resolver resolves names for one question, and caches its results. It is not safe for concurrent use.
 type Resolver struct {
 	tree
 
 	scopes  map[Declaration]*scope
-	results map[evaluation]memo
-	lookups map[lookup]memo
-	modules map[lookup][]value
-	depth   int
-	steps   int
-	cuts    int // how often a cycle or a limit has ended an evaluation
+	results map[evalKey]memo
+	lookups map[lookupKey]memo
+	modules map[lookupKey][]value
+	depth   int // of the current evaluation
+	steps   int // taken so far, by all evaluations
+	cutoffs int // how often a cycle or a limit has ended an evaluation
 
 	systems map[extractors.Modules]moduleSystem
 	origin  *index.Source // the file that the question is about
@@ -45,8 +45,8 @@ type Resolver struct {
 // New returns a resolver over a snapshot.
 func New(files *index.Snapshot) *Resolver {
 	r := &Resolver{
-		tree: newTree(files), scopes: map[Declaration]*scope{}, results: map[evaluation]memo{},
-		lookups: map[lookup]memo{}, modules: map[lookup][]value{},
+		tree: newTree(files), scopes: map[Declaration]*scope{}, results: map[evalKey]memo{},
+		lookups: map[lookupKey]memo{}, modules: map[lookupKey][]value{},
 	}
 	r.systems = newModuleSystems(r)
 	return r
@@ -55,7 +55,7 @@ func New(files *index.Snapshot) *Resolver {
 // Uses returns what the code in span refers to, in order of first use.
 func (r *Resolver) Uses(source *index.Source, span extractors.Span) []Reference {
 	r.origin = source
-	var found references
+	var found referenceSet
 	for _, use := range source.Analyze(span).Uses {
 		if span.Contains(use.Span) {
 			found.add(r.resolve(source, use))
@@ -64,6 +64,7 @@ func (r *Resolver) Uses(source *index.Source, span extractors.Span) []Reference 
 	return found.list
 }
 
+// resolve finds what one use refers to, with the bodies of any prototypes.
 func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	in := r.scopeOf(Declaration{source, source.Enclosing(use.Span)})
 	values := r.eval(use.Expr, in)
@@ -73,11 +74,11 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	if ambiguous(values) {
 		best := values[0]
 		best.guess = true
-		return only(best)
+		return single(best)
 	}
 	for _, v := range values {
 		values = append(slices.Clip(values), r.definitions(v)...)
-		if v.form == imported && v.module.file != "" { // a module may be a function or a class itself
+		if v.category == imported && v.module.file != "" { // a module may be a function or a class itself
 			own := slices.Clone(r.moduleMember(v.module, extractors.Default, nil))
 			values = append(values, slices.DeleteFunc(own, func(d value) bool { return d.is(extractors.Variable) })...)
 		}
@@ -85,7 +86,7 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	return values
 }
 
-// ambiguous reports whether a name may be a member of so many types that showing all would mislead.
+// ambiguous reports whether the values are members of so many types that showing them all would mislead.
 func ambiguous(values []value) bool {
 	const maxHolders = 2
 	holders := map[string]bool{}
@@ -99,7 +100,7 @@ func ambiguous(values []value) bool {
 
 // Mentioned returns the types that a declaration's signature names, and the type that owns it.
 func (r *Resolver) Mentioned(declaration Declaration) []Reference {
-	var found references
+	var found referenceSet
 	in := r.scopeOf(declaration)
 	var visit func(e *extractors.Expr)
 	visit = func(e *extractors.Expr) {
@@ -179,6 +180,7 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 	return found[:min(len(found), limit)]
 }
 
+// rankOf sorts fields after every other kind of declaration.
 func rankOf(symbol *extractors.Symbol) int {
 	if symbol.Kind == extractors.Variable && !symbol.TopLevel() {
 		return 1
@@ -186,13 +188,13 @@ func rankOf(symbol *extractors.Symbol) int {
 	return 0
 }
 
-// references collects named declarations, each once.
-type references struct {
+// referenceSet collects declarations without duplicates. It skips local declarations and namespaces.
+type referenceSet struct {
 	list []Reference
 	seen map[Declaration]bool
 }
 
-func (c *references) add(values []value) {
+func (c *referenceSet) add(values []value) {
 	if c.seen == nil {
 		c.seen = map[Declaration]bool{}
 	}

@@ -2,34 +2,36 @@ package resolve
 
 import (
 	"maps"
+	"slices"
 
 	"aiserve/extractors"
 )
 
-// value is one thing that an expression may be. No values at all means unknown.
+// value is one thing that an expression may be. An empty list of values means that it is unknown.
 type value struct {
 	Declaration
-	form     form
-	module   *module
-	items    [][]value // of a container or a tuple; of a built-in method, its result and its callback's argument
-	bindings *bindings
-	home     *scope // where a local declaration was written
-	local    bool   // declared inside an expression or a function, so never sent
-	named    bool   // the type itself, rather than a value of it
-	generic  bool   // a container of a type that the workspace does not declare, such as iter.Seq[T]
-	guess    bool
+	category   valueCategory
+	module     *module
+	items      [][]value // the elements of a container or a tuple, or a built-in method's result and callback argument
+	bindings   *bindings
+	localScope *scope // the scope in which a local declaration was written
+	local      bool   // declared inside an expression or a function, so never sent to the model
+	isType     bool   // it is the type itself, rather than a value of the type
+	generic    bool   // a container of a type that the workspace does not declare, such as iter.Seq[T]
+	guess      bool   // it was chosen among several candidates
 }
 
-type form uint8
+// valueCategory is the kind of a value.
+type valueCategory uint8
 
 const (
-	declared  form = iota
-	foreign        // from the language, or a library outside the workspace
-	imported       // a module
-	container      // items holds the element, or the key and the element
+	declared  valueCategory = iota // in the workspace
+	external                       // from the language, or a library outside the workspace
+	imported                       // a module
+	container                      // items holds the element, or the key and the element
 	tuple
-	method   // of a container or a foreign type
-	callback // a function that such a method calls
+	builtinCall // a method of a container or of an external type
+	callback    // a function that such a method calls
 )
 
 func (v value) is(kind extractors.Kind) bool { return v.Symbol != nil && v.Kind == kind }
@@ -62,9 +64,9 @@ func (b *bindings) with(names []string, arguments [][]value) *bindings {
 
 // scope is the place from which names are looked up.
 type scope struct {
-	Declaration // the innermost one, which has no Symbol at the top of a file
+	Declaration // the innermost declaration; its Symbol is nil at the top of a file
 	*bindings
-	outer *scope // around a local declaration
+	outer *scope // the scope around a local declaration
 }
 
 func (r *Resolver) scopeOf(declaration Declaration) *scope {
@@ -74,28 +76,23 @@ func (r *Resolver) scopeOf(declaration Declaration) *scope {
 	return r.scopes[declaration]
 }
 
-// inside is the scope of what v's declaration says.
-func (r *Resolver) inside(v value) *scope {
-	if v.bindings == nil && v.home == nil {
+// declarationScope is the scope in which the types in v's declaration are resolved.
+func (r *Resolver) declarationScope(v value) *scope {
+	if v.bindings == nil && v.localScope == nil {
 		return r.scopeOf(v.Declaration)
 	}
-	return &scope{v.Declaration, v.bindings, v.home}
+	return &scope{v.Declaration, v.bindings, v.localScope}
 }
 
 // maxChoices bounds how many things one expression is taken to be.
 const maxChoices = 8
 
-// each joins what step makes of every value.
-func each(values []value, step func(value) []value) (results []value) {
+// flatMap applies step to every value, and joins the results. It drops duplicates, and keeps at most maxChoices.
+func flatMap(values []value, step func(value) []value) (results []value) {
 	for _, v := range values {
-	next:
 		for _, result := range step(v) {
-			for _, earlier := range results {
-				if earlier.Declaration == result.Declaration && earlier.form == result.form && earlier.module == result.module && result.items == nil {
-					continue next
-				}
-			}
-			if result.guess = result.guess || v.guess; len(results) < maxChoices {
+			if len(results) < maxChoices && !slices.ContainsFunc(results, result.duplicates) {
+				result.guess = result.guess || v.guess
 				results = append(results, result)
 			}
 		}
@@ -103,4 +100,9 @@ func each(values []value, step func(value) []value) (results []value) {
 	return results
 }
 
-func only(v value) []value { return []value{v} }
+// duplicates reports whether v adds nothing to an earlier value.
+func (v value) duplicates(earlier value) bool {
+	return v.Declaration == earlier.Declaration && v.category == earlier.category && v.module == earlier.module && v.items == nil
+}
+
+func single(v value) []value { return []value{v} }

@@ -15,8 +15,8 @@ import (
 
 const (
 	maxCalls         = 128
-	maxArgumentBytes = 4 << 20 // of all calls together
-	idLength         = 9       // the only one that Mistral takes
+	maxArgumentBytes = 4 << 20 // for the arguments of all calls together
+	idLength         = 9       // the only length that Mistral accepts
 )
 
 type partialCall struct {
@@ -40,7 +40,8 @@ func (a *Assembly) AddCall(piece Call, index gjson.Result) error {
 	}
 	call.Name, call.Extra = cmp.Or(call.Name, piece.Name), cmp.Or(piece.Extra, call.Extra)
 	call.arguments.WriteString(piece.Arguments)
-	if a.spelled += len(piece.Arguments); len(a.calls) > maxCalls || a.spelled > maxArgumentBytes {
+	a.argumentBytes += len(piece.Arguments)
+	if len(a.calls) > maxCalls || a.argumentBytes > maxArgumentBytes {
 		return errors.New("the model's tool calls have no end")
 	}
 	return nil
@@ -59,7 +60,8 @@ func (a *Assembly) finishedCalls() (all []Call) {
 	return all
 }
 
-// Object is the call's arguments as they may go back: servers parse the history too.
+// Object returns the call's arguments as a JSON object, or {} if they are not one. Servers parse
+// the calls in the history, and reject invalid arguments.
 func (c Call) Object() json.RawMessage {
 	if !strings.HasPrefix(c.Arguments, "{") || !json.Valid([]byte(c.Arguments)) {
 		return json.RawMessage("{}")
@@ -67,15 +69,15 @@ func (c Call) Object() json.RawMessage {
 	return json.RawMessage(c.Arguments)
 }
 
-// IDRule says which ids of calls a server takes.
+// IDRule says which call ids a server accepts.
 type IDRule struct {
-	Least, Most int
-	Signs       string // besides letters and digits
+	MinLength, MaxLength int
+	Punctuation          string // the characters allowed besides letters and digits
 }
 
 func (r IDRule) allows(id string) bool {
-	return len(id) >= max(r.Least, 1) && len(id) <= r.Most && !strings.ContainsFunc(id, func(c rune) bool {
-		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && !strings.ContainsRune(r.Signs, c)
+	return len(id) >= max(r.MinLength, 1) && len(id) <= r.MaxLength && !strings.ContainsFunc(id, func(c rune) bool {
+		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && !strings.ContainsRune(r.Punctuation, c)
 	})
 }
 
@@ -88,8 +90,9 @@ func (r IDRule) Apply(messages []Message) []Message {
 		message := &messages[i]
 		message.CallID, message.Calls = current[message.CallID], slices.Clone(message.Calls)
 		for j, call := range message.Calls {
-			own := message.Opaque != "" // which may refer to the id
-			if uses[call.ID]++; uses[call.ID] > 1 || !own && !r.allows(call.ID) {
+			pinned := message.Opaque != "" // the opaque data may refer to the id
+			uses[call.ID]++
+			if uses[call.ID] > 1 || !pinned && !r.allows(call.ID) {
 				message.Calls[j].ID = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, call.ID, " ", uses[call.ID])))[:idLength]
 			}
 			current[call.ID] = message.Calls[j].ID

@@ -21,7 +21,7 @@ func Encode(body any) []byte {
 	return bytes.TrimSpace(encoded.Bytes())
 }
 
-// URL is the image as a data address.
+// URL is the image as a data URL.
 func (i Image) URL() string {
 	return "data:" + i.Type + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }
@@ -47,7 +47,7 @@ type FunctionCall struct {
 	Extra json.RawMessage `json:"extra_content,omitzero"`
 }
 
-// FunctionCall returns the call in that form, without what only its own model may get back.
+// FunctionCall returns the call in that form, without Extra, which only the model that made the call may get back.
 func (c Call) FunctionCall() FunctionCall {
 	made := FunctionCall{ID: c.ID, Type: "function"}
 	made.Function.Name, made.Function.Arguments = c.Name, string(c.Object())
@@ -76,7 +76,7 @@ func (t Tool) Schema() map[string]any {
 // A Reply.Opaque keeps the order of the pieces; the text and the calls come from the history, masked.
 type Part struct {
 	Kind PartKind        `json:"kind"`
-	Item json.RawMessage `json:"item,omitempty"` // what the format keeps of it
+	Item json.RawMessage `json:"item,omitempty"` // the wire format's own data for the part
 	Call Call            `json:"-"`
 }
 
@@ -91,17 +91,17 @@ const (
 )
 
 // Parts puts the message's text and calls into the order that a JSON list of parts gives. The text
-// takes the first place for one, and whatever has no place comes last.
+// takes the place of the first text part. Text and calls that the list does not place come last.
 func (m Message) Parts(order string) (parts []Part) {
-	unsaid, calls := strings.TrimSpace(m.Text) != "", m.Calls
+	textPending, calls := strings.TrimSpace(m.Text) != "", m.Calls
 	if !gjson.Valid(order) {
 		order = ""
 	}
 	for _, kept := range gjson.Parse(order).Array() {
 		part := Part{Kind: PartKind(kept.Get("kind").Str), Item: json.RawMessage(kept.Get("item").Raw)}
 		switch {
-		case part.Kind == TextPart && unsaid:
-			unsaid = false
+		case part.Kind == TextPart && textPending:
+			textPending = false
 		case part.Kind == CallPart && len(calls) > 0:
 			part.Call, calls = calls[0], calls[1:]
 		case part.Kind != ReasoningPart || len(part.Item) == 0:
@@ -109,7 +109,7 @@ func (m Message) Parts(order string) (parts []Part) {
 		}
 		parts = append(parts, part)
 	}
-	if unsaid {
+	if textPending {
 		parts = append(parts, Part{Kind: TextPart})
 	}
 	for _, call := range calls {

@@ -15,20 +15,20 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// ServerError is a refusal in the server's own words.
+// ServerError is an error that a model server has reported.
 type ServerError struct {
-	Status  int    // 200 for an error inside a stream, unless it stands for another
-	Code    string // with the type, for programs to search
+	Status  int    // for an error inside a stream, the status that its code implies, or else 200
+	Code    string // the error's codes and type, joined by spaces
 	Message string
-	Wait    time.Duration // that the server asks for before another try
+	Wait    time.Duration // how long the server asks the client to wait before a retry
 	Remote  bool          // the model does not run on this computer
 }
 
 // EmptyStream is the Code for a response that holds nothing.
 const EmptyStream = "empty_stream"
 
-// QuotaSpent reports whether only paying, or another day, will help. A message about quota cannot
-// tell: Gemini words its rate limit in that way.
+// QuotaSpent reports whether the credit or the daily quota is used up. It does not look for the word
+// "quota" in the message, because Gemini uses that word for its rate limit too.
 func (e *ServerError) QuotaSpent() bool {
 	return e.Status == http.StatusPaymentRequired || e.Mentions("credit balance is too low") ||
 		slices.ContainsFunc([]string{"insufficient_quota", "spend_limit_reached", "exceeded_current_quota", "Arrearage", "PerDay"},
@@ -91,15 +91,15 @@ func ParseError(status int, body string) *ServerError {
 		first("error.code", "code"), first("error.type", "type"), first("error.details.error_code"), // Anthropic
 		first("error.details.#(violations).violations.0.quotaId"), // Gemini
 	}, " ")}
-	refusal.Wait, _ = time.ParseDuration(first("error.details.#(retryDelay).retryDelay")) // Gemini; else zero
+	refusal.Wait, _ = time.ParseDuration(first("error.details.#(retryDelay).retryDelay")) // only Gemini sends it
 	if status == http.StatusOK {
-		refusal.Status = refusal.meantStatus(Count(parsed, "error.code", "code"))
+		refusal.Status = refusal.impliedStatus(Count(parsed, "error.code", "code"))
 	}
 	return refusal
 }
 
-// meantStatus is the status that an error would have had, had it come before the stream began.
-func (e *ServerError) meantStatus(stated int) int {
+// impliedStatus is the status that an error would have had, had it come before the stream began.
+func (e *ServerError) impliedStatus(stated int) int {
 	switch {
 	case stated >= http.StatusBadRequest && stated < 600:
 		return stated
@@ -135,8 +135,8 @@ func RefusesOpaque(err error) bool {
 	return ok && refusal.Status == http.StatusBadRequest && refusal.Mentions("signature", "encrypted", "`thinking`", "'reasoning'")
 }
 
-// Mentions reports whether the refusal has any of the words, which are in lower case.
+// Mentions reports whether the code or the message contains any of the words, which must be in lower case.
 func (e *ServerError) Mentions(words ...string) bool {
-	said := strings.ToLower(e.Code + " " + e.Message)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) })
+	text := strings.ToLower(e.Code + " " + e.Message)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

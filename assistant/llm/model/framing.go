@@ -47,7 +47,7 @@ func (f StreamFormat) decode(body io.Reader, reply *Assembly) error {
 	limited := &io.LimitedReader{R: body, N: maxStreamBytes}
 	lines := bufio.NewScanner(limited)
 	lines.Buffer(nil, maxEventBytes)
-	for !reply.Over && lines.Scan() {
+	for !reply.Done && lines.Scan() {
 		if err := readLine(lines.Text()); err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (f StreamFormat) decode(body io.Reader, reply *Assembly) error {
 		}
 	}
 	switch {
-	case reply.Reason != "":
+	case reply.FinishReason != "":
 		return nil
 	case limited.N == 0:
 		return fmt.Errorf("the model server's stream passed %d MB", maxStreamBytes>>20)
@@ -105,7 +105,7 @@ func (d *decoder) serverSentLine(line string) error {
 // addData dispatches an event as soon as its data is complete, since the blank line after it may be missing.
 func (d *decoder) addData(value string) error {
 	if strings.TrimSpace(value) == "[DONE]" {
-		d.reply.Over = true
+		d.reply.Done = true
 		return nil
 	}
 	if len(d.data) > maxEventBytes || d.dataLines > maxEventLines {
@@ -157,7 +157,7 @@ func (d *decoder) unfinishedError() error {
 		return &ServerError{Status: http.StatusOK, Code: EmptyStream, Message: "nothing at all"}
 	case d.events == 0: // something that is not a model server
 		return ParseError(http.StatusOK, d.unframed.String())
-	case d.reply.Over:
+	case d.reply.Done:
 		return errors.New("the model server ended its stream without finishing the reply")
 	}
 	return errors.New("the connection closed before the reply was finished")

@@ -20,16 +20,16 @@ const (
 	maxPageBytes  = 8 << 20
 )
 
-// Server is the way to a model server. Every format's requests go through its Do.
+// Server holds the connection settings of a model server. Every format's requests go through its Do.
 type Server struct {
-	BaseURL string
-	Header  map[string]string // the key among them
-	Proxy   string            // "" leaves it to the environment
-	Remote  bool              // its model does not run on this computer
-	Silence time.Duration     // after which a stream is given up
+	BaseURL     string
+	Header      map[string]string // includes the API key
+	Proxy       string            // "" leaves it to the environment
+	Remote      bool              // its model does not run on this computer
+	IdleTimeout time.Duration     // a stream that sends nothing for this long is abandoned
 }
 
-// Root is the address of what a server offers outside OpenAI's API.
+// Root is the base URL without /v1, under which a server has its own endpoints.
 func (s Server) Root() string { return strings.TrimSuffix(s.BaseURL, "/v1") }
 
 // Loopback reports whether the server's address is this computer's.
@@ -52,7 +52,7 @@ var Client = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Re
 
 type serverKey struct{}
 
-// proxied is Client with each server's own proxy. What is meant for this computer never takes one.
+// proxied is like Client, but uses each server's own proxy. A request to this computer never uses a proxy.
 var proxied = sync.OnceValue(func() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(request *http.Request) (*url.URL, error) {
@@ -67,7 +67,7 @@ var proxied = sync.OnceValue(func() *http.Client {
 	return &http.Client{Transport: transport, CheckRedirect: Client.CheckRedirect}
 })
 
-// Do sends a request. Any status but 200 is a *ServerError, with the words that the SDKs' errors leave out.
+// Do sends a request. Any status but 200 is a *ServerError, with the server's message, which the SDK's errors omit.
 func (s Server) Do(request *http.Request) (*http.Response, error) {
 	for name, value := range s.Header {
 		request.Header.Set(name, value)
@@ -83,7 +83,7 @@ func (s Server) Do(request *http.Request) (*http.Response, error) {
 	return nil, refusal
 }
 
-// Send posts JSON to an address of the server, or with no body gets it.
+// Send posts a JSON body to an address of the server. With a nil body, it sends a GET.
 func (s Server) Send(ctx context.Context, address string, body []byte) (*http.Response, error) {
 	method := http.MethodPost
 	if body == nil {

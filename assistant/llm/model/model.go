@@ -3,7 +3,7 @@ package model
 
 import "context"
 
-// Model streams one reply. It returns a Reply with the error too: what arrived still counts.
+// Model streams one reply. It returns a Reply even with an error, because the usage so far still counts.
 type Model interface {
 	Stream(ctx context.Context, request Request, receive func(Delta)) (Reply, error)
 }
@@ -14,22 +14,22 @@ type Request struct {
 	Tools       []Tool
 	MaxTokens   int      // 0 leaves it to the server
 	Temperature *float64 // nil leaves it to the server
-	Effort      string   // of reasoning; "" leaves it to the server
+	Effort      string   // the reasoning effort; "" leaves it to the server
 }
 
-// Continues reports whether a later request is likely to extend this one, so that a prompt cache pays.
+// Continues reports whether a later request is likely to extend this one, so that prompt caching is worthwhile.
 func (r Request) Continues() bool { return len(r.Tools) > 0 || len(r.Messages) > 2 }
 
 // Message is one message of a request.
 type Message struct {
 	Role   Role
 	Text   string
-	Images []Image // of the user
+	Images []Image // only in a user message
 
-	Calls     []Call // of the assistant
-	Reasoning string // all that it streamed as such, masked, if the same model is asked again
-	Opaque    string // its Reply.Opaque, likewise
-	CallID    string // of a tool's result
+	Calls     []Call // only in an assistant message
+	Reasoning string // the masked reasoning of that reply, if the same model is asked again
+	Opaque    string // the Reply.Opaque of that reply, if the same model is asked again
+	CallID    string // in a tool result, the call that it answers
 }
 
 // Image is a picture in a message.
@@ -49,7 +49,7 @@ type Tool struct {
 type Call struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
-	Arguments string `json:"arguments"`       // meant to be JSON
+	Arguments string `json:"arguments"`       // JSON, unless the model made a mistake
 	Extra     string `json:"extra,omitempty"` // JSON that goes back, as it is, to the model that sent it
 }
 
@@ -91,7 +91,7 @@ type Usage struct {
 	Input   int `json:"input"`
 	Output  int `json:"output"`
 	Cached  int `json:"cached"`
-	Written int `json:"written,omitzero"` // to a prompt cache that charges for it
+	Written int `json:"written,omitzero"` // tokens written to a prompt cache, where that is charged for
 }
 
 // Plus returns the sum of two usages.

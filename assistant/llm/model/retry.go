@@ -14,16 +14,16 @@ import (
 
 const (
 	maxRetries = 3
-	maxWait    = time.Minute // asked for more, the user had better decide
+	maxWait    = time.Minute // if a server asks for a longer wait, the user gets the error
 	overloaded = 529         // Anthropic's own status
 )
 
-var passing = []int{
+var transientStatuses = []int{
 	http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway,
 	http.StatusServiceUnavailable, http.StatusGatewayTimeout, overloaded,
 }
 
-// Retrying calls a model again after a refusal that will pass. A reply that has begun is never repeated.
+// Retrying calls a model again after a transient error. It never repeats a reply that has begun.
 type Retrying struct {
 	Model
 	Announce func(cause error, wait time.Duration)
@@ -37,8 +37,8 @@ func (r Retrying) Stream(ctx context.Context, request Request, deliver func(Delt
 			began = true
 			deliver(delta)
 		})
-		wait, passes := willPass(err)
-		if !passes || began || wait > maxWait || retries == maxRetries {
+		wait, transient := isTransient(err)
+		if !transient || began || wait > maxWait || retries == maxRetries {
 			return reply, err
 		}
 		if wait <= 0 {
@@ -54,20 +54,20 @@ func (r Retrying) Stream(ctx context.Context, request Request, deliver func(Delt
 }
 
 // FailedAt reports whether a connection failed at one of these steps, other than by a timeout.
-// It goes by the step because Windows has error numbers of its own.
+// It tests the step, and not the error number, because Windows has error numbers of its own.
 func FailedAt(err error, steps ...string) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
 	return ok && slices.Contains(steps, failure.Op) && !failure.Timeout()
 }
 
-func willPass(err error) (wait time.Duration, passes bool) {
+func isTransient(err error) (wait time.Duration, transient bool) {
 	refusal, ok := errors.AsType[*ServerError](err)
 	if !ok { // a connection that was kept open may have been dropped meanwhile
 		return 0, errors.Is(err, io.EOF) || FailedAt(err, "read", "write")
 	}
-	// From a local server, a 500 means a fault that comes back.
-	passes = slices.Contains(passing, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError
-	return refusal.Wait, passes && !refusal.QuotaSpent() && !refusal.Overflowed()
+	// From a local server, a 500 is a fault that a retry would only repeat.
+	transient = slices.Contains(transientStatuses, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError
+	return refusal.Wait, transient && !refusal.QuotaSpent() && !refusal.Overflowed()
 }
 
 // RetryAfter is the wait that a response asks for, in seconds or as a date, or zero.

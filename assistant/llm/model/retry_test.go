@@ -13,14 +13,15 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// refuser fails a number of times, then answers.
-type refuser struct {
+// failingModel fails a number of times, then answers.
+type failingModel struct {
 	err          error
 	times, calls int
 }
 
-func (r *refuser) Stream(context.Context, Request, func(Delta)) (Reply, error) {
-	if r.calls++; r.calls <= r.times {
+func (r *failingModel) Stream(context.Context, Request, func(Delta)) (Reply, error) {
+	r.calls++
+	if r.calls <= r.times {
 		return Reply{}, r.err
 	}
 	return Reply{Finish: Stop}, nil
@@ -44,7 +45,7 @@ func TestOnlyPassingRefusalsAreRetried(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				server, announced, started := &refuser{err: test.err, times: test.times}, 0, time.Now()
+				server, announced, started := &failingModel{err: test.err, times: test.times}, 0, time.Now()
 				_, err := Retrying{server, func(error, time.Duration) { announced++ }}.Stream(t.Context(), Request{}, nil)
 				Equal(t, err == nil, test.calls > test.times)
 				Equal(t, []int{server.calls, announced, int(time.Since(started).Seconds())}, []int{test.calls, test.calls - 1, test.seconds})
@@ -55,7 +56,7 @@ func TestOnlyPassingRefusalsAreRetried(t *testing.T) {
 
 func TestAWaitCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	server := &refuser{err: &ServerError{Status: 503, Wait: time.Minute}, times: 1}
+	server := &failingModel{err: &ServerError{Status: 503, Wait: time.Minute}, times: 1}
 	_, err := Retrying{server, func(error, time.Duration) { cancel() }}.Stream(ctx, Request{}, nil)
 	Equal(t, errors.Is(err, context.Canceled), true)
 	Equal(t, server.calls, 1)

@@ -20,14 +20,14 @@ var ErrSilent = errors.New("the model server went silent")
 
 // Assembly accumulates a reply as it arrives. A wire format adds to it from each event.
 type Assembly struct {
-	Usage  Usage
-	Reason string // why the reply has ended, in the server's words
-	Over   bool   // no more events follow
+	Usage        Usage
+	FinishReason string // why the reply has ended, in the server's words
+	Done         bool   // no more events follow
 
-	receive func(Delta)
-	think   ThinkSplitter
-	calls   []*partialCall
-	spelled int // the size of all calls' arguments so far
+	receive       func(Delta)
+	think         ThinkSplitter
+	calls         []*partialCall
+	argumentBytes int // the size of all calls' arguments so far
 }
 
 // AddText takes the next piece of the answer.
@@ -49,18 +49,18 @@ func (a *Assembly) deliver(delta Delta) {
 func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Response, error), format StreamFormat, receive func(Delta)) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(s.Silence, func() { cancel(fmt.Errorf("%w for %v", ErrSilent, s.Silence)) })
+	watchdog := time.AfterFunc(s.IdleTimeout, func() { cancel(fmt.Errorf("%w for %v", ErrSilent, s.IdleTimeout)) })
 	defer watchdog.Stop()
 
 	a := &Assembly{receive: receive}
 	response, err := post(ctx)
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
-		err = format.decode(watched{response.Body, func() { watchdog.Reset(s.Silence) }}, a)
+		err = format.decode(activityReader{response.Body, func() { watchdog.Reset(s.IdleTimeout) }}, a)
 		a.deliver(a.think.Rest())
 	}
-	if refusal, ok := errors.AsType[*ServerError](err); ok {
-		refusal.Remote = s.Remote
+	if serverErr, ok := errors.AsType[*ServerError](err); ok {
+		serverErr.Remote = s.Remote
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -71,23 +71,23 @@ func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Re
 	return a.reply()
 }
 
-// watched calls onRead after each read, which restarts the timeout on silence.
-type watched struct {
+// activityReader calls onRead after each read, which restarts the timeout on silence.
+type activityReader struct {
 	io.Reader
 	onRead func()
 }
 
-func (w watched) Read(p []byte) (int, error) {
+func (w activityReader) Read(p []byte) (int, error) {
 	defer w.onRead()
 	return w.Reader.Read(p)
 }
 
 func (a *Assembly) reply() (Reply, error) {
-	switch a.Reason {
+	switch a.FinishReason {
 	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
 		return Reply{Finish: Length, Usage: a.Usage}, nil
 	case "content_filter", "refusal", "error", "abort", "insufficient_system_resource", "incomplete", "pause_turn", "load", "unload":
-		return Reply{Usage: a.Usage}, fmt.Errorf("the model server ended the reply early (%s)", a.Reason)
+		return Reply{Usage: a.Usage}, fmt.Errorf("the model server ended the reply early (%s)", a.FinishReason)
 	}
 	return Reply{Finish: Stop, Usage: a.Usage, Calls: a.finishedCalls()}, nil
 }

@@ -94,7 +94,8 @@ func messagesFault(body gjson.Result) string {
 		if !slices.Equal(awaited, results) {
 			return "tool_use ids were found without tool_result blocks immediately after"
 		}
-		if awaited = calls; budget.Exists() && i == len(messages)-2 && len(calls) > 0 && message.Get("content.0.type").Str != "thinking" {
+		awaited = calls
+		if budget.Exists() && i == len(messages)-2 && len(calls) > 0 && message.Get("content.0.type").Str != "thinking" {
 			return "a final assistant message must start with a thinking block"
 		}
 	}
@@ -105,7 +106,7 @@ func TestAnthropic(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "canary")
 	t.Setenv("ANTHROPIC_AUTH_TOKEN", "canary")
 	server := serve(t, routes{messagesPath: strict(messagesFault, thinksAndCalls)})
-	e, c := standIn(t, server, "anthropic", "claude-sonnet-5-5", "reasoning_effort = 'high'\ntemperature = 0.5"), afterOthers().withImage()
+	e, c := endpointAt(t, server, "anthropic", "claude-sonnet-5-5", "reasoning_effort = 'high'\ntemperature = 0.5"), withForeignCalls().withImage()
 	for range 3 {
 		OK(t, c.step(t, e.Model()))
 	}
@@ -129,44 +130,63 @@ func TestAnthropic(t *testing.T) {
 }
 
 func TestAnOlderClaudeIsGivenABudget(t *testing.T) {
-	server := serve(t, routes{messagesPath: strict(messagesFault, thinksAndCalls)})
-	e, c := standIn(t, server, "anthropic", "claude-haiku-4-5", "reasoning_effort = 'medium'\ntemperature = 1.5"), newTalk()
-	OK(t, c.step(t, e.Model()))
-	OK(t, c.step(t, e.Model()))
-	Contains(t, server.last(), `"thinking":{"type":"enabled","budget_tokens":4096}`)
-
-	OK(t, afterOthers().step(t, e.Model())) // in the middle of a turn that had no thinking
-	Contains(t, server.last(), `"temperature":1`)
-	c = newTalk()
-	c.MaxTokens, c.Tools = 100, nil
-	OK(t, c.step(t, e.Model()))
-	Lacks(t, server.last(), "thinking", "cache_control") // nothing will extend a lone question
+	// lastRequest takes some steps in a conversation, and returns the last request.
+	lastRequest := func(t *testing.T, c *conversation, steps int) string {
+		server := serve(t, routes{messagesPath: strict(messagesFault, thinksAndCalls)})
+		e := endpointAt(t, server, "anthropic", "claude-haiku-4-5", "reasoning_effort = 'medium'\ntemperature = 1.5")
+		for range steps {
+			OK(t, c.step(t, e.Model()))
+		}
+		return server.last()
+	}
+	t.Run("in a turn that began with thinking", func(t *testing.T) {
+		t.Parallel()
+		Contains(t, lastRequest(t, newConversation(), 2), `"thinking":{"type":"enabled","budget_tokens":4096}`)
+	})
+	t.Run("not in a turn that began without", func(t *testing.T) {
+		t.Parallel()
+		Contains(t, lastRequest(t, withForeignCalls(), 1), `"temperature":1`)
+	})
+	t.Run("not under a small output limit", func(t *testing.T) {
+		t.Parallel()
+		c := newConversation()
+		c.MaxTokens, c.Tools = 100, nil
+		Lacks(t, lastRequest(t, c, 1), "thinking", "cache_control") // nothing will extend a lone question
+	})
 }
 
 func TestHowAMessageEnds(t *testing.T) {
 	const overloaded = `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
-	at := func(script handler) Endpoint {
-		return standIn(t, serve(t, routes{messagesPath: script}), "anthropic", "claude-sonnet-5-5", "")
+	at := func(t *testing.T, script handler) Endpoint {
+		return endpointAt(t, serve(t, routes{messagesPath: script}), "anthropic", "claude-sonnet-5-5", "")
 	}
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		script handler
 		again  bool
 	}{
-		{refuse(529, overloaded), true},
-		{events(messageStart, overloaded), true},
-		{refuse(500, `{"type":"error","error":{"type":"api_error","message":"Internal server error"}}`), true},
-		{events(slices.Concat([]string{messageStart}, hiBlock, []string{overloaded})...), false},
-		{refuse(429, `{"type":"error","error":{"type":"rate_limit_error","message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), false},
-		{events(slices.Concat([]string{messageStart}, callBlock)...), false},
-		{anthropicSays("refusal"), false},
+		"overloaded":                 {refuse(529, overloaded), true},
+		"overloaded in the stream":   {events(messageStart, overloaded), true},
+		"an internal error":          {refuse(500, `{"type":"error","error":{"type":"api_error","message":"Internal server error"}}`), true},
+		"overloaded after some text": {events(slices.Concat([]string{messageStart}, hiBlock, []string{overloaded})...), false},
+		"a spend limit":              {refuse(429, `{"type":"error","error":{"type":"rate_limit_error","message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), false},
+		"cut off in a call":          {events(slices.Concat([]string{messageStart}, callBlock)...), false},
+		"a refusal":                  {anthropicSays("refusal"), false},
 	} {
-		_, again := retried(t, at(test.script))
-		Equal(t, again, test.again)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, again := retried(t, at(t, test.script))
+			Equal(t, again, test.again)
+		})
 	}
-	c := newTalk()
-	OK(t, c.step(t, at(anthropicSays("max_tokens", contentBlock(0, `{"type":"thinking"}`, `{"thinking":"unsigned"}`), callBlock[:2])).Model()))
-	Equal(t, []any{c.reply.Finish, len(c.reply.Calls), c.reply.Opaque}, []any{model.Length, 0, ""})
-
-	refusal := refusalOf(t, at(refuse(400, `{"type":"error","error":{"message":"prompt is too long: 213462 tokens > 200000 maximum"}}`)))
-	Equal(t, []any{refusal.Overflowed(), refusal.StatedWindow()}, []any{true, 200000})
+	t.Run("the output limit", func(t *testing.T) {
+		t.Parallel()
+		c := newConversation()
+		OK(t, c.step(t, at(t, anthropicSays("max_tokens", contentBlock(0, `{"type":"thinking"}`, `{"thinking":"unsigned"}`), callBlock[:2])).Model()))
+		Equal(t, []any{c.reply.Finish, len(c.reply.Calls), c.reply.Opaque}, []any{model.Length, 0, ""})
+	})
+	t.Run("an overflow", func(t *testing.T) {
+		t.Parallel()
+		refusal := refusalOf(t, at(t, refuse(400, `{"type":"error","error":{"message":"prompt is too long: 213462 tokens > 200000 maximum"}}`)))
+		Equal(t, []any{refusal.Overflowed(), refusal.StatedWindow()}, []any{true, 200000})
+	})
 }

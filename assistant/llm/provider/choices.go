@@ -13,13 +13,13 @@ import (
 
 // Choice is a model that the user can pick.
 type Choice struct {
-	Name   string // for Find
+	Name   string // the name to pass to Find
 	Detail string
 }
 
 const (
-	listedOfServer   = 30
-	listedOfProvider = 8 // the newest; any other can be typed
+	maxChoicesPerServer   = 30
+	maxChoicesPerProvider = 8 // the newest; any other can be typed
 )
 
 // Choices lists the named models, those at base_url, those of providers whose key is set, and
@@ -27,20 +27,20 @@ const (
 func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices []Choice) {
 	s := &search{Settings: settings, keys: &f.keys}
 	add := func(e Endpoint, name, detail string) {
-		if s.allow(e) == nil && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Name == name }) {
+		if s.checkLocalOnly(e) == nil && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Name == name }) {
 			choices = append(choices, Choice{name, detail})
 		}
 	}
-	addAll := func(e Endpoint, names []string, most int) {
-		for _, e.Name = range names[:min(len(names), most)] {
+	addAll := func(e Endpoint, names []string, limit int) {
+		for _, e.Name = range names[:min(len(names), limit)] {
 			if e.Name != "" {
-				add(e, e.Label+e.Name, e.place())
+				add(e, e.Label+e.Name, e.location())
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Models)) {
 		if e, err := s.route(ctx, name); err == nil {
-			add(e, name, strings.TrimPrefix(cmp.Or(e.Name, e.preset.Model)+", "+e.place(), ", "))
+			add(e, name, strings.TrimPrefix(cmp.Or(e.Name, e.preset.Model)+", "+e.location(), ", "))
 		}
 	}
 	if s.BaseURL != "" {
@@ -48,17 +48,17 @@ func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices
 		if chat, err := s.route(ctx, s.Model); err == nil && chat.Label == "" {
 			names = append([]string{chat.Name}, names...)
 		}
-		addAll(s.serverAt(s.BaseURL), names, listedOfServer)
+		addAll(s.serverAt(s.BaseURL), names, maxChoicesPerServer)
 	}
 	for _, provider := range s.keyedProviders() {
-		if e, err := s.byPrefix(ctx, provider, ""); err == nil && s.allow(e) == nil {
-			addAll(e, s.modelsOf(ctx, e), listedOfProvider)
+		if e, err := s.byPrefix(ctx, provider, ""); err == nil && s.checkLocalOnly(e) == nil {
+			addAll(e, s.modelsOf(ctx, e), maxChoicesPerProvider)
 		}
 	}
 	for _, server := range s.localServers(ctx) {
 		// With base_url set, a bare name would go there.
 		if server.BaseURL != s.BaseURL && (server.Label != "" || s.BaseURL == "") {
-			addAll(server.Endpoint, namesOf(server.offers), listedOfServer)
+			addAll(server.Endpoint, namesOf(server.offers), maxChoicesPerServer)
 		}
 	}
 	return choices
@@ -68,10 +68,10 @@ func (s *search) modelsOf(ctx context.Context, e Endpoint) []string {
 	if e.preset.Hosted() {
 		return append([]string{e.preset.Model}, e.preset.Models()...)
 	}
-	if e.named.KeyCommand != nil { // which is not run for a list
+	if e.settings.KeyCommand != nil { // a key command is never run just to list models
 		return nil
 	}
-	return namesOf(s.survey(ctx, e).offers)
+	return namesOf(s.probeOnce(ctx, e).offers)
 }
 
 func namesOf(offers []Offer) (names []string) {
@@ -81,10 +81,10 @@ func namesOf(offers []Offer) (names []string) {
 	return names
 }
 
-// place says where the model runs.
-func (e Endpoint) place() string {
+// location says where the model runs.
+func (e Endpoint) location() string {
 	switch {
-	case e.atHome():
+	case e.atProviderURL():
 		return preset.At(e.BaseURL).Title
 	case e.preset.Name == "":
 		return e.BaseURL

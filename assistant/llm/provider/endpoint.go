@@ -18,24 +18,24 @@ import (
 )
 
 const (
-	remoteSilence = 5 * time.Minute
-	localSilence  = 20 * time.Minute // a server says nothing while a processor reads a long prompt
+	remoteIdleTimeout = 5 * time.Minute
+	localIdleTimeout  = 20 * time.Minute // a server on a CPU sends nothing while it reads a long prompt
 )
 
-// Endpoint is a model and the way to it.
+// Endpoint is a model, with the settings for reaching its server.
 type Endpoint struct {
-	Label         string // the name that finds it again
+	Label         string // the name under which Find returns it again
 	BaseURL, Name string
 	Window        int
 	WindowKnown   bool
 	MaxTokens     int // as configured, or 0
 
 	preset    preset.Preset
-	named     config.NamedModel // what the user has said of it, and its key
-	facts     preset.Facts      // what its server or the catalogue says. Window is not shrunk here
-	keySource string            // where the key came from, or would
+	settings  config.NamedModel // the user's settings for it, and its key
+	facts     preset.Facts      // what its server or the catalogue says. Shrink does not change facts.Window
+	keySource string            // the setting that the key came from, or should come from
 
-	callsAsText bool // its server would offer it tools, but pass its calls on as the answer
+	callsAsText bool // the server accepts tools, but returns the model's calls as plain text
 }
 
 // ID is the same for two endpoints exactly when one can be given the other's opaque fields.
@@ -44,9 +44,9 @@ func (e Endpoint) ID() string { return e.Name + " " + e.BaseURL + " " + string(e
 // Local reports whether the model runs on this computer.
 func (e Endpoint) Local() bool { return !e.server().Remote }
 
-// relayed reports whether the server is known to pass requests on, wherever it is itself.
+// relayed reports whether the server is known to forward requests to a remote model, even if the server is local.
 func (e Endpoint) relayed() bool {
-	return e.named.Remote || e.preset.Hosted() || strings.HasSuffix(strings.ToLower(e.Name), "-cloud") || strings.HasSuffix(strings.ToLower(e.Name), ":cloud")
+	return e.settings.Remote || e.preset.Hosted() || strings.HasSuffix(strings.ToLower(e.Name), "-cloud") || strings.HasSuffix(strings.ToLower(e.Name), ":cloud")
 }
 
 // Cost is what one call costs, in US dollars. A server on this computer is free only if it is
@@ -63,56 +63,61 @@ func (e Endpoint) RefusesImages() bool { return e.facts.NoImages }
 
 // Secrets lists what must be masked wherever it turns up. Some may be too short to be secrets.
 func (e Endpoint) Secrets() []string {
-	return slices.DeleteFunc(e.named.Secrets(), func(secret string) bool { return secret == "" })
+	return slices.DeleteFunc(e.settings.Secrets(), func(secret string) bool { return secret == "" })
 }
 
-func (e Endpoint) format() preset.Format { return cmp.Or(e.named.Format, e.preset.Format, preset.Chat) }
+func (e Endpoint) format() preset.Format {
+	return cmp.Or(e.settings.Format, e.preset.Format, preset.Chat)
+}
 
 func (e Endpoint) server() model.Server {
 	header := map[string]string{}
 	if e.format() == preset.Messages {
 		header["Anthropic-Version"] = "2023-06-01"
 	}
-	switch key := e.named.Key; {
+	switch key := e.settings.Key; {
 	case key == "":
 	case e.format() == preset.Messages:
 		header["X-Api-Key"] = key
 	default:
 		header["Authorization"] = "Bearer " + key
 	}
-	maps.Copy(header, e.named.Headers)
-	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.named.Proxy, Silence: localSilence}
+	maps.Copy(header, e.settings.Headers)
+	server := model.Server{BaseURL: e.BaseURL, Header: header, Proxy: e.settings.Proxy, IdleTimeout: localIdleTimeout}
 	if !server.Loopback() || e.relayed() {
-		server.Remote, server.Silence = true, remoteSilence
+		server.Remote, server.IdleTimeout = true, remoteIdleTimeout
 	}
 	return server
 }
 
 // Model returns the client for the endpoint. It adds the configured effort, temperature and output
 // limit to a request that has none, and leaves out what the model is known to reject.
-func (e Endpoint) Model() model.Model { return tuned{e} }
+func (e Endpoint) Model() model.Model { return configuredModel{e} }
 
-type tuned struct{ Endpoint }
+// configuredModel applies an endpoint's settings to each request.
+type configuredModel struct{ Endpoint }
 
-func (t tuned) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
+func (t configuredModel) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	if t.callsAsText && len(request.Tools) > 0 {
 		return model.Reply{}, &model.ServerError{Status: http.StatusOK, Message: "this model's chat template has no form for calls of tools"}
 	}
-	if request.MaxTokens = cmp.Or(request.MaxTokens, t.MaxTokens); t.facts.Output > 0 {
+	request.MaxTokens = cmp.Or(request.MaxTokens, t.MaxTokens)
+	if t.facts.Output > 0 {
 		request.MaxTokens = min(request.MaxTokens, t.facts.Output)
 	}
-	if request.Temperature = cmp.Or(request.Temperature, t.named.Temperature); t.facts.NoTemperature {
+	request.Temperature = cmp.Or(request.Temperature, t.settings.Temperature)
+	if t.facts.NoTemperature {
 		request.Temperature = nil
 	}
-	request.Effort = t.facts.Effort(cmp.Or(request.Effort, t.named.Effort))
-	reply, err := t.wire().Stream(ctx, request, receive)
+	request.Effort = t.facts.Effort(cmp.Or(request.Effort, t.settings.Effort))
+	reply, err := t.wireFormat().Stream(ctx, request, receive)
 	if !model.RefusesOpaque(err) {
 		return reply, err
 	}
-	// Signatures lapse, as with another account's key, and must not wedge the conversation.
+	// A signature can become invalid, as after a change of account. The conversation then goes on without it.
 	if plain, changed := withoutOpaque(request.Messages); changed {
 		request.Messages = plain
-		return t.wire().Stream(ctx, request, receive)
+		return t.wireFormat().Stream(ctx, request, receive)
 	}
 	return reply, err
 }
@@ -129,7 +134,7 @@ func withoutOpaque(messages []model.Message) (plain []model.Message, changed boo
 	return plain, changed
 }
 
-func (e Endpoint) wire() model.Model {
+func (e Endpoint) wireFormat() model.Model {
 	switch e.format() {
 	case preset.Responses:
 		return openai.Responses{Server: e.server(), Model: e.Name, Facts: e.facts}

@@ -12,26 +12,26 @@ import (
 	"aiserve/assistant/llm/provider/preset"
 )
 
-// Explain adds the cure to a failed call's cause.
+// Explain adds advice to the error of a failed call.
 func (e Endpoint) Explain(err error) error {
 	if refusal, ok := errors.AsType[*model.ServerError](err); ok {
-		return fmt.Errorf("%w (%s)", err, e.cure(refusal))
+		return fmt.Errorf("%w (%s)", err, e.advice(refusal))
 	}
-	if unreachable, ok := errors.AsType[*url.Error](err); ok && e.atHome() {
-		return fmt.Errorf("cannot reach %s: %w (check the network, and HTTPS_PROXY if you need one)", e.place(), unreachable.Err)
+	if unreachable, ok := errors.AsType[*url.Error](err); ok && e.atProviderURL() {
+		return fmt.Errorf("cannot reach %s: %w (check the network, and HTTPS_PROXY if you need one)", e.location(), unreachable.Err)
 	} else if ok {
 		return fmt.Errorf("cannot reach the model server at %s: %w (start it, or correct base_url)", e.BaseURL, unreachable.Err)
 	}
 	return fmt.Errorf("%w (ask again, or run `aiserve doctor`)", err)
 }
 
-func (e Endpoint) cure(refusal *model.ServerError) string {
+func (e Endpoint) advice(refusal *model.ServerError) string {
 	status := refusal.Status
-	locked := status == http.StatusUnauthorized || status == http.StatusForbidden || refusal.Mentions("api key not valid", "valid api key")
+	unauthorized := status == http.StatusUnauthorized || status == http.StatusForbidden || refusal.Mentions("api key not valid", "valid api key")
 	switch {
-	case locked && e.named.Key == "":
+	case unauthorized && e.settings.Key == "":
 		return "no key was sent: set " + e.keySource
-	case locked:
+	case unauthorized:
 		return "check the key in " + e.keySource
 	case refusal.Overflowed():
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)

@@ -19,7 +19,7 @@ const defaultFillTokens = 128
 
 // Filler returns the endpoint's fill-in-the-middle, if it may have one.
 func (e Endpoint) Filler() (model.Filler, bool) {
-	kind := cmp.Or(e.named.Fill, e.preset.Fill, preset.NoFill)
+	kind := cmp.Or(e.settings.Fill, e.preset.Fill, preset.NoFill)
 	if kind == preset.NoFill {
 		return nil, false
 	}
@@ -33,7 +33,7 @@ type filler struct {
 
 // Fill asks for the whole text at once, since half a completion is of no use.
 func (f filler) Fill(ctx context.Context, gap model.Gap) (string, model.Reply, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, f.server().Silence, model.ErrSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, f.server().IdleTimeout, model.ErrSilent)
 	defer cancel()
 	address, fields := f.request(gap)
 	answer, err := f.server().Fetch(ctx, address, fields)
@@ -81,8 +81,9 @@ func (f filler) request(gap model.Gap) (address string, fields map[string]any) {
 	fields = map[string]any{"model": f.Name, "prompt": cmp.Or(prompt.String()+gap.Before, "\n"), "suffix": cmp.Or(gap.After, "\n"), "stream": false}
 	if f.kind == preset.OllamaFill {
 		options := map[string]any{"num_predict": limit, "temperature": 0}
-		if fields["options"] = options; f.format() == preset.Ollama && f.facts.Window > 0 {
-			options["num_ctx"] = f.facts.Window // another would load the model anew
+		fields["options"] = options
+		if f.format() == preset.Ollama && f.facts.Window > 0 {
+			options["num_ctx"] = f.facts.Window // any other size would reload the model
 		}
 		return root + "/api/generate", fields
 	}
@@ -96,7 +97,7 @@ func (f filler) request(gap model.Gap) (address string, fields map[string]any) {
 	return f.BaseURL + "/completions", fields
 }
 
-// fillError marks a refusal that would come again for any gap.
+// fillError wraps ErrNoFill around an error that any other request would get too.
 func fillError(err error) error {
 	refusal, ok := errors.AsType[*model.ServerError](err)
 	if !ok {

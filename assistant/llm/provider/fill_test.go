@@ -27,30 +27,39 @@ func TestFillInTheMiddle(t *testing.T) {
 		{"mistral", "/v1/fim/completions", `{"choices":[{"message":{"content":"a + b"},"finish_reason":"length"}],` + usage, joined, model.Length},
 		{"ollama", "", "", `"options":{"num_ctx":16384,"num_predict":9,"temperature":0},` + joined, model.Stop},
 	} {
-		server := serve(t, routes{test.path: page(test.answer)})
-		if test.provider == "ollama" {
-			server = ollamaServer(t, coder, "", nil)
-		}
-		text, reply, err := fill(t, standIn(t, server, test.provider, "coder", ""))
-		OK(t, err)
-		Equal(t, []any{text, reply.Finish, reply.Usage}, []any{"a + b", test.finish, model.Usage{Input: 30, Output: 3}})
-		Contains(t, server.last(), test.sent)
+		t.Run(test.provider, func(t *testing.T) {
+			t.Parallel()
+			server := serve(t, routes{test.path: page(test.answer)})
+			if test.provider == "ollama" {
+				server = ollamaServer(t, coder, "", nil)
+			}
+			text, reply, err := fill(t, endpointAt(t, server, test.provider, "coder", ""))
+			OK(t, err)
+			Equal(t, []any{text, reply.Finish, reply.Usage}, []any{"a + b", test.finish, model.Usage{Input: 30, Output: 3}})
+			Contains(t, server.last(), test.sent)
+		})
 	}
 }
 
 func TestAModelThatCannotFill(t *testing.T) {
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		script handler
 		cannot bool
 	}{
-		{refuse(501, `{"error":{"code":501,"message":"Infill is not supported by this model: prefix token is missing. "}}`), true},
-		{refuse(400, `{"message":"FIM is not enabled for this model"}`), true},
-		{refuse(503, `{"error":{"message":"Loading model"}}`), false},
-		{page("<html>"), false},
+		"llama.cpp refuses": {refuse(501, `{"error":{"code":501,"message":"Infill is not supported by this model: prefix token is missing. "}}`), true},
+		"Mistral refuses":   {refuse(400, `{"message":"FIM is not enabled for this model"}`), true},
+		"still loading":     {refuse(503, `{"error":{"message":"Loading model"}}`), false},
+		"a web page":        {page("<html>"), false},
 	} {
-		_, _, err := fill(t, standIn(t, serve(t, routes{"/infill": test.script}), "llamacpp", "m", ""))
-		Equal(t, []bool{err != nil, errors.Is(err, model.ErrNoFill)}, []bool{true, test.cannot})
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, _, err := fill(t, endpointAt(t, serve(t, routes{"/infill": test.script}), "llamacpp", "m", ""))
+			Equal(t, []bool{err != nil, errors.Is(err, model.ErrNoFill)}, []bool{true, test.cannot})
+		})
 	}
-	_, ok := standIn(t, ollamaServer(t, `{"capabilities":["completion"]}`, "", nil), "ollama", "llama3", "").Filler()
-	Equal(t, ok, false)
+	t.Run("Ollama lists no such capability", func(t *testing.T) {
+		t.Parallel()
+		_, ok := endpointAt(t, ollamaServer(t, `{"capabilities":["completion"]}`, "", nil), "ollama", "llama3", "").Filler()
+		Equal(t, ok, false)
+	})
 }

@@ -62,7 +62,7 @@ func TestWhereANameGoes(t *testing.T) {
 		t.Run(test.file+" "+test.name, func(t *testing.T) {
 			settings := settingsOf(t, "local_servers = '"+here+"'\n"+test.file, keys...)
 			e := mustFind(t, settings, test.name)
-			Equal(t, []string{e.BaseURL, e.Name, e.named.Key}, []string{test.server, test.model, test.key})
+			Equal(t, []string{e.BaseURL, e.Name, e.settings.Key}, []string{test.server, test.model, test.key})
 			Equal(t, mustFind(t, settings, e.Label).ID(), e.ID())
 		})
 	}
@@ -75,24 +75,30 @@ func TestWhereANameGoes(t *testing.T) {
 func TestAProvidersAddressHoldsWhereverItsKeyComesFrom(t *testing.T) {
 	gateway := serve(t, routes{"/v1/models": page(`{"data":[{"id":"m"}]}`)}).URL + "/v1"
 	const ownEnv = "-- ~/.config/aiserve/.env --\n"
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		files, name string
 		variables   []string
 		server, key string
 	}{
-		{ownEnv + "OPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, gateway, "key"},
-		{ownEnv + "ANTHROPIC_API_KEY=key", "", []string{"ANTHROPIC_BASE_URL", gateway}, gateway, "key"},
-		{"[models.openai]\nkey_command = ['echo', 'key']", "", []string{"OPENAI_BASE_URL", gateway}, gateway, "key"},
-		{"", "openai/m", []string{"OPENAI_BASE_URL", gateway}, gateway, ""},
+		"the address in .env": {ownEnv + "OPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, gateway, "key"},
+		"the key in .env":     {ownEnv + "ANTHROPIC_API_KEY=key", "", []string{"ANTHROPIC_BASE_URL", gateway}, gateway, "key"},
+		"a key command":       {"[models.openai]\nkey_command = ['echo', 'key']", "", []string{"OPENAI_BASE_URL", gateway}, gateway, "key"},
+		"no key":              {"", "openai/m", []string{"OPENAI_BASE_URL", gateway}, gateway, ""},
 		// An address with a key beside it is that key's alone, and BASE_URL is no provider's.
-		{ownEnv + "OPENAI_API_KEY=other\nOPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
-		{ownEnv + "BASE_URL=" + gateway, "@openai", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
+		"another key beside the address": {ownEnv + "OPENAI_API_KEY=other\nOPENAI_BASE_URL=" + gateway, "", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
+		"BASE_URL":                       {ownEnv + "BASE_URL=" + gateway, "@openai", []string{"OPENAI_API_KEY", "key"}, openAI, "key"},
 	} {
-		e := mustFind(t, settingsOf(t, test.files, test.variables...), test.name)
-		Equal(t, []string{e.BaseURL, e.named.Key}, []string{test.server, test.key})
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := mustFind(t, settingsOf(t, test.files, test.variables...), test.name)
+			Equal(t, []string{e.BaseURL, e.settings.Key}, []string{test.server, test.key})
+		})
 	}
-	_, err := new(Finder).Find(t.Context(), settingsOf(t, "", "ANTHROPIC_BASE_URL", gateway), "")
-	Equal(t, err, ErrNoModel) // another program may have set it
+	t.Run("an address alone chooses no provider", func(t *testing.T) {
+		t.Parallel()
+		_, err := new(Finder).Find(t.Context(), settingsOf(t, "", "ANTHROPIC_BASE_URL", gateway), "")
+		Equal(t, err, ErrNoModel) // another program may have set it
+	})
 }
 
 func TestWhatCannotBeFound(t *testing.T) {
@@ -107,9 +113,11 @@ func TestWhatCannotBeFound(t *testing.T) {
 		// The models of a local server that has stopped.
 		"llama3": `no server for the model "llama3"`, "gpt-oss:20b": "no server", "deepseek-r1:8b": "no server",
 	} {
-		e, err := new(Finder).Find(t.Context(), settings, name)
-		Contains(t, err, want)
-		Equal(t, e.Label, name)
+		t.Run(name, func(t *testing.T) {
+			e, err := new(Finder).Find(t.Context(), settings, name)
+			Contains(t, err, want)
+			Equal(t, e.Label, name)
+		})
 	}
 }
 
@@ -147,7 +155,7 @@ headers = { x-token = "Bearer ${TOKEN}", X-Price = "$5" }
 	for _, name := range []string{"team/one", "team/two", "near"} {
 		e, err := finder.Find(t.Context(), settings, name)
 		OK(t, err)
-		OK(t, newTalk().step(t, e.Model()))
+		OK(t, newConversation().step(t, e.Model()))
 		Contains(t, e.Secrets(), "printed-key", "token", "password")
 		Lacks(t, e.ID(), "printed-key")
 	}
@@ -162,22 +170,25 @@ headers = { x-token = "Bearer ${TOKEN}", X-Price = "$5" }
 func TestWindowsAndPrices(t *testing.T) {
 	gateway := serve(t, routes{"/v1/models": page(`{"data":[{"id":"other","max_model_len":1},{"id":"m","context_length":9000},{"id":"gpt-4.1"}]}`)})
 	base := "base_url = '" + gateway.URL + "/v1'\n"
-	for _, test := range []struct{ file, name, want string }{
-		{"", "openai/gpt-5.4", "922000 true $0.25 true"},
-		{"", "openai/gpt-4.1-2025-04-14", "1047576 true $0.20 true"},
-		{"", "openai/newer", "128000 false $0.00 false"},
-		{"context_window = 5000", "", "5000 true $0.07 true"},
-		{"context_window = 5000", "openai/gpt-5.4-mini", "5000 true $0.07 true"},
-		{"context_window = 5000", "anthropic/claude-haiku-4-5", "200000 true $0.10 true"},
-		{base, "m", "9000 true $0.00 false"}, // on this computer, but perhaps a gateway
-		{base, "gpt-4.1", "32768 false $0.00 false"},
-		{base + "[models.it]\nmodel = 'm'\ncontext_window = 2000\nprice = { input = 3, output = 9 }", "it", "2000 true $0.30 true"},
-		{base + "[models.it]\nmodel = 'm'\ncontext_window = 2000\nprice = { input = 3, output = 9 }", "it/gpt-4.1", "32768 false $0.00 false"},
-		{"[models.it]\nprovider = 'openai'\n" + base, "it/gpt-4.1", "32768 false $0.20 true"},
+	for name, test := range map[string]struct{ file, name, want string }{
+		"the catalogue":                           {"", "openai/gpt-5.4", "922000 true $0.25 true"},
+		"a dated snapshot":                        {"", "openai/gpt-4.1-2025-04-14", "1047576 true $0.20 true"},
+		"not in the catalogue":                    {"", "openai/newer", "128000 false $0.00 false"},
+		"a setting for the default model":         {"context_window = 5000", "", "5000 true $0.07 true"},
+		"a setting for the default model by name": {"context_window = 5000", "openai/gpt-5.4-mini", "5000 true $0.07 true"},
+		"a setting for another model":             {"context_window = 5000", "anthropic/claude-haiku-4-5", "200000 true $0.10 true"},
+		"a gateway's window":                      {base, "m", "9000 true $0.00 false"}, // on this computer, but perhaps a gateway
+		"a gateway that lists no window":          {base, "gpt-4.1", "32768 false $0.00 false"},
+		"a table":                                 {base + "[models.it]\nmodel = 'm'\ncontext_window = 2000\nprice = { input = 3, output = 9 }", "it", "2000 true $0.30 true"},
+		"another model at a table's server":       {base + "[models.it]\nmodel = 'm'\ncontext_window = 2000\nprice = { input = 3, output = 9 }", "it/gpt-4.1", "32768 false $0.00 false"},
+		"a provider's model at a gateway":         {"[models.it]\nprovider = 'openai'\n" + base, "it/gpt-4.1", "32768 false $0.20 true"},
 	} {
-		e := mustFind(t, settingsOf(t, test.file, keys...), test.name)
-		dollars, known := e.Cost(model.Usage{Input: 100_000})
-		Equal(t, fmt.Sprintf("%d %v $%.2f %v", e.Window, e.WindowKnown, dollars, known), test.want)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := mustFind(t, settingsOf(t, test.file, keys...), test.name)
+			dollars, known := e.Cost(model.Usage{Input: 100_000})
+			Equal(t, fmt.Sprintf("%d %v $%.2f %v", e.Window, e.WindowKnown, dollars, known), test.want)
+		})
 	}
 }
 
@@ -194,14 +205,14 @@ func TestEveryChoiceCanBeFound(t *testing.T) {
 		Contains(t, choices, want...)
 		for _, choice := range choices {
 			e := mustFind(t, settings, choice.Name)
-			Contains(t, choice.Detail, strings.TrimPrefix(e.place(), "Ollama at "))
+			Contains(t, choice.Detail, strings.TrimPrefix(e.location(), "Ollama at "))
 		}
 	}
 }
 
 // BenchmarkSending200Messages is a whole call, of 400 KB, to a server on loopback that answers at once.
 func BenchmarkSending200Messages(b *testing.B) {
-	c, text := newTalk(), strings.Repeat("\tif err := save(\"file\"); err != nil {\n\t\treturn err\n\t}\n", 37)
+	c, text := newConversation(), strings.Repeat("\tif err := save(\"file\"); err != nil {\n\t\treturn err\n\t}\n", 37)
 	for i := range 100 {
 		call := model.Call{ID: fmt.Sprint("call_", i), Name: "list_dir", Arguments: `{"path":"."}`}
 		c.Messages = append(c.Messages, model.Message{Role: model.Assistant, Text: text, Calls: []model.Call{call}}, model.Message{Role: model.ToolResult, CallID: call.ID, Text: text})
@@ -212,7 +223,7 @@ func BenchmarkSending200Messages(b *testing.B) {
 	}))
 	defer server.Close()
 	for _, format := range []string{"chat", "responses", "anthropic", "ollama"} {
-		client := standIn(b, &mock{URL: server.URL}, "openai", "m", "format = '"+format+"'").Model()
+		client := endpointAt(b, &mock{URL: server.URL}, "openai", "m", "format = '"+format+"'").Model()
 		b.Run(format, func(b *testing.B) {
 			for b.Loop() {
 				_, err := client.Stream(b.Context(), c.Request, nil)

@@ -28,50 +28,51 @@ var ErrNotLocal = errors.New("local_only is on")
 // Finder remembers what servers and key commands said, so that only a first turn waits for
 // them. Its zero value is ready.
 type Finder struct {
-	found  memory[Endpoint]
-	keys   memory[string]
-	shrunk memory[int]
-	busy   sync.Map // to a channel, which is closed when that search ends
+	endpoints     expiringCache[Endpoint]
+	keys          expiringCache[string]
+	shrunkWindows expiringCache[int]
+	inFlight      sync.Map // for each search in progress, a channel that is closed when it ends
 }
 
 // Find returns the model with a name: that of a [models.NAME] table, PRESET/MODEL, or a model of
 // the default server. The name "" is the chat model.
 func (f *Finder) Find(ctx context.Context, settings config.Settings, name string) (Endpoint, error) {
 	name = cmp.Or(name, settings.Model)
-	key, _ := json.Marshal([]any{ // plain data
+	key, _ := json.Marshal([]any{ // plain data always encodes
 		name, settings.BaseURL, settings.Model, settings.APIKey, settings.Credentials, settings.Models, settings.LocalServers,
 		settings.LocalOnly, settings.Fallback, settings.ContextWindow, settings.MaxTokens, settings.Temperature, settings.Effort,
 	})
-	endpoint, ok := f.found.get(string(key), probeLifetime)
+	endpoint, ok := f.endpoints.get(string(key), probeLifetime)
 	if !ok {
-		defer f.awaitOthers(ctx, string(key))()
-		endpoint, ok = f.found.get(string(key), probeLifetime)
+		defer f.waitForSearch(ctx, string(key))()
+		endpoint, ok = f.endpoints.get(string(key), probeLifetime)
 	}
 	if !ok {
 		var err error
 		s := &search{Settings: settings, keys: &f.keys}
-		if endpoint, err = s.find(ctx, name); err != nil || ctx.Err() != nil {
-			endpoint.Label = cmp.Or(name, endpoint.Label) // which may be only half made
+		endpoint, err = s.find(ctx, name)
+		if err != nil || ctx.Err() != nil {
+			endpoint.Label = cmp.Or(name, endpoint.Label) // the label may be incomplete after a failure
 			return endpoint, cmp.Or(ctx.Err(), err)
 		}
-		if !s.down {
-			f.found.put(string(key), endpoint)
+		if !s.unreachable {
+			f.endpoints.put(string(key), endpoint)
 		}
 	}
-	if window, ok := f.shrunk.get(endpoint.ID(), shrinkLifetime); ok {
+	if window, ok := f.shrunkWindows.get(endpoint.ID(), shrinkLifetime); ok {
 		endpoint.Window = min(endpoint.Window, window)
 	}
 	return endpoint, nil
 }
 
-// awaitOthers lets the first of many turns that start at once search for all. It returns the
-// function that ends this one's search.
-func (f *Finder) awaitOthers(ctx context.Context, key string) (done func()) {
+// waitForSearch waits if another call is already searching for key, so that turns which start together
+// probe a server only once. The caller must call done when its own search has ended.
+func (f *Finder) waitForSearch(ctx context.Context, key string) (done func()) {
 	own := make(chan struct{})
-	first, waits := f.busy.LoadOrStore(key, own)
+	first, waits := f.inFlight.LoadOrStore(key, own)
 	if !waits {
 		return func() {
-			f.busy.Delete(key)
+			f.inFlight.Delete(key)
 			close(own)
 		}
 	}
@@ -83,26 +84,26 @@ func (f *Finder) awaitOthers(ctx context.Context, key string) (done func()) {
 }
 
 // Shrink remembers that a model's window has proved smaller than was thought.
-func (f *Finder) Shrink(e Endpoint) { f.shrunk.put(e.ID(), e.Window) }
+func (f *Finder) Shrink(e Endpoint) { f.shrunkWindows.put(e.ID(), e.Window) }
 
 // Forget makes the next Find ask again, as it should after a failure.
 func (f *Finder) Forget() {
-	f.found.Clear()
+	f.endpoints.Clear()
 	f.keys.Clear()
 }
 
-// memory holds values that go stale.
-type memory[T any] struct{ sync.Map }
+// expiringCache is a cache whose entries expire.
+type expiringCache[T any] struct{ sync.Map }
 
-type dated[T any] struct {
+type cacheEntry[T any] struct {
 	value T
 	at    time.Time
 }
 
-func (m *memory[T]) put(key string, value T) { m.Store(key, dated[T]{value, time.Now()}) }
+func (m *expiringCache[T]) put(key string, value T) { m.Store(key, cacheEntry[T]{value, time.Now()}) }
 
-func (m *memory[T]) get(key string, lifetime time.Duration) (T, bool) {
+func (m *expiringCache[T]) get(key string, lifetime time.Duration) (T, bool) {
 	stored, _ := m.Load(key)
-	last, ok := stored.(dated[T])
+	last, ok := stored.(cacheEntry[T])
 	return last.value, ok && time.Since(last.at) < lifetime
 }

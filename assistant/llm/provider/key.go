@@ -37,9 +37,9 @@ func (s *search) keyedProviders() (names []string) {
 // withOwnKey adds the key that belongs to the endpoint's address, if there is one.
 func (s *search) withOwnKey(e Endpoint, otherSource string) Endpoint {
 	e.keySource = cmp.Or(preset.At(e.BaseURL).KeyVariable, otherSource)
-	for _, credential := range append([]config.Credential{s.credential(e.named.Provider)}, s.Credentials...) {
+	for _, credential := range append([]config.Credential{s.credential(e.settings.Provider)}, s.Credentials...) {
 		if credential.BaseURL == e.BaseURL || credential.BaseURL == e.BaseURL+"/v1" {
-			e.named.Key, e.keySource = credential.Key, credential.Variable
+			e.settings.Key, e.keySource = credential.Key, credential.Variable
 			break
 		}
 	}
@@ -54,7 +54,7 @@ func (s *search) credential(provider string) config.Credential {
 }
 
 // runKeyCommand returns the first line that a command prints, as password managers put the password there.
-func runKeyCommand(ctx context.Context, known *memory[string], args []string) (string, error) {
+func runKeyCommand(ctx context.Context, known *expiringCache[string], args []string) (string, error) {
 	id := strings.Join(args, "\x00")
 	if key, ok := known.get(id, probeLifetime); ok {
 		return key, nil
@@ -62,7 +62,7 @@ func runKeyCommand(ctx context.Context, known *memory[string], args []string) (s
 	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
-	command.Dir, _ = os.UserHomeDir()   // not a workspace, whose files many programs would obey
+	command.Dir, _ = os.UserHomeDir()   // not the workspace, since many programs read settings from their folder
 	command.WaitDelay = time.Second / 2 // an agent that it starts may keep its output open
 	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -22,24 +22,24 @@ type localServer struct {
 
 // localServers looks for servers that are already running. It sends no key.
 func (s *search) localServers(ctx context.Context) []localServer {
-	if s.looked {
+	if s.discovered {
 		return s.running
 	}
-	s.looked = true
-	surveys := make([]survey, len(s.LocalServers))
+	s.discovered = true
+	probes := make([]probeResult, len(s.LocalServers))
 	var all sync.WaitGroup
 	for i, address := range s.LocalServers {
-		if e := (Endpoint{BaseURL: address}); s.allow(e) == nil {
-			all.Go(func() { surveys[i] = e.survey(ctx, true) })
+		if e := (Endpoint{BaseURL: address}); s.checkLocalOnly(e) == nil {
+			all.Go(func() { probes[i] = e.probe(ctx, true) })
 		}
 	}
 	all.Wait()
-	for i, seen := range surveys {
+	for i, seen := range probes {
 		address := s.LocalServers[i]
 		if refusal, ok := errors.AsType[*model.ServerError](seen.err); ok && strings.Contains(strings.ToLower(refusal.Message), "loading model") {
 			s.loading = fmt.Errorf("the server at %s is still loading its model: ask again in a moment", address)
 		} else if len(seen.offers) > 0 || seen.engine.Engine {
-			s.remember(address, seen)
+			s.cacheProbe(address, seen)
 			e := Endpoint{Label: s.prefix(seen.engine.Name), BaseURL: address, preset: seen.engine, keySource: "AISERVE_API_KEY"}
 			s.running = append(s.running, localServer{e, seen.offers})
 		}
@@ -47,8 +47,8 @@ func (s *search) localServers(ctx context.Context) []localServer {
 	return s.running
 }
 
-// listing finds a running server that has a model.
-func (s *search) listing(ctx context.Context, name string) (Endpoint, bool) {
+// localServerWith finds a running server that has a model.
+func (s *search) localServerWith(ctx context.Context, name string) (Endpoint, bool) {
 	for _, server := range s.localServers(ctx) {
 		if _, ok := offered(server.offers, name); ok {
 			server.Name = name
@@ -62,12 +62,14 @@ func (s *search) listing(ctx context.Context, name string) (Endpoint, bool) {
 func (s *search) byEngine(ctx context.Context, e Endpoint) (Endpoint, error) {
 	for _, server := range s.localServers(ctx) {
 		if _, has := offered(server.offers, e.Name); server.preset.Name == e.preset.Name && (has || e.BaseURL == "") {
-			if e.BaseURL = server.BaseURL; has {
+			e.BaseURL = server.BaseURL
+			if has {
 				break
 			}
 		}
 	}
-	if e.keySource = cmp.Or(e.named.KeyVariable, "key_variable"); e.BaseURL == "" {
+	e.keySource = cmp.Or(e.settings.KeyVariable, "key_variable")
+	if e.BaseURL == "" {
 		return e, cmp.Or(s.loading, fmt.Errorf("%s is not running at any of local_servers (%s): start it, or give its base_url in a [models.%s] table",
 			e.preset.Title, strings.Join(s.LocalServers, ", "), e.preset.Name))
 	}
@@ -77,7 +79,8 @@ func (s *search) byEngine(ctx context.Context, e Endpoint) (Endpoint, error) {
 // anyLocal is the last resort for a bare name.
 func (s *search) anyLocal(ctx context.Context, name string) (Endpoint, error) {
 	for _, server := range s.localServers(ctx) {
-		if server.Name = preferred(server.offers); name == "" && server.Name != "" {
+		server.Name = preferred(server.offers)
+		if name == "" && server.Name != "" {
 			return server.Endpoint, nil
 		}
 	}
@@ -100,7 +103,8 @@ func preferred(offers []Offer) (name string) {
 		if (Endpoint{Name: offer.Name}).relayed() {
 			continue
 		}
-		if name = cmp.Or(name, offer.Name); strings.Contains(strings.ToLower(offer.Name), "code") {
+		name = cmp.Or(name, offer.Name)
+		if strings.Contains(strings.ToLower(offer.Name), "code") {
 			return offer.Name
 		}
 	}

@@ -12,18 +12,18 @@ import (
 	"aiserve/assistant/llm/provider/preset"
 )
 
-const ollamaWindow = 16384 // room for an agent's work, in memory that a laptop has
+const ollamaWindow = 16384 // large enough for an agent's work, and small enough for a laptop's memory
 
 // withOllama chooses the window, since Ollama loads a model with whichever one a request asks for.
 func (e Endpoint) withOllama(ctx context.Context, loaded int) (Endpoint, error) {
-	shown, err := e.ask(ctx, e.server().Root()+"/api/show", map[string]any{"model": e.Name})
-	if _, refused := errors.AsType[*model.ServerError](err); err != nil && !refused { // it might have been a relayed model
+	shown, err := e.fetch(ctx, e.server().Root()+"/api/show", map[string]any{"model": e.Name})
+	if _, refused := errors.AsType[*model.ServerError](err); err != nil && !refused { // without an answer, a remote model could pass for a local one
 		return e, e.Explain(err)
 	}
-	e.named.Remote = e.named.Remote || shown.Get("remote_host").Str != ""
-	if can := shown.Get("capabilities").Raw; can != "" {
-		e.facts.NoImages, e.facts.NoEffort = !strings.Contains(can, `"vision"`), !strings.Contains(can, `"thinking"`)
-		if !strings.Contains(can, `"insert"`) {
+	e.settings.Remote = e.settings.Remote || shown.Get("remote_host").Str != ""
+	if capabilities := shown.Get("capabilities").Raw; capabilities != "" {
+		e.facts.NoImages, e.facts.NoEffort = !strings.Contains(capabilities, `"vision"`), !strings.Contains(capabilities, `"thinking"`)
+		if !strings.Contains(capabilities, `"insert"`) {
 			e.preset.Fill = preset.NoFill
 		}
 	}

@@ -45,7 +45,7 @@ func TestOllama(t *testing.T) {
 	e, err := finder.Find(t.Context(), settings, "")
 	OK(t, err)
 	Equal(t, []any{e.Name, e.Window, e.RefusesImages(), e.Local()}, []any{"coder:latest", ollamaWindow, true, true})
-	c := afterOthers().withImage()
+	c := withForeignCalls().withImage()
 	OK(t, c.step(t, e.Model()))
 	Equal(t, []any{c.reasoning, c.text, len(c.reply.Calls), c.reply.Usage}, []any{"hm", "Hi", 2, model.Usage{Input: 90, Output: 7}})
 
@@ -60,23 +60,26 @@ func TestOllama(t *testing.T) {
 }
 
 func TestOllamasWindow(t *testing.T) {
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		setting, shown, loaded string
 		want                   int
 	}{
-		{"", coder, `{"name":"coder:latest","context_length":4096}`, ollamaWindow},
-		{"", coder, `{"name":"coder:latest","context_length":30000}`, 30000},
-		{"", `{"model_info":{"general.architecture":"llama","llama.audio.context_length":1500,"llama.context_length":8192}}`, "", 8192},
-		{"", `{"parameters":"stop \"x\"\nnum_ctx 6000"}`, "", 6000},
-		{"context_window = 2048", coder, "", 2048},
+		"loaded with less":     {"", coder, `{"name":"coder:latest","context_length":4096}`, ollamaWindow},
+		"loaded with more":     {"", coder, `{"name":"coder:latest","context_length":30000}`, 30000},
+		"trained for less":     {"", `{"model_info":{"general.architecture":"llama","llama.audio.context_length":1500,"llama.context_length":8192}}`, "", 8192},
+		"set in the Modelfile": {"", `{"parameters":"stop \"x\"\nnum_ctx 6000"}`, "", 6000},
+		"set by the user":      {"context_window = 2048", coder, "", 2048},
 	} {
-		server := ollamaServer(t, test.shown, test.loaded, page(`{"error":"the input length exceeds the context length"}`))
-		settings := settingsOf(t, test.setting+"\nmodel = 'coder'\nlocal_servers = '"+server.URL+"/v1'")
-		for _, name := range []string{"", "ollama/coder"} {
-			e := mustFind(t, settings, name)
-			Equal(t, refusalOf(t, e).Overflowed(), true)
-			Equal(t, []int{e.Window, int(gjson.Get(server.last(), "options.num_ctx").Int())}, []int{test.want, test.want})
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := ollamaServer(t, test.shown, test.loaded, page(`{"error":"the input length exceeds the context length"}`))
+			settings := settingsOf(t, test.setting+"\nmodel = 'coder'\nlocal_servers = '"+server.URL+"/v1'")
+			for _, name := range []string{"", "ollama/coder"} {
+				e := mustFind(t, settings, name)
+				Equal(t, refusalOf(t, e).Overflowed(), true)
+				Equal(t, []int{e.Window, int(gjson.Get(server.last(), "options.num_ctx").Int())}, []int{test.want, test.want})
+			}
+		})
 	}
 }
 
@@ -84,8 +87,11 @@ func TestOllamasCloudIsNotLocal(t *testing.T) {
 	server := ollamaServer(t, `{"remote_host":"https://ollama.com:443"}`, "", nil)
 	servers := "local_servers = '" + server.URL + "/v1'"
 	for _, name := range []string{"ollama/qwen3-coder:480b-cloud", "ollama/llama3"} { // the second is a copy of one
-		_, priced := mustFind(t, settingsOf(t, servers), name).Cost(model.Usage{})
-		_, err := new(Finder).Find(t.Context(), settingsOf(t, servers+"\nlocal_only = true"), name)
-		Equal(t, []bool{priced, errors.Is(err, ErrNotLocal)}, []bool{false, true})
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, priced := mustFind(t, settingsOf(t, servers), name).Cost(model.Usage{})
+			_, err := new(Finder).Find(t.Context(), settingsOf(t, servers+"\nlocal_only = true"), name)
+			Equal(t, []bool{priced, errors.Is(err, ErrNotLocal)}, []bool{false, true})
+		})
 	}
 }

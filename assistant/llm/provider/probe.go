@@ -27,7 +27,7 @@ type Offer struct {
 
 // Models lists the chat models that the server offers.
 func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
-	listing, err := e.ask(ctx, e.BaseURL+"/models", nil)
+	listing, err := e.fetch(ctx, e.BaseURL+"/models", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -61,80 +61,84 @@ func offered(offers []Offer, name string) (Offer, bool) {
 	return offers[i], true
 }
 
-// survey is what a server says of itself.
-type survey struct {
+// probeResult is what a server reports about itself.
+type probeResult struct {
 	offers []Offer
-	err    error         // of the listing
-	engine preset.Preset // its kind, if it runs models itself
-	page   gjson.Result  // by which that was told
+	err    error         // from listing the models
+	engine preset.Preset // the kind of server, if it runs models itself
+	page   gjson.Result  // the response that identified the engine
 }
 
-// survey lists the server's models, and then asks for the page that each kind of server alone has.
-// It goes by what a page holds, since LM Studio answers 200 to anything.
-func (e Endpoint) survey(ctx context.Context, guessing bool) (seen survey) {
-	patience := probeTimeout
-	if guessing {
-		patience = discoveryTimeout
+// probe lists the server's models, and then identifies the engine by a page that only it has. It
+// checks each page's content, since LM Studio answers 200 to anything. When discovering, there may be
+// no server at the address, so it gives up sooner.
+func (e Endpoint) probe(ctx context.Context, discovering bool) (seen probeResult) {
+	timeout := probeTimeout
+	if discovering {
+		timeout = discoveryTimeout
 	}
-	quick, cancel := context.WithTimeout(ctx, patience)
+	quick, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	seen.offers, seen.err = e.Models(quick)
-	if _, refused := errors.AsType[*model.ServerError](seen.err); seen.err != nil && (guessing || !refused) || e.preset.Hosted() {
+	if _, refused := errors.AsType[*model.ServerError](seen.err); seen.err != nil && (discovering || !refused) || e.preset.Hosted() {
 		return seen
 	}
 	if len(seen.offers) > 0 && seen.offers[0].owner == preset.VLLM {
 		seen.engine = preset.Named(preset.VLLM)
 	}
-	if len(seen.offers) > 0 && seen.offers[0].facts.Window > 0 { // none of the others lists windows
+	if len(seen.offers) > 0 && seen.offers[0].facts.Window > 0 { // none of the engines below lists windows
 		return seen
 	}
-	for _, sign := range []struct{ engine, path, field string }{
+	for _, marker := range []struct{ engine, path, field string }{
 		{preset.LlamaCpp, "/props", "default_generation_settings"},
 		{preset.LMStudio, "/api/v1/models", "models.0.key"},
 		{preset.OllamaApp, "/api/ps", "models"},
 	} {
-		if page, _ := e.ask(ctx, e.server().Root()+sign.path, nil); page.Get(sign.field).Exists() {
-			seen.engine, seen.page = preset.Named(sign.engine), page
+		if page, _ := e.fetch(ctx, e.server().Root()+marker.path, nil); page.Get(marker.field).Exists() {
+			seen.engine, seen.page = preset.Named(marker.engine), page
 			break
 		}
 	}
 	return seen
 }
 
-// survey asks a server once in a search. A hosted provider is not asked: the catalogue speaks for it.
-func (s *search) survey(ctx context.Context, e Endpoint) survey {
-	seen, ok := s.surveys[e.BaseURL]
-	if !ok && !e.atHome() {
-		seen = e.survey(ctx, false)
-		s.remember(e.BaseURL, seen)
+// probeOnce probes a server at most once in a search. A hosted provider is not probed, since the catalogue describes it.
+func (s *search) probeOnce(ctx context.Context, e Endpoint) probeResult {
+	seen, ok := s.probes[e.BaseURL]
+	if !ok && !e.atProviderURL() {
+		seen = e.probe(ctx, false)
+		s.cacheProbe(e.BaseURL, seen)
 	}
 	return seen
 }
 
-func (s *search) remember(address string, seen survey) {
-	if s.surveys == nil {
-		s.surveys = map[string]survey{}
+func (s *search) cacheProbe(address string, seen probeResult) {
+	if s.probes == nil {
+		s.probes = map[string]probeResult{}
 	}
-	s.surveys[address] = seen
+	s.probes[address] = seen
 }
 
-// learn settles the endpoint's model, and what is known of it.
-func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
+// addFacts chooses the endpoint's model if none is named, and fills in its facts from the server and the catalogue.
+func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 	e.BaseURL = cmp.Or(preset.At(e.BaseURL).BaseURL, e.BaseURL) // with the /v1 that some leave out
-	seen := s.survey(ctx, e)
-	if s.down = model.FailedAt(seen.err, "dial"); e.preset.Name == "" {
+	seen := s.probeOnce(ctx, e)
+	s.unreachable = model.FailedAt(seen.err, "dial")
+	if e.preset.Name == "" {
 		e.preset = seen.engine
 	}
 	if e.Name = cmp.Or(e.Name, e.preset.Model); e.Name == "" {
 		if seen.err != nil {
 			return e, e.Explain(seen.err)
 		}
-		if e.Name = preferred(seen.offers); e.Name == "" || e.preset.Hosted() || len(seen.offers) > 1 && !e.server().Loopback() {
+		e.Name = preferred(seen.offers)
+		if e.Name == "" || e.preset.Hosted() || len(seen.offers) > 1 && !e.server().Loopback() {
 			return e, fmt.Errorf("no model is chosen: set model in the config file, or AISERVE_MODEL. %s", e.Describe(seen.offers))
 		}
 	}
 	if e.preset.Hosted() {
-		if e.facts = e.preset.Facts(e.Name); e.server().Loopback() {
+		e.facts = e.preset.Facts(e.Name)
+		if e.server().Loopback() {
 			e.facts.Window = 0
 		}
 	}
@@ -145,8 +149,8 @@ func (s *search) learn(ctx context.Context, e Endpoint) (Endpoint, error) {
 	case preset.LlamaCpp:
 		e.facts.Window = int(seen.page.Get("default_generation_settings.n_ctx").Int())
 		e.facts.NoImages = seen.page.Get("modalities.vision").Type == gjson.False
-		can := seen.page.Get("chat_template_caps")
-		e.callsAsText = can.Get("supports_tools").Bool() && can.Get("supports_tool_calls").Type == gjson.False
+		capabilities := seen.page.Get("chat_template_caps")
+		e.callsAsText = capabilities.Get("supports_tools").Bool() && capabilities.Get("supports_tool_calls").Type == gjson.False
 	case preset.LMStudio:
 		item := itemWith(seen.page.Get("models"), "key", e.Name)
 		e.facts.Window = int(item.Get("loaded_instances.0.config.context_length").Int())
@@ -166,7 +170,7 @@ func itemWith(items gjson.Result, field, value string) gjson.Result {
 	return gjson.Result{}
 }
 
-func (e Endpoint) ask(ctx context.Context, address string, fields map[string]any) (gjson.Result, error) {
+func (e Endpoint) fetch(ctx context.Context, address string, fields map[string]any) (gjson.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	return e.server().Fetch(ctx, address, fields)

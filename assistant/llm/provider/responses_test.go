@@ -50,7 +50,8 @@ func responsesFault(body gjson.Result) string {
 			}
 			calls = append(calls, id)
 		case "function_call_output":
-			if results = append(results, id); !item.Get("output").Exists() {
+			results = append(results, id)
+			if !item.Get("output").Exists() {
 				return "Missing required parameter: output"
 			}
 		default:
@@ -66,8 +67,8 @@ func responsesFault(body gjson.Result) string {
 }
 
 func TestOpenAIResponses(t *testing.T) {
-	server := serve(t, routes{responsesPath: strict(responsesFault, inTurn(reasons, respondsHi))})
-	e, c := standIn(t, server, "openai", "gpt-5.4", "temperature = 1\nreasoning_effort = 'high'"), afterOthers().withImage()
+	server := serve(t, routes{responsesPath: strict(responsesFault, sequence(reasons, respondsHi))})
+	e, c := endpointAt(t, server, "openai", "gpt-5.4", "temperature = 1\nreasoning_effort = 'high'"), withForeignCalls().withImage()
 	OK(t, c.step(t, e.Model()))
 	Equal(t, []any{c.reasoning, c.text, c.reply.Usage}, []any{"hm", "Hi", model.Usage{Input: 90, Output: 7, Cached: 64}})
 	Equal(t, c.reply.Calls, []model.Call{{ID: "call_1", Name: "list_dir", Arguments: `{"path":"."}`}})
@@ -90,23 +91,26 @@ func TestOpenAIResponses(t *testing.T) {
 
 func TestHowAResponseEnds(t *testing.T) {
 	call := itemDone(`{"type":"function_call","call_id":"c","name":"list_dir","arguments":"{"}`)
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		script handler
 		finish model.Finish
 		err    string
 	}{
-		{events(call, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`), model.Length, ""},
-		{events(call, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "", "content_filter"},
-		{events(call, `{"type":"response.failed","response":{"error":{"code":"server_error","message":"it broke"}}}`), "", "500 Internal Server Error: it broke"},
-		{events(`{"type":"error","code":"rate_limit_exceeded","message":"slow down"}`), "", "429 Too Many Requests: slow down"},
-		{events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":9,"output_tokens":50}}}`), model.Length, ""},
-		{events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":2040,"output_tokens":8}}}`), model.Length, ""},
-		{events(textHi, call), "", "closed before"},
-		{inTurn(refuse(400, `{"error":{"message":"Your organization must be verified to generate reasoning summaries."}}`), respondsHi), model.Stop, ""},
+		"the output limit":              {events(call, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`), model.Length, ""},
+		"a content filter":              {events(call, `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`), "", "content_filter"},
+		"a failure":                     {events(call, `{"type":"response.failed","response":{"error":{"code":"server_error","message":"it broke"}}}`), "", "500 Internal Server Error: it broke"},
+		"an error event":                {events(`{"type":"error","code":"rate_limit_exceeded","message":"slow down"}`), "", "429 Too Many Requests: slow down"},
+		"completed at the output limit": {events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":9,"output_tokens":50}}}`), model.Length, ""},
+		"completed with a full window":  {events(call, `{"type":"response.completed","response":{"usage":{"input_tokens":2040,"output_tokens":8}}}`), model.Length, ""},
+		"cut off":                       {events(textHi, call), "", "closed before"},
+		"summaries are refused":         {sequence(refuse(400, `{"error":{"message":"Your organization must be verified to generate reasoning summaries."}}`), respondsHi), model.Stop, ""},
 	} {
-		c := newTalk()
-		err := c.step(t, standIn(t, serve(t, routes{responsesPath: test.script}), "openai", "gpt-5.4", "max_tokens = 50\ncontext_window = 2048").Model())
-		Equal(t, []any{c.reply.Finish, len(c.reply.Calls), err == nil}, []any{test.finish, 0, test.err == ""})
-		Contains(t, err, test.err)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newConversation()
+			err := c.step(t, endpointAt(t, serve(t, routes{responsesPath: test.script}), "openai", "gpt-5.4", "max_tokens = 50\ncontext_window = 2048").Model())
+			Equal(t, []any{c.reply.Finish, len(c.reply.Calls), err == nil}, []any{test.finish, 0, test.err == ""})
+			Contains(t, err, test.err)
+		})
 	}
 }

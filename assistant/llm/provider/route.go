@@ -11,32 +11,33 @@ import (
 	"aiserve/assistant/llm/provider/preset"
 )
 
-// ownMark starts a name that means a preset or a table, whatever the server at base_url calls its models.
-const ownMark = "@"
+// providerMark starts a name that means a preset or a table, whatever the server at base_url calls its models.
+const providerMark = "@"
 
-// route picks the server. The endpoint's Label lacks the model's name if it is "" or ends in a slash.
+// route picks the server for a name. If the endpoint's Label is "" or ends in a slash, the caller
+// must append the model's name to it.
 func (s *search) route(ctx context.Context, name string) (Endpoint, error) {
-	bare, marked := strings.CutPrefix(name, ownMark)
+	bare, marked := strings.CutPrefix(name, providerMark)
 	if named, ok := s.Models[strings.ToLower(bare)]; ok {
 		e, err := s.byTable(ctx, named)
 		e.Label = strings.ToLower(bare)
 		return e, err
 	}
 	head, rest, _ := strings.Cut(bare, "/")
-	if _, isTable := s.Models[head]; (isTable || preset.Named(head).Name != "") && (marked || s.meansOurs(ctx, name, head)) {
+	if _, isTable := s.Models[head]; (isTable || preset.Named(head).Name != "") && (marked || s.hasProviderPrefix(ctx, name, head)) {
 		return s.byPrefix(ctx, head, rest)
 	}
 	return s.byDefault(ctx, name)
 }
 
-// meansOurs settles whether a name such as openai/gpt-oss starts with a preset or a table, or is what
-// a server calls one of its own models. In doubt, the code stays with the server that the user chose.
-func (s *search) meansOurs(ctx context.Context, name, head string) bool {
+// hasProviderPrefix reports whether a name such as openai/gpt-oss starts with a preset or a table. If not, it is
+// a server's own name for a model. In doubt it reports false, so code goes to the server that the user chose.
+func (s *search) hasProviderPrefix(ctx context.Context, name, head string) bool {
 	if s.BaseURL == "" {
-		if _, local := s.listing(ctx, name); local {
+		if _, local := s.localServerWith(ctx, name); local {
 			return false
 		}
-		gateway := s.credential(preset.OpenAI).BaseURL // which OPENAI_BASE_URL may have moved
+		gateway := s.credential(preset.OpenAI).BaseURL // OPENAI_BASE_URL may point it at another server
 		return gateway == "" || !slices.Contains(s.modelsAt(ctx, gateway), name)
 	}
 	provider := preset.Named(head)
@@ -47,26 +48,26 @@ func (s *search) meansOurs(ctx context.Context, name, head string) bool {
 	if slices.Contains(listed, name) || slices.Contains(listed, name+":latest") {
 		return false
 	}
-	sure := len(listed) > 0 && preset.At(s.BaseURL).Name != preset.OpenRouter // whose list is only the catalogue's
-	return !provider.Hosted() || slices.Contains(s.keyedProviders(), head) && (sure || slices.Contains(s.Fallback, name))
+	complete := len(listed) > 0 && preset.At(s.BaseURL).Name != preset.OpenRouter // OpenRouter's list comes from the catalogue, and is incomplete
+	return !provider.Hosted() || slices.Contains(s.keyedProviders(), head) && (complete || slices.Contains(s.Fallback, name))
 }
 
 // modelsAt lists the models at base_url, or at a provider's address. It lists none if it cannot ask.
 func (s *search) modelsAt(ctx context.Context, address string) []string {
-	e, err := s.open(ctx, s.serverAt(address))
+	e, err := s.authorize(ctx, s.serverAt(address))
 	if err != nil {
 		return nil
 	}
 	return s.modelsOf(ctx, e)
 }
 
-// prefix starts the label of a model of a preset or a table.
+// prefix is the start of the label of any model of this preset or table.
 func (s *search) prefix(name string) string {
 	switch {
 	case name == "":
 		return ""
 	case s.BaseURL != "":
-		return ownMark + name + "/"
+		return providerMark + name + "/"
 	}
 	return name + "/"
 }
@@ -77,7 +78,7 @@ func (s *search) byPrefix(ctx context.Context, head, name string) (Endpoint, err
 	if !ok {
 		named.Provider = head
 	}
-	if name != "" && named.Model != "" && name != named.Model { // then these are about another model
+	if name != "" && named.Model != "" && name != named.Model { // the table's facts are about another model
 		named.ContextWindow, named.Price, named.Images = 0, nil, nil
 	}
 	named.Model = cmp.Or(name, named.Model)
@@ -92,7 +93,7 @@ func (s *search) byTable(ctx context.Context, named config.NamedModel) (Endpoint
 	if provider.Name == "" && named.BaseURL == "" {
 		return s.byModel(ctx, named)
 	}
-	e := Endpoint{BaseURL: provider.Address(named.BaseURL), Name: named.Model, preset: provider, named: named}
+	e := Endpoint{BaseURL: provider.Address(named.BaseURL), Name: named.Model, preset: provider, settings: named}
 	credential := s.credential(provider.Name)
 	switch {
 	case provider.Name == "":
@@ -101,14 +102,16 @@ func (s *search) byTable(ctx context.Context, named config.NamedModel) (Endpoint
 	case provider.Engine:
 		return s.byEngine(ctx, e)
 	default:
-		if e.BaseURL = cmp.Or(credential.BaseURL, provider.BaseURL); provider.Name == preset.OpenAI && e.BaseURL != provider.BaseURL {
+		e.BaseURL = cmp.Or(credential.BaseURL, provider.BaseURL)
+		if provider.Name == preset.OpenAI && e.BaseURL != provider.BaseURL {
 			e.preset = preset.At(e.BaseURL) // OPENAI_BASE_URL names any compatible server
 		}
 	}
 	if e.BaseURL == "" {
 		return e, fmt.Errorf("%s has no address: set %s and %s", provider.Title, provider.URLVariable, provider.KeyVariable)
 	}
-	if e.keySource = named.KeyVariable; named.KeyCommand != nil {
+	e.keySource = named.KeyVariable
+	if named.KeyCommand != nil {
 		e.keySource = "key_command"
 	} else if e.keySource == "" {
 		e = s.withOwnKey(e, "key_variable")
@@ -116,17 +119,17 @@ func (s *search) byTable(ctx context.Context, named config.NamedModel) (Endpoint
 	return e, nil
 }
 
-// byModel is for a table that leaves the way to its model's name.
+// byModel handles a table with no provider and no base_url. The model's name decides the server.
 func (s *search) byModel(ctx context.Context, named config.NamedModel) (e Endpoint, err error) {
-	if head, rest, _ := strings.Cut(named.Model, "/"); preset.Named(head).Name != "" && s.meansOurs(ctx, named.Model, head) {
+	if head, rest, _ := strings.Cut(named.Model, "/"); preset.Named(head).Name != "" && s.hasProviderPrefix(ctx, named.Model, head) {
 		e, err = s.byPrefix(ctx, head, rest)
 	} else {
 		e, err = s.byDefault(ctx, named.Model)
 	}
-	way := e.named
-	named.Key, named.KeyCommand, named.Headers, named.Unset = way.Key, way.KeyCommand, way.Headers, way.Unset
-	named.Format, named.Proxy, named.Remote = cmp.Or(named.Format, way.Format), cmp.Or(named.Proxy, way.Proxy), named.Remote || way.Remote
-	e.named = named
+	routed := e.settings
+	named.Key, named.KeyCommand, named.Headers, named.Unset = routed.Key, routed.KeyCommand, routed.Headers, routed.Unset
+	named.Format, named.Proxy, named.Remote = cmp.Or(named.Format, routed.Format), cmp.Or(named.Proxy, routed.Proxy), named.Remote || routed.Remote
+	e.settings = named
 	return e, err
 }
 
@@ -140,17 +143,17 @@ func (s *search) byDefault(ctx context.Context, name string) (Endpoint, error) {
 		return e, nil
 	}
 	if name != "" {
-		if e, ok := s.listing(ctx, name); ok {
+		if e, ok := s.localServerWith(ctx, name); ok {
 			return e, nil
 		}
 	}
-	var gateways []Endpoint // whose models may have any name
+	var gateways []Endpoint // a gateway's models may have any name
 	for _, each := range s.keyedProviders() {
 		switch e, err := s.byPrefix(ctx, each, name); {
 		case err != nil:
-		case name == "" && s.allow(e) == nil && (each != preset.Azure || e.Name != ""), name != "" && e.preset.Has(name):
+		case name == "" && s.checkLocalOnly(e) == nil && (each != preset.Azure || e.Name != ""), name != "" && e.preset.Has(name):
 			return e, nil
-		case name != "" && !e.atHome():
+		case name != "" && !e.atProviderURL():
 			gateways = append(gateways, e)
 		}
 	}
@@ -160,12 +163,12 @@ func (s *search) byDefault(ctx context.Context, name string) (Endpoint, error) {
 	return s.anyLocal(ctx, name)
 }
 
-// serverAt is for a server that no table describes. AISERVE_API_KEY belongs to base_url.
+// serverAt makes the endpoint of a server that no table describes. Only base_url gets AISERVE_API_KEY.
 func (s *search) serverAt(address string) Endpoint {
 	e := Endpoint{BaseURL: address, preset: preset.At(address), keySource: "AISERVE_API_KEY"}
 	if s.APIKey == "" || address != s.BaseURL {
 		return s.withOwnKey(e, e.keySource)
 	}
-	e.named.Key = s.APIKey
+	e.settings.Key = s.APIKey
 	return e
 }

@@ -42,7 +42,7 @@ func FuzzAnyStreamGivesAnErrorOrAReplyThatCanGoBack(f *testing.F) {
 		_, _ = io.WriteString(w, *stream.Load())
 	}))
 	f.Cleanup(server.Close)
-	at := model.Server{BaseURL: server.URL + "/v1", Silence: time.Minute}
+	at := model.Server{BaseURL: server.URL + "/v1", IdleTimeout: time.Minute}
 	formats := []model.Model{openai.Chat{Server: at}, openai.Responses{Server: at}, anthropic.Messages{Server: at}, ollama.Chat{Server: at}}
 
 	f.Fuzz(func(t *testing.T, format uint8, sent string) {
@@ -64,7 +64,8 @@ func FuzzAnyStreamGivesAnErrorOrAReplyThatCanGoBack(f *testing.F) {
 			}
 			ids[call.ID], request.Messages = true, append(request.Messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: "done"})
 		}
-		if _, _ = m.Stream(t.Context(), request, func(model.Delta) {}); malformed.Load() {
+		_, _ = m.Stream(t.Context(), request, func(model.Delta) {})
+		if malformed.Load() {
 			t.Error("the next request is no JSON")
 		}
 	})

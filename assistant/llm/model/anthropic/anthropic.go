@@ -20,7 +20,7 @@ type Messages struct {
 // Stream implements model.Model.
 func (m Messages) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	body, digest := m.body(request)
-	var blocks blocks
+	var blocks replyReader
 	reply, err := m.Server.Stream(ctx, func(ctx context.Context) (*http.Response, error) {
 		return m.Send(ctx, m.BaseURL+"/messages", model.Encode(body))
 	}, model.StreamFormat{Framing: model.ServerSentEvents, Read: blocks.read}, receive)

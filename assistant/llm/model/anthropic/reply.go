@@ -11,19 +11,19 @@ import (
 	"aiserve/assistant/llm/model"
 )
 
-// blocks reads one response.
-type blocks struct {
+// replyReader reads one response.
+type replyReader struct {
 	parts     []model.Part
-	thinking  strings.Builder // of the open block
+	thinking  strings.Builder // the thinking of the open block
 	signature string
-	open      string // its type
-	fresh     int    // input tokens that no cache had to do with
+	openType  string // the type of the open block
+	uncached  int    // input tokens that were neither read from the cache nor written to it
 }
 
-func (b *blocks) read(a *model.Assembly, event gjson.Result) error {
+func (b *replyReader) read(a *model.Assembly, event gjson.Result) error {
 	switch event.Get("type").Str {
 	case "message_start":
-		b.count(a, event.Get("message.usage"))
+		b.addUsage(a, event.Get("message.usage"))
 	case "content_block_start":
 		return b.start(a, event.Get("content_block"), event.Get("index"))
 	case "content_block_delta":
@@ -38,17 +38,18 @@ func (b *blocks) read(a *model.Assembly, event gjson.Result) error {
 	case "content_block_stop":
 		b.stop()
 	case "message_delta":
-		a.Reason = cmp.Or(event.Get("delta.stop_reason").Str, a.Reason)
-		b.count(a, event.Get("usage"))
+		a.FinishReason = cmp.Or(event.Get("delta.stop_reason").Str, a.FinishReason)
+		b.addUsage(a, event.Get("usage"))
 	case "message_stop":
-		a.Over = true
+		a.Done = true
 	}
 	return nil
 }
 
-func (b *blocks) start(a *model.Assembly, started, index gjson.Result) error {
+func (b *replyReader) start(a *model.Assembly, started, index gjson.Result) error {
 	b.stop()
-	switch b.open = started.Get("type").Str; b.open {
+	b.openType = started.Get("type").Str
+	switch b.openType {
 	case "redacted_thinking":
 		b.parts = append(b.parts, model.Part{Kind: model.ReasoningPart, Item: json.RawMessage(started.Raw)})
 	case "text":
@@ -66,26 +67,26 @@ func (b *blocks) start(a *model.Assembly, started, index gjson.Result) error {
 }
 
 // stop keeps a block of thinking only if it is signed, since any other would be refused later.
-func (b *blocks) stop() {
-	if b.open == "thinking" && b.signature != "" {
+func (b *replyReader) stop() {
+	if b.openType == "thinking" && b.signature != "" {
 		item := model.Encode(map[string]string{"type": "thinking", "thinking": b.thinking.String(), "signature": b.signature})
 		b.parts = append(b.parts, model.Part{Kind: model.ReasoningPart, Item: item})
 	}
-	b.open, b.signature = "", ""
+	b.openType, b.signature = "", ""
 	b.thinking.Reset()
 }
 
-// count takes totals so far, of which an event may give only some.
-func (b *blocks) count(a *model.Assembly, usage gjson.Result) {
-	b.fresh = cmp.Or(model.Count(usage, "input_tokens"), b.fresh)
+// addUsage records the running totals of usage. An event may give only some of them.
+func (b *replyReader) addUsage(a *model.Assembly, usage gjson.Result) {
+	b.uncached = cmp.Or(model.Count(usage, "input_tokens"), b.uncached)
 	a.Usage.Cached = cmp.Or(model.Count(usage, "cache_read_input_tokens"), a.Usage.Cached)
 	a.Usage.Written = cmp.Or(model.Count(usage, "cache_creation_input_tokens"), a.Usage.Written)
 	a.Usage.Output = cmp.Or(model.Count(usage, "output_tokens"), a.Usage.Output)
-	a.Usage.Input = b.fresh + a.Usage.Cached + a.Usage.Written
+	a.Usage.Input = b.uncached + a.Usage.Cached + a.Usage.Written
 }
 
 // opaque is the digest of the conversation that the reply was made in, and then its parts.
-func (b *blocks) opaque(digest string) string {
+func (b *replyReader) opaque(digest string) string {
 	if !slices.ContainsFunc(b.parts, func(part model.Part) bool { return part.Kind == model.ReasoningPart }) {
 		return ""
 	}

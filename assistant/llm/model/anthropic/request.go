@@ -11,13 +11,14 @@ import (
 	"aiserve/assistant/llm/model"
 )
 
-// The output limit, which the API demands, where the user has set none.
+// The API requires an output limit. These apply when the user has set none.
 const (
-	usualLimit   = 32000
-	unknownLimit = 16384 // of a model that the catalogue lacks
+	defaultMaxTokens  = 32000
+	fallbackMaxTokens = 16384 // for a model that is not in the catalogue
 )
 
-const leastBudget = 1024
+// minThinkingBudget is the smallest thinking budget that the API accepts.
+const minThinkingBudget = 1024
 
 type body struct {
 	Model       string            `json:"model"`
@@ -49,15 +50,15 @@ type message struct {
 }
 
 type block struct {
-	Type    string            `json:"type"`
-	Text    string            `json:"text,omitzero"`
-	Source  *source           `json:"source,omitzero"`
-	ID      string            `json:"id,omitzero"`
-	Name    string            `json:"name,omitzero"`
-	Input   json.RawMessage   `json:"input,omitzero"`
-	CallID  string            `json:"tool_use_id,omitzero"`
-	Content string            `json:"content,omitzero"`
-	Mark    map[string]string `json:"cache_control,omitzero"`
+	Type         string            `json:"type"`
+	Text         string            `json:"text,omitzero"`
+	Source       *source           `json:"source,omitzero"`
+	ID           string            `json:"id,omitzero"`
+	Name         string            `json:"name,omitzero"`
+	Input        json.RawMessage   `json:"input,omitzero"`
+	CallID       string            `json:"tool_use_id,omitzero"`
+	Content      string            `json:"content,omitzero"`
+	CacheControl map[string]string `json:"cache_control,omitzero"`
 }
 
 type source struct {
@@ -66,20 +67,20 @@ type source struct {
 	Data      []byte `json:"data"`
 }
 
-// body also returns a digest of the conversation. A signature holds only after the very
-// conversation that it was made in, so thinking goes back only where its digest still fits:
-// not after a compaction, say, or a change of rules.
+// body builds a request, and returns a digest of the conversation. A thinking block's signature is
+// valid only after exactly the messages that preceded it. So a block is sent back only if its digest
+// still matches, which it does not after a compaction or a change of the system prompt.
 func (m Messages) body(request model.Request) (b body, digest string) {
-	b = body{Model: m.Model, Stream: true, MaxTokens: cmp.Or(request.MaxTokens, min(m.Facts.Output, usualLimit), unknownLimit)}
+	b = body{Model: m.Model, Stream: true, MaxTokens: cmp.Or(request.MaxTokens, min(m.Facts.Output, defaultMaxTokens), fallbackMaxTokens)}
 	for _, each := range request.Tools {
 		b.Tools = append(b.Tools, tool{each.Name, each.Description, each.Schema()})
 	}
 	sum := crc32.NewIEEE()
 	sum.Write(model.Encode(b.Tools))
-	soFar := func() string { return fmt.Sprintf("%08x", sum.Sum32()) }
-	for _, each := range (model.IDRule{Most: 64, Signs: "_-"}).Apply(request.Messages) {
+	currentDigest := func() string { return fmt.Sprintf("%08x", sum.Sum32()) }
+	for _, each := range (model.IDRule{MaxLength: 64, Punctuation: "_-"}).Apply(request.Messages) {
 		order := ""
-		if rest, fits := strings.CutPrefix(each.Opaque, soFar()); fits {
+		if rest, fits := strings.CutPrefix(each.Opaque, currentDigest()); fits {
 			order = rest
 		}
 		b.add(each, order)
@@ -88,14 +89,14 @@ func (m Messages) body(request model.Request) (b body, digest string) {
 			_, _ = fmt.Fprintln(sum, call.ID, call.Arguments)
 		}
 	}
-	m.think(&b, request.Effort)
+	m.setThinking(&b, request.Effort)
 	if request.Temperature != nil && (b.Thinking.Type == "" || b.Thinking.Type == "disabled") {
 		b.Temperature = new(min(*request.Temperature, 1))
 	}
 	if request.Continues() {
 		b.markForCache()
 	}
-	return b, soFar()
+	return b, currentDigest()
 }
 
 // add leaves out empty text, which is refused, and puts the results of parallel calls into one message.
@@ -134,15 +135,15 @@ func (b *body) add(each model.Message, order string) {
 	}
 }
 
-// think asks older models for a number of tokens, and newer ones for an effort.
-func (m Messages) think(b *body, effort string) {
+// setThinking asks older models for a number of tokens, and newer ones for an effort.
+func (m Messages) setThinking(b *body, effort string) {
 	switch {
 	case effort == "":
 	case effort == model.NoEffort && m.Facts.Toggle:
 		b.Thinking.Type = "disabled"
 	case m.Facts.Budget:
-		budget := min(leastBudget<<slices.Index(model.Efforts, effort)/2, b.MaxTokens/2)
-		if budget >= leastBudget && !b.inTurnWithoutThinking() {
+		budget := min(minThinkingBudget<<slices.Index(model.Efforts, effort)/2, b.MaxTokens/2)
+		if budget >= minThinkingBudget && !b.inTurnWithoutThinking() {
 			b.Thinking = thinking{Type: "enabled", Budget: budget}
 		}
 	default:
@@ -153,8 +154,8 @@ func (m Messages) think(b *body, effort string) {
 	}
 }
 
-// inTurnWithoutThinking reports whether the model is between the calls of a turn that has no
-// thinking to show, as after a change of model. A budget cannot start there.
+// inTurnWithoutThinking reports whether the request continues a tool-calling turn that began with no
+// thinking block, as after a change of model. The API rejects a thinking budget in such a turn.
 func (b *body) inTurnWithoutThinking() (without bool) {
 	for _, each := range slices.Backward(b.Messages) {
 		first, plain := each.Content[0].(*block)
@@ -173,7 +174,7 @@ func (b *body) markForCache() {
 	mark := func(content []any) {
 		if len(content) > 0 {
 			if last, ok := content[len(content)-1].(*block); ok {
-				last.Mark = map[string]string{"type": "ephemeral"}
+				last.CacheControl = map[string]string{"type": "ephemeral"}
 			}
 		}
 	}

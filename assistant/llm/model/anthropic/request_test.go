@@ -55,7 +55,7 @@ func afterToolCall(messages []model.Message) model.Request {
 	schema := map[string]any{"type": "object", "properties": map[string]any{"path": map[string]any{"type": "string"}}, "required": []string{"path"}}
 	request := model.Request{Messages: messages, Tools: []model.Tool{{Name: "list_dir", Description: "Lists a folder.", Parameters: schema}}}
 	_, digest := Messages{}.body(request)
-	reply := blocks{parts: []model.Part{
+	reply := replyReader{parts: []model.Part{
 		{Kind: model.ReasoningPart, Item: json.RawMessage(`{"type":"thinking","thinking":"hm","signature":"signed"}`)},
 		{Kind: model.ReasoningPart, Item: json.RawMessage(`{"type":"redacted_thinking","data":"sealed"}`)},
 	}}

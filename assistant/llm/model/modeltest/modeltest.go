@@ -153,7 +153,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			s.t.Errorf("the request is not JSON: %v", err)
 		}
 		s.checkOrder(request.Messages)
-		if s.requests, script = append(s.requests, request), Say("ok"); len(s.scripts) > 0 {
+		s.requests, script = append(s.requests, request), Say("ok")
+		if len(s.scripts) > 0 {
 			script, s.scripts = s.scripts[0], s.scripts[1:]
 		}
 	}
@@ -171,7 +172,8 @@ func (s *Server) checkOrder(messages []Message) {
 	for i, message := range messages {
 		want := map[string]string{"user": "assistant", "assistant": "user", "tool": "assistant"}[previous]
 		if len(awaited) > 0 {
-			if want = "tool"; message.CallID != awaited[0] {
+			want = "tool"
+			if message.CallID != awaited[0] {
 				s.t.Errorf("message %d is not the result of %s", i, awaited[0])
 			}
 			awaited = awaited[1:]

@@ -17,7 +17,7 @@ import (
 type Chat struct {
 	model.Server
 	Model  string
-	Window int // that the model is loaded with
+	Window int // the context size that the model is loaded with
 }
 
 // Stream implements model.Model.
@@ -29,7 +29,7 @@ func (c Chat) Stream(ctx context.Context, request model.Request, receive func(mo
 
 type body struct {
 	Model string `json:"model"`
-	// Left on, these two drop the start of a long conversation without a word.
+	// These two must be false, or Ollama silently drops the start of a long conversation.
 	Truncate bool `json:"truncate"`
 	Shift    bool `json:"shift"`
 	Options  struct {
@@ -64,7 +64,7 @@ type call struct {
 func (c Chat) body(request model.Request) body {
 	b := body{Model: c.Model, Think: c.think(request.Effort), Tools: request.Functions()}
 	b.Options.Window, b.Options.MaxTokens, b.Options.Temperature = c.Window, request.MaxTokens, request.Temperature
-	names := map[string]string{} // of tools, by the id of their call
+	names := map[string]string{} // tool names by call id
 	for _, each := range request.Messages {
 		sent := message{Role: each.Role, Content: each.Text, CallID: each.CallID, ToolName: names[each.CallID]}
 		for _, image := range each.Images {
@@ -92,17 +92,17 @@ func (c Chat) think(effort string) any {
 }
 
 func read(a *model.Assembly, chunk gjson.Result) error {
-	said := chunk.Get("message")
-	a.AddReasoning(said.Get("thinking").Str)
-	a.AddText(said.Get("content").Str)
-	for _, whole := range said.Get("tool_calls").Array() {
+	received := chunk.Get("message")
+	a.AddReasoning(received.Get("thinking").Str)
+	a.AddText(received.Get("content").Str)
+	for _, whole := range received.Get("tool_calls").Array() {
 		made := model.Call{ID: whole.Get("id").Str, Name: whole.Get("function.name").Str, Arguments: cmp.Or(whole.Get("function.arguments").String(), "{}")}
 		if err := a.AddCall(made, gjson.Result{}); err != nil {
 			return err
 		}
 	}
 	if chunk.Get("done").Bool() {
-		a.Reason, a.Over = cmp.Or(chunk.Get("done_reason").Str, "stop"), true
+		a.FinishReason, a.Done = cmp.Or(chunk.Get("done_reason").Str, "stop"), true
 		a.Usage = model.Usage{Input: model.Count(chunk, "prompt_eval_count"), Output: model.Count(chunk, "eval_count")}
 	}
 	return nil

@@ -25,7 +25,7 @@ type Chat struct {
 
 // Stream implements model.Model.
 func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
-	var chunks chunks
+	var chunks chatReader
 	reply, err := stream(ctx, c.Server, "chat/completions", c.body(request), chunks.read, receive)
 	if len(reply.Calls) > 0 {
 		reply.Opaque = chunks.opaque()
@@ -61,10 +61,10 @@ type chatMessage struct {
 }
 
 type chatPart struct {
-	Type  string            `json:"type"`
-	Text  string            `json:"text,omitzero"`
-	Image map[string]string `json:"image_url,omitzero"`
-	Mark  map[string]string `json:"cache_control,omitzero"`
+	Type         string            `json:"type"`
+	Text         string            `json:"text,omitzero"`
+	Image        map[string]string `json:"image_url,omitzero"`
+	CacheControl map[string]string `json:"cache_control,omitzero"`
 }
 
 func (c Chat) body(request model.Request) chatBody {
@@ -72,10 +72,12 @@ func (c Chat) body(request model.Request) chatBody {
 	if !c.NoStreamOptions {
 		body.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
-	if body.MaxTokens = request.MaxTokens; c.CompletionTokens {
+	body.MaxTokens = request.MaxTokens
+	if c.CompletionTokens {
 		body.MaxTokens, body.MaxCompletionTokens = 0, request.MaxTokens
 	}
-	if on := request.Effort != model.NoEffort; request.Effort != "" && c.Switch != "" {
+	if request.Effort != "" && c.Switch != "" {
+		on := request.Effort != model.NoEffort
 		if !on || len(c.Facts.Efforts) == 0 && c.Switch != preset.Template {
 			body.Effort = ""
 		}
@@ -85,14 +87,17 @@ func (c Chat) body(request model.Request) chatBody {
 		case preset.Template:
 			body.Template = map[string]bool{"enable_thinking": on}
 		default:
-			body.Thinking = map[string]string{"type": map[bool]string{true: "enabled", false: "disabled"}[on]}
+			body.Thinking = map[string]string{"type": "disabled"}
+			if on {
+				body.Thinking["type"] = "enabled"
+			}
 		}
 	}
-	ids := model.IDRule{Most: 40, Signs: "_-.:"}
+	ids := model.IDRule{MaxLength: 40, Punctuation: "_-.:"}
 	if c.ShortIDs {
-		ids = model.IDRule{Least: 9, Most: 9}
+		ids = model.IDRule{MinLength: 9, MaxLength: 9}
 	}
-	marks := c.CacheMarks != "" && strings.HasPrefix(c.Model, c.CacheMarks) && request.Continues()
+	marks := c.CacheControlPrefix != "" && strings.HasPrefix(c.Model, c.CacheControlPrefix) && request.Continues()
 	body.Messages = make([]chatMessage, len(request.Messages))
 	for i, message := range ids.Apply(request.Messages) {
 		body.Messages[i] = c.message(message, marks && (i == 0 || i == len(request.Messages)-1))
@@ -107,7 +112,7 @@ func (c Chat) message(message model.Message, marked bool) chatMessage {
 	}
 	switch {
 	case message.Role == model.Assistant && c.NeedsReasoning:
-		sent.Reasoning = new(cmp.Or(message.Reasoning, " ")) // Moonshot takes an empty one for none
+		sent.Reasoning = new(cmp.Or(message.Reasoning, " ")) // Moonshot treats an empty string as missing
 	case message.Opaque == wantsReasoning:
 		sent.Reasoning = new(message.Reasoning)
 	case strings.HasPrefix(message.Opaque, "[") && gjson.Valid(message.Opaque):
@@ -117,8 +122,8 @@ func (c Chat) message(message model.Message, marked bool) chatMessage {
 		made := call.FunctionCall()
 		if gjson.Valid(call.Extra) {
 			made.Extra = json.RawMessage(call.Extra)
-		} else if i == 0 && c.ForeignCall != "" { // of parallel calls, only the first is signed
-			made.Extra = json.RawMessage(c.ForeignCall)
+		} else if i == 0 && c.UnsignedCallExtra != "" { // of parallel calls, only the first is signed
+			made.Extra = json.RawMessage(c.UnsignedCallExtra)
 		}
 		sent.Calls = append(sent.Calls, made)
 	}
@@ -129,9 +134,10 @@ func chatParts(message model.Message, marked bool) (parts []chatPart) {
 	for _, image := range message.Images {
 		parts = append(parts, chatPart{Type: "image_url", Image: map[string]string{"url": image.URL()}})
 	}
-	if text := (chatPart{Type: "text", Text: message.Text}); message.Text != "" {
+	if message.Text != "" {
+		text := chatPart{Type: "text", Text: message.Text}
 		if marked {
-			text.Mark = map[string]string{"type": "ephemeral"}
+			text.CacheControl = map[string]string{"type": "ephemeral"}
 		}
 		parts = append(parts, text)
 	}

@@ -8,29 +8,29 @@ import (
 	"aiserve/assistant/llm/model"
 )
 
-// wantsReasoning marks a reply whose server demands its reasoning back, even an empty one.
+// wantsReasoning is the Opaque of a reply whose server requires the reasoning back, even if it is empty.
 const wantsReasoning = "reasoning_content"
 
-// chunks reads one Chat Completions response.
-type chunks struct {
-	thought bool             // the server has sent reasoning_content
-	details []map[string]any // OpenRouter's form of signed reasoning
+// chatReader reads one Chat Completions response.
+type chatReader struct {
+	hasReasoning bool             // the server has sent reasoning_content
+	details      []map[string]any // OpenRouter's form of signed reasoning
 }
 
-func (c *chunks) read(a *model.Assembly, chunk gjson.Result) error {
+func (c *chatReader) read(a *model.Assembly, chunk gjson.Result) error {
 	choice := chunk.Get("choices.0")
 	for _, usage := range []gjson.Result{choice.Get("usage"), chunk.Get("usage")} { // Moonshot uses the first
 		if usage.IsObject() {
 			a.Usage = chatUsage(usage)
 		}
 	}
-	a.Reason = cmp.Or(choice.Get("finish_reason").Str, a.Reason)
+	a.FinishReason = cmp.Or(choice.Get("finish_reason").Str, a.FinishReason)
 	delta := choice.Get("delta")
 	if !delta.Exists() {
 		delta = choice.Get("message") // from a server that does not stream
 	}
 	thought := delta.Get("reasoning_content")
-	c.thought = c.thought || thought.Type == gjson.String
+	c.hasReasoning = c.hasReasoning || thought.Type == gjson.String
 	a.AddReasoning(cmp.Or(thought.Str, delta.Get("reasoning").Str))
 	for _, piece := range delta.Get("reasoning_details").Array() {
 		c.addDetail(piece)
@@ -64,7 +64,7 @@ func chatUsage(usage gjson.Result) model.Usage {
 }
 
 // addDetail joins the pieces of a block of reasoning, whose signature comes in the last.
-func (c *chunks) addDetail(piece gjson.Result) {
+func (c *chatReader) addDetail(piece gjson.Result) {
 	fields, ok := piece.Value().(map[string]any)
 	if !ok {
 		return
@@ -75,7 +75,8 @@ func (c *chunks) addDetail(piece gjson.Result) {
 	}
 	last := c.details[len(c.details)-1]
 	for name, value := range fields {
-		if before, _ := last[name].(string); name == "text" || name == "summary" {
+		if name == "text" || name == "summary" {
+			before, _ := last[name].(string)
 			last[name] = before + piece.Get(name).Str
 		} else if value != nil && value != "" {
 			last[name] = value
@@ -88,10 +89,10 @@ func continues(block map[string]any, piece gjson.Result) bool {
 	return block["type"] == piece.Get("type").Str && index == piece.Get("index").Num
 }
 
-func (c *chunks) opaque() string {
+func (c *chatReader) opaque() string {
 	if len(c.details) > 0 {
 		return string(model.Encode(c.details))
-	} else if c.thought {
+	} else if c.hasReasoning {
 		return wantsReasoning
 	}
 	return ""

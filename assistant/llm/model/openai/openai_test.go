@@ -26,7 +26,7 @@ func call(t *testing.T, chat Chat) (got result, usage model.Usage, err error) {
 }
 
 func chatWith(server *modeltest.Server) Chat {
-	return Chat{Server: model.Server{BaseURL: server.URL, Silence: time.Minute}, Model: "m"}
+	return Chat{Server: model.Server{BaseURL: server.URL, IdleTimeout: time.Minute}, Model: "m"}
 }
 
 func raw(text string) modeltest.Script { return func(w *modeltest.Writer) { w.Raw(text) } }
@@ -58,6 +58,7 @@ func TestWhatServersSend(t *testing.T) {
 		"a flat error":              {modeltest.Fail(500, `{"object":"error","message":"out of memory"}`), result{}, "out of memory"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			server := modeltest.New(t, test.script)
 			got, _, err := call(t, chatWith(server))
 			Equal(t, got, test.want)
@@ -93,7 +94,7 @@ func TestARedirectToAnotherServerIsRefused(t *testing.T) {
 
 func TestSilenceEndsTheCall(t *testing.T) {
 	chat := chatWith(modeltest.New(t, modeltest.Pause("Hi", nil)))
-	chat.Silence = 50 * time.Millisecond
+	chat.IdleTimeout = 50 * time.Millisecond
 	if _, _, err := call(t, chat); !errors.Is(err, model.ErrSilent) {
 		t.Fatal(err)
 	}
@@ -112,15 +113,18 @@ func TestToolCallsAreAssembled(t *testing.T) {
 		"as an object":     {`{"id":"a","function":{"name":"one","arguments":{"x":1}}}`, `{"id":"b","function":{"name":"two"}}`},
 	} {
 		for reason, calls := range map[string][]model.Call{"stop": want, "length": nil} {
-			server := modeltest.New(t, func(w *modeltest.Writer) {
-				for _, piece := range pieces {
-					w.Event(`{"choices":[{"delta":{"tool_calls":[` + piece + `]}}]}`)
-				}
-				w.Finish(reason)
+			t.Run(name+"/"+reason, func(t *testing.T) {
+				t.Parallel()
+				server := modeltest.New(t, func(w *modeltest.Writer) {
+					for _, piece := range pieces {
+						w.Event(`{"choices":[{"delta":{"tool_calls":[` + piece + `]}}]}`)
+					}
+					w.Finish(reason)
+				})
+				reply, err := chatWith(server).Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: name}}}, nil)
+				OK(t, err)
+				Equal(t, reply.Calls, calls)
 			})
-			reply, err := chatWith(server).Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: name}}}, nil)
-			OK(t, err)
-			Equal(t, reply.Calls, calls)
 		}
 	}
 }

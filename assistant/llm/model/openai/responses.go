@@ -26,22 +26,22 @@ type Responses struct {
 // Stream implements model.Model.
 func (r Responses) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	body := r.body(request)
-	var output output
+	var output responsesReader
 	reply, err := stream(ctx, r.Server, "responses", body, output.read, receive)
 	if refusal, ok := errors.AsType[*model.ServerError](err); ok && refusal.Status == http.StatusBadRequest && refusal.Mentions("summar") {
-		body.Reasoning.Summary = "" // only a verified organisation may see them
+		body.Reasoning.Summary = "" // only a verified organisation may see reasoning summaries
 		reply, err = stream(ctx, r.Server, "responses", body, output.read, receive)
 	}
 	if reply.Finish == model.Stop && r.atLimit(reply.Usage, body.MaxTokens) {
 		reply.Finish, reply.Calls = model.Length, nil
 	}
-	if reply.Finish == model.Stop && len(output.parts) > 0 && !output.stored {
+	if reply.Finish == model.Stop && len(output.parts) > 0 && !output.notReplayable {
 		reply.Opaque = string(model.Encode(output.parts))
 	}
 	return reply, err
 }
 
-// atLimit tells a reply that was cut off by its size, since llama.cpp calls that one completed too.
+// atLimit reports whether a reply ran into the output limit or the window. llama.cpp reports such a reply as completed.
 func (r Responses) atLimit(usage model.Usage, maxTokens int) bool {
 	return usage.Output > 0 && (usage.Output == maxTokens || usage.Input+usage.Output == r.Facts.Window)
 }
@@ -63,7 +63,7 @@ type function struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description"`
 	Parameters  map[string]any `json:"parameters"`
-	Strict      bool           `json:"strict"` // which would make every parameter required
+	Strict      bool           `json:"strict"` // always false, since true would make every parameter required
 }
 
 type item struct {
@@ -90,8 +90,8 @@ type content struct {
 func (r Responses) body(request model.Request) responsesBody {
 	body := responsesBody{Model: r.Model, Stream: true, Temperature: request.Temperature}
 	if request.MaxTokens > 0 {
-		const least = 16
-		body.MaxTokens = max(request.MaxTokens, least)
+		const apiMinimum = 16
+		body.MaxTokens = max(request.MaxTokens, apiMinimum)
 	}
 	body.Reasoning.Effort = shared.ReasoningEffort(request.Effort)
 	if request.Effort != model.NoEffort && (request.Effort != "" || len(r.Facts.Efforts) > 0) {
@@ -101,21 +101,21 @@ func (r Responses) body(request model.Request) responsesBody {
 	for _, tool := range request.Tools {
 		body.Tools = append(body.Tools, function{Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Schema()})
 	}
-	for _, message := range (model.IDRule{Most: 64, Signs: "_-"}).Apply(request.Messages) {
+	for _, message := range (model.IDRule{MaxLength: 64, Punctuation: "_-"}).Apply(request.Messages) {
 		switch message.Role {
 		case model.Assistant:
 			body.Input = append(body.Input, replyItems(message)...)
 		case model.ToolResult:
 			body.Input = append(body.Input, item{Type: "function_call_output", CallID: message.CallID, Output: new(message.Text)})
 		default:
-			said := item{Type: "message", Role: message.Role}
+			sent := item{Type: "message", Role: message.Role}
 			for _, image := range message.Images {
-				said.Content = append(said.Content, content{Type: "input_image", Image: image.URL(), Detail: "auto"})
+				sent.Content = append(sent.Content, content{Type: "input_image", Image: image.URL(), Detail: "auto"})
 			}
 			if message.Text != "" {
-				said.Content = append(said.Content, content{Type: "input_text", Text: message.Text})
+				sent.Content = append(sent.Content, content{Type: "input_text", Text: message.Text})
 			}
-			body.Input = append(body.Input, said)
+			body.Input = append(body.Input, sent)
 		}
 	}
 	return body
@@ -140,14 +140,14 @@ func replyItems(message model.Message) (items []any) {
 	return items
 }
 
-// output reads one response.
-type output struct {
-	parts  []model.Part
-	stored bool // it has reasoning that only the server's storage could give back
-	spoke  bool
+// responsesReader reads one response.
+type responsesReader struct {
+	parts         []model.Part
+	notReplayable bool // it has reasoning with no encrypted content, which cannot be sent back
+	hasText       bool // a message item has ended
 }
 
-func (o *output) read(a *model.Assembly, event gjson.Result) error {
+func (o *responsesReader) read(a *model.Assembly, event gjson.Result) error {
 	switch event.Get("type").Str {
 	case "response.output_text.delta", "response.refusal.delta":
 		a.AddText(event.Get("delta").Str)
@@ -156,7 +156,7 @@ func (o *output) read(a *model.Assembly, event gjson.Result) error {
 	case "response.reasoning_summary_part.done":
 		a.AddReasoning("\n\n")
 	case "response.output_item.added":
-		if event.Get("item.type").Str == "message" && o.spoke {
+		if event.Get("item.type").Str == "message" && o.hasText {
 			a.AddText("\n\n")
 		}
 	case "response.output_item.done":
@@ -171,32 +171,34 @@ func (o *output) read(a *model.Assembly, event gjson.Result) error {
 		if failure := response.Get("error"); failure.IsObject() {
 			return model.ParseError(http.StatusOK, failure.Raw)
 		}
-		if a.Reason, a.Over = "completed", true; event.Get("type").Str != "response.completed" || response.Get("status").Str == "incomplete" {
-			a.Reason = "incomplete"
+		a.FinishReason, a.Done = "completed", true
+		if event.Get("type").Str != "response.completed" || response.Get("status").Str == "incomplete" {
+			a.FinishReason = "incomplete"
 		}
 		if reason := response.Get("incomplete_details.reason").Str; reason == "max_output_tokens" || reason == "content_filter" {
-			a.Reason = reason
+			a.FinishReason = reason
 		}
 	}
 	return nil
 }
 
 // add takes a finished item. Reasoning is paired with the id of the item after it, so ids are kept.
-func (o *output) add(a *model.Assembly, done gjson.Result) error {
+func (o *responsesReader) add(a *model.Assembly, done gjson.Result) error {
 	part := model.Part{Item: model.Encode(item{ID: done.Get("id").Str, Phase: done.Get("phase").Str})}
 	switch done.Get("type").Str {
 	case "reasoning":
 		// The summary is left out, since this is stored unmasked.
 		part = model.Part{Kind: model.ReasoningPart, Item: json.RawMessage(done.Get(`{type,id,encrypted_content,"summary":![]}`).Raw)}
-		o.stored = o.stored || done.Get("encrypted_content").Str == ""
+		o.notReplayable = o.notReplayable || done.Get("encrypted_content").Str == ""
 	case "message":
-		part.Kind, o.spoke = model.TextPart, true
+		part.Kind, o.hasText = model.TextPart, true
 	case "function_call":
 		part.Kind = model.CallPart
 	default:
 		return nil
 	}
-	if o.parts = append(o.parts, part); part.Kind != model.CallPart {
+	o.parts = append(o.parts, part)
+	if part.Kind != model.CallPart {
 		return nil
 	}
 	return a.AddCall(model.Call{ID: done.Get("call_id").Str, Name: done.Get("name").Str, Arguments: cmp.Or(done.Get("arguments").Str, "{}")}, gjson.Result{})

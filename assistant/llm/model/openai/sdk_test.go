@@ -35,7 +35,7 @@ func BenchmarkSDKTypes(b *testing.B) {
 
 	const chunk = `{"id":"c","object":"chat.completion.chunk","created":1,"model":"m","choices":[{"index":0,"delta":{"content":""},"finish_reason":null}]}`
 	b.Run("chunk/plain", func(b *testing.B) {
-		var chunks chunks
+		var chunks chatReader
 		var reply model.Assembly
 		for b.Loop() {
 			_ = chunks.read(&reply, gjson.Parse(chunk)) // only a tool call can fail

@@ -18,15 +18,15 @@ var (
 	additions string
 )
 
-// Facts is what is known of one model. The zero value knows nothing.
+// Facts is what is known of one model. The zero value means that nothing is known.
 type Facts struct {
 	Window        int      `json:"window,omitzero"`
 	Output        int      `json:"output,omitzero"`
 	Price         *Price   `json:"price,omitzero"`
-	Tiers         []Tier   `json:"tiers,omitzero"` // from the smallest up
+	Tiers         []Tier   `json:"tiers,omitzero"` // in ascending order
 	NoImages      bool     `json:"noImages,omitzero"`
 	NoTemperature bool     `json:"noTemperature,omitzero"`
-	NoEffort      bool     `json:"noEffort,omitzero"` // it does not reason, or not as it is told
+	NoEffort      bool     `json:"noEffort,omitzero"` // it does not reason, or its effort cannot be set
 	Efforts       []string `json:"efforts,omitzero"`
 	Toggle        bool     `json:"toggle,omitzero"` // its reasoning can be turned off
 	Budget        bool     `json:"budget,omitzero"` // its reasoning can be given a number of tokens

@@ -14,12 +14,12 @@ type Preset struct {
 	Format      Format
 	Dialect     Dialect
 	Fill        Fill
-	Engine      bool // it runs models itself, so it is looked for on this computer and sends no bill
+	Engine      bool // it runs models itself, so it is looked for on this computer and is free
 
 	KeyVariable, URLVariable string
 	Model                    string   // the default
-	Families                 []string // how names start that no other server has
-	Window                   int      // of a model that the catalogue lacks
+	Families                 []string // prefixes of model names that only this provider has
+	Window                   int      // for a model that is not in the catalogue
 	Catalogue                string   // its name at models.dev
 }
 
@@ -49,14 +49,14 @@ const (
 
 // Dialect is how a server departs from plain Chat Completions.
 type Dialect struct {
-	CompletionTokens bool   // the output limit is max_completion_tokens
-	NoStreamOptions  bool   // it rejects them, and reports usage anyway
-	ShortIDs         bool   // a call's id is nine letters and digits
-	NeedsReasoning   bool   // every message with calls has reasoning_content, whoever made them
-	ForeignCall      string // the extra_content of a call that another model made
-	Switch           Switch
-	EmptyOverflow    bool   // a request that is too long gets an empty stream
-	CacheMarks       string // models whose names start with this cache only what is marked
+	CompletionTokens   bool   // the output limit is max_completion_tokens
+	NoStreamOptions    bool   // it rejects them, and reports usage anyway
+	ShortIDs           bool   // a call's id is nine letters and digits
+	NeedsReasoning     bool   // every message with calls has reasoning_content, whoever made them
+	UnsignedCallExtra  string // the extra_content to send with a call that another model made
+	Switch             Switch
+	EmptyOverflow      bool   // a request that is too long gets an empty stream
+	CacheControlPrefix string // models whose names start with this cache only what is marked
 }
 
 // Switch is a field that turns reasoning on and off, on servers that do not take the effort "none".
@@ -94,7 +94,7 @@ var All = []Preset{
 	},
 	{
 		Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
-		Dialect:     Dialect{ForeignCall: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
+		Dialect:     Dialect{UnsignedCallExtra: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
 		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini-"}, Window: 128000, Catalogue: "google",
 	},
 	{
@@ -119,7 +119,7 @@ var All = []Preset{
 		Catalogue: "mistral",
 	},
 	{
-		Name: OpenRouter, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheMarks: "anthropic/"},
+		Name: OpenRouter, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheControlPrefix: "anthropic/"},
 		KeyVariable: "OPENROUTER_API_KEY", Model: "openai/gpt-5.4-mini", Catalogue: "openrouter",
 	},
 	{
@@ -139,7 +139,7 @@ var All = []Preset{
 // Named finds a preset. It returns the zero value, a server of no known kind, if there is none.
 func Named(name string) Preset { return first(func(p Preset) bool { return p.Name == name }) }
 
-// At finds the hosted provider at an address, likewise.
+// At finds the hosted provider at an address. It returns the zero value if there is none.
 func At(address string) Preset {
 	return first(func(p Preset) bool {
 		return !p.Engine && address != "" && (p.BaseURL == address || p.BaseURL == address+"/v1")

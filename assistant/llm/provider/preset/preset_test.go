@@ -41,19 +41,22 @@ func TestALongRequestHasItsTiersPrice(t *testing.T) {
 }
 
 func TestAnEffortIsFittedToTheModel(t *testing.T) {
-	for _, test := range []struct {
+	for name, test := range map[string]struct {
 		facts        Facts
 		wanted, want string
 	}{
-		{Facts{}, "max", "max"},
-		{Facts{NoEffort: true}, "high", ""},
-		{Facts{Efforts: []string{"none", "low", "high"}}, "minimal", "low"},
-		{Facts{Efforts: []string{"none", "low", "high"}}, "none", "none"},
-		{Facts{Efforts: []string{"low", "high"}}, "medium", "low"},
-		{Facts{Efforts: []string{"low", "high"}}, "none", "low"},
-		{Facts{Efforts: []string{"high", "max"}, Toggle: true}, "none", "none"},
-		{Facts{Budget: true}, "max", "high"},
+		"nothing is known":    {Facts{}, "max", "max"},
+		"it takes no effort":  {Facts{NoEffort: true}, "high", ""},
+		"below the lowest":    {Facts{Efforts: []string{"none", "low", "high"}}, "minimal", "low"},
+		"none is offered":     {Facts{Efforts: []string{"none", "low", "high"}}, "none", "none"},
+		"between two":         {Facts{Efforts: []string{"low", "high"}}, "medium", "low"},
+		"none is not offered": {Facts{Efforts: []string{"low", "high"}}, "none", "low"},
+		"it has a switch":     {Facts{Efforts: []string{"high", "max"}, Toggle: true}, "none", "none"},
+		"it takes a budget":   {Facts{Budget: true}, "max", "high"},
 	} {
-		Equal(t, test.facts.Effort(test.wanted), test.want)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, test.facts.Effort(test.wanted), test.want)
+		})
 	}
 }

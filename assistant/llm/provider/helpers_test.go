@@ -36,7 +36,8 @@ func serve(t testing.TB, paths routes) *mock {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m.mu.Lock()
-		if fmt.Fprintln(&m.traffic, r.URL, r.Header); r.Method == http.MethodPost {
+		fmt.Fprintln(&m.traffic, r.URL, r.Header)
+		if r.Method == http.MethodPost {
 			m.bodies = append(m.bodies, string(body))
 		}
 		m.mu.Unlock()
@@ -84,8 +85,8 @@ func events(data ...string) handler {
 	}
 }
 
-// inTurn uses each handler once, and then keeps to the last.
-func inTurn(handlers ...handler) handler {
+// sequence uses each handler once, and then keeps to the last.
+func sequence(handlers ...handler) handler {
 	var mu sync.Mutex
 	return func(w *modeltest.Writer, body gjson.Result) {
 		mu.Lock()
@@ -130,30 +131,30 @@ func mustFind(t testing.TB, settings config.Settings, name string) Endpoint {
 	return endpoint
 }
 
-// standIn finds a provider's model at a mock. More is further lines of its table.
-func standIn(t testing.TB, server *mock, provider, name, more string) Endpoint {
+// endpointAt finds a provider's model at a mock. More is further lines of its table.
+func endpointAt(t testing.TB, server *mock, provider, name, more string) Endpoint {
 	t.Helper()
 	table := fmt.Sprintf("[models.it]\nprovider = %q\nmodel = %q\nbase_url = \"%s/v1\"\nkey_variable = \"KEY\"\n%s", provider, name, server.URL, more)
 	return mustFind(t, settingsOf(t, table, "KEY", "the-key"), "it")
 }
 
-// talk is a conversation, kept as a turn keeps it.
-type talk struct {
+// conversation is a conversation, kept as a turn keeps it.
+type conversation struct {
 	model.Request
 	text, reasoning string // of the last reply
 	reply           model.Reply
 }
 
-func newTalk() *talk {
-	return &talk{Request: model.Request{
+func newConversation() *conversation {
+	return &conversation{Request: model.Request{
 		Messages: []model.Message{{Role: model.System, Text: "Be brief."}, {Role: model.User, Text: "What is here?"}},
 		Tools:    []model.Tool{{Name: "list_dir", Description: "Lists a folder."}},
 	}}
 }
 
-// afterOthers is a talk that other providers have made calls in, with ids of their own.
-func afterOthers() *talk {
-	c := newTalk()
+// withForeignCalls is a conversation that other providers have made calls in, with ids of their own.
+func withForeignCalls() *conversation {
+	c := newConversation()
 	for _, id := range []string{"functions.list_dir:0", "functions.list_dir:0", "call_" + strings.Repeat("x", 70)} {
 		c.Messages = append(c.Messages,
 			model.Message{Role: model.Assistant, Calls: []model.Call{{ID: id, Name: "list_dir", Arguments: `{"path":`}, {ID: id + "b", Name: "list_dir", Arguments: "[]"}}},
@@ -163,7 +164,7 @@ func afterOthers() *talk {
 }
 
 // step calls the model, and adds its reply and then the results of its calls, or another question.
-func (c *talk) step(t testing.TB, e model.Model) (err error) {
+func (c *conversation) step(t testing.TB, e model.Model) (err error) {
 	c.text, c.reasoning = "", ""
 	c.reply, err = e.Stream(t.Context(), c.Request, func(delta model.Delta) { c.text, c.reasoning = c.text+delta.Text, c.reasoning+delta.Reasoning })
 	if err != nil {
@@ -179,7 +180,7 @@ func (c *talk) step(t testing.TB, e model.Model) (err error) {
 	return nil
 }
 
-func (c *talk) withImage() *talk {
+func (c *conversation) withImage() *conversation {
 	c.Messages[1].Images = []model.Image{{Name: "a.png", Type: "image/png", Data: []byte("png")}}
 	return c
 }

@@ -2,7 +2,7 @@ package extractors
 
 import "strings"
 
-// misindented lists the lines that break Python's rules of indentation. The grammar lets them pass.
+// misindented lists the lines that break Python's rules of indentation. The grammar accepts them.
 func misindented(text string) (wrong []int) {
 	var s pythonScanner
 	levels, number, opener := []int{0}, -1, -1
@@ -27,7 +27,8 @@ func misindented(text string) (wrong []int) {
 			}
 			opener = -1
 		}
-		if s.scan(code); !s.continued() && s.last == ':' {
+		s.scan(code)
+		if !s.continued() && s.last == ':' {
 			opener = number
 		}
 	}
@@ -39,9 +40,9 @@ func misindented(text string) (wrong []int) {
 
 // pythonScanner knows just enough to tell where a statement ends.
 type pythonScanner struct {
-	quote    string // that is open
+	quote    string // the quote that opened the current string, or ""
 	brackets int
-	last     byte // outside comments and white space
+	last     byte // the last character outside comments and white space
 }
 
 func (s *pythonScanner) continued() bool { return s.quote != "" || s.brackets > 0 || s.last == '\\' }

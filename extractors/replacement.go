@@ -39,7 +39,7 @@ func (f *File) Hoist(code string, target Span) (rest, imports string, at int) {
 }
 
 // placeForImports finds where new imports go, and the empty lines that they need there. There is
-// no such place if target takes in the top of the file, since its replacement then holds them.
+// no such place if target includes the top of the file, since its replacement then holds the imports.
 func (f *File) placeForImports(target Span) (at int, lead, trail string, ok bool) {
 	for _, run := range f.Preamble() {
 		switch span := f.SpanOf(run); {
