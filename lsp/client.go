@@ -63,14 +63,32 @@ func (c client) rewrite(document *workspace.Document, splices []edit.Splice, enc
 	change := &protocol.TextDocumentEdit{}
 	change.TextDocument.URI, change.TextDocument.Version = uri.URI(document.URI), &document.Version
 	var edits []protocol.TextEdit
-	for _, splice := range splices {
-		one := protocol.TextEdit{Range: wireRange(encoding.Range(document.Text, splice.Start, splice.End)), NewText: splice.Text}
+	for i, where := range spliceRanges(document.Text, splices, encoding) {
+		one := protocol.TextEdit{Range: wireRange(where), NewText: splices[i].Text}
 		edits, change.Edits = append(edits, one), append(change.Edits, &one)
 	}
 	if !c.checksVersions {
 		return c.apply(&protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{uri.URI(document.URI): edits}}})
 	}
 	return c.apply(&protocol.ApplyWorkspaceEditParams{Edit: protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}}})
+}
+
+// spliceRanges measures each splice from the one before, so that the text is read only once.
+func spliceRanges(text string, splices []edit.Splice, encoding workspace.Encoding) (ranges []workspace.Range) {
+	var at workspace.Position
+	done := 0
+	advance := func(offset int) workspace.Position {
+		moved := encoding.Position(text[done:offset], offset-done)
+		if moved.Line == 0 {
+			moved.Character += at.Character
+		}
+		at, done = workspace.Position{Line: at.Line + moved.Line, Character: moved.Character}, offset
+		return at
+	}
+	for _, splice := range splices {
+		ranges = append(ranges, workspace.Range{Start: advance(splice.Start), End: advance(splice.End)})
+	}
+	return ranges
 }
 
 func (c client) apply(params *protocol.ApplyWorkspaceEditParams) bool {

@@ -28,7 +28,7 @@ func (t *Target) placed(code string) (*Target, string) {
 		}
 	}
 	code, imports, at := file.Hoist(code, t.Span)
-	code, imports = file.WithoutEchoes(code, t.Span), edit.Reindent(imports, "import\n", file.Text)
+	code, imports = file.WithoutEchoes(code, t.Span), edit.NewSource(file.Text, t.Draft.Syntax()).AtMargin(imports)
 	draft := *t.Draft
 	draft.Text = draft.Text[:at] + imports + draft.Text[at:]
 	return t.within(&draft, t.startFor(code)+len(imports), t.End+len(imports)), code
@@ -40,15 +40,41 @@ func (t *Target) startFor(code string) int {
 		return t.Start
 	}
 	file := t.Draft.Outline()
-	start := file.SpanOf(file.LinesOf(t.declaration.Span)).Start
+	start := t.commentEnd()
 	if start > t.Start && (t.OnlyAdds || edit.Squeeze(code) != edit.Squeeze(file.Text[start:t.End])) {
-		if commented, declares := file.Declares(code, t.declaration); declares && !commented {
+		if commented, declares := file.Declares(code, t.declaration); declares && (!commented || opensWithDecorators(file.Language, code)) {
 			return start
 		}
 	}
 	return t.Start
 }
 
+// commentEnd is the start of the declaration's first line, or of the decorators that lie between that and its comment.
+func (t *Target) commentEnd() int {
+	file := t.Draft.Outline()
+	line := file.Line(t.declaration.Start)
+	for _, decorator := range slices.Backward(file.DecoratorsOf(t.declaration)) {
+		if lines := file.LinesOf(decorator.Span); lines.Last == line-1 {
+			line = lines.First
+		}
+	}
+	return file.SpanOf(extractors.Lines{First: line, Last: line}).Start
+}
+
+// opensWithDecorators reports whether all that stands above the declaration in code is decorators.
+func opensWithDecorators(language *extractors.Language, code string) bool {
+	given := extractors.Parse(language, code)
+	declarations := given.Declarations(extractors.Span{End: len(code)}).Members
+	if len(declarations) == 0 {
+		return strings.HasPrefix(strings.TrimSpace(code), "@") // a method parses only inside its class
+	}
+	above := code[:declarations[0].Subject]
+	for _, decorator := range declarations[0].Decorators {
+		above = strings.Replace(above, given.TextOf(decorator.Span), "", 1)
+	}
+	return strings.TrimSpace(above) == ""
+}
+
 func (t *Target) within(draft *tool.Draft, start, end int) *Target {
-	return &Target{Draft: draft, Span: extractors.Span{Start: start, End: end}, OnlyAdds: t.OnlyAdds}
+	return &Target{Draft: draft, Span: extractors.Span{Start: start, End: end}, OnlyAdds: t.OnlyAdds, Request: t.Request}
 }

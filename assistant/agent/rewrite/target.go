@@ -18,6 +18,8 @@ type Target struct {
 	Draft *tool.Draft
 	extractors.Span
 	OnlyAdds    bool               // the reply must keep the existing code, as documentation and tests do
+	Request     string             // the user's own words, which may ask for a decorator to go
+	Restored    []string           // the decorators that the last replacement left out, and that were put back
 	declaration *extractors.Symbol // set if the user placed the cursor in it and selected nothing
 }
 
@@ -43,7 +45,12 @@ func AtDeclaration(env tool.Env, focus *gather.Focus) (*Target, error) {
 	if focus.Symbol == nil || lines.Count() > 1 {
 		return AtSpan(env, focus, focus.SpanOf(lines))
 	}
-	target, err := AtSpan(env, focus, focus.SpanOf(focus.Extent(focus.Symbol)))
+	// Some grammars leave decorators outside the symbol, and its extent finds only those of one line.
+	whole := *focus.Symbol
+	if decorators := focus.DecoratorsOf(focus.Symbol); len(decorators) > 0 {
+		whole.Start = min(whole.Start, decorators[0].Start)
+	}
+	target, err := AtSpan(env, focus, focus.SpanOf(focus.Extent(&whole)))
 	target.declaration = focus.Symbol
 	return target, err
 }
@@ -98,10 +105,26 @@ func (t *Target) Replace(env tool.Env, code string) (edit.Set, *Target, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	asked := t
 	t, code = t.placed(code)
-	next := *t.Draft
-	next.Text = edit.Replace(t.Draft.Text, t.Start, t.End, code)
-	set, err := tool.Finish(&next)
-	end := len(next.Text) - (len(t.Draft.Text) - t.End)
-	return set, t.within(next.After(set), min(t.Start, end), end), err
+	draft := *t.Draft
+	replacement := func() extractors.Span {
+		end := len(draft.Text) - (len(t.Draft.Text) - t.End)
+		return extractors.Span{Start: min(t.Start, end), End: end}
+	}
+	draft.Text = edit.NewSource(draft.Text, draft.Syntax()).Replace(t.Start, t.End, code)
+	decorators := t.restoreDecorators(draft.Text, replacement())
+	draft.Text = edit.Apply(draft.Text, decorators.splices)
+	set, err := tool.Finish(&draft)
+	if len(set) > 0 {
+		err = tool.WithRemovals(err, decorators.lost...)
+	}
+	next := t.within(draft.After(set), replacement().Start, replacement().End)
+	next.Restored = decorators.restored
+	if tool.IsRemoval(err) { // the user may overrule it, so has to hear all that is wrong
+		if fault := asked.CheckScope(next); fault != nil {
+			err = fmt.Errorf("%w; %w", err, fault)
+		}
+	}
+	return set, next, err
 }

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -25,14 +24,14 @@ func (e *SyntaxError) Error() string {
 
 // addedError finds an error in the draft that its earlier text did not have.
 func (d *Draft) addedError(earlier string) error {
-	before := d.parsed
+	before, dialect := d.parsed, jsonDialectOf(d.Path, earlier)
 	after := d.Outline()
-	now := errorsIn(d.Path, after)
+	now := errorsIn(d.Path, dialect, after)
 	if len(now) == 0 {
 		return nil
 	}
 	before = before.Reparse(d.Language, earlier)
-	old := errorsIn(d.Path, before)
+	old := errorsIn(d.Path, dialect, before)
 	if len(now) <= len(old) {
 		return nil
 	}
@@ -43,18 +42,20 @@ func (d *Draft) addedError(earlier string) error {
 }
 
 // errorsIn lists the lines with syntax errors. Of a data file it gives the first.
-func errorsIn(name string, file *extractors.File) []int {
-	var data any
-	switch strings.ToLower(path.Ext(name)) {
-	case ".json":
-		if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), &data)); ok {
-			return []int{file.Line(max(0, int(fault.Offset)-1))}
+func errorsIn(name string, dialect jsonDialect, file *extractors.File) (lines []int) {
+	switch {
+	case strings.TrimSpace(file.Text) == "": // so that a new file has no old error to excuse it
+	case dialect != notJSON:
+		for _, offset := range dialect.errorOffsets(file.Text) {
+			lines = append(lines, file.Line(offset))
 		}
-	case ".toml":
-		if fault, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(file.Text), &data)); ok {
+	case strings.EqualFold(path.Ext(name), ".toml"):
+		if fault, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(file.Text), new(any))); ok {
 			line, _ := fault.Position()
-			return []int{min(line, file.LineCount()) - 1}
+			lines = []int{min(line, file.LineCount()) - 1}
 		}
+	default:
+		lines = file.Errors()
 	}
-	return file.Errors()
+	return lines
 }

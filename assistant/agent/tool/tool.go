@@ -131,7 +131,7 @@ func (e Env) Resolve(name string, isFolder bool) (string, error) {
 	if relative, inside := workspace.Relative(e.Files.Root, name); inside && filepath.IsAbs(name) {
 		name = relative
 	}
-	resolved, err := e.Files.Resolve(filepath.ToSlash(name), isFolder)
+	resolved, err := e.resolveExisting(filepath.ToSlash(name), isFolder)
 	return resolved, named(name, err)
 }
 

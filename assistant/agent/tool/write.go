@@ -54,6 +54,9 @@ func (d *Draft) Outline() *extractors.File {
 	return d.parsed
 }
 
+// Syntax is how the file writes comments and strings.
+func (d *Draft) Syntax() edit.Syntax { return edit.SyntaxOf(d.Path, d.Language) }
+
 // After is the draft's file as it is once set, which Finish made of the draft, has been applied.
 func (d Draft) After(set edit.Set) *Draft {
 	for _, change := range set {
@@ -77,16 +80,16 @@ func (e Env) Unmask(d *Draft, text string) (string, error) {
 	return restored, nil
 }
 
-// Finish turns drafts into an edit set, if their new texts are complete. With a SyntaxError it
-// returns the set too.
+// Finish turns drafts into an edit set. With an error that is a doubt, it returns the set too.
 func Finish(drafts ...*Draft) (set edit.Set, err error) {
+	var removals []string
 	var broken error
 	for _, d := range drafts {
 		before := workspace.Decode(d.raw)
 		if d.Text == before && !d.creates {
 			continue
 		}
-		if err := edit.CheckComplete(before, d.Text); err != nil && !d.Anew {
+		if err := edit.CheckMarkers(before, d.Text); err != nil {
 			return nil, err
 		}
 		after, err := edit.Restyle(d.raw, d.Text)
@@ -94,11 +97,12 @@ func Finish(drafts ...*Draft) (set edit.Set, err error) {
 			return nil, named(d.Path, err)
 		}
 		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates})
+		removals = append(removals, d.elisions(before)...)
 		if broken == nil {
 			broken = d.addedError(before)
 		}
 	}
-	return set, broken
+	return set, WithRemovals(broken, removals...)
 }
 
 type replacement struct {
@@ -115,20 +119,9 @@ func editFiles(_ context.Context, env Env, arguments editArguments) (plan Plan, 
 	if len(arguments.Edits) == 0 {
 		arguments.Edits = []replacement{arguments.replacement} // small models leave the list out
 	}
-	var drafts []*Draft
-	for _, each := range arguments.Edits {
-		draft, err := env.Draft(each.Path)
-		if err != nil {
-			return plan, err
-		}
-		if i := slices.IndexFunc(drafts, func(d *Draft) bool { return d.Path == draft.Path }); i >= 0 {
-			draft = drafts[i]
-		} else {
-			drafts = append(drafts, draft)
-		}
-		if err := env.substitute(draft, each); err != nil {
-			return plan, named(each.Path, err)
-		}
+	drafts, err := env.substituteAll(arguments.Edits)
+	if err != nil {
+		return plan, err
 	}
 	if plan.Edit, err = Finish(drafts...); len(plan.Edit) == 0 && err == nil {
 		plan.Result = "That changes nothing."
@@ -136,22 +129,50 @@ func editFiles(_ context.Context, env Env, arguments editArguments) (plan Plan, 
 	return plan, err
 }
 
-func (e Env) substitute(d *Draft, r replacement) error {
-	if r.New == nil {
-		return errors.New(`"new" is missing`)
+// substituteAll opens each file once, however often and in whatever spelling it is named.
+func (e Env) substituteAll(edits []replacement) (drafts []*Draft, err error) {
+	opened, wanted := map[string]*Draft{}, map[*Draft][]replacement{}
+	for _, each := range edits {
+		if opened[each.Path] == nil {
+			draft, err := e.Draft(each.Path)
+			if err != nil {
+				return nil, err
+			}
+			if opened[draft.Path] == nil {
+				opened[draft.Path], drafts = draft, append(drafts, draft)
+			}
+			opened[each.Path] = opened[draft.Path]
+		}
+		wanted[opened[each.Path]] = append(wanted[opened[each.Path]], each)
 	}
-	old, oldErr := e.Unmask(d, workspace.Decode(r.Old))
-	text, err := e.Unmask(d, workspace.Decode(*r.New))
-	switch {
-	case errors.Join(oldErr, err) != nil:
-		return errors.Join(oldErr, err)
-	case old == "" && d.Text == "":
-		d.Text = text
-	case d.creates && d.Text == "":
-		return fs.ErrNotExist
-	default:
-		d.Text, err = edit.Substitute(d.Text, old, text)
+	for _, draft := range drafts {
+		if err := e.substitute(draft, wanted[draft]...); err != nil {
+			return nil, named(draft.Path, err)
+		}
 	}
+	return drafts, nil
+}
+
+func (e Env) substitute(d *Draft, edits ...replacement) (err error) {
+	var replacements []edit.Replacement
+	for _, r := range edits {
+		if r.New == nil {
+			return errors.New(`"new" is missing`)
+		}
+		old, oldErr := e.Unmask(d, workspace.Decode(r.Old))
+		text, err := e.Unmask(d, workspace.Decode(*r.New))
+		switch {
+		case errors.Join(oldErr, err) != nil:
+			return errors.Join(oldErr, err)
+		case old == "" && d.Text == "":
+			d.Text = text
+		case d.creates && d.Text == "":
+			return fs.ErrNotExist
+		default:
+			replacements = append(replacements, edit.Replacement{Old: old, New: text})
+		}
+	}
+	d.Text, err = edit.Substitute(d.Text, d.Syntax(), replacements...)
 	return err
 }
 

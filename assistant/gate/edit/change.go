@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // Change is one file's edit, with the exact bytes that it was made from.
@@ -52,52 +51,6 @@ func (s Set) Diff(show func(string) string) (diff string) {
 	return diff
 }
 
-// hunk replaces the lines from start up to end.
-type hunk struct {
-	start, end int
-	lines      []string
-}
-
-func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }
-
-// hunksOf compares lines. Among lines that repeat, a diff may give one changed line as a
-// deletion here and an insertion there, which a merge would then tear apart. So neighbours are
-// joined wherever one hunk says the same in no more lines.
-func hunksOf(before, after []string) (hunks []hunk) {
-	size := func(d lcs.Diff) int { return d.End - d.Start + d.ReplEnd - d.ReplStart }
-	var diffs []lcs.Diff
-	for _, d := range lcs.DiffLines(before, after) {
-		for len(diffs) > 0 {
-			last := diffs[len(diffs)-1]
-			joined := lcs.Diff{Start: last.Start, End: d.End, ReplStart: last.ReplStart, ReplEnd: d.ReplEnd}
-			for joined.Start < joined.End && joined.ReplStart < joined.ReplEnd && before[joined.Start] == after[joined.ReplStart] {
-				joined.Start, joined.ReplStart = joined.Start+1, joined.ReplStart+1
-			}
-			for joined.Start < joined.End && joined.ReplStart < joined.ReplEnd && before[joined.End-1] == after[joined.ReplEnd-1] {
-				joined.End, joined.ReplEnd = joined.End-1, joined.ReplEnd-1
-			}
-			if size(joined) > size(last)+size(d) {
-				break
-			}
-			d, diffs = joined, diffs[:len(diffs)-1]
-		}
-		diffs = append(diffs, d)
-	}
-	for _, d := range diffs {
-		hunks = append(hunks, hunk{d.Start, d.End, after[d.ReplStart:d.ReplEnd]})
-	}
-	return hunks
-}
-
-// patched applies hunks that are in order and do not overlap.
-func patched(lines []string, hunks []hunk) (result []string) {
-	done := 0
-	for _, h := range hunks {
-		result, done = append(append(result, lines[done:h.start]...), h.lines...), h.end
-	}
-	return append(result, lines[done:]...)
-}
-
 // partGap is how many untouched lines separate two parts, as in a diff with three lines of context.
 const partGap = 6
 
@@ -116,8 +69,9 @@ func (c Change) parts() (parts [][]hunk) {
 func (c Change) Hunks() int { return max(1, len(c.parts())) }
 
 // Only returns the change with just these of its hunks, which are in order.
-func (c Change) Only(chosen ...int) Change {
-	parts := c.parts()
+func (c Change) Only(chosen ...int) Change { return c.only(c.parts(), chosen) }
+
+func (c Change) only(parts [][]hunk, chosen []int) Change {
 	if len(chosen) < len(parts) {
 		var kept []hunk
 		for _, i := range chosen {
@@ -131,14 +85,11 @@ func (c Change) Only(chosen ...int) Change {
 // Only returns the set with just these hunks of these files. A number that no hunk has is passed over.
 func (s Set) Only(hunks map[string][]int) (part Set) {
 	for _, c := range s {
-		var chosen []int
-		for i := range c.Hunks() {
-			if slices.Contains(hunks[c.Path], i) {
-				chosen = append(chosen, i)
-			}
-		}
+		parts := c.parts()
+		chosen := slices.Compact(slices.Sorted(slices.Values(hunks[c.Path])))
+		chosen = slices.DeleteFunc(chosen, func(i int) bool { return i < 0 || i >= max(1, len(parts)) })
 		if len(chosen) > 0 {
-			part = append(part, c.Only(chosen...))
+			part = append(part, c.only(parts, chosen))
 		}
 	}
 	return part
@@ -152,8 +103,9 @@ type Extent struct {
 
 // Extents places each of the change's hunks.
 func (c Change) Extents() []Extent {
-	extents, shift := make([]Extent, c.Hunks()), 0
-	for i, part := range c.parts() {
+	parts := c.parts()
+	extents, shift := make([]Extent, max(1, len(parts))), 0
+	for i, part := range parts {
 		start, count, grown := part[0].start, part[len(part)-1].end-part[0].start, 0
 		for _, h := range part {
 			grown += len(h.lines) - (h.end - h.start)

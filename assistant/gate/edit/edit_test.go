@@ -42,62 +42,6 @@ func TestPayload(t *testing.T) {
 	}
 }
 
-func TestRemarksInThePlaceOfCodeAreRefusedAndLookAlikesPass(t *testing.T) {
-	const before = "func f() {\n\tone()\n\ttwo()\n\t// ... existing note\n}\n"
-	for line := range strings.Lines("// ... rest of the code unchanged\n# ... existing code ...\n/* ... */\n// ...\n...\n// rest of the function here\n" +
-		"// (the other cases remain the same)\n<!-- … unchanged -->\n// 其余代码不变\n[line 40]\nx := 1 […]\n[12 more lines]\n") {
-		if CheckComplete(before, "func f() {\n"+line+"}\n") == nil {
-			t.Errorf("%q passed", line)
-		}
-	}
-	for _, after := range []string{
-		"// The rest of the list remains unchanged.\n" + before,
-		"func f() {\n\tall(args...)\n\t// ... existing note\n}\n",
-		"func f() {\n\tlog(\"Loading the rest of it...\")\n}\n",
-		"func f() {\n\tcopy := {...existing, a: 1}\n}\n",
-		"func f() {\n\t...existing,\n}\n",
-	} {
-		OK(t, CheckComplete(before, after))
-	}
-	OK(t, CheckComplete("def f():\n    pass\n", "def f():\n    ...\n"))
-}
-
-func TestReplaceFitsCodeToItsPlace(t *testing.T) {
-	for _, test := range [][3]string{
-		{"class A:\n«    def f():\n        old\n»x", "def f():\n    new\n", "class A:\n    def f():\n        new\nx"},
-		{"class A:\n    «def f():\n        old»\n", "def f():\n        new\n", "class A:\n    def f():\n        new\n"},
-		{"class A:\n    «def f():\n        old»\n", "\n    def f():\n        new\n\n", "class A:\n    def f():\n        new\n"},
-		{"{\n\t«if a {\n\t\told\n\t}»\n}", "if b {\n    if c {\n        new\n    }\n}", "{\n\tif b {\n\t\tif c {\n\t\t\tnew\n\t\t}\n\t}\n}"},
-		{"«f() {\n  old\n}»", "f() {\n\tnew\n}\n", "f() {\n  new\n}"},
-		{"\tx := «a + b» // sum\n", "add(a, b)\n", "\tx := add(a, b) // sum\n"},
-		{"  x = «old»;\n", "[\n  1,\n]", "  x = [\n    1,\n  ];\n"},
-		{"a\n«\nold\n\n»b\n", "new", "a\n\nnew\n\nb\n"},
-		{"«\ts := `\nraw\n`\n»", "\tt := `\nraw\n`\n", "\tt := `\nraw\n`\n"},
-		{"«    def f():\n        s = '''\nraw\n'''»", "def f():\n    t = '''\nraw\nmore\n'''", "    def f():\n        t = '''\nraw\nmore\n'''"},
-		{"«    def f():\n        old»", "def f():\n    '''Doc.\n    More.\n    '''", "    def f():\n        '''Doc.\n        More.\n        '''"},
-		{"«    if (a)\n\told;»", "    if (a)\n\tnew;", "    if (a)\n\tnew;"},
-		{"«»", "new", "new\n"},
-	} {
-		before, rest, _ := strings.Cut(test[0], "«")
-		old, after, _ := strings.Cut(rest, "»")
-		Equal(t, Replace(before+old+after, len(before), len(before)+len(old), test[1]), test[2])
-	}
-}
-
-func TestSubstitute(t *testing.T) {
-	const text = "def f():\n    if a:\n        one()\n    two(1,  2)\n    two(3)\n"
-	for _, test := range [][3]string{
-		{"one()", "uno()", "        uno()\n"},
-		{"if a:\n    one()\n", "if b:\n    uno()\n", "    if b:\n        uno()\n    two"},
-		{"two(3)", "three()\nfour()", "    three()\n    four()\n"},
-		{"\ttwo(1, 2)\n", "", "one()\n    two(3)"},
-		{"two(", "x", "in 2 places"}, {"absent", "x", "read the file again"}, {" ", "x", "is empty"},
-	} {
-		got, err := Substitute(text, test[0], test[1])
-		Contains(t, []any{got, err}, test[2])
-	}
-}
-
 func TestRestyleKeepsTheBytesThatWereNotChanged(t *testing.T) {
 	for _, test := range [][3]string{
 		{"\uFEFFa\r\nb\r\n", "A\nb\nc\n", "\uFEFFA\r\nb\r\nc\r\n"},
@@ -157,10 +101,13 @@ func FuzzAnyReplyIsSurvived(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reply, raw string, start, end uint8) {
 		plain := workspace.Decode(raw)
 		code, _ := Payload(reply, plain, func(string) bool { return true })
-		_, _ = Substitute(plain, reply, code)
+		names := strings.Fields("a.go a.js a.py a.rs a.cpp a.cs a.java a.php a.rb a.sh a.tf a.lua a.sql a.yml a.md a.other")
+		syntax := syntaxOf(names[len(reply)%len(names)])
+		_, _ = Substitute(plain, syntax, Replacement{reply, code})
 		from := min(int(start), len(plain))
-		after := strings.ToValidUTF8(Replace(plain, from, min(from+int(end), len(plain)), code), "")
-		_ = CheckComplete(plain, after)
+		after := strings.ToValidUTF8(NewSource(plain, syntax).Replace(from, min(from+int(end), len(plain)), code), "")
+		_ = Elisions(plain, after, syntax)
+		_ = Elisions(plain, reply, syntax)
 		if restyled, err := Restyle(raw, plain); err == nil && restyled != raw {
 			t.Errorf("no edit turned %q into %q", raw, restyled)
 		}

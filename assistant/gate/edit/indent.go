@@ -5,16 +5,49 @@ import (
 	"strings"
 )
 
+// codeLine is a line, with the string that it starts inside, if any.
+type codeLine struct {
+	text   string
+	inside token
+}
+
+func (l codeLine) quoted() bool { return l.inside.kind != noToken }
+
+// codeLines splits text, which stands at offset in the text that tokens were read from.
+func codeLines(text string, offset int, tokens []token) (lines []codeLine) {
+	for line := range strings.Lines(text) {
+		inside, _ := tokenAround(tokens, offset)
+		if inside.kind == commentToken {
+			inside = token{}
+		}
+		lines, offset = append(lines, codeLine{line, inside}), offset+len(line)
+	}
+	return lines
+}
+
+func joinLines(lines []codeLine) string {
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(line.text)
+	}
+	return out.String()
+}
+
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 func blank(line string) bool { return strings.TrimSpace(line) == "" }
 
 func width(indent string) int { return len(indent) + 7*strings.Count(indent, "\t") }
 
-// margin is the shortest indentation among lines, and whether any of them has text.
-func margin(lines []string) (least string, found bool) {
+func endsInAny(line, characters string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && strings.Contains(characters, line[len(line)-1:])
+}
+
+// margin is the shortest indentation among the lines outside strings, and whether any of them has text.
+func margin(lines []codeLine) (least string, found bool) {
 	for _, line := range lines {
-		if indent := indentOf(line); !blank(line) && (!found || width(indent) < width(least)) {
+		if indent := indentOf(line.text); !line.quoted() && !blank(line.text) && (!found || width(indent) < width(least)) {
 			least, found = indent, true
 		}
 	}
@@ -22,111 +55,85 @@ func margin(lines []string) (least string, found bool) {
 }
 
 // step is the most common rise in indentation from one line to the next, or "".
-func step(lines []string) (common string) {
+func step(lines []codeLine) (common string) {
 	counts, previous := map[string]int{}, ""
 	for _, line := range lines {
-		if blank(line) {
+		if blank(line.text) || line.quoted() && line.inside.kind != docstringToken {
 			continue
 		}
 		// Only what opens a block counts, since other lines may be aligned with something.
-		rise, deeper := strings.CutPrefix(indentOf(line), indentOf(previous))
-		if opener := strings.TrimSpace(previous); deeper && rise != "" && opener != "" && strings.Contains("{:([", opener[len(opener)-1:]) {
-			if counts[rise]++; counts[rise] > counts[common] {
+		rise, deeper := strings.CutPrefix(indentOf(line.text), indentOf(previous))
+		if deeper && rise != "" && !line.quoted() && endsInAny(previous, "{:([") {
+			counts[rise]++
+			if counts[rise] > counts[common] {
 				common = rise
 			}
 		}
-		previous = line
+		previous = line.text
 	}
 	return common
 }
 
-// Reindent gives code the indentation of the whole lines that it replaces, in the steps that file uses.
-func Reindent(code, replaced, file string) string {
-	lines, old := linesOf(code), linesOf(replaced)
-	quoted, quotedBefore := inStrings(lines), inStrings(old)
-	have, anyNew := margin(without(lines, quoted))
-	want, anyOld := margin(without(old, quotedBefore))
-	if !anyNew || !anyOld {
-		return code
+// indentation is how lines are laid out: a margin, and a step for each level inside it.
+type indentation struct{ margin, step string }
+
+// convert moves a line from one indentation to another.
+func convert(line string, from, to indentation) string {
+	text, inside := strings.CutPrefix(line, from.margin)
+	if blank(line) || !inside { // as where tabs stand for eight spaces
+		return line
 	}
-	// A model often trims the first line alone.
-	rest, _ := margin(without(lines[1:], quoted[1:]))
-	if oldRest, _ := margin(without(old[1:], quotedBefore[1:])); indentOf(lines[0]) == "" && rest != "" && rest == oldRest && indentOf(old[0]) != "" {
-		lines[0] = indentOf(old[0]) + lines[0]
-		have, _ = margin(without(lines, quoted))
+	depth := 0
+	for from.step != "" && to.step != "" && strings.HasPrefix(text, from.step) {
+		depth, text = depth+1, text[len(from.step):]
 	}
-	from, to := step(lines), step(old)
-	if to == "" {
-		to = step(linesOf(file))
+	return to.margin + strings.Repeat(to.step, depth) + text
+}
+
+// reindent converts the lines of code that are to replace old.
+func reindent(lines, old []codeLine, from, to indentation) string {
+	known := map[string]bool{}
+	for _, line := range old {
+		known[line.text] = line.quoted() && !blank(line.text)
 	}
-	if from == "" || to == "" || from == to {
-		from = ""
-	}
-	for i, line := range lines {
-		if blank(line) || !strings.HasPrefix(line, have) { // as where tabs stand for eight spaces
+	fitted := slices.Clone(lines)
+	for i := 0; i < len(lines); {
+		if !lines[i].quoted() {
+			fitted[i].text = convert(lines[i].text, from, to)
+			i++
 			continue
 		}
-		depth, text := 0, strings.TrimPrefix(line, have)
-		for from != "" && strings.HasPrefix(text, from) {
-			depth, text = depth+1, text[len(from):]
+		end := i
+		for end < len(lines) && lines[end].inside == lines[i].inside {
+			end++
 		}
-		// A string's lines are data. They move only if they were, or are, laid out with the code.
-		fitted := want + strings.Repeat(to, depth) + text
-		if !quoted[i] || slices.Contains(old, fitted) || !slices.Contains(old, line) && len(indentOf(line)) > len(have) {
-			lines[i] = fitted
+		// A string can move with the line that opens it, or with the margin.
+		moves := [][2]indentation{{}, {{margin: from.margin}, {margin: to.margin}}, {from, to}}
+		if i > 0 && lines[i].inside.kind != stringToken {
+			moves = slices.Insert(moves, 0, [2]indentation{{margin: indentOf(lines[i-1].text)}, {margin: indentOf(fitted[i-1].text)}})
 		}
+		if i > 0 && lines[i].inside.kind == scalarToken {
+			moves = moves[:1]
+		}
+		moveString(fitted[i:end], moves, known)
+		i = end
 	}
-	return strings.Join(lines, "")
+	return joinLines(fitted)
 }
 
-// inStrings says of each line whether it starts inside a string of several lines.
-func inStrings(lines []string) []bool {
-	quoted := make([]bool, len(lines))
-	for i := 0; i < len(lines); i++ {
-		for _, quote := range []string{`"""`, "'''", "`"} {
-			odd := func(line string) bool { return strings.Count(line, quote)%2 == 1 }
-			if odd(lines[i]) && !remark(lines[i]) {
-				for range slices.IndexFunc(lines[i+1:], odd) + 1 {
-					i++
-					quoted[i] = true
-				}
-				break
+// moveString makes the move that gives back the most known lines, or else the first. A string's
+// lines are data, so they move only where the model is seen to have moved them itself.
+func moveString(lines []codeLine, moves [][2]indentation, known map[string]bool) {
+	restored := func(move [2]indentation) (count int) {
+		for _, line := range lines {
+			if known[convert(line.text, move[0], move[1])] {
+				count++
 			}
 		}
+		return count
 	}
-	return quoted
-}
-
-func without(lines []string, dropped []bool) (kept []string) {
+	best := slices.MaxFunc(moves, func(a, b [2]indentation) int { return restored(a) - restored(b) })
 	for i, line := range lines {
-		if !dropped[i] {
-			kept = append(kept, line)
-		}
+		lines[i].text = convert(line.text, best[0], best[1])
 	}
-	return kept
-}
-
-// Replace puts code in the place of text[start:end], fitted to it. The result ends in a newline
-// there exactly if the replaced text did.
-func Replace(text string, start, end int, code string) string {
-	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
-	lead, old := text[lineStart:start], text[start:end]
-	code = strings.TrimRight(code, " \t\n") + "\n"
-	code = code[strings.LastIndexByte(code[:len(code)-len(strings.TrimLeft(code, " \t\n"))], '\n')+1:]
-	if old == "" {
-		return text[:start] + code + text[end:]
-	}
-	// The selection's own empty lines, at either end, stay.
-	trimmed := strings.TrimLeft(old, "\n")
-	opening, closing := old[:len(old)-len(trimmed)], trimmed[len(strings.TrimRight(trimmed, " \t\n")):]
-	if opening != "" {
-		lead, lineStart = "", start
-	}
-	if blank(lead) {
-		code, start = Reindent(code, lead+trimmed+"\n", text), lineStart
-	} else {
-		code = strings.TrimLeft(Reindent(code, indentOf(lead)+trimmed+"\n", text), " \t")
-		code = indentOf(old) + code
-	}
-	return text[:start] + opening + strings.TrimSuffix(code, "\n") + closing + text[end:]
 }

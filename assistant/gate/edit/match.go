@@ -5,54 +5,124 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Substitute replaces the one place where old stands in text. If it stands nowhere exactly,
-// lines that differ only in white space match. It never chooses between two places.
-func Substitute(text, old, replacement string) (string, error) {
-	if blank(old) {
-		return "", errors.New("the text to replace is empty")
-	}
-	if at := strings.Index(text, old); at >= 0 && strings.LastIndex(text, old) != at {
-		return "", ambiguous(max(2, strings.Count(text, old)))
-	} else if lead := text[strings.LastIndexByte(text[:max(at, 0)], '\n')+1 : max(at, 0)]; at >= 0 && (lead == "" || !blank(lead) || !strings.Contains(replacement, "\n")) {
-		return text[:at] + replacement + text[at+len(old):], nil
-	} else if at >= 0 && !blank(replacement) {
-		return Replace(text, at, at+len(old), replacement), nil // its indentation was left out
-	}
+// Replacement asks for the one place where Old stands to hold New.
+type Replacement struct{ Old, New string }
 
-	lines, wanted := linesOf(text), SqueezeLines(strings.Trim(old, "\n"))
-	have := SqueezeLines(text)
-	var places []int
-	for i := range max(0, len(have)-len(wanted)+1) {
-		if slices.Equal(have[i:i+len(wanted)], wanted) {
-			places = append(places, i)
+var errNoMatch = errors.New("the text to replace is not in the file as it is now: read the file again")
+
+// Substitute makes replacements in order. Where an old text stands nowhere exactly, lines that
+// differ only in white space match. It never chooses between two places.
+func Substitute(text string, syntax Syntax, replacements ...Replacement) (string, error) {
+	var news strings.Builder
+	starts := make([]int, len(replacements))
+	for i, r := range replacements {
+		starts[i] = news.Len()
+		news.WriteString(Squeeze(r.New) + "\n")
+	}
+	written := searcher{text: news.String()}
+
+	current, first := newBatch(text, syntax), 0
+	for i, r := range replacements {
+		if blank(r.Old) {
+			return "", errors.New("the text to replace is empty")
 		}
+		splice, err := current.locate(r)
+		// The text is rebuilt only for a replacement that may depend on an earlier one.
+		if i > first && (err != nil || current.touches(splice) ||
+			slices.ContainsFunc(written.find(Squeeze(r.Old)), func(at int) bool { return starts[first] <= at && at < starts[i] })) {
+			current, first = newBatch(current.result(), syntax), i
+			splice, err = current.locate(r)
+		}
+		if errors.Is(err, errNoMatch) {
+			return "", explainMismatch(current.text, r.Old)
+		} else if err != nil {
+			return "", err
+		}
+		current.add(splice)
 	}
-	if len(places) == 0 {
-		return "", errors.New("the text to replace is not in the file as it is now: read the file again")
-	} else if len(places) > 1 {
-		return "", ambiguous(len(places))
-	}
-	start := len(strings.Join(lines[:places[0]], ""))
-	end := start + len(strings.Join(lines[places[0]:][:len(wanted)], ""))
-	if blank(replacement) {
-		return text[:start] + text[end:], nil
-	}
-	return Replace(text, start, end, replacement), nil
+	return current.result(), nil
 }
 
-// Squeeze makes texts equal that differ only in white space.
-func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+// batch collects replacements that do not touch each other, all found in one version of a text.
+type batch struct {
+	*Source
+	exact   searcher
+	loose   func() *lineSearcher
+	splices []Splice // in order
+}
 
-// SqueezeLines squeezes each line of text.
-func SqueezeLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, Squeeze(line))
+func newBatch(text string, syntax Syntax) *batch {
+	loose := sync.OnceValue(func() *lineSearcher { return newLineSearcher(text) })
+	return &batch{Source: NewSource(text, syntax), exact: searcher{text: text}, loose: loose}
+}
+
+func (b *batch) locate(r Replacement) (Splice, error) {
+	switch places := b.exact.find(r.Old); len(places) {
+	case 0:
+		return b.locateLines(r)
+	case 1:
+		return b.exactly(places[0], r)
+	default:
+		return Splice{}, ambiguous(len(places))
 	}
-	return lines
+}
+
+// exactly takes the new text as it is, unless it has several lines and the model left out the old one's indentation.
+func (b *batch) exactly(at int, r Replacement) (Splice, error) {
+	verbatim := Splice{at, at + len(r.Old), r.New}
+	before := strings.TrimRight(b.text[:at], " \t")
+	indented := len(before) < at && (before == "" || strings.HasSuffix(before, "\n"))
+	if !indented || !strings.Contains(r.New, "\n") || blank(r.New) || strings.HasPrefix(strings.TrimLeft(r.Old, " \t"), "\n") {
+		return verbatim, nil
+	}
+	// Later lines that match show that the model knows the file's indentation. In a string, white space is data.
+	knowsDepth := strings.Contains(strings.TrimSpace(r.Old), "\n") && indentOf(r.New) == indentOf(r.Old)
+	if around, _ := tokenAround(b.tokens(), at); knowsDepth || around.kind == stringToken {
+		return verbatim, nil
+	}
+	return b.fitted(len(before), at+len(r.Old), r)
+}
+
+func (b *batch) locateLines(r Replacement) (Splice, error) {
+	places := b.loose().findLines(wholeLines(r.Old))
+	switch {
+	case len(places) == 0:
+		return Splice{}, errNoMatch
+	case len(places) > 1:
+		return Splice{}, ambiguous(len(places))
+	case blank(r.New):
+		return Splice{Start: places[0][0], End: places[0][1]}, nil
+	}
+	return b.fitted(places[0][0], places[0][1], r)
+}
+
+// fitted replaces the text from the start of a line up to end, but for the white space that ends it.
+func (b *batch) fitted(start, end int, r Replacement) (Splice, error) {
+	end = start + len(strings.TrimRight(b.text[start:end], " \t\n"))
+	code, err := b.fitLike(start, end, r.Old, r.New)
+	return Splice{start, end, strings.TrimSuffix(code, "\n")}, err
 }
 
 func ambiguous(places int) error {
 	return fmt.Errorf("the text to replace is in %d places: include more of the lines around it", places)
 }
+
+// position is the index of the first splice that ends after offset.
+func (b *batch) position(offset int) int {
+	i, _ := slices.BinarySearchFunc(b.splices, offset+1, func(s Splice, end int) int { return s.End - end })
+	return i
+}
+
+func (b *batch) touches(splice Splice) bool {
+	i := b.position(splice.Start)
+	return i < len(b.splices) && b.splices[i].Start < splice.End
+}
+
+func (b *batch) add(splice Splice) {
+	b.splices = slices.Insert(b.splices, b.position(splice.Start), splice)
+}
+
+func (b *batch) result() string { return Apply(b.text, b.splices) }

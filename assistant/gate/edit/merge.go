@@ -3,6 +3,7 @@ package edit
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -42,12 +43,16 @@ func (c Change) Onto(now string) (Change, error) {
 	base, current := linesOf(c.Before), linesOf(now)
 	ours := hunksOf(base, linesOf(c.After))
 	all := settled(base, hunksOf(base, current))
-	theirs := len(all)
+	theirs := all
 	for _, mine := range ours {
-		i := slices.IndexFunc(all[:theirs], mine.collides)
+		for len(theirs) > 0 && theirs[0].end < mine.start {
+			theirs = theirs[1:]
+		}
+		near := theirs[:sort.Search(len(theirs), func(i int) bool { return theirs[i].start > mine.end })]
+		i := slices.IndexFunc(near, mine.collides)
 		if i < 0 {
 			all = append(all, mine)
-		} else if other := all[i]; other.start != mine.start || other.end != mine.end || !slices.Equal(other.lines, mine.lines) || len(mine.lines) == 0 {
+		} else if other := near[i]; other.start != mine.start || other.end != mine.end || !slices.Equal(other.lines, mine.lines) || len(mine.lines) == 0 {
 			// A deletion that both made may be one half of a line that the user changed.
 			return c, &Conflict{c.Path, max(other.start, mine.start) + 1}
 		}
@@ -66,12 +71,18 @@ func (c Change) Onto(now string) (Change, error) {
 func settled(base []string, hunks []hunk) (sure []hunk) {
 	shifts := func(h hunk) bool { return len(h.lines) != h.end-h.start }
 	for _, h := range hunks {
+		h.lines = slices.Clip(h.lines) // so that joining copies them once, and then appends in place
 		for i := len(sure) - 1; i >= 0 && h.start-sure[i].end <= 2*partGap; i-- {
 			first := sure[i]
-			replaced, between := slices.Concat(base[first.start:first.end], base[h.start:h.end]), base[first.end:h.start]
-			if (shifts(first) || shifts(h)) && slices.ContainsFunc(replaced, func(line string) bool { return slices.Contains(between, line) }) {
-				lines := patched(base[:h.end], append(slices.Clone(sure[i:]), h))
-				h, sure = hunk{first.start, h.end, lines[first.start:]}, sure[:i]
+			replaced := func(line string) bool {
+				return slices.Contains(base[h.start:h.end], line) || slices.Contains(base[first.start:first.end], line)
+			}
+			if (shifts(first) || shifts(h)) && slices.ContainsFunc(base[first.end:h.start], replaced) {
+				for _, next := range append(sure[i+1:], h) {
+					first.lines = append(append(first.lines, base[first.end:next.start]...), next.lines...)
+					first.end = next.end
+				}
+				h, sure = first, sure[:i]
 			}
 		}
 		sure = append(sure, h)
@@ -90,6 +101,18 @@ func (h hunk) collides(other hunk) bool {
 type Splice struct {
 	Start, End int
 	Text       string
+}
+
+// Apply makes splices that are in order and do not overlap.
+func Apply(text string, splices []Splice) string {
+	var out strings.Builder
+	done := 0
+	for _, splice := range splices {
+		out.WriteString(text[done:splice.Start])
+		out.WriteString(splice.Text)
+		done = splice.End
+	}
+	return out.String() + text[done:]
 }
 
 // Splices returns the smallest replacements that turn before into after, in order. None of

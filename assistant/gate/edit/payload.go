@@ -3,10 +3,8 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"aiserve/assistant/workspace"
 )
@@ -46,57 +44,12 @@ func Payload(reply, old string, fits func(language string) bool) (string, error)
 
 // isDiffOf reports whether code marks what it would take from old, and does not simply replace it.
 func isDiffOf(code, old string) bool {
-	before := linesOf(old + "\n")
+	before, adds := tally(linesOf(old+"\n")), strings.Contains("\n"+code, "\n+")
 	return slices.ContainsFunc(linesOf(code), func(line string) bool {
 		removed, ok := strings.CutPrefix(line, "-")
-		ok = ok && !blank(removed) && slices.Contains(before, removed) && strings.Contains("\n"+code, "\n+")
-		return (ok || strings.HasPrefix(line, "<<<<<<< ")) && !slices.Contains(before, line)
+		ok = ok && !blank(removed) && before[removed] > 0 && adds
+		return (ok || strings.HasPrefix(line, "<<<<<<< ")) && before[line] == 0
 	})
 }
 
-var (
-	elision = sync.OnceValue(func() *regexp.Regexp {
-		const (
-			opening = `^\s*(?://+|#+|--|/\*+|\*|<!--|\{/\*|;+)[\s(\[]*`
-			dots    = `(?:\.\.\.|…)`
-			left    = `(?:unchanged|existing|remaining|rest of|same as|as before|previous|original|omitted|other (?:code|methods|functions|fields)|其余|不变|省略)`
-		)
-		return regexp.MustCompile(`(?i)` + opening + `(?:` + dots + `.*` + left + `|.*` + left + `.*` + dots + `)|` +
-			`(?://|#|--|/\*)[\s(\[]*(?:` + dots + `[\s)\]*/]*$|(?:the )?(?:rest of|remainder of|remaining|existing) .*\b(?:code|function|method|file|class|implementation|logic|body|unchanged|same|here)\b|` +
-			`.*\b(?:(?:remains?|stays?|is|are|left) (?:unchanged|the same)|omitted for brevity|same as before)|unchanged\b|.*(?:其余|其他).*不变)|^\s*` + dots + `(?:\s*$| .*` + left + `)`)
-	})
-	refusal = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[\s/#]*(?:(?:I.m sorry|I am sorry|sorry|I apologi[sz]e),? (?:but )?I\b|I (?:can.?t|cannot|won.t) (?:help|assist|do)|as an AI\b|(?:很?抱歉|对不起).{0,3}我).*\s*$`)
-	})
-	marker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\[(?:line \d+|\d+ more lines[^\]]*)\]\s*$|\[…\]|\[… .* …\]`)
-	})
-)
-
-// CheckComplete refuses a new text in which a remark such as "// ... rest unchanged" stands in
-// the place of code, or which repeats one of aiserve's own marks for text that was left out. The
-// same remark passes where it was there before, or takes nothing's place.
-func CheckComplete(before, after string) error {
-	old := linesOf(before)
-	known := func(line string) bool {
-		return slices.ContainsFunc(old, func(l string) bool { return strings.TrimSpace(l) == strings.TrimSpace(line) })
-	}
-	hunks, lost := hunksOf(old, linesOf(after)), 0
-	for _, h := range hunks {
-		lost += h.end - h.start - len(h.lines)
-	}
-	for _, h := range hunks {
-		replaces := h.end > h.start && slices.ContainsFunc(old[h.start:h.end], func(l string) bool { return !blank(l) && !remark(l) && strings.TrimSpace(l) != "pass" })
-		for _, line := range h.lines {
-			if (marker().MatchString(line) || (replaces || lost > 0) && elision().MatchString(line)) && !known(line) {
-				return fmt.Errorf("the line %q stands in for code that was left out", strings.TrimSpace(line))
-			}
-		}
-	}
-	return nil
-}
-
-func remark(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "*") || strings.HasPrefix(line, "--")
-}
+var refusal = lazyPattern(`(?i)^[\s/#]*(?:(?:I.m sorry|I am sorry|sorry|I apologi[sz]e),? (?:but )?I\b|I (?:can.?t|cannot|won.t) (?:help|assist|do)|as an AI\b|(?:很?抱歉|对不起).{0,3}我).*\s*$`)

@@ -21,11 +21,12 @@ func Restyle(raw, plain string) (string, error) {
 	body, marked := strings.CutPrefix(raw, byteOrderMark)
 	lines, old := rawLines(body), linesOf(workspace.Decode(raw))
 	hunks := hunksOf(old, linesOf(plain))
+	valid := utf8.ValidString(body)
 	for i, h := range hunks {
 		lossy := !utf8.ValidString(strings.Join(lines[h.start:h.end], ""))
 		hunks[i].lines = make([]string, len(h.lines))
 		for j, line := range h.lines {
-			if strings.ContainsRune(line, utf8.RuneError) && lossy || !utf8.ValidString(body) && len(line) != utf8.RuneCountInString(line) {
+			if strings.ContainsRune(line, utf8.RuneError) && lossy || !valid && len(line) != utf8.RuneCountInString(line) {
 				return "", errEncoding
 			}
 			hunks[i].lines[j] = strings.Replace(line, "\n", endingNear(lines, max(h.start, min(h.start+j, h.end-1))), 1)
