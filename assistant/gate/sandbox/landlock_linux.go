@@ -28,22 +28,22 @@ type orders struct {
 
 // landlocked needs nothing installed. Landlock alone can only allow, so it cannot keep a
 // command from a file inside the workspace: mounts in a namespace do that.
-var landlocked = backend{name: "Landlock", overlays: true, command: func(ctx context.Context, c Command, temp string) (*exec.Cmd, error) {
-	mounts, err := mountsFor(c, temp)
+var landlocked = backend{name: "Landlock", overlays: true, command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+	mounts, err := mountsFor(ctx, j)
 	if err != nil || !initialized {
 		return nil, errors.Join(err, errors.ErrUnsupported)
 	}
-	encoded, _ := json.Marshal(orders{mounts, c.Policy.Root, c.Network, shellArgs(c.Line)}) // plain data cannot fail
-	file := filepath.Join(temp, "orders")
+	encoded, _ := json.Marshal(orders{mounts, j.Policy.Root, j.Network, shellArgs(j.Line)}) // plain data cannot fail
+	file := filepath.Join(j.temp, "orders")
 	process := exec.CommandContext(ctx, "/proc/self/exe", file)
-	process.Args[0], process.Env = helperName, []string{"TMPDIR=/tmp"}
+	process.Args[0] = helperName
 	process.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP},
 	}
-	if !c.Network {
+	if !j.Network {
 		process.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
 	}
 	// The helper reads this pipe, and so ends when aiserve does, even if that is killed.
@@ -114,10 +114,11 @@ func arrange(o orders) error {
 	// Sources are taken first, since a mount may cover the next one's.
 	trees := make([]int, len(o.Mounts))
 	for i, m := range o.Mounts {
-		var err error
-		if m.From != "" {
-			trees[i], err = unix.OpenTree(unix.AT_FDCWD, m.From, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+		if m.From == "" {
+			continue
 		}
+		var err error
+		trees[i], err = unix.OpenTree(unix.AT_FDCWD, m.From, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 		if err == nil && !m.Writable {
 			err = unix.MountSetattr(trees[i], "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, readOnly)
 		}
@@ -133,10 +134,22 @@ func arrange(o orders) error {
 			return fmt.Errorf("%s: %w", m.To, err)
 		}
 	}
+	// Covers become read-only last, since the mount points inside them had to be made.
+	for _, m := range o.Mounts {
+		if !m.isCover() {
+			continue
+		}
+		if err := unix.MountSetattr(unix.AT_FDCWD, m.To, 0, readOnly); err != nil {
+			return fmt.Errorf("%s: %w", m.To, err)
+		}
+	}
 	return unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC|unix.MS_RDONLY, "")
 }
 
 func attach(m mount, tree int) (err error) {
+	if m.Link != "" {
+		return os.Symlink(m.Link, m.To)
+	}
 	var source unix.Stat_t
 	if _, missing := os.Lstat(m.To); missing != nil { // it lies in a folder that was covered
 		if m.From == "" || unix.Fstat(tree, &source) == nil && source.Mode&unix.S_IFMT == unix.S_IFDIR {
@@ -148,7 +161,7 @@ func attach(m mount, tree int) (err error) {
 	if err != nil {
 		return err
 	} else if m.From == "" {
-		return unix.Mount("tmpfs", m.To, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "size=2g,mode=755")
+		return unix.Mount("tmpfs", m.To, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755")
 	}
 	return errors.Join(unix.MoveMount(tree, "", unix.AT_FDCWD, m.To, unix.MOVE_MOUNT_F_EMPTY_PATH), unix.Close(tree))
 }
@@ -177,13 +190,18 @@ func restrict(o orders) error {
 		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx").IgnoreIfMissing(),
 	}
 	for _, top := range tops {
-		if info, err := os.Stat(top); err == nil && info.IsDir() && top != "/dev" {
+		if isFolder(top) && top != "/dev" {
 			rules = append(rules, landlock.RODirs(top))
 		}
 	}
 	for _, m := range o.Mounts {
-		if m.Writable {
+		if !m.Writable {
+			continue
+		}
+		if isFolder(m.To) {
 			rules = append(rules, landlock.RWDirs(m.To).WithRefer())
+		} else {
+			rules = append(rules, landlock.RWFiles(m.To))
 		}
 	}
 	return landlock.V2.RestrictPaths(rules...)

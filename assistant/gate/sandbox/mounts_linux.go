@@ -1,11 +1,10 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,106 +14,124 @@ import (
 
 func backends() []backend { return []backend{landlocked, bubblewrap} }
 
-// mount lays From over To. With no From, it lays an empty folder that is lost afterwards.
+// mount lays From over To, or makes To a symbolic link. With neither From nor Link it is a
+// cover: a read-only folder that holds only the mounts inside it.
 type mount struct {
-	From, To string
-	Writable bool
+	From, Link, To string
+	Writable       bool
 }
 
-// mountsFor turns a policy into mounts, outermost first. temp holds what they are made of.
-func mountsFor(c Command, temp string) (mounts []mount, err error) {
-	policy := c.Policy
-	emptyFolder, emptyFile := filepath.Join(temp, "empty"), filepath.Join(temp, "blank")
-	if err := cmp.Or(os.Mkdir(emptyFolder, 0o500), os.WriteFile(emptyFile, nil, 0o400)); err != nil {
-		return nil, err
+func (m mount) isCover() bool { return m.From == "" && m.Link == "" }
+
+// mountTable holds mounts by their targets. A later mount replaces an earlier one.
+type mountTable map[string]mount
+
+func (t mountTable) add(m mount) { t[m.To] = m }
+
+// above returns the innermost mount that path lies inside.
+func (t mountTable) above(path string) mount {
+	for dir := filepath.Dir(path); dir != "/" && dir != "."; dir = filepath.Dir(dir) {
+		if m, found := t[dir]; found {
+			return m
+		}
 	}
-	mounts = append(mounts, mount{scratchIn(temp), "/tmp", true})
-	for _, dir := range existing(slices.Concat(policy.Covered, []string{"/run", "/var/tmp", "/dev/shm"})) {
-		if dir != "/tmp" && dir != "/" {
-			mounts = append(mounts, mount{"", workspace.RealPath(dir), true})
+	return mount{From: "/", To: "/"}
+}
+
+// visible reports whether the real path shows through the mounts.
+func (t mountTable) visible(path string) bool {
+	m, found := t[path]
+	if !found {
+		m = t.above(path)
+	}
+	return m.From == m.To || m.From != "" && m.From == workspace.RealPath(m.To)
+}
+
+// expose brings a real file or folder into sight.
+func (t mountTable) expose(path string, writable bool) {
+	target := workspace.RealPath(path)
+	if t.visible(filepath.Dir(path)) { // the links on the way are in sight, so the mount goes where they lead
+		outer := t.above(path)
+		path = target
+		if name, inside := workspace.Relative(outer.From, target); inside {
+			path = filepath.Join(outer.To, name)
+		}
+	}
+	t.add(mount{From: target, To: path, Writable: writable})
+}
+
+// mountsFor turns a job's policy into mounts, outermost first.
+func mountsFor(ctx context.Context, j *job) ([]mount, error) {
+	table := mountTable{}
+	for _, step := range []func(*job, mountTable) error{mountFolders, mountCaches, mountUnsaved, mountStandIns} {
+		if err := step(j, table); err != nil {
+			return nil, err
+		}
+	}
+	j.setenv("TMPDIR", "/tmp")
+	return slices.SortedFunc(maps.Values(table), func(a, b mount) int { return strings.Compare(a.To, b.To) }), nil
+}
+
+// mountFolders covers what a command must not see, and brings the exceptions back.
+func mountFolders(j *job, table mountTable) error {
+	policy := j.Policy
+	for _, dir := range existing(append([]string{"/run"}, policy.Covered...)) {
+		if dir != "/" {
+			table.add(mount{To: workspace.RealPath(dir)})
+		}
+	}
+	for _, dir := range slices.Concat(existing([]string{"/tmp", "/var/tmp", "/dev/shm"}), policy.Private) {
+		if err := mountScratch(j, table, dir); err != nil {
+			return err
 		}
 	}
 	resolver, _ := filepath.EvalSymlinks("/etc/resolv.conf") // it often leads into /run
-	for i, paths := range [][]string{append(policy.Readable, resolver), policy.Writable, policy.Frozen} {
-		for _, path := range existing(paths) {
-			if target := workspace.RealPath(path); visible(mounts, path) {
-				mounts = append(mounts, mount{target, target, i == 1})
-			} else {
-				mounts = append(mounts, mount{target, path, i == 1}) // a link there is out of sight
-			}
+	for _, path := range existing(append([]string{resolver}, policy.Readable...)) {
+		table.expose(path, false)
+	}
+	for _, path := range existing(policy.Writable) {
+		table.expose(path, true)
+	}
+	for _, path := range existing(policy.Frozen) {
+		if table.visible(path) { // a link with a frozen name must not uncover its target
+			table.expose(path, false)
 		}
 	}
-	for path, text := range policy.Unsaved {
-		if info, err := os.Stat(path); err == nil {
-			copied := filepath.Join(temp, fmt.Sprint("unsaved", len(mounts)))
-			if err := os.WriteFile(copied, []byte(text), info.Mode().Perm()); err != nil {
-				return nil, err
-			}
-			mounts = append(mounts, mount{copied, path, false})
-		}
-	}
-	// A socket can be reached even on a read-only mount, and behind it may be Docker or an editor.
-	for _, path := range slices.Concat(policy.Hidden, boundSockets()) {
-		if info, err := os.Lstat(path); err != nil || info.Mode()&os.ModeSymlink != 0 || !visible(mounts, path) {
-			continue
-		} else if info.IsDir() {
-			mounts = append(mounts, mount{emptyFolder, path, false})
-		} else {
-			mounts = append(mounts, mount{emptyFile, path, false})
-		}
-	}
-	slices.SortStableFunc(mounts, func(a, b mount) int { return len(a.To) - len(b.To) })
-	return mounts, nil
+	return nil
 }
 
-// visible reports whether path shows through the innermost mount above it.
-func visible(mounts []mount, path string) bool {
-	inner := mount{From: "/", To: "/"}
-	for _, m := range mounts {
-		if strings.HasPrefix(path, m.To+"/") && len(m.To) >= len(inner.To) {
-			inner = m
-		}
-	}
-	return inner.From == workspace.RealPath(inner.To)
-}
-
-func existing(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil
-	})
-}
-
-func boundSockets() (paths []string) {
-	table, _ := os.ReadFile("/proc/net/unix")
-	for line := range strings.Lines(string(table)) {
-		if _, path, named := strings.Cut(line, " /"); named {
-			if resolved, err := filepath.EvalSymlinks("/" + strings.TrimSuffix(path, "\n")); err == nil && !slices.Contains(paths, resolved) {
-				paths = append(paths, resolved)
-			}
-		}
-	}
-	return paths
-}
-
-// bubblewrap serves where the system lets only that program make namespaces.
-var bubblewrap = backend{name: "bubblewrap", overlays: true, command: func(ctx context.Context, c Command, temp string) (*exec.Cmd, error) {
-	mounts, err := mountsFor(c, temp)
-	args := []string{"--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--chdir", c.Policy.Root}
-	if c.Network {
-		args = append(args, "--share-net")
-	}
-	for _, m := range mounts {
+// mountCaches makes the caches writable. A missing cache is made for real only in a folder
+// that is in sight, so that the home folder gains nothing for tools that the user does not have.
+func mountCaches(j *job, table mountTable) error {
+	for _, dir := range j.Policy.Caches {
 		switch {
-		case m.From == "":
-			args = append(args, "--tmpfs", m.To)
-		case m.Writable:
-			args = append(args, "--bind", m.From, m.To)
-		default:
-			args = append(args, "--ro-bind", m.From, m.To)
+		case exists(dir):
+			table.expose(dir, true)
+		case table.above(dir).Writable: // the tool can make it
+		case table.visible(dir):
+			if os.MkdirAll(dir, 0o755) == nil {
+				table.expose(dir, true)
+			}
+		case !strings.Contains(dir, "/Library/"): // that is for macOS
+			if err := mountScratch(j, table, dir); err != nil {
+				return err
+			}
 		}
 	}
-	process := exec.CommandContext(ctx, "bwrap", slices.Concat(args, []string{"--"}, shellArgs(c.Line))...)
-	process.Env = []string{"TMPDIR=/tmp"}
-	return process, err
-}}
+	return nil
+}
+
+func mountUnsaved(j *job, table mountTable) error {
+	for path, text := range j.Policy.Unsaved {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		copied := filepath.Join(j.temp, fmt.Sprint("unsaved", len(table)))
+		if err := os.WriteFile(copied, []byte(text), info.Mode().Perm()); err != nil {
+			return err
+		}
+		table.add(mount{From: copied, To: path})
+	}
+	return nil
+}

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,14 +11,33 @@ import (
 	"aiserve/assistant/workspace"
 )
 
+// Policy says what a command sees of the disk. Paths are real and absolute. Whatever lies
+// outside the covered folders can be read, and not written.
+type Policy struct {
+	Root     string
+	Covered  []string          // folders that appear empty and read-only, but for what is listed below
+	Private  []string          // folders whose place is taken by one in the scratch folder
+	Readable []string          // inside covered or private folders
+	Writable []string          // the root among them
+	Caches   []string          // writable too, and provided if they are missing
+	Frozen   []string          // inside writable folders, and read-only all the same
+	Hidden   []string          // files and folders that appear empty
+	Unsaved  map[string]string // files that appear with other text, and read-only
+
+	view *workspace.View
+	home string
+}
+
 // The home folder is covered. These parts of it, and those on the PATH, stay in sight.
 var (
 	toolchains = strings.Fields(`go .cargo .rustup .pyenv .nvm .volta .bun .deno .asdf .rbenv .gem .sdkman .dotnet .m2 .gradle .virtualenvs
 		.local/bin .local/lib .local/share/uv .local/share/mise .local/share/pnpm .local/share/pipx .local/share/virtualenvs
 		.config/go .config/git/config .gitconfig`)
-	caches = strings.Fields(`.cache/go-build Library/Caches/go-build go/pkg .cache/pip .cache/uv .cache/yarn .cache/ccache .npm
-		.cargo/registry .cargo/git .m2/repository .gradle/caches .nuget/packages`)
-	toolSecrets = strings.Fields(`.cargo/credentials .cargo/credentials.toml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials`)
+	caches = strings.Fields(`.cache/go-build go/pkg .cache/pip .cache/uv .cache/yarn .cache/ccache .npm
+		.cargo/registry .cargo/git .m2/repository .gradle/caches .nuget/packages Library/Caches/go-build`)
+	// privateFolders are where any tool may expect to write.
+	privateFolders = []string{".cache"}
+	toolSecrets    = strings.Fields(`.cargo/credentials .cargo/credentials.toml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials`)
 	// frozenNames hold what would later run outside the sandbox, or would loosen it.
 	frozenNames = []string{".git", ".husky", ".githooks", ".aiserve", ".aiserveignore"}
 )
@@ -32,6 +50,7 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 	if view.Root == "" || view.HoldsHome() {
 		return Policy{}, errors.New("commands run only in a project's folder, and this workspace has none or is the home folder")
 	}
+	home = workspace.RealPath(home)
 	inHome := func(names []string) (paths []string) {
 		for _, name := range names {
 			paths = append(paths, filepath.Join(home, name))
@@ -39,8 +58,9 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 		return paths
 	}
 	p := Policy{
-		Root: view.Root, Covered: []string{home}, Readable: inHome(toolchains), Writable: append(inHome(caches), view.Root),
-		Hidden: inHome(toolSecrets), Unsaved: map[string]string{},
+		Root: view.Root, Covered: []string{home}, Private: inHome(privateFolders), Readable: inHome(toolchains),
+		Writable: []string{view.Root}, Caches: inHome(caches),
+		Hidden: inHome(toolSecrets), Unsaved: map[string]string{}, view: view, home: home,
 	}
 	for _, dir := range private {
 		p.Hidden = append(p.Hidden, workspace.RealPath(dir))
@@ -58,14 +78,14 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 	}
 	for _, variable := range []string{"GOCACHE", "GOMODCACHE", "CARGO_TARGET_DIR", "npm_config_cache", "PIP_CACHE_DIR"} {
 		if dir := getenv(variable); filepath.IsAbs(dir) {
-			p.Writable = append(p.Writable, workspace.RealPath(dir))
+			p.Caches = append(p.Caches, workspace.RealPath(dir))
 		}
 	}
 	if dir := getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) {
-		p.Covered = append(p.Covered, workspace.RealPath(dir))
+		p.Private = append(p.Private, workspace.RealPath(dir))
 		for _, name := range caches {
 			if tool, ok := strings.CutPrefix(name, ".cache/"); ok {
-				p.Writable = append(p.Writable, filepath.Join(workspace.RealPath(dir), tool))
+				p.Caches = append(p.Caches, filepath.Join(workspace.RealPath(dir), tool))
 			}
 		}
 	}
@@ -77,9 +97,10 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 	return p, p.protect(view)
 }
 
-// ReadOnly is the policy with nothing left to write but the temporary folder.
+// ReadOnly is the policy with nothing left to write but the temporary folders.
 func (p Policy) ReadOnly() Policy {
-	p.Readable, p.Writable = slices.Concat(p.Readable, p.Writable), nil
+	p.Readable = slices.Concat(p.Readable, p.Writable, p.Caches)
+	p.Writable, p.Caches = nil, nil
 	return p
 }
 
@@ -114,17 +135,6 @@ func (p *Policy) protect(view *workspace.View) error {
 		return errors.New("the workspace has too many files to keep its secrets from a command")
 	}
 	return nil
-}
-
-// reserve makes the workspace's settings folder if there is none, since only what exists can
-// be frozen. It returns the function that takes it away again.
-func (p *Policy) reserve() (release func()) {
-	dir := filepath.Join(p.Root, ".aiserve")
-	if !slices.Contains(p.Writable, p.Root) || os.Mkdir(dir, 0o755) != nil {
-		return func() {}
-	}
-	p.Frozen = append(p.Frozen, dir)
-	return func() { _ = os.Remove(dir) } // stays if the user has put something in it meanwhile
 }
 
 // Scrub drops the variables that hold secrets, or lead to the user's session.

@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -23,20 +21,15 @@ type Command struct {
 	Timeout time.Duration
 	Env     []string
 	Policy  Policy
-	Files   map[string][]byte // that it finds in $TMPDIR, and may run
-	Stdout  io.Writer         // if it is not to be part of the result's output
-}
+	Stdout  io.Writer // takes standard output, which is then not part of the result
 
-// Policy says what a command sees of the disk. Paths are real and absolute. Whatever lies
-// outside the covered folders can be read, and not written.
-type Policy struct {
-	Root     string
-	Covered  []string          // folders that appear empty, but for what is listed below
-	Readable []string          // inside covered folders
-	Writable []string          // the root among them
-	Frozen   []string          // inside writable folders, and read-only all the same
-	Hidden   []string          // files and folders that appear empty
-	Unsaved  map[string]string // files that appear with other text, and read-only
+	// Scratch is a private folder that keeps the temporary folders from one command to the
+	// next. It is made if it is missing. Without it, they are deleted when the command ends.
+	Scratch string
+
+	// Files are put in $TMPDIR, and may be run. Such a command does not use Scratch, where an
+	// earlier command could have left a link under one of their names.
+	Files map[string][]byte
 }
 
 // Result is how a command ended.
@@ -44,6 +37,7 @@ type Result struct {
 	Output string // both streams, with the middle cut out if it is long
 	Ending string // such as "exit status 1"
 	Failed bool
+	Notes  []string // sentences for the user and the model about what the sandbox did to the command
 }
 
 // The limits of a command.
@@ -59,13 +53,12 @@ var errEndless = errors.New("stopped after 64 MB of output")
 type backend struct {
 	name     string
 	overlays bool // it can show unsaved text
-	command  func(ctx context.Context, c Command, temp string) (*exec.Cmd, error)
+	command  func(ctx context.Context, j *job) (*exec.Cmd, error)
 }
 
-var unconfined = backend{command: func(ctx context.Context, c Command, temp string) (*exec.Cmd, error) {
-	process := shell(ctx, c.Line)
-	process.Env = []string{"TMPDIR=" + scratchIn(temp)}
-	return process, nil
+var unconfined = backend{command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+	j.setenv("TMPDIR", j.scratchFor("/tmp"))
+	return shell(ctx, j.Line), nil
 }}
 
 // chosen is the first backend that works on this computer.
@@ -93,26 +86,23 @@ func ShowsUnsaved() bool { return chosen().overlays }
 func Run(ctx context.Context, c Command) (Result, error) { return chosen().run(ctx, c) }
 
 func (b backend) run(ctx context.Context, c Command) (Result, error) {
-	temp, err := os.MkdirTemp("", "aiserve-run-")
+	j, err := newJob(c)
 	if err != nil {
 		return Result{}, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
+	defer j.close()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("stopped after %v", c.Timeout))
 	defer cancel()
 
-	if err := furnish(scratchIn(temp), c.Files); err != nil {
-		return Result{}, err
-	}
-	defer c.Policy.reserve()()
-	process, err := b.command(ctx, c, temp)
+	defer j.Policy.reserve()()
+	process, err := b.command(ctx, j)
 	if err != nil {
 		return Result{}, err
 	}
 	output := &ends{overflow: func() { stop(errEndless) }}
-	process.Dir, process.Env = c.Policy.Root, append(append([]string{}, c.Env...), process.Env...)
+	process.Dir, process.Env = j.Policy.Root, j.Env
 	process.Stdout, process.Stderr, process.WaitDelay = cmp.Or[io.Writer](c.Stdout, output), output, 200*time.Millisecond
 	endGroup := inGroup(process)
 
@@ -128,16 +118,8 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	if ctx.Err() != nil {
 		result.Ending, result.Failed = context.Cause(ctx).Error(), true
 	}
-	return result, nil
-}
-
-// scratchIn is the part of a command's temporary folder that it has for its own.
-func scratchIn(temp string) string { return filepath.Join(temp, "tmp") }
-
-func furnish(scratch string, files map[string][]byte) error {
-	err := os.Mkdir(scratch, 0o700)
-	for name, content := range files {
-		err = cmp.Or(err, os.WriteFile(filepath.Join(scratch, name), content, 0o700))
+	for _, report := range j.reporters {
+		report(&result)
 	}
-	return err
+	return result, nil
 }

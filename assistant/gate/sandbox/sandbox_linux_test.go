@@ -48,6 +48,24 @@ func (r rig) command(line string) Command {
 	return Command{Line: line, Timeout: 2 * time.Minute, Env: append(os.Environ(), "HOME="+r.Home, "GORACE=atexit_sleep_ms=0"), Policy: policy}
 }
 
+// run runs a line under the workspace's usual policy.
+func (r rig) run(line string) Result {
+	r.t.Helper()
+	return r.do(r.command(line))
+}
+
+// each runs a parallel subtest for each line. The lines must not disturb one another.
+func (r rig) each(lines []string, test func(r rig, line string)) {
+	for _, line := range lines {
+		r.t.Run(line, func(t *testing.T) {
+			t.Parallel()
+			own := r
+			own.t = t
+			test(own, line)
+		})
+	}
+}
+
 func (r rig) do(c Command) Result {
 	r.t.Helper()
 	result, err := r.backend.run(r.t.Context(), c)
@@ -65,18 +83,17 @@ func TestWritesStayInTheWorkspace(t *testing.T) {
 		outside, _ = filepath.Abs(outside)
 		config := r.Read(".git/config")
 
-		Equal(r.t, r.do(r.command(`mkdir d && echo a > d/made && mv d/made . && echo b > "$TMPDIR/own" && echo c > ~/.cache/go-build/x && git status -s made`)),
+		Equal(r.t, r.do(r.command(`mkdir d && echo a > d/made && mv d/made . && echo b > "$TMPDIR/own" && rm "$TMPDIR/own" && echo c > ~/.cache/go-build/x && git status -s made`)),
 			Result{Output: "?? made\n", Ending: "exit status 0"})
 		Equal(r.t, r.Read("made")+r.Read("~/.cache/go-build/x"), "a\nc\n")
 		for _, line := range []string{
 			"touch " + outside + "/x", "chmod 777 " + outside, "echo x >> .git/config", "touch .git/hooks/pre-commit", "mv .git moved",
-			"mkdir -p .aiserve && touch .aiserve/config.toml", "echo '!x' > .aiserveignore", "umount .git",
+			"mkdir -p .aiserve && touch .aiserve/config.toml", "echo '!x' > .aiserveignore", "umount .git", "echo theirs > ~/notes.txt",
 		} {
 			if result := r.do(r.command(line)); !result.Failed {
 				r.t.Errorf("%s was allowed", line)
 			}
 		}
-		r.do(r.command("echo theirs > ~/notes.txt"))
 		Equal(r.t, r.Read(".git/config")+r.Read("~/notes.txt"), config+"mine\n")
 		Equal(r.t, r.View().IsFolder(".aiserve"), false)
 	})

@@ -6,16 +6,13 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // seatbelt is macOS's sandbox. Of its rules, the last that matches wins.
-var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, c Command, temp string) (*exec.Cmd, error) {
-	temp, err := filepath.EvalSymlinks(temp)
-	if err != nil {
-		return nil, err
-	}
+var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+	c, temp := j.Command, j.scratchFor("/tmp")
 	var profile strings.Builder
 	var args []string
 	// Paths go in as parameters, so that none can be read as a rule.
@@ -33,11 +30,11 @@ var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, 
 	}
 	rule("deny file-read-data", c.Policy.Covered...)
 	rule("allow file-read-data", c.Policy.Readable...)
-	rule("allow file-read-data file-write*", append(c.Policy.Writable, temp)...)
+	rule("allow file-read-data file-write*", slices.Concat(c.Policy.Writable, c.Policy.Caches, []string{temp})...)
 	rule("deny file-write*", c.Policy.Frozen...)
 	rule("deny file-read-data file-write*", c.Policy.Hidden...)
 
 	process := exec.CommandContext(ctx, "/usr/bin/sandbox-exec", append(append(args, "-p", profile.String()), shell(ctx, c.Line).Args...)...)
-	process.Env = []string{"TMPDIR=" + scratchIn(temp)}
+	j.setenv("TMPDIR", temp)
 	return process, nil
 }}

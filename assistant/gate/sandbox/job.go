@@ -1,0 +1,91 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aiserve/assistant/workspace"
+)
+
+// job is one run of a command, with what was set up for it.
+type job struct {
+	Command
+	temp      string // holds what the sandbox is made of, out of the command's reach
+	start     time.Time
+	throwaway bool            // the scratch folder is deleted when the command ends
+	reporters []func(*Result) // add to the result once the command has ended
+	cleanups  []func()
+}
+
+func newJob(c Command) (*job, error) {
+	temp, err := os.MkdirTemp("", "aiserve-run-")
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Command: c, temp: workspace.RealPath(temp), throwaway: c.Scratch == "" || len(c.Files) > 0}
+	j.Env = slices.Clone(c.Env)
+	if j.throwaway {
+		j.Scratch = filepath.Join(j.temp, "scratch")
+	}
+	j.Scratch = workspace.RealPath(j.Scratch)
+	// Files are stamped by a coarser clock than time.Now, so the start is read from a file too.
+	info, err := os.Stat(temp)
+	if err == nil {
+		j.start = info.ModTime()
+		err = os.MkdirAll(j.scratchFor("/tmp"), 0o700)
+	}
+	for name, content := range c.Files {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(j.scratchFor("/tmp"), name), content, 0o700))
+	}
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *job) close() {
+	for _, cleanup := range slices.Backward(j.cleanups) {
+		cleanup()
+	}
+	_ = RemoveScratch(j.temp) // what is left lies in the system's temporary folder
+}
+
+// scratchFor returns the folder that takes the place of dir. No such folder lies inside another,
+// so a command cannot swap one for a link.
+func (j *job) scratchFor(dir string) string {
+	if name, inside := workspace.Relative(j.Policy.home, dir); inside {
+		dir = "home/" + name
+	}
+	return filepath.Join(j.Scratch, strings.ReplaceAll(strings.TrimPrefix(dir, "/"), "/", "-"))
+}
+
+// RemoveScratch deletes a scratch folder, with the read-only folders that tools such as Go leave in it.
+func RemoveScratch(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the removal reports a failure
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// setenv overrides a variable, since the last entry for a name wins.
+func (j *job) setenv(name, value string) { j.Env = append(j.Env, name+"="+value) }
+
+func (j *job) getenv(name string) string {
+	for _, variable := range slices.Backward(j.Env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
