@@ -25,6 +25,8 @@ var bubblewrap = backend{name: "bubblewrap", overlays: true, command: func(ctx c
 			seals = append(seals, "--remount-ro", m.To)
 		case m.Link != "":
 			args = append(args, "--symlink", m.Link, m.To)
+		case m.Optional:
+			args = append(args, "--ro-bind-try", m.From, m.To)
 		case m.Writable:
 			args = append(args, "--bind", m.From, m.To)
 		default:

@@ -119,6 +119,9 @@ func arrange(o orders) error {
 		}
 		var err error
 		trees[i], err = unix.OpenTree(unix.AT_FDCWD, m.From, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+		if m.Optional && errors.Is(err, unix.ENOENT) {
+			continue
+		}
 		if err == nil && !m.Writable {
 			err = unix.MountSetattr(trees[i], "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, readOnly)
 		}
@@ -130,7 +133,8 @@ func arrange(o orders) error {
 		return err
 	}
 	for i, m := range o.Mounts {
-		if err := attach(m, trees[i]); err != nil {
+		err := attach(m, trees[i])
+		if err != nil && !m.Optional {
 			return fmt.Errorf("%s: %w", m.To, err)
 		}
 	}
@@ -149,6 +153,9 @@ func arrange(o orders) error {
 func attach(m mount, tree int) (err error) {
 	if m.Link != "" {
 		return os.Symlink(m.Link, m.To)
+	}
+	if tree < 0 { // its source has gone
+		return nil
 	}
 	var source unix.Stat_t
 	if _, missing := os.Lstat(m.To); missing != nil { // it lies in a folder that was covered

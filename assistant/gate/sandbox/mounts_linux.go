@@ -19,6 +19,7 @@ func backends() []backend { return []backend{landlocked, bubblewrap} }
 type mount struct {
 	From, Link, To string
 	Writable       bool
+	Optional       bool // it is left out if From has gone
 }
 
 func (m mount) isCover() bool { return m.From == "" && m.Link == "" }
@@ -63,8 +64,8 @@ func (t mountTable) expose(path string, writable bool) {
 // mountsFor turns a job's policy into mounts, outermost first.
 func mountsFor(ctx context.Context, j *job) ([]mount, error) {
 	table := mountTable{}
-	for _, step := range []func(*job, mountTable) error{mountFolders, mountCaches, mountUnsaved, mountStandIns} {
-		if err := step(j, table); err != nil {
+	for _, step := range []func(context.Context, *job, mountTable) error{mountFolders, mountCaches, mountUnsaved, mountGit, mountStandIns} {
+		if err := step(ctx, j, table); err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +74,7 @@ func mountsFor(ctx context.Context, j *job) ([]mount, error) {
 }
 
 // mountFolders covers what a command must not see, and brings the exceptions back.
-func mountFolders(j *job, table mountTable) error {
+func mountFolders(_ context.Context, j *job, table mountTable) error {
 	policy := j.Policy
 	for _, dir := range existing(append([]string{"/run"}, policy.Covered...)) {
 		if dir != "/" {
@@ -102,7 +103,7 @@ func mountFolders(j *job, table mountTable) error {
 
 // mountCaches makes the caches writable. A missing cache is made for real only in a folder
 // that is in sight, so that the home folder gains nothing for tools that the user does not have.
-func mountCaches(j *job, table mountTable) error {
+func mountCaches(_ context.Context, j *job, table mountTable) error {
 	for _, dir := range j.Policy.Caches {
 		switch {
 		case exists(dir):
@@ -121,7 +122,7 @@ func mountCaches(j *job, table mountTable) error {
 	return nil
 }
 
-func mountUnsaved(j *job, table mountTable) error {
+func mountUnsaved(_ context.Context, j *job, table mountTable) error {
 	for path, text := range j.Policy.Unsaved {
 		info, err := os.Stat(path)
 		if err != nil {

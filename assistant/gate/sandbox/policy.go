@@ -24,8 +24,9 @@ type Policy struct {
 	Hidden   []string          // files and folders that appear empty
 	Unsaved  map[string]string // files that appear with other text, and read-only
 
-	view *workspace.View
-	home string
+	view      *workspace.View
+	home      string
+	worktrees []string // the folders in the workspace that hold a .git, outermost first
 }
 
 // The home folder is covered. These parts of it, and those on the PATH, stay in sight.
@@ -124,6 +125,9 @@ func (p *Policy) protect(view *workspace.View) error {
 		return guarded, folders
 	}) {
 		for _, entry := range entries {
+			if entry.Name() == ".git" {
+				p.worktrees = append(p.worktrees, filepath.Dir(view.Abs(entry.Path)))
+			}
 			if path := workspace.RealPath(view.Abs(entry.Path)); slices.Contains(frozenNames, entry.Name()) {
 				p.Frozen = append(p.Frozen, path)
 			} else {

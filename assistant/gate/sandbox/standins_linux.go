@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -16,7 +17,7 @@ import (
 
 // mountStandIns lays an empty file or folder over each hidden one. Each of the workspace's has a
 // stand-in of its own, so that the result can say which of them the command opened.
-func mountStandIns(j *job, table mountTable) error {
+func mountStandIns(_ context.Context, j *job, table mountTable) error {
 	// A socket can be reached even on a read-only mount, and behind it may be Docker or an editor.
 	sockets := boundSockets()
 	watched := map[string]string{} // from a stand-in to the name that it hides
