@@ -2,9 +2,22 @@ package redact
 
 import "strings"
 
+// span is a half-open range of bytes. A rule that finds nothing returns an empty one.
+type span struct{ start, end int }
+
+func (s span) in(text string) string { return text[s.start:s.end] }
+func (s span) empty() bool           { return s.end <= s.start }
+
+// secret is the place of a value that must be masked.
+type secret struct {
+	span
+	local bool // the same text is harmless elsewhere, so it is not searched for
+}
+
 // find returns the secrets in text, in no order. They may overlap.
-func find(text string) []span {
-	found := privateKeyLines(text)
+// Each rule looks a bounded distance from its word, which keeps the whole scan linear.
+func find(text string) []secret {
+	found := append(privateKeyLines(text), kubernetesSecrets(text)...)
 	for start := 0; start < len(text); {
 		if !isWord(text[start]) {
 			start++
@@ -14,16 +27,23 @@ func find(text string) []span {
 		if escaped := start + escapeEnd(text[:start], text[start:end]); escaped < end {
 			start = escaped
 		}
-		for _, rule := range [...]func(string, span) span{vendorKey, assignedSecret, addressSecret, labelledSecret, headerSecret} {
-			if secret := rule(text, span{start, end}); secret.end > secret.start && !strings.Contains(text[secret.start:secret.end], Prefix) {
-				found = append(found, secret)
-				end = max(end, secret.end)
-				break
-			}
+		if value := secretAt(text, span{start, end}); !value.empty() {
+			found = append(found, secret{value, namesAccount(text, value)})
+			end = max(end, value.end)
 		}
 		start = end
 	}
 	return found
+}
+
+// secretAt returns the secret that a word starts or announces.
+func secretAt(text string, word span) span {
+	for _, rule := range [...]func(string, span) span{vendorKey, assignedSecret, addressSecret, commandPassword, sqlPassword, labelledSecret, headerSecret, encodedSecret} {
+		if value := rule(text, word); !value.empty() && !strings.Contains(value.in(text), Prefix) {
+			return value
+		}
+	}
+	return span{}
 }
 
 // escapeEnd is how much of word belongs to an escape that began before it: \n, %3D, or a terminal's colour.
@@ -35,30 +55,7 @@ func escapeEnd(before, word string) int {
 	case strings.HasSuffix(near, "%") && len(word) > 1 && word[0] >= '2' && word[0] <= '7' && (isDigit(word[1]) || isUpper(word[1])):
 		return 2
 	case near != "" && (near[len(near)-1] == '[' || near[len(near)-1] == ';') && strings.HasSuffix(strings.TrimRight(near, "0123456789;"), "\x1b["):
-		return len(word) - len(strings.TrimLeft(word, "0123456789")) + 1
+		return len(word) - len(strings.TrimLeft(word, digits)) + 1
 	}
 	return 0
-}
-
-func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
-func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-func isAlnum(c byte) bool { return isLower(c) || isUpper(c) || isDigit(c) }
-func isWord(c byte) bool  { return isAlnum(c) || c == '_' || c == '-' }
-
-// maxKeyBytes bounds how far one rule looks, which keeps the whole scan linear.
-const maxKeyBytes = 8 << 10
-
-// skip returns the end of the run of word characters, and of any in extra, at start.
-func skip(text string, start int, extra string) int {
-	end := start
-	for end < len(text) && (isWord(text[end]) || end-start < maxKeyBytes && strings.IndexByte(extra, text[end]) >= 0) {
-		end++
-	}
-	return end
-}
-
-// keyAt returns the key-like run at start, without the full stop of a sentence.
-func keyAt(text string, start int) span {
-	return span{start, start + len(strings.TrimRight(text[start:skip(text, start, ".+/=~")], "."))}
 }

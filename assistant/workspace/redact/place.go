@@ -8,16 +8,23 @@ import (
 
 // addressSecret finds the password in scheme://user:password@host, and the path of a webhook.
 func addressSecret(text string, word span) span {
-	rest := text[word.end:min(len(text), word.end+600)]
+	const longestAddress = 600
+	rest := ahead(text, word.end, longestAddress)
 	if name := text[word.start:word.end]; name == "-u" || name == "--user" { // curl
 		user, secret, _ := strings.Cut(strings.TrimLeft(rest, ` ="'`), ":")
 		secret = strings.TrimLeft(secret, `"'`)
-		if end := strings.IndexAny(secret+" ", " \n\"'"); skip(user, 0, ".@") == len(user) && !standIn(secret[:end], true) && strings.Trim(user, "0123456789") != "" {
+		if end := strings.IndexAny(secret+" ", " \n\"'"); skip(user, 0, ".@") == len(user) && (!standIn(secret[:end], true) || secret[:end] != user && strings.Contains(lineBefore(text, word.start), "curl") && chosenPassword("", secret[:end])) && strings.Trim(user, "0123456789") != "" {
 			start := word.end + len(rest) - len(secret)
 			return span{start, start + end}
 		}
 	}
 	if !strings.HasPrefix(rest, ":") {
+		return span{}
+	} else if oracle, ok := strings.CutPrefix(rest, ":thin:"); ok && word.in(text) == "oracle" {
+		login := until(text, word.end+len(rest)-len(oracle), blanks+"@")
+		if _, secret, _ := strings.Cut(login.in(text), "/"); chosenPassword("", secret) {
+			return span{login.end - len(secret), login.end}
+		}
 		return span{}
 	} else if !strings.HasPrefix(rest, "://") {
 		secret, _, found := strings.Cut(rest[1:], "@tcp(") // Go's driver for MySQL
@@ -30,7 +37,7 @@ func addressSecret(text string, word span) span {
 	address = address[:strings.IndexAny(address+" ", " \t\n\"'`<>")]
 	base := word.end + 3
 	for _, hook := range [...]string{"hooks.slack.com/", ".webhook.office.com/", "discord.com/api/webhooks/", "api.telegram.org/bot"} {
-		if _, secret, ok := strings.Cut(address, hook); ok && random(secret) && !notCredential(secret) {
+		if _, secret, ok := strings.Cut(address, hook); ok && generated(secret) {
 			return span{base + len(address) - len(secret), base + len(address)}
 		}
 	}
@@ -47,35 +54,35 @@ func addressSecret(text string, word span) span {
 	if !hasPassword && random(user) {
 		return span{base, base + at}
 	}
-	if hasPassword && secret != user && (!standIn(secret, false) || scrambled(secret) || random(secret) && !notCredential(secret)) {
+	if hasPassword && secret != user && (!standIn(secret, false) || scrambled(secret) || generated(secret) || !mentionsPassword(secret) && chosenPassword("", secret)) {
 		return span{base + len(user) + 1, base + at}
 	}
 	return span{}
 }
 
-// labelledSecret finds a value by what stands before it: a label in Chinese, SQL's IDENTIFIED BY, a program's -p, or a login.
+// labelledSecret finds a value after a label in Chinese, or after a login as in a .netrc.
 func labelledSecret(text string, word span) span {
-	before, labelled := text[max(0, word.start-120):word.start], false
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	if strings.HasSuffix(line, " -p ") {
-		labelled = strings.HasSuffix(line, "sshpass -p ") || strings.Contains(line, " login ")
-	} else if strings.HasSuffix(line, " password ") { // as in a .netrc
-		labelled = strings.Contains(before, "machine ") && strings.Contains(before, "login ")
-	} else if strings.HasPrefix(text[word.start:], "-p") {
-		labelled = strings.HasSuffix(line, " ") && (strings.Contains(line, "mysql") || strings.Contains(line, "mariadb"))
-		word.start += len("-p")
-	} else if strings.HasSuffix(before, "IDENTIFIED BY '") || strings.HasSuffix(before, "identified by '") {
-		labelled = true
-	} else if label := strings.TrimRight(before, ` :="'`); label != "" && label[len(label)-1] >= utf8.RuneSelf {
-		if label = strings.TrimRight(label, "：是为 "); len(label) < len(before) {
-			labelled = slices.ContainsFunc([]string{"密码", "密钥", "秘钥", "口令", "令牌"}, func(name string) bool { return strings.HasSuffix(label, name) })
+	const longestLabel = 24
+	before := text[max(0, word.start-longestLabel):word.start]
+	if strings.HasSuffix(before, " password ") {
+		entry := text[max(0, word.start-reach/2):word.start]
+		if value := argumentAt(text, word.start); strings.Contains(entry, "machine ") && strings.Contains(entry, "login ") && chosenPassword("", value.in(text)) {
+			return value
 		}
 	}
-	if !labelled {
+	label := before
+	for endsWithAny(label, ` :="'`) {
+		label = label[:len(label)-1]
+	}
+	if label == "" || label[len(label)-1] < utf8.RuneSelf {
+		return span{}
+	}
+	label = strings.TrimRight(label, "：是为 ")
+	if len(label) == len(before) || !slices.ContainsFunc([]string{"密码", "密钥", "秘钥", "口令", "令牌"}, func(name string) bool { return strings.HasSuffix(label, name) }) {
 		return span{}
 	}
 	end := skip(text, word.start, "!@#$%^*+/=")
-	if value := text[word.start:end]; random(value) || !standIn(value, true) && !typeName(value) {
+	if value := text[word.start:end]; random(value) || !standIn(value, true) && !isType(value) {
 		return span{word.start, end}
 	}
 	return span{}

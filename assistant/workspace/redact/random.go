@@ -8,10 +8,16 @@ import (
 
 const shortestRandom = 14
 
+// generated reports whether value is random, and is not data of some other kind.
+func generated(value string) bool { return random(value) && !notCredential(value) }
+
 // random reports whether value looks generated rather than written.
 func random(value string) bool {
 	if len(value) < shortestRandom || !varied(value) || strings.ContainsAny(value, " \t") {
 		return false
+	}
+	if !hasDigit(value) && strings.Count(value, "-") >= 2 && (value == strings.ToLower(value) || strings.HasPrefix(value, "X-")) {
+		return false // a header's name
 	}
 	longest, run := 0, 0
 	for _, c := range []byte(value) {

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
 const (
 	base62 = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	hex    = "0123456789abcdef"
+	base16 = "0123456789abcdef"
 )
 
 // generate makes keys at run time, so that no scanner takes this file for a leak.
@@ -38,9 +40,9 @@ func TestKeysAreMaskedByTheirShape(t *testing.T) {
 		g := func(alphabet string, n int) string { return generate(random, alphabet, n) }
 		for _, key := range []string{
 			"ghp_" + g(base62, 36), "github_pat_" + g(base62, 22) + "_" + g(base62, 59), "glpat-" + g(base62, 20),
-			"sk-" + g(base62, 48), "sk-" + g(hex, 32), "sk-ant-api03-" + g(base62+"-_", 95), "sk_live_" + g(base62, 24),
+			"sk-" + g(base62, 48), "sk-" + g(base16, 32), "sk-ant-api03-" + g(base62+"-_", 95), "sk_live_" + g(base62, 24),
 			"AKIA" + g("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16), "AIza" + g(base62+"-_", 35), "hf_" + g(base62[:52], 34),
-			"xoxb-" + g(hex[:10], 12) + "-" + g(hex[:10], 12) + "-" + g(base62, 24), "SG." + g(base62, 22) + "." + g(base62, 43),
+			"xoxb-" + g(base16[:10], 12) + "-" + g(base16[:10], 12) + "-" + g(base62, 24), "SG." + g(base62, 22) + "." + g(base62, 43),
 			"eyJ" + g(base62, 30) + ".eyJ" + g(base62, 60) + "." + g(base62, 43),
 		} {
 			masks(t, []string{"Why is § refused?", `x = "§"`, "密钥§无效", `"line\n§"`, "-H 'X-Thing: §'", "\x1b[01;31m§\x1b[m", "\x1b[K§", "?next=a%3D§"}[random.IntN(8)], key)
@@ -57,7 +59,7 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 		`"API_TOKEN=§\nDEBUG=1"|API_KEY ?= §|#define API_KEY "§"|key := []byte("§")|https://hooks.slack.com/services/T01/B02/§|https://§@git.test/a.git`, "|") {
 		for range 50 {
 			masks(t, setting, generate(random, base62, 40))
-			masks(t, setting, generate(random, hex, 32))
+			masks(t, setting, generate(random, base16, 32))
 		}
 	}
 	masks(t, "api_key: §\n", "xQMVE068Tvd15Rctu"+"TDXdInu68ZRrt2")
@@ -170,11 +172,22 @@ func TestPlaceholdersDependOnTheValueAndTheSalt(t *testing.T) {
 
 func FuzzMaskIsUndoneByRestore(f *testing.F) {
 	f.Add("password = \"hunter2x\"\ncurl -u a:b1234567 https://u:p4ssw0rd@h/ BEGIN PRIVATE KEY\\")
+	samples, err := txtar.ParseFile("testdata/passwords.txtar")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, sample := range samples.Files {
+		f.Add(strings.ReplaceAll(string(sample.Data), "§", "walnut7"))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		masker := New(nil)
-		if restored, _ := masker.Restore(masker.Mask(text)); restored != text {
+		masked := masker.Mask(text)
+		if restored, _ := masker.Restore(masked); restored != text {
 			t.Errorf("%q came back as %q", text, restored)
 		}
+		Equal(t, masker.Mask(masked), masked)
+		Equal(t, strings.Count(masked, "\n"), strings.Count(text, "\n"))
+		masker.LearnEnv(text)
 	})
 }
 

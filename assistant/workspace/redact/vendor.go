@@ -6,7 +6,8 @@ import (
 )
 
 // vendorPrefixes start the keys that their issuers have made recognisable.
-var vendorPrefixes = sync.OnceValue(func() (byFirstByte [256][]string) {
+var vendorPrefixes = sync.OnceValue(func() *[256][]string {
+	var byFirstByte [256][]string
 	for prefix := range strings.FieldsSeq(`
 		sk- sk_ sk_live_ sk_test_ sk-proj- rk_live_ rk_test_ rk_prod_ whsec_ gsk_ xai- pplx- r8_ hf_ api_org_ nvapi- tvly- pcsk_ lsv2_
 		ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- GR1348941
@@ -18,12 +19,15 @@ var vendorPrefixes = sync.OnceValue(func() (byFirstByte [256][]string) {
 		s-s4t2 sqp_ squ_ sqa_ tfp_ dnkey- AQVN sm_aat_ sm_pat_ sm_sat_ ZXlK pat. sat. API- A3-`) {
 		byFirstByte[prefix[0]] = append(byFirstByte[prefix[0]], prefix)
 	}
-	return byFirstByte
+	return &byFirstByte
 })
 
 // vendorKey finds a key by its own shape, wherever it stands.
 func vendorKey(text string, word span) span {
-	name := text[word.start:word.end]
+	name := word.in(text)
+	if len(name) < shortestRandom && !startsWithAny(text[word.end:], ".+/=~:") {
+		return span{} // most words
+	}
 	if awsKeyID(name) {
 		return word
 	}
@@ -77,41 +81,4 @@ func unknownVendor(name string) bool {
 	rest := name[i+1:]
 	return rest != strings.ToLower(rest) && rest != strings.ToUpper(rest) && strings.ContainsAny(rest, "0123456789") &&
 		oneRun(rest) && wordShare(rest) < 0.4
-}
-
-// privateKeyLines finds the lines of each private key's body, also inside string literals.
-func privateKeyLines(text string) (lines []span) {
-	const (
-		headerBytes = 200 // for lines such as Proc-Type
-		gapBytes    = 40  // for quotes, indentation and "+"
-	)
-	for at := 0; ; {
-		i := strings.Index(text[at:], "PRIVATE KEY")
-		if i < 0 {
-			return lines
-		}
-		at += i + len("PRIVATE KEY")
-		if !strings.Contains(text[max(0, at-60):at], "BEGIN") {
-			continue
-		}
-		for limit, started := at+headerBytes, false; at < min(limit, len(text)) && !strings.HasPrefix(text[at:], "--END"); {
-			if text[at] == '+' && text[at-1] == '\n' { // the mark of a diff
-				at++
-				continue
-			}
-			if text[at] == '\\' {
-				at = min(at+2, len(text))
-				continue
-			}
-			end := at
-			for end < len(text) && (isAlnum(text[end]) || strings.IndexByte("+/=", text[end]) >= 0) {
-				end++
-			}
-			closing := strings.HasPrefix(strings.TrimLeft(text[end:min(len(text), end+gapBytes)], "\\nr\r\n\t \"'`+,"), "-----END")
-			if end-at >= 24 && !strings.Contains(text[at:end], Prefix[:len(Prefix)-1]) || started && end-at >= 4 && closing {
-				lines, started, limit = append(lines, span{at, end}), true, end+gapBytes
-			}
-			at = max(end, at+1)
-		}
-	}
 }

@@ -1,0 +1,76 @@
+package redact
+
+import "strings"
+
+// passwordFlags lists the programs for which a short flag gives a password.
+var passwordFlags = map[string]string{
+	"-p": "sshpass login mongo mongosh mongodump mongorestore cqlsh cypher-shell",
+	"-P": "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool",
+	"-a": "redis-cli valkey-cli",
+	"-w": "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami",
+}
+
+// commandPassword finds a password that only the program's name shows to be one.
+func commandPassword(text string, word span) span {
+	flag := word.in(text)
+	if len(flag) < 2 || flag[0] != '-' || !endsWithAny(text[:word.start], blanks) {
+		return span{}
+	}
+	var value span
+	switch {
+	case strings.HasPrefix(flag, "-p") && !startsWithAny(text[word.start+2:], blanks):
+		if containsOneOf(lineBefore(text, word.start), "mysql mariadb") {
+			value = argumentAt(text, word.start+2)
+		}
+		if oneOf(flag, "-passin -passout -pass") && strings.HasPrefix(text[word.end:], " pass:") { // openssl
+			value = argumentAt(text, word.end+len(" pass:"))
+		}
+	case passwordFlags[flag] != "" && runs(lineBefore(text, word.start), passwordFlags[flag]):
+		value = flagValue(text, word)
+	}
+	// A port is given with -p too, as in "docker run --name mongo -p 27017:27017".
+	if !chosenPassword("", value.in(text)) || strings.Contains(value.in(text), ":") && consistsOf(value.in(text), digits+":.") {
+		return span{}
+	}
+	return value
+}
+
+// runs reports whether the last command of a line names one of some programs, and no later program that has the same flags.
+func runs(line, programs string) (named bool) {
+	for field := range strings.FieldsSeq(line[strings.LastIndexAny(line, "|;&")+1:]) {
+		field = field[strings.LastIndexAny(field, quotes+"/")+1:]
+		named = oneOf(field, programs) || named && !oneOf(field, "ssh scp sftp mkdir")
+	}
+	return named
+}
+
+// flagValue returns the argument after a flag, in a command or in a list of arguments.
+func flagValue(text string, flag span) span {
+	if startsWithAny(text[flag.end:], quotes) {
+		// A parser's declaration, such as add_argument("--password", "-p"), has no value.
+		value, _ := quotedAt(text, skipAny(text, flag.end+1, blanks+","))
+		if strings.Contains(value.in(text), " ") {
+			return span{}
+		}
+		return value
+	}
+	if next, ok := strings.CutPrefix(strings.TrimPrefix(ahead(text, flag.end, reach), "\r"), "\n"); ok && strings.HasSuffix(lineBefore(text, flag.start), "- ") {
+		if item, ok := strings.CutPrefix(strings.TrimLeft(next, blanks+"+"), "- "); ok { // a list in YAML
+			return argumentAt(text, flag.end+len(ahead(text, flag.end, reach))-len(item))
+		}
+	}
+	if !strings.HasPrefix(text[flag.end:], " ") {
+		return span{}
+	}
+	value := argumentAt(text, flag.end+1)
+	fields := strings.Fields(strings.ToLower(lineBefore(text, flag.start)))
+	inSentence := len(fields) > 0 && oneOf(fields[len(fields)-1], smallWords) || oneOf(value.in(text), smallWords)
+	if inSentence || allCapitals(value.in(text)) && !hasDigit(value.in(text)) { // capitals are a manual's name for the argument
+		return span{}
+	}
+	return value
+}
+
+// smallWords stand next to a flag in a sentence about it.
+const smallWords = `the a an and or if is are was with without use using pass via when then that must can may will should for from not ` +
+	`instead flag option options argument parameter switch only also requires takes`
