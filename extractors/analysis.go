@@ -26,12 +26,19 @@ type nestedNode struct {
 	parts []Span
 }
 
-// Analyze reads every node of the declarations or statements that span touches.
+// maxAnalyzeBytes bounds a close reading, which takes up to 600 bytes of memory for each byte of dense data.
+const maxAnalyzeBytes = 256 << 10
+
+// Analyze reads every node of the declarations or statements that span touches. It finds nothing
+// if they are too large, as a generated table or a bundle may be.
 func (f *File) Analyze(span Span) *Analysis {
 	if f.Language == nil {
 		return &Analysis{}
 	}
 	span, parent := f.unitAround(span)
+	if span.End-span.Start > maxAnalyzeBytes {
+		return &Analysis{}
+	}
 	if cached, ok := f.analyses.Load(span); ok {
 		return cached.(*Analysis)
 	}

@@ -98,17 +98,33 @@ const Everything = "*"
 // Default is the name of what a module exports as its own value.
 const Default = "default"
 
-// Parse outlines text. With a nil language, or text that is too large or too slow to parse,
-// the result has no symbols and is sliced by lines.
+// Parse outlines text. With a nil language, or text that is minified, too large or too slow
+// to parse, the result has no symbols and is sliced by lines.
 func Parse(language *Language, text string) *File {
 	file := &File{Text: text, Language: language}
-	if language == nil || len(text) > MaxParseBytes || !file.outline(text, 0) {
+	if language == nil || len(text) > MaxParseBytes || minified(text) || !file.outline(text, 0) {
 		return &File{Text: text}
 	}
 	if file.Broken {
 		file.recoverDeclarations()
 	}
 	return file
+}
+
+// minified reports whether most of text is in huge lines of many tokens. Such a line is only ever
+// shown in part, so its syntax tree would cost hundreds of megabytes for nothing.
+func minified(text string) bool {
+	const hugeLine, bytesPerSeparator = 64 << 10, 50
+	if len(text) < hugeLine {
+		return false
+	}
+	dense := 0
+	for line := range strings.Lines(text) {
+		if len(line) >= hugeLine && strings.Count(line, ",")+strings.Count(line, ";")+strings.Count(line, " ") > len(line)/bytesPerSeparator {
+			dense += len(line)
+		}
+	}
+	return dense > len(text)/2
 }
 
 // outline fills f from source, whose first byte stands at offset in f.Text.

@@ -11,7 +11,7 @@ func (f *File) Reparse(language *Language, text string) *File {
 	if language == f.Language && text == f.Text {
 		return f
 	}
-	if language != nil && language == f.Language && !f.Broken && len(text) <= MaxParseBytes {
+	if language != nil && language == f.Language && !f.Broken && len(text) <= MaxParseBytes && !minified(text) {
 		if spliced := f.splice(text); spliced != nil {
 			return spliced
 		}
