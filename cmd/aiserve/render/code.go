@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,11 +12,8 @@ import (
 	"aiserve/extractors"
 )
 
-// A line is parsed together with those above it, as far back as these limits allow.
-const (
-	enoughContext = 1500 // if a top-level statement starts here
-	mostContext   = 6000
-)
+// longestColoured is the length past which a line is left plain, as generated code is.
+const longestColoured = 1500
 
 var colours = map[extractors.Class]Style{
 	extractors.Keyword: magenta, extractors.Comment: Dim, extractors.Quoted: green,
@@ -28,7 +26,7 @@ type codeBlock struct {
 	indent   string
 	diff     bool
 	language *extractors.Language
-	above    string
+	context  lineContext
 }
 
 func newCodeBlock(fence, name string) *codeBlock {
@@ -60,22 +58,65 @@ func (c *codeBlock) paint(line string) string {
 	line = strings.TrimPrefix(line, c.indent)
 	if c.diff {
 		return diffStyle(line).paint(line)
-	} else if c.language == nil || len(line) > enoughContext {
+	} else if c.language == nil || len(line) > longestColoured || strings.TrimSpace(line) == "" {
 		return line
 	}
-	if len(c.above) > mostContext || len(c.above) > enoughContext && strings.HasSuffix(c.above, "\n\n") && line != "" && line[0] > ' ' {
-		c.above = ""
-	}
 	var painted strings.Builder
-	code, at := c.above+line, len(c.above)
+	above := c.context.text()
+	code, at, continues := above+line, len(above), false
 	for _, token := range c.language.Tokens(code) {
 		if start := max(token.Start, at); token.End > at {
 			painted.WriteString(code[at:start] + colours[token.Class].paint(code[start:token.End]))
-			at = token.End
+			at, continues = token.End, continues || token.Start < len(above)
 		}
 	}
-	c.above = code + "\n"
+	c.context.add(line, continues)
 	return painted.String() + code[at:]
+}
+
+// lineContext holds the few earlier lines that decide how the next line parses: those that open
+// the blocks around it, its nearest neighbours, and the start of an open comment or string.
+// Parsing all earlier lines again for each new line would take milliseconds a line.
+type lineContext []contextLine
+
+type contextLine struct {
+	indent int
+	first  string
+	last   string // stands for the rest of the comment, string or block that first opens
+}
+
+func (c lineContext) text() string {
+	var text strings.Builder
+	for _, line := range c {
+		text.WriteString(line.first)
+		text.WriteString(line.last)
+	}
+	return text.String()
+}
+
+// add takes in a line. A line continues if it starts inside a token that began above it.
+func (c *lineContext) add(line string, continues bool) {
+	const maxSiblings, maxLines = 3, 16
+	lines := *c
+	if continues {
+		lines[len(lines)-1].last = line + "\n"
+		return
+	}
+	indent := len(line) - len(strings.TrimLeft(line, " \t"))
+	if body := slices.IndexFunc(lines, func(above contextLine) bool { return above.indent > indent }); body == 0 {
+		lines = nil
+	} else if body > 0 {
+		// A finished block shrinks to one line, since in Python a header needs a body.
+		if header := &lines[body-1]; strings.HasSuffix(header.first, ":\n") {
+			header.last = strings.Repeat(" ", lines[body].indent) + "0\n"
+		}
+		lines = lines[:body]
+	}
+	lines = append(lines, contextLine{indent: indent, first: line + "\n"})
+	if oldest := len(lines) - 1 - maxSiblings; oldest >= 0 && lines[oldest].indent == indent {
+		lines = slices.Delete(lines, oldest, oldest+1)
+	}
+	*c = lines[max(0, len(lines)-maxLines):]
 }
 
 func diffStyle(line string) Style {
