@@ -13,6 +13,9 @@ var passwordFlags = map[string]string{
 // commandPassword finds a password that only the program's name shows to be one.
 func commandPassword(text string, word span) span {
 	flag := word.in(text)
+	if flag == "chpasswd" { // as in echo "me:password" | chpasswd
+		return echoedPassword(text, word)
+	}
 	if len(flag) < 2 || flag[0] != '-' || !endsWithAny(text[:word.start], blanks) {
 		return span{}
 	}
@@ -33,6 +36,20 @@ func commandPassword(text string, word span) span {
 		return span{}
 	}
 	return value
+}
+
+// echoedPassword finds the password in a "user:password" that is piped into a command.
+func echoedPassword(text string, command span) span {
+	before := lineBefore(text, command.start)
+	echo := strings.LastIndex(before, "echo ")
+	if echo < 0 {
+		return span{}
+	}
+	login := argumentAt(text, command.start-len(before)+echo+len("echo "))
+	if _, value, _ := strings.Cut(login.in(text), ":"); chosenPassword("", value) {
+		return span{login.end - len(value), login.end}
+	}
+	return span{}
 }
 
 // runs reports whether the last command of a line names one of some programs, and no later program that has the same flags.
@@ -72,5 +89,5 @@ func flagValue(text string, flag span) span {
 }
 
 // smallWords stand next to a flag in a sentence about it.
-const smallWords = `the a an and or if is are was with without use using pass via when then that must can may will should for from not ` +
+const smallWords = `the an and or if is are was with without use using pass via when then that must can may will should for from not ` +
 	`instead flag option options argument parameter switch only also requires takes`

@@ -6,7 +6,9 @@ import (
 )
 
 // LearnEnv remembers the secrets in a .env file, where any generated value counts, whatever its name.
-func (m *Masker) LearnEnv(text string) {
+func (m *Masker) LearnEnv(text string) { m.unlessRecent(envSeed, text, m.learnEnv) }
+
+func (m *Masker) learnEnv(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
 	m.learn(text)
 	for name, value := range envValues(text) {

@@ -53,7 +53,7 @@ func (m *Masker) replace(text string, secrets []secret, bulk bool) string {
 	return string(append(masked, text[done:]...))
 }
 
-// merge sorts secrets and joins those that overlap. They are marked as local, because each has been indexed already if it should be.
+// merge sorts secrets and joins those that overlap.
 func merge(secrets []secret) []secret {
 	slices.SortFunc(secrets, func(a, b secret) int { return cmp.Compare(a.start, b.start) })
 	merged := secrets[:0]
@@ -61,7 +61,7 @@ func merge(secrets []secret) []secret {
 		if last := len(merged) - 1; last >= 0 && next.start < merged[last].end {
 			merged[last].end = max(merged[last].end, next.end)
 		} else {
-			merged = append(merged, secret{span: next.span, local: true})
+			merged = append(merged, next)
 		}
 	}
 	return merged
@@ -75,15 +75,18 @@ func outside(secrets []secret, placeholders []span) []secret {
 	})
 }
 
-var textSeed = maphash.MakeSeed()
+var textSeed, envSeed = maphash.MakeSeed(), maphash.MakeSeed()
 
 // Learn remembers a file's secrets, so that they are still known in an excerpt that lacks the
 // lines which announce them.
-func (m *Masker) Learn(text string) {
+func (m *Masker) Learn(text string) { m.unlessRecent(textSeed, text, m.learn) }
+
+// unlessRecent calls learn, unless it has lately been called with this text and seed.
+func (m *Masker) unlessRecent(seed maphash.Seed, text string, learn func(string)) {
 	// The text is learnt again once the vault has dropped values, which may have been these.
-	hash := maphash.String(textSeed, text) + m.vault.evictions.Load()
+	hash := maphash.String(seed, text) + m.vault.evictions.Load()
 	if recent := &m.learnt[hash%uint64(len(m.learnt))]; recent.Load() != hash {
-		m.learn(text)
+		learn(text)
 		recent.Store(hash)
 	}
 }

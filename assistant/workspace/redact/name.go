@@ -67,7 +67,9 @@ func hasStem(name string) bool {
 
 // lastPart returns the last word of a name, in lower case.
 func lastPart(name string) (last string) {
-	parts(name, func(part string) { last = part })
+	for _, part := range nameSplitter.Words(name) {
+		last = part
+	}
 	return strings.ToLower(last)
 }
 

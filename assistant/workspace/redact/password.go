@@ -3,7 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 )
 
 // chosenPassword reports whether a value that stands where a password belongs is one that
@@ -38,22 +38,39 @@ const standInWords = `password passwords passwd pass pwd pw passphrase secret se
 
 // allParts reports whether a value has words, and all of them are in list.
 func allParts(value, list string) bool {
-	found, all := false, true
-	parts(value, func(part string) { found, all = true, all && oneOf(strings.ToLower(part), list) })
-	return found && all
+	found := false
+	for _, part := range nameSplitter.Words(value) {
+		if !oneOf(strings.ToLower(part), list) {
+			return false
+		}
+		found = true
+	}
+	return found
+}
+
+// anyPart reports whether one of a value's words is in list.
+func anyPart(value, list string) bool {
+	for _, part := range nameSplitter.Words(value) {
+		if oneOf(strings.ToLower(part), list) {
+			return true
+		}
+	}
+	return false
 }
 
 // isLabel reports whether a name is that of a message about a password, or of where a password is kept.
-func isLabel(name string) (label bool) {
-	parts(name, func(part string) {
-		label = label || oneOf(strings.ToLower(part), "forgot forgotten reset confirm show hide change enter invalid wrong incorrect "+
-			"missing no ask prompt existing err error has is use require allow skip label pull tls")
-	})
-	return label
-}
+func isLabel(name string) bool { return anyPart(name, labelWords) }
+
+const labelWords = `forgot forgotten reset confirm show hide change enter invalid wrong incorrect missing no ask prompt existing ` +
+	`err error has is use require allow skip label pull`
 
 func mentionsPassword(value string) bool {
 	return containsOneOf(strings.ToLower(value), "pass pwd secret token credential")
+}
+
+// namesPassword reports whether one of a value's words is a name for a password, as in "user_password".
+func namesPassword(value string) bool {
+	return anyPart(value, "password passwords passwd passphrase pass pwd pw secret secrets token credential credentials")
 }
 
 // isReference reports whether a value reads as the name of a variable or of a field.
@@ -84,8 +101,9 @@ func isMessage(value string) bool {
 	if strings.Contains(value, " ") {
 		return !passphrase(value)
 	}
-	return !hasDigit(value) && utf8.RuneCountInString(value) < len(value) ||
-		oneOf(strings.ToLower(value), "passwort kennwort wachtwoord senha salasana adgangskode passord heslo parola lozinka geslo")
+	otherScript := strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxASCII && !unicode.Is(unicode.Latin, r) })
+	return otherScript && !hasDigit(value) || oneOf(strings.ToLower(strings.TrimSuffix(value, ":")),
+		"passwort kennwort wachtwoord senha salasana adgangskode passord heslo parola parolă lozinka geslo contraseña contrasenya lösenord hasło şifre jelszó")
 }
 
 // notCredential reports whether value is an address, a template or data, and so no credential.

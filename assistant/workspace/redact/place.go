@@ -28,7 +28,7 @@ func addressSecret(text string, word span) span {
 		return span{}
 	} else if !strings.HasPrefix(rest, "://") {
 		secret, _, found := strings.Cut(rest[1:], "@tcp(") // Go's driver for MySQL
-		if found && !strings.ContainsAny(secret, "\n\"'`") && !standIn(secret, false) {
+		if found && !strings.ContainsAny(secret, "\n\"'`") && (!standIn(secret, false) || !namesPassword(secret) && chosenPassword("", secret)) {
 			return span{word.end + 1, word.end + 1 + len(secret)}
 		}
 		return span{}
@@ -54,7 +54,7 @@ func addressSecret(text string, word span) span {
 	if !hasPassword && random(user) {
 		return span{base, base + at}
 	}
-	if hasPassword && secret != user && (!standIn(secret, false) || scrambled(secret) || generated(secret) || !mentionsPassword(secret) && chosenPassword("", secret)) {
+	if hasPassword && secret != user && (!standIn(secret, false) || scrambled(secret) || generated(secret) || !namesPassword(secret) && chosenPassword("", secret)) {
 		return span{base + len(user) + 1, base + at}
 	}
 	return span{}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -179,16 +180,33 @@ func FuzzMaskIsUndoneByRestore(f *testing.F) {
 	for _, sample := range samples.Files {
 		f.Add(strings.ReplaceAll(string(sample.Data), "§", "walnut7"))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		masker := New(nil)
-		masked := masker.Mask(text)
-		if restored, _ := masker.Restore(masked); restored != text {
-			t.Errorf("%q came back as %q", text, restored)
+	f.Fuzz(checkInvariants)
+}
+
+func checkInvariants(t *testing.T, text string) {
+	masker := New(nil)
+	masked := masker.Mask(text)
+	if restored, _ := masker.Restore(masked); restored != text {
+		t.Errorf("%q came back as %q", text, restored)
+	}
+	if again := masker.Mask(masked); again != masked || strings.Count(masked, "\n") != strings.Count(text, "\n") {
+		t.Errorf("%q became %q, and then %q", text, masked, again)
+	}
+	masker.LearnEnv(text)
+}
+
+func TestSplicedSettingsAreMaskedOnceAndRestored(t *testing.T) {
+	t.Parallel()
+	raw, err := os.ReadFile("testdata/passwords.txtar")
+	OK(t, err)
+	samples, random := strings.ReplaceAll(string(raw), "§", "walnut7"), rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		text := ""
+		for range 1 + random.IntN(5) {
+			text += ahead(samples, random.IntN(len(samples)), random.IntN(80)) + generate(random, "\"'\\\n\r :={", random.IntN(2))
 		}
-		Equal(t, masker.Mask(masked), masked)
-		Equal(t, strings.Count(masked, "\n"), strings.Count(text, "\n"))
-		masker.LearnEnv(text)
-	})
+		checkInvariants(t, text)
+	}
 }
 
 func TestAPassphraseIsMaskedAndAMessageIsNot(t *testing.T) {

@@ -26,7 +26,10 @@ func settingPassword(text string, word span, role role) span {
 	if isLabel(word.in(text)) {
 		return span{}
 	}
-	for _, format := range [...]func(*setting) span{(*setting).inConnectionString, (*setting).onOwnLine, (*setting).inCommand, (*setting).inMarkup, (*setting).inFlowMapping} {
+	for _, format := range [...]func(*setting) span{
+		(*setting).inConnectionString, (*setting).onOwnLine, (*setting).inQuotes, (*setting).inCommand,
+		(*setting).inMarkup, (*setting).inFlowMapping, (*setting).asDefault,
+	} {
 		if value := format(&s); !value.empty() && chosenPassword(word.in(text), value.in(text)) {
 			return value
 		}
@@ -44,6 +47,9 @@ func (s *setting) inConnectionString() span {
 	tight := start == s.end+1
 	if tight && endsWithAny(s.before, "?&") {
 		return until(s.text, start, blanks+quotes+`&#<>)\`)
+	}
+	if value := until(s.text, start, blanks+quotes+";("); tight && oneOf(s.name, "Password Pwd PWD") && startsWithAny(s.text[value.end:], ";") && !namesPassword(value.in(s.text)) && !startsWithAny(value.in(s.text), "{") {
+		return value
 	}
 	if !containsOneOf(strings.ReplaceAll(strings.ToLower(s.before+after), " =", "="), "server= host= source= database= dbname= catalog= id= user= username= driver= dsn= port= ssl= jdbc:") {
 		return span{}
@@ -93,6 +99,9 @@ func (s *setting) onOwnLine() span {
 	}
 	// A variable in capitals or a command's argument is a setting in any text.
 	certain := lead != "" || sign == "" || allCapitals(s.name) && signStart == s.end && (sign == ":" || start == signEnd)
+	if sign == ":" && startsWithAny(s.text[start:], "&!") && startsWithAny(s.text[skip(s.text, start+1, "!"):], " ") { // an anchor or a tag
+		start = skip(s.text, start+1, "!") + 1
+	}
 	if value, ok := quotedAt(s.text, start); ok {
 		if rest := withoutComment(lineAfter(s.text, value.end+1)); consistsOf(rest, blanks+`,\`) && s.acceptsQuoted(value.in(s.text), certain) {
 			return value
@@ -100,13 +109,13 @@ func (s *setting) onOwnLine() span {
 		return span{}
 	}
 	value := span{start, start + len(strings.TrimSuffix(withoutComment(lineAfter(s.text, start)), ` \`))}
-	if sign == ":" && oneOf(value.in(s.text), "| |- |+ > >- >+") {
-		return s.blockScalar(value.end)
+	if sign == ":" && (oneOf(value.in(s.text), "| |- |+ > >- >+") && start == skipAny(s.text, signEnd, blanks) || value.empty() && kindAround(s.text, s.start) != sourceCode) {
+		return s.valueBelow(value.end)
 	}
 	if sign == "=" && start == signEnd && allCapitals(s.name) && strings.ContainsAny(value.in(s.text), blanks) {
 		return span{} // more variables or a command follow
 	}
-	if value.empty() || sign == ":" && start == signEnd || !s.acceptsBare(value.in(s.text), sign, certain) {
+	if value.empty() || sign == ":" && start == signEnd && !strings.Contains(s.name, ".") || !s.acceptsBare(value.in(s.text), sign, certain) {
 		return span{}
 	}
 	return value
@@ -114,8 +123,11 @@ func (s *setting) onOwnLine() span {
 
 // isDirective reports whether the name takes its value after a space, as in redis.conf or .msmtprc.
 func (s *setting) isDirective() bool {
-	if oneOf(s.name, "requirepass masterauth rootpw bindpw auth_pass") {
+	if oneOf(s.name, "requirepass masterauth rootpw bindpw auth_pass storePassword keyPassword") {
 		return true
+	}
+	if strings.Contains(s.name, ".") && s.before == "" { // Java's properties need no sign
+		return len(strings.Fields(lineAfter(s.text, s.end))) == 1 && kindAround(s.text, s.start) != sourceCode
 	}
 	if !oneOf(s.name, "password passwd") || len(strings.Fields(lineAfter(s.text, s.end))) != 1 || kindAround(s.text, s.start) == sourceCode {
 		return false
@@ -137,7 +149,49 @@ func (s *setting) acceptsQuoted(value string, certain bool) bool {
 	if s.role == pass && kind == sourceCode || isMessage(value) {
 		return false
 	}
-	return kind == settingsFile || !mentionsPassword(value) && (kind == unknownKind || !allCapitals(value) && !strings.ContainsAny(value, ".:"))
+	return kind == settingsFile || !namesPassword(value) && (kind == unknownKind || !allCapitals(value) && !strings.ContainsAny(value, ".:"))
+}
+
+// quotedLink leads from a name to the quote that opens its value.
+var quotedLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\\?["'])?\]?[ \t]*(=>|:=|[:=,])[ \t]*\\?["']`)
+})
+
+// inQuotes reads a quoted value anywhere in a line: an attribute, compact JSON, a call's argument.
+func (s *setting) inQuotes() span {
+	link := quotedLink().FindStringSubmatch(lineAfter(s.text, s.end))
+	if link == nil {
+		return span{}
+	}
+	opening := s.end + len(link[0])
+	value, _ := quotedAt(s.text, opening-1)
+	if endsWithAny(s.text[:opening-1], `\`) {
+		value = until(s.text, opening, `\`)
+	}
+	// After a comma, only a variable's name announces a value, as in define('DB_PASSWORD', 'x').
+	isCall := allCapitals(s.name) && endsWithAny(s.before, quotes) && endsWithAny(strings.TrimRight(s.before, quotes+" "), "(") && !allCapitals(value.in(s.text))
+	// The quote may close a string that the name is in, as in "password=" + value + "&".
+	closes := !startsWithAny(link[0], quotes+`\`) && strings.Count(s.before, s.text[opening-1:opening])%2 == 1
+	if link[1] == "," && !isCall || closes || value.empty() || !s.acceptsQuoted(value.in(s.text), false) {
+		return span{}
+	}
+	return value
+}
+
+// asDefault reads the value that a variable falls back on, as in ${DB_PASSWORD:-x} and Terraform's variables.
+func (s *setting) asDefault() span {
+	if strings.HasSuffix(s.before, "${") && startsWithAny(s.text[s.end:], ":-=") && !strings.HasPrefix(s.text[s.end:], ":?") {
+		return until(s.text, skipAny(s.text, s.end, ":-="), "}")
+	}
+	if content(s.before) != `variable "` {
+		return span{}
+	}
+	block, _, _ := strings.Cut(ahead(s.text, s.end, reach), "}")
+	if before, _, ok := strings.Cut(block, " default "); ok {
+		value, _ := quotedAt(s.text, skipAny(s.text, s.end+len(before)+len(" default "), blanks+"="))
+		return value
+	}
+	return span{}
 }
 
 // acceptsBare tells a password with no quotes from a type, a variable or an expression.
@@ -149,7 +203,7 @@ func (s *setting) acceptsBare(value, sign string, certain bool) bool {
 	switch {
 	case kind == settingsFile:
 		return certain || !isMessage(value)
-	case isMessage(value) || isReference(value) && mentionsPassword(value) && (!certain || strings.ContainsAny(value, "._")):
+	case isMessage(value) || isReference(value) && namesPassword(value) && (!certain || strings.ContainsAny(value, "._")):
 		return false
 	case certain:
 		return sign == "=" || kind == unknownKind || !isReference(value)
@@ -161,22 +215,26 @@ func (s *setting) acceptsBare(value, sign string, certain bool) bool {
 	spaced := startsWithAny(s.text[s.end:], blanks)
 	indented := len(s.before)-marginEnd(s.before) > 1
 	constant := allCapitals(value) && (!consistsOf(value, digits) || len(value) < shortestPIN) || strings.HasPrefix(value, "0x")
-	variable := isReference(value) && (strings.Contains(value, ".") || sign != ":" && (spaced || indented))
-	return s.role == password && !variable && (!spaced || !indented && !constant)
+	variable := isReference(value) && (sign != ":" && (spaced || indented) || strings.Contains(value, ".") && indented)
+	return (s.role == password || strings.ContainsAny(s.name, "_.")) && !variable && (!spaced || !indented && !constant)
 }
 
-// blockScalar reads the first line of a YAML value that starts below its name.
-func (s *setting) blockScalar(from int) span {
+// valueBelow reads a value that stands on the line below its name, indented further.
+func (s *setting) valueBelow(from int) span {
 	i := strings.IndexByte(ahead(s.text, from, reach), '\n')
 	if i < 0 {
 		return span{}
 	}
 	line := lineAfter(s.text, from+i+1)
-	if contentStart(line) <= len(s.before) || strings.Contains(line, "---") || isMessage(content(line)) {
+	value := content(line)
+	if contentStart(line) <= contentStart(s.before) || containsOneOf(line, "--- :") || strings.Contains(line, "- ") && line[0] != '-' || isMessage(value) || isExpression(value) || isType(value) {
 		return span{}
 	}
 	start := from + i + 1 + contentStart(line)
-	return span{start, start + len(content(line))}
+	if inside, ok := quotedAt(s.text, start); ok {
+		return inside
+	}
+	return span{start, start + len(value)}
 }
 
 // inCommand reads flags, Java's -D properties, and variables that are set within a line.
@@ -231,6 +289,9 @@ func (s *setting) inMarkup() span {
 	value := until(s.text, start, "<")
 	// An element that only refers to the name, such as a label or a link, holds no password.
 	holds := link == ">" && endsWithAny(s.before, "<:") || strings.Contains(link, "<") || containsOneOf(s.before, "<property <entry <param <setting <prop <env")
+	if holds && consistsOf(lineAfter(s.text, start), blanks) {
+		return s.valueBelow(start)
+	}
 	if !holds || !strings.HasPrefix(s.text[value.end:], "</") || isMessage(value.in(s.text)) {
 		return span{}
 	}

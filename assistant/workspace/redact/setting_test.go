@@ -41,6 +41,15 @@ func TestOrdinaryPasswordsAreMaskedInSettings(t *testing.T) {
 	})
 }
 
+func TestPasswordsThatLookLikeNamesAreMaskedInSettings(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"POSTGRES_PASSWORD: §", "user: app\npassword: §", "db.password=§", `{"password":"§"}`, "Server=db;Password=§;"} {
+		for _, password := range []string{"mypasswordwalnut", "red_fox_den", "Pa$$wurd", "TIGERLILY", "orange.tiger", "grüneWiese"} {
+			masks(t, text, password)
+		}
+	}
+}
+
 func TestWhatOnlyLooksLikeASettingIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	forEachSample(t, "ordinary.txtar", func(t *testing.T, text string) { Equal(t, New(nil).Mask(text), text) })

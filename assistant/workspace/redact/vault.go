@@ -56,7 +56,7 @@ func (v *vault) add(text string, secrets []secret, bulk bool) []secretID {
 	defer v.mu.Unlock()
 	into := v.kept
 	if bulk {
-		// Generations change only between texts, so the latest text can always be restored whole.
+		// A text's values all go into one generation, so the latest text can always be restored whole.
 		if v.newer.bytes > v.generationBytes {
 			v.newer, v.older = newStore(), v.newer
 			v.evictions.Add(1)

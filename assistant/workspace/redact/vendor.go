@@ -38,12 +38,18 @@ func vendorKey(text string, word span) span {
 		if !strings.HasPrefix(text[word.start:], prefix) {
 			continue
 		}
-		key := keyAt(text, word.start)
-		if len(name) >= len(prefix)+20 && !strings.ContainsAny(text[word.end:key.end], "+=") && strings.HasPrefix(text[word.end:], "/") {
-			key = word // a key in a path
+		// The start of a long key is enough to judge it by.
+		head := keyAt(text[:min(len(text), word.end+reach)], word.start)
+		inPath := len(name) >= len(prefix)+20 && !strings.ContainsAny(text[word.end:head.end], "+=") && strings.HasPrefix(text[word.end:], "/")
+		if inPath {
+			head = word
 		}
-		if rest := text[min(word.start+len(prefix), key.end):key.end]; random(rest) || len(rest) >= 20 && oneRun(rest) || len(rest) >= 32 && varied(rest) && wordShare(rest) < 0.4 {
-			return key
+		rest := text[min(word.start+len(prefix), head.end):head.end]
+		switch isKey := random(rest) || len(rest) >= 20 && oneRun(rest) || len(rest) >= 32 && varied(rest) && wordShare(rest) < 0.4; {
+		case isKey && inPath:
+			return word
+		case isKey:
+			return keyAt(text, word.start)
 		}
 	}
 	if strings.HasPrefix(name, "eyJ") && strings.HasPrefix(text[word.end:], ".ey") { // a JSON web token
