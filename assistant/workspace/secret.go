@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -26,12 +27,13 @@ func secretByKind(name string, isFolder bool) bool {
 		}
 		return hasTail(name, ".config/gcloud", ".config/gh", ".config/aiserve", ".local/state/aiserve", ".local/share/keyrings")
 	}
-	base = strings.Trim(strings.TrimSuffix(strings.TrimSuffix(base, ".bak"), ".swp"), "~#") // editors' copies
+	base = originalName(base)
 	extension := path.Ext(base)
-	switch extension {
-	case ".example", ".sample", ".template", ".dist", ".pub":
+	if isPublicCopy(extension) {
 		return false
-	case ".env", ".envrc", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab", ".ovpn",
+	}
+	switch extension {
+	case ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab", ".ovpn",
 		".tfstate", ".tfvars", ".kubeconfig", ".secret", ".secrets", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
 		".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".vault-token", ".bash_history", ".zsh_history":
 		return true
@@ -45,10 +47,8 @@ func secretByKind(name string, isFolder bool) bool {
 			}
 		}
 	}
-	for _, prefix := range [...]string{".env.", ".env-", ".env_", ".env ", ".dev.vars", ".my.cnf", "terraform.tfstate"} {
-		if strings.HasPrefix(base, prefix) {
-			return true
-		}
+	if hasEnvName(base) || strings.HasPrefix(base, ".my.cnf") || strings.HasPrefix(base, "terraform.tfstate") {
+		return true
 	}
 	for _, key := range [...]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
 		if strings.HasPrefix(base, key) && extension == "" {
@@ -56,6 +56,33 @@ func secretByKind(name string, isFolder bool) bool {
 		}
 	}
 	return hasTail(name, ".docker/config.json", ".m2/settings.xml", ".composer/auth.json")
+}
+
+// IsEnvFile reports whether a name is that of a file of environment variables, other than an example.
+func IsEnvFile(name string) bool {
+	base := originalName(strings.ToLower(path.Base(name)))
+	return hasEnvName(base) && !isPublicCopy(path.Ext(base))
+}
+
+func hasEnvName(base string) bool {
+	if extension := path.Ext(base); extension == ".env" || extension == ".envrc" || extension == ".flaskenv" {
+		return true
+	}
+	for _, prefix := range [...]string{".env.", ".env-", ".env_", ".env ", ".envrc.", ".dev.vars"} {
+		if strings.HasPrefix(base, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// originalName strips what editors add to the name of a copy.
+func originalName(base string) string {
+	return strings.Trim(strings.TrimSuffix(strings.TrimSuffix(base, ".bak"), ".swp"), "~#")
+}
+
+func isPublicCopy(extension string) bool {
+	return slices.Contains([]string{".example", ".sample", ".template", ".dist", ".pub"}, extension)
 }
 
 func hasTail(name string, tails ...string) bool {

@@ -20,7 +20,7 @@ const (
 	quickSweep = 8 * time.Millisecond
 	// maxGitWait is the longest that a question waits for the list of changed files.
 	maxGitWait = 100 * time.Millisecond
-	// The pause between background sweeps is at least restFactor times the length of a sweep.
+	// The pause between background sweeps is at least pauseFactor times the length of a sweep.
 	pauseFactor = 30
 )
 
@@ -32,9 +32,10 @@ type Index struct {
 	listing atomic.Pointer[listing]
 	unsaved atomic.Int64 // bytes scanned since the index was last stored
 
-	buffers  bufferScans
-	outlines outlineCache
-	changes  gitChanges
+	buffers   bufferScans
+	outlines  outlineCache
+	changes   gitChanges
+	envFinder envFinder
 
 	mu      sync.Mutex
 	running *backgroundSweep
@@ -75,6 +76,7 @@ func (x *Index) Status() Status {
 
 // Refresh looks for changes in the background, unless it did so a moment ago.
 func (x *Index) Refresh(view *workspace.View) {
+	go x.RecentEnvFiles(x.context(), view)
 	if last := x.listing.Load(); last != nil && time.Since(last.ended) < pauseFactor*last.duration {
 		x.changes.update(x.context(), view)
 		return

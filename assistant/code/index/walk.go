@@ -48,9 +48,6 @@ func WalkReporting(view *workspace.View, top string, exhausted func() bool, skip
 // usersOwn keeps the readable entries of dir, without what tools have put there. The top of a
 // walk is what was asked for, so it is never passed over itself.
 func usersOwn(view *workspace.View, top, dir string, entries []workspace.Entry, skip func(name string, reason error)) []workspace.Entry {
-	marksInstalled := func(e workspace.Entry) bool {
-		return e.Readable() && (e.Name() == "pyvenv.cfg" || e.Name() == "CACHEDIR.TAG")
-	}
 	if dir != top && slices.ContainsFunc(entries, marksInstalled) {
 		skip(dir, errInstalled)
 		return nil
@@ -77,10 +74,17 @@ func Unreadable(entry workspace.Entry) error {
 
 func madeByTools(view *workspace.View, folder workspace.Entry) error {
 	switch name := folder.Name(); {
-	case name == "node_modules" || name == "__pycache__":
+	case isInstalled(name):
 		return errInstalled
 	case name[0] == '.' && name != ".github" && name != ".ci" && !view.Tracked(folder.Path, true):
 		return errHidden
 	}
 	return nil
+}
+
+func isInstalled(folder string) bool { return folder == "node_modules" || folder == "__pycache__" }
+
+// marksInstalled reports whether an entry shows its folder to be a virtual environment or a cache.
+func marksInstalled(e workspace.Entry) bool {
+	return e.Readable() && (e.Name() == "pyvenv.cfg" || e.Name() == "CACHEDIR.TAG")
 }
