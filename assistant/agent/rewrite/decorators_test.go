@@ -81,6 +81,7 @@ func TestADecoratorGoesOnlyIfTheInstructionIsAboutIt(t *testing.T) {
 		"remove the decorators":                 "",
 		"去掉装饰器":                                 "",
 		"":                                      login + cache,
+		"remove the debug print from login":     login + cache,
 		"log each login":                        login + cache,
 		"add type annotations":                  login + cache,
 		"add a retry decorator":                 login + cache,

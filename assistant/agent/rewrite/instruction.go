@@ -20,8 +20,9 @@ type instruction struct {
 var (
 	clauseEnd = pattern(`(?i)[,;!?\n，。；]|\.(?:\s|$)|\b(?:but|then)\b`)
 	keeping   = pattern(`(?i)(?:\b(?:keep|keeping|preserve|preserving|retain|leave alone|(?:do not|don.t|never|without) (?:remov|drop|delet|touch|chang))|保留|不要).*`)
-	removing  = pattern(`(?i)\b(?:remov|drop|delet|strip|disabl|replac|swap|convert|migrat|instead|without|no longer|no more|get rid|take off|stop|don.t|do not)|去掉|删|移除|取消|替换`)
-	adding    = pattern(`(?i)\b(?:add|put|insert)\b|添加|加上`)
+	// This takes in the few words that say what is removed.
+	removing = pattern(`(?i)(?:\b(?:remov|drop|delet|strip|disabl|replac|swap|convert|migrat|instead|without|no longer|no more|get rid|take off|stop|don.t|do not)|去掉|删|移除|取消|替换)\S*(?:\s+\S+){0,3}`)
+	adding   = pattern(`(?i)\b(?:add|put|insert)\b|添加|加上`)
 	// What each language calls them. Elsewhere an annotation is a type, and an attribute is a field.
 	kindNames = map[string]func() *regexp.Regexp{
 		"java": pattern(`(?i)annotation|注解`), "go": pattern(`(?i)directive|pragma|指令`),
@@ -40,12 +41,12 @@ func pattern(expression string) func() *regexp.Regexp {
 func (in instruction) isAbout(name string) bool {
 	return slices.ContainsFunc(clauseEnd().Split(in.text, -1), func(clause string) bool {
 		clause = keeping().ReplaceAllString(clause, "")
-		removes := removing().MatchString(clause)
-		if adding().MatchString(clause) && !removes {
+		removed := removing().FindAllString(clause, -1)
+		if adding().MatchString(clause) && removed == nil {
 			return false
 		}
 		kind := in.namesKind(clause)
-		if spellsOut(clause, name) || (removes || kind) && alludesTo(clause, name) {
+		if spellsOut(clause, name) || kind && alludesTo(clause, name) || alludesTo(strings.Join(removed, " "), name) {
 			return true
 		}
 		return kind && !slices.ContainsFunc(in.decorators, func(other string) bool { return alludesTo(clause, other) })

@@ -214,7 +214,7 @@ func describes(r remark, next statement, lost wordSet) bool {
 var (
 	ownComment    = lazyPattern(` (?://|#|--|/\*) .*`)
 	backReference = lazyPattern(`(?i)\b(?:(?:existing|original|previous|remaining|other|rest of|remainder of)\b.*\b(?:code|logic|implementation|function|method|class|file|body|steps|lines)s?|` +
-		`unchanged|omitted|as before|(?:stays?|remains?) the same)\b|原有|不变|省略|其余`)
+		`unchanged|omitted|no changes?|as (?:before|above)|the rest|(?:stays?|remains?) the same)\b|原有|现有|不变|省略|其余`)
 )
 
 // refersBack reports whether a remark trails off, or speaks of the code that was there. It settles
