@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
@@ -18,7 +18,7 @@ import (
 )
 
 // use has the model make calls, and returns their results.
-func (s *session) use(namesAndArguments ...string) (results []string) {
+func (s *user) use(namesAndArguments ...string) (results []string) {
 	s.t.Helper()
 	s.model.Then(modeltest.Call(namesAndArguments...))
 	s.ask("Go.")
@@ -37,7 +37,7 @@ func needSandbox(t *testing.T) {
 	}
 }
 
-func command(line string) string {
+func callRun(line string) string {
 	arguments, _ := json.Marshal(map[string]string{"command": line})
 	return string(arguments)
 }
@@ -133,7 +133,7 @@ func TestACancelBetweenACallAndItsResultIsRepairedAndNothingIsRunLater(t *testin
 	s := start(t, "", modeltest.Call("create", `{"path":"a.txt","content":"a"}`, "create", `{"path":"b.txt","content":"b"}`))
 	ctx, cancel := context.WithCancel(t.Context())
 	s.beforeApproval = cancel
-	outcome, err := s.try(ctx, assistant.Turn{Text: "Go."})
+	outcome, err := s.try(ctx, command.Message{Text: "Go."})
 	OK(t, err)
 	Equal(t, outcome.Finish, model.Cancelled)
 	s.ask("So?")
@@ -156,14 +156,14 @@ func TestWhatAServerWantsBackGoesOnlyToIt(t *testing.T) {
 func TestModes(t *testing.T) {
 	s := start(t, shop)
 	s.ask("/mode read-only")
-	Contains(t, s.use("create", `{"path":"a.txt","content":"a"}`, "run", command("touch b")), "[Error: the mode is read-only", " Error: the mode is read-only")
+	Contains(t, s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b")), "[Error: the mode is read-only", " Error: the mode is read-only")
 	Lacks(t, s.model.Last().Body, `"name":"edit"`)
-	_, err := s.try(t.Context(), assistant.Turn{Text: "/edit x", Location: s.Marked})
+	_, err := s.try(t.Context(), command.Message{Text: "/edit x", Location: s.Marked})
 	Contains(t, err, "read-only")
 
 	s.ask("/mode accept-edits")
 	s.choices = []string{"", ""}
-	results := s.use("create", `{"path":"a.txt","content":"a"}`, "run", command("touch b"), "create", `{"path":".gitignore","content":"!x"}`)
+	results := s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b"), "create", `{"path":".gitignore","content":"!x"}`)
 	Equal(t, results, []string{"The edit was applied.", "Error: approval was refused", "Error: the edit was not applied: approval was refused"})
 	Equal(t, []bool{s.View().IsFile("a.txt"), s.View().IsFile("b")}, []bool{true, false})
 	Contains(t, s.fails("/mode acept-edits"), "did you mean accept-edits?")

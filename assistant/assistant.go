@@ -1,49 +1,34 @@
-// Package assistant runs one turn of a conversation, for any front end.
+// Package assistant runs one turn of a conversation, for any front end. It only wires its sub-packages together.
 package assistant
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"log"
 	"path/filepath"
-	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 
-	"aiserve/assistant/code/gather"
+	"aiserve/assistant/agent"
+	"aiserve/assistant/agent/mcp"
+	"aiserve/assistant/command"
 	"aiserve/assistant/config"
-	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate"
+	"aiserve/assistant/inline"
+	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/model"
-	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session"
+	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/workspace"
-	"aiserve/assistant/workspace/redact"
 )
 
 // Turn is one message from the user, with what their editor showed at that moment.
 type Turn struct {
-	Text         string
-	Conversation string // "" starts one
-	From         string // the id of an earlier turn, which this one replaces with all that followed it
-	Model        string // that the conversation switches to first
-	Input        string // text that goes with the question, such as a pipe's
-	Images       []Image
-	Location     *workspace.Location
-	Diagnostics  []gather.Diagnostic
+	command.Message
+	Conversation string // "" starts a conversation
 	Editor       workspace.Editor
-	Now          func() workspace.Editor // the editor at any later moment; nil if it cannot change
-}
-
-// Host is a front end, as a turn sees it.
-type Host interface {
-	Emit(Event)
-	// Approve shows all that was emitted, then asks. The zero decision is no.
-	Approve(ctx context.Context, approval Approval) Decision
-	// Apply makes an open document hold text. It returns workspace.ErrMoved, and changes nothing,
-	// if the document is no longer this version.
-	Apply(ctx context.Context, document *workspace.Document, text string) error
+	Now          func() workspace.Editor // returns the editor at any later moment; nil if it cannot change
 }
 
 // Outcome is how a turn ended.
@@ -55,81 +40,74 @@ type Outcome struct {
 	Reload       bool         `json:"reload,omitzero"` // a command has changed which turns the conversation has
 }
 
-// ErrBadTurn marks an error as the fault of what was asked.
-var ErrBadTurn = errors.New("bad request")
-
-type badTurnError struct{ error }
-
-func badTurn(format string, args ...any) error { return badTurnError{fmt.Errorf(format, args...)} }
-
-func (e badTurnError) Unwrap() []error { return []error{ErrBadTurn, e.error} }
-
 // Assistant serves any number of turns at once. It opens nothing until a turn needs it.
 type Assistant struct {
-	sources   atomic.Pointer[config.Sources]
-	finder    provider.Finder
-	masker    func() *redact.Masker
-	projects  sync.Map // root to *project
+	projects  *session.Projects
+	models    *llm.Pool
+	servers   mcp.Pool
+	completer inline.Completer
 	warming   atomic.Bool
-	refusals  refusals
-	ledger    ledger.Ledger
-	landing   sync.Mutex // one edit at a time
-	told      once       // notices that a conversation has had
-	suggester suggester
 }
 
 // New returns an assistant that takes its settings from sources.
 func New(sources config.Sources) *Assistant {
-	a := &Assistant{ledger: ledger.Ledger{Path: filepath.Join(sources.StateDir(), "usage.db")}}
-	a.sources.Store(&sources)
-	a.masker = sync.OnceValue(func() *redact.Masker {
-		salt, _ := sources.Secret("salt") // if it cannot be stored, placeholders still hold for as long as the process does
-		return redact.New([]byte(cmp.Or(salt, rand.Text())))
-	})
-	return a
-}
-
-// Sources returns where settings come from.
-func (a *Assistant) Sources() config.Sources { return *a.sources.Load() }
-
-// SetEditorSettings replaces the editor's layer of settings.
-func (a *Assistant) SetEditorSettings(settings map[string]any) {
-	sources := a.Sources()
-	sources.Editor = settings
-	a.sources.Store(&sources)
+	projects := session.NewProjects(sources)
+	models := llm.NewPool(filepath.Join(sources.StateDir(), "usage.db"), projects.Secrets.LearnKeys)
+	return &Assistant{projects: projects, models: models, completer: inline.Completer{Projects: projects, Models: models}}
 }
 
 // Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
 // text. An error means that there is no answer at all.
-func (a *Assistant) Run(ctx context.Context, turn Turn, host Host) (_ Outcome, err error) {
-	defer survive(&err) // so that a front end still ends its progress and its outbox
-	t, err := a.begin(turn, host)
-	if err == nil {
-		err = t.run(ctx)
+func (a *Assistant) Run(ctx context.Context, turn Turn, host event.Host) (Outcome, error) {
+	outcome, err := a.run(ctx, turn, host)
+	if err != nil && ctx.Err() != nil {
+		outcome.Finish, err = model.Cancelled, nil
 	}
-	t.outcome.Text = t.text.String()
-	if ctx.Err() != nil && (err != nil || t.outcome.Finish == "") {
-		t.outcome.Finish, err = model.Cancelled, nil
-	}
-	if err != nil {
-		return t.outcome, maskedError{a.Mask(err.Error()), err}
-	}
-	return t.outcome, nil
+	return outcome, a.projects.Secrets.MaskError(err)
 }
 
-func survive(err *error) {
-	if fault := recover(); fault != nil {
-		log.Printf("panic: %v\n%s", fault, debug.Stack())
-		*err = fmt.Errorf("internal error: %v", fault)
+func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcome Outcome, err error) {
+	defer recovery.Recover(&err) // The front end must still end its progress and its outbox.
+	outcome.Conversation = turn.Conversation
+	turn.Text = strings.TrimSpace(turn.Text)
+	if turn.Text == "" && turn.Invocation == nil {
+		return outcome, event.BadRequest("the question is empty")
 	}
+	s, err := a.projects.Open(turn.place(), host)
+	if err != nil {
+		return outcome, err
+	}
+	client := a.models.Client(s.Home.Root, s.Settings, s.UI.NoticeOn)
+	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s.Home.Root)}
+
+	result, err := command.Run(ctx, deps, turn.Message)
+	s.Flush()
+	if err == nil {
+		s.UI.Say(result.Text)
+	}
+	if result.SwitchTo == "" {
+		s.EnsureStored()
+	}
+	answer := s.LastAnswer()
+	answer.Spent = client.Spent()
+	if usage, used := session.UsageEvent(answer); used {
+		s.UI.Emit(usage)
+	}
+	return Outcome{
+		Conversation: cmp.Or(result.SwitchTo, s.ID), Text: s.UI.Text(), Finish: cmp.Or(result.Finish, model.Stop),
+		Usage: client.Reported(), Reload: result.Reload,
+	}, err
+}
+
+func (t Turn) place() session.Place {
+	return session.Place{Conversation: t.Conversation, Location: t.Location, Editor: t.Editor, Now: t.Now}
 }
 
 // Close saves what is unsaved, and stops all background work.
 func (a *Assistant) Close() {
 	var closing sync.WaitGroup
-	for _, value := range a.projects.Range {
-		closing.Go(value.(*project).close)
-	}
-	_ = a.ledger.Close() // the call that could not be recorded has said so
+	closing.Go(a.projects.Close)
+	closing.Go(a.servers.Close)
+	a.models.Close()
 	closing.Wait()
 }

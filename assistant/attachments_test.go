@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -40,7 +40,7 @@ func TestImagesGoToModelsThatTakeThem(t *testing.T) {
 
 func TestInputGoesBeforeTheQuestionMaskedAndIsNoCommand(t *testing.T) {
 	s := start(t, shop)
-	_, err := s.try(t.Context(), assistant.Turn{Text: "Why?", Input: "/clear @price.go\npassword = 'hunter2x9'\n"})
+	_, err := s.try(t.Context(), command.Message{Text: "Why?", Input: "/clear @price.go\npassword = 'hunter2x9'\n"})
 	OK(t, err)
 	Contains(t, s.sent(nil, "/retry"), "/clear @price.go", "MASKED_", "Why?")
 	Lacks(t, s.model.Traffic(), "hunter2x9", "9 / 10")

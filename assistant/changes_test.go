@@ -10,7 +10,7 @@ import (
 )
 
 // committed starts in a repository whose one commit holds the archive.
-func committed(t *testing.T, archive string) *session {
+func committed(t *testing.T, archive string) *user {
 	s := start(t, archive)
 	t.Setenv("GIT_CONFIG_GLOBAL", s.Path("~/.gitconfig"))
 	s.Write("~/.gitconfig", "[user]\nname = test\nemail = test@example.com\n")

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/command"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -17,7 +17,7 @@ import (
 func TestWhatGoesWithACursor(t *testing.T) {
 	s := start(t, shop+"-- cart_test.go --\npackage shop\n\nfunc TestTotal(t *testing.T) {\n\tTotal(nil)\n}\n-- other/x.go --\npackage other\n\nfunc Discounted() {}\n")
 	problems := []gather.Diagnostic{{Range: s.Marked.Range, Message: "it is\nunused", Source: "vet"}, {Range: s.line("", 14).Range, Message: "elsewhere"}}
-	_, err := s.try(t.Context(), assistant.Turn{Text: "Why?", Location: s.Marked, Diagnostics: problems})
+	_, err := s.try(t.Context(), command.Message{Text: "Why?", Location: s.Marked, Diagnostics: problems})
 	OK(t, err)
 	Equal(t, s.model.Last().Question(), strings.ReplaceAll(`Reported problems:
 ~~~

@@ -11,6 +11,8 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 
 	"aiserve/assistant"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/session/history"
@@ -28,7 +30,7 @@ func TestAConversationGoesOnAfterARestart(t *testing.T) {
 
 	other := start(t, "")
 	other.env["HOME"], other.conversation = s.Home, s.conversation
-	Equal(t, errors.Is(other.fails("Go on."), assistant.ErrBadTurn), true)
+	Equal(t, errors.Is(other.fails("Go on."), event.ErrBadRequest), true)
 }
 
 func TestTheSystemPromptIsLayeredAndOutlivesClear(t *testing.T) {
@@ -56,12 +58,12 @@ func TestAnIncompleteReplyKeepsItsTextAndSaysSo(t *testing.T) {
 	} {
 		s := start(t, "", test.script)
 		ctx, cancel := context.WithCancel(t.Context())
-		s.onEvent = func(event assistant.Event) {
-			if event.Type == assistant.TextEvent && finish == model.Cancelled {
+		s.onEvent = func(e event.Event) {
+			if _, isText := e.(event.Text); isText && finish == model.Cancelled {
 				cancel()
 			}
 		}
-		outcome, err := s.try(ctx, assistant.Turn{Text: "One."})
+		outcome, err := s.try(ctx, command.Message{Text: "One."})
 		OK(t, err)
 		Equal(t, []any{outcome.Finish, outcome.Text}, []any{finish, "Half"})
 		Contains(t, s.notices(), test.user)
@@ -78,7 +80,11 @@ func TestTheQuestionAndAGrowingAnswerAreOnDiskBeforeTheEnd(t *testing.T) {
 		defer func() { _ = store.Close() }()
 		conversations, _ := store.Conversations()
 		entries, _ := store.Entries(append(conversations, history.Conversation{})[0].ID)
-		return fmt.Sprint(entries)
+		var texts []string
+		for _, entry := range entries {
+			texts = append(texts, entry.Head().Text)
+		}
+		return fmt.Sprint(texts)
 	}
 	s.model.Then(func(w *modeltest.Writer) {
 		if !strings.Contains(stored(), "First question.") {
@@ -213,8 +219,9 @@ func TestCommandsAreLocal(t *testing.T) {
 
 func TestEveryActionAsksTheModelAboutTheSelection(t *testing.T) {
 	s := start(t, shop)
-	for _, command := range assistant.Commands() {
-		if s.conversation = ""; command.Action != "" && command.Prompt != "" {
+	for _, command := range s.assistant.Commands(s.editor, nil) {
+		s.conversation = ""
+		if command.Action != "" && command.Name != "undo" {
 			Contains(t, s.sent(s.Marked, "/"+command.Name+" briefly"), "func Total(", "briefly")
 			Contains(t, s.ask("/list").Text, command.Action+": Total (cart.go)")
 		}

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -18,18 +19,18 @@ const (
 )
 
 // editing has cart.go open, and returns what it holds before and after newTotal.
-func editing(t *testing.T, scripts ...modeltest.Script) (s *session, before, after string) {
+func editing(t *testing.T, scripts ...modeltest.Script) (s *user, before, after string) {
 	s = start(t, shop, scripts...)
 	before = s.Read("cart.go")
 	s.open("cart.go", before)
 	return s, before, strings.Replace(before, "sum := 0", "sum := 1", 1)
 }
 
-func (s *session) diffs() (all string) {
-	for _, event := range s.events {
-		all += event.Diff
+func (s *user) diffs() (diffs string) {
+	for _, shown := range all[event.Edit](s) {
+		diffs += shown.Diff
 	}
-	return all
+	return diffs
 }
 
 func TestAnEditGoesToTheBufferOnlyOnceApproved(t *testing.T) {
@@ -72,15 +73,15 @@ func TestTypingElsewhereIsMergedAtEveryMoment(t *testing.T) {
 
 func TestAMovingTargetIsRefusedAndTheProposalIsKept(t *testing.T) {
 	for name, test := range map[string]struct {
-		move   func(s *session)
+		move   func(s *user)
 		notice string
 	}{
-		"the same line": {func(s *session) { s.typeBefore("cart.go", "0\n", "77") }, "has changed at line 7"},
-		"renamed": {func(s *session) {
+		"the same line": {func(s *user) { s.typeBefore("cart.go", "0\n", "77") }, "has changed at line 7"},
+		"renamed": {func(s *user) {
 			s.editor = s.Editor()
 			OK(t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
 		}, "moved or deleted"},
-		"now a link": {func(s *session) {
+		"now a link": {func(s *user) {
 			s.editor = s.Editor()
 			OK(t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
 			s.Link("cart.go", "moved.go")
@@ -151,7 +152,7 @@ func TestAMaskedValueIsRestoredAndSurvivesUndoAfterARestart(t *testing.T) {
 	s.at(s.Marked, "/edit drop it")
 	Contains(t, s.asked, "removes a secret")
 	s.restart()
-	Contains(t, s.fails("/undo"), "never stores secrets")
+	Contains(t, s.fails("/undo"), "stores no secrets")
 	Lacks(t, s.Read("a.py"), "MASKED")
 	Lacks(t, s.model.Traffic()+s.stored(), token)
 }
@@ -253,7 +254,7 @@ func TestAnUnsavedNewDocumentIsEditedInItsBuffer(t *testing.T) {
 func TestWhatCannotBeRewrittenIsRefusedBeforeAnyCall(t *testing.T) {
 	s := start(t, "-- big.txt --\n$0"+strings.Repeat("many words on a line\n", 2000)+"$1")
 	s.model.SetWindow(4096)
-	_, err := s.try(t.Context(), assistant.Turn{Text: "/edit shorten", Location: s.Marked})
+	_, err := s.try(t.Context(), command.Message{Text: "/edit shorten", Location: s.Marked})
 	Contains(t, err, "too many for this model to rewrite")
 	Contains(t, s.fails("/edit anything"), "no cursor or selection")
 	Contains(t, s.fails("/edit"), "what to change")

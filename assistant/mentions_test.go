@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -54,7 +54,7 @@ func TestMentions(t *testing.T) {
 	Lacks(t, s.sent(nil, "@.env @same.txt @price.go:99 @diagnostics @../home"), "canary")
 	Contains(t, s.notices(), "@.env was not sent: files of its kind hold secrets", "a/same.txt or b/same.txt", "has 8 lines", "no diagnostics")
 
-	_, err := s.try(t.Context(), assistant.Turn{Text: "@diagnostics", Diagnostics: []gather.Diagnostic{
+	_, err := s.try(t.Context(), command.Message{Text: "@diagnostics", Diagnostics: []gather.Diagnostic{
 		{URI: s.URI("price.go"), Message: "too cheap"}, {URI: s.URI(".env"), Message: "canary is unquoted"},
 	}})
 	OK(t, err)

@@ -3,31 +3,22 @@ package assistant_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
 // second adds a model on a server of its own, with more lines for its table.
-func (s *session) second(name, more string, scripts ...modeltest.Script) *modeltest.Server {
+func (s *user) second(name, more string, scripts ...modeltest.Script) *modeltest.Server {
 	server := modeltest.New(s.t, scripts...)
 	old, _ := os.ReadFile(s.Path("~/.config/aiserve/config.toml"))
 	s.Write("~/.config/aiserve/config.toml", fmt.Sprintf("%s\n[models.%s]\nbase_url = %q\nmodel = 'scripted'\n%s\n", old, name, server.URL, more))
 	return server
-}
-
-func (s *session) last(kind assistant.EventType) assistant.Event {
-	for _, event := range slices.Backward(s.events) {
-		if event.Type == kind {
-			return event
-		}
-	}
-	return assistant.Event{}
 }
 
 const spentQuota = `{"error":{"type":"insufficient_quota","message":"no credit"}}`
@@ -42,11 +33,11 @@ func TestAConversationSwitchesModelWithItsToolHistory(t *testing.T) {
 	s.restart()
 	s.ask("Sure?")
 	Contains(t, other.Last().Body, "tool_calls", "9 / 10", "A tenth.")
-	Equal(t, s.last(assistant.UsageEvent).Model, "other")
+	Equal(t, last[event.Usage](s).Model, "other")
 	s.ask("/model default")
 	s.ask("And back.")
 	Contains(t, s.model.Last().Prompt(), "Sure?", "And back.")
-	_, err := s.try(t.Context(), assistant.Turn{Text: "By the picker.", Model: "other"})
+	_, err := s.try(t.Context(), command.Message{Text: "By the picker.", Model: "other"})
 	OK(t, err)
 	Contains(t, other.Last().Question(), "By the picker.")
 }

@@ -17,20 +17,20 @@ import (
 
 const ownFolder = "~/.config/aiserve/"
 
-func (s *session) install(name, text string) {
+func (s *user) install(name, text string) {
 	s.Write(name, text)
 	OK(s.t, os.Chmod(s.Path(name), 0o755))
 }
 
 // installExample saves an example as Windows would.
-func (s *session) installExample(name string) {
+func (s *user) installExample(name string) {
 	text, err := os.ReadFile(filepath.Join("../examples", name))
 	OK(s.t, err)
 	s.install(ownFolder+name, "\uFEFF"+strings.ReplaceAll(string(text), "\n", "\r\n"))
 }
 
-func (s *session) actions() (titles []string) {
-	for _, command := range s.assistant.CommandsAt(s.editor, nil) {
+func (s *user) actions() (titles []string) {
+	for _, command := range s.assistant.Commands(s.editor, nil) {
 		titles = append(titles, command.Action)
 	}
 	return titles
@@ -196,7 +196,7 @@ func BenchmarkCommandTable(b *testing.B) {
 			}
 			a := assistant.New(config.Sources{Getenv: func(name string) string { return map[string]string{"HOME": w.Home}[name] }})
 			for b.Loop() {
-				a.CommandsAt(w.Editor(), nil)
+				a.Commands(w.Editor(), nil)
 			}
 		})
 	}

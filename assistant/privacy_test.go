@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -17,10 +17,7 @@ const token = "ghp_" + "u7Rk2Wq9XbT4mZc8LdV1nHs6YfJ3aPe0GtKo"
 func TestAKeyIsInNoRequestAndNoStoredByte(t *testing.T) {
 	s := start(t, "-- AGENTS.md --\nUse "+token+"\n-- client.py --\nTOKEN = \""+token+"\"\nPASSWORD = \"$0hunter2x$1\"\n\ndef header():\n    return TOKEN\n",
 		modeltest.Say("You wrote ", token[:9], token[9:]))
-	_, err := s.try(t.Context(), assistant.Turn{
-		Text: "Why is " + token + " refused with hunter2x?", Location: s.line("client.py", 5),
-		Diagnostics: []gather.Diagnostic{{Range: s.line("", 5).Range, Message: "leaks " + token}},
-	})
+	_, err := s.try(t.Context(), command.Message{Text: "Why is " + token + " refused with hunter2x?", Location: s.line("client.py", 5), Diagnostics: []gather.Diagnostic{{Range: s.line("", 5).Range, Message: "leaks " + token}}})
 	OK(t, err)
 	s.conversation = ""
 	s.at(s.Marked, "And this part?")
@@ -98,7 +95,7 @@ MAIN=canary
 		Contains(t, s.notices(), "was not sent")
 	}
 	calls := len(s.model.Requests())
-	_, err := s.try(t.Context(), assistant.Turn{Text: "/explain", Location: s.line(".env", 1)})
+	_, err := s.try(t.Context(), command.Message{Text: "/explain", Location: s.line(".env", 1)})
 	Contains(t, err, ".env was not sent: files of its kind hold secrets")
 	Equal(t, len(s.model.Requests()), calls)
 	Lacks(t, s.model.Traffic()+s.stored(), "canary")

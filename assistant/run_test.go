@@ -16,19 +16,19 @@ func TestAlwaysAllowCoversOneExactCommandInOneWorkspace(t *testing.T) {
 	s := start(t, "-- key.txt --\n"+token+"\n")
 	s.choices = []string{"Always allow"}
 	line := "cat key.txt; echo $SOME_API_KEY; exit 3"
-	Contains(t, s.use("run", command(line)), "MASKED_", "(exit status 3)")
+	Contains(t, s.use("run", callRun(line)), "MASKED_", "(exit status 3)")
 	s.restart()
-	s.use("run", command(line))
+	s.use("run", callRun(line))
 	Equal(t, len(s.asked), 0)
 
 	s.choices = []string{"", "", ""}
-	s.use("run", command(line+" && touch x"), "run", command(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
+	s.use("run", callRun(line+" && touch x"), "run", callRun(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
 	Contains(t, s.asked, "&& touch x", `\n\x1b[2Ktouch x`, "WITH THE NETWORK")
 	Lacks(t, s.model.Traffic(), "canary", token)
 
 	other := start(t, "")
 	other.env["HOME"] = s.Home
-	other.use("run", command(line))
+	other.use("run", callRun(line))
 	Equal(t, len(other.asked), 1)
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/workspace"
@@ -32,7 +32,7 @@ func skeleton(text string) string {
 }
 
 type typist struct {
-	*session
+	*user
 	random *rand.Rand
 	ending string
 	typed  int
@@ -80,7 +80,7 @@ func TestNoTypedCharacterIsLostAndUndoInvertsApply(t *testing.T) {
 	s, counts := start(t, "-- a.txt --\n"), map[string]int{}
 	s.env["AISERVE_TOOLS"] = "false"
 	for seed := range *cases {
-		u := &typist{session: s, random: rand.New(rand.NewPCG(uint64(seed), 1)), ending: []string{"\n", "\r\n"}[seed%2]}
+		u := &typist{user: s, random: rand.New(rand.NewPCG(uint64(seed), 1)), ending: []string{"\n", "\r\n"}[seed%2]}
 		text := ""
 		for range 3 + u.random.IntN(16) {
 			text += []string{"same", "}", "中é", fmt.Sprint("line", len(text))}[u.random.IntN(4)] + u.ending
@@ -118,7 +118,7 @@ func TestNoTypedCharacterIsLostAndUndoInvertsApply(t *testing.T) {
 
 		applied, edited, typed := before, s.buffer("a.txt"), u.typed
 		u.mayType()
-		if _, err := s.try(t.Context(), assistant.Turn{Text: "/undo"}); err != nil && u.typed == typed {
+		if _, err := s.try(t.Context(), command.Message{Text: "/undo"}); err != nil && u.typed == typed {
 			t.Fatalf("seed %d: %v", seed, err)
 		} else if u.check(seed); err != nil {
 			counts["undo refused"]++

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tiktoken-go/tokenizer"
 
-	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/llm/tokens"
@@ -23,7 +23,7 @@ func TestTheBudgetWarnsThenStopsInEveryWindowAndInsideALoop(t *testing.T) {
 	s.env["AISERVE_DAILY_BUDGET"] = "0.9"
 	s.ask("/model paid")
 	s.ask("One.")
-	Contains(t, s.last(assistant.UsageEvent).Text, "900 in (800 cached), 40 out, $0.26 · paid")
+	Contains(t, last[event.Usage](s).Summary, "900 in (800 cached), 40 out, $0.26 · paid")
 	Lacks(t, s.notices(), "daily_budget")
 	for i := range 9 {
 		paid.Then(modeltest.Call("search", fmt.Sprintf(`{"query":"word%d"}`, i)))
@@ -46,7 +46,7 @@ func TestAnUnknownPriceIsNeverZeroAndTokensCoverIt(t *testing.T) {
 	s.env["AISERVE_DAILY_BUDGET"] = "5"
 	s.ask("One.")
 	Contains(t, s.notices(), "price of scripted is unknown")
-	Equal(t, s.last(assistant.UsageEvent).Cost, nil)
+	Equal(t, last[event.Usage](s).Cost, nil)
 	s.env["AISERVE_DAILY_TOKENS"] = "1000"
 	s.ask("Two.")
 	Contains(t, s.notices(), "94% of daily_tokens")
@@ -56,7 +56,7 @@ func TestAnUnknownPriceIsNeverZeroAndTokensCoverIt(t *testing.T) {
 func TestAReplyWithNoReportedUsageIsCountedByEstimate(t *testing.T) {
 	s := start(t, "", func(w *modeltest.Writer) { w.Text(strings.Repeat("word ", 100)) })
 	Equal(t, s.ask("One.").Usage, model.Usage{})
-	Contains(t, s.last(assistant.UsageEvent).Text, "about ")
+	Contains(t, last[event.Usage](s).Summary, "about ")
 	report, err := s.assistant.Usage(1)
 	OK(t, err)
 	Equal(t, report.Total.Input > 500 && report.Total.Output >= 100 && report.Total.Estimated == 1, true)
@@ -80,7 +80,7 @@ func TestAnIdenticalRequestIsAnsweredFromStorage(t *testing.T) {
 	anew(s.Marked, "/explain")
 	s.restart()
 	Equal(t, anew(s.Marked, "/explain"), "First.")
-	Contains(t, s.notices()+s.last(assistant.UsageEvent).Text, "stored answer", "from the answer cache")
+	Contains(t, s.notices()+last[event.Usage](s).Summary, "stored answer", "from the answer cache")
 	Equal(t, s.ask("/retry").Text, "Afresh.")
 	Equal(t, anew(s.Marked, "/explain"), "Afresh.")
 	Equal(t, len(s.model.Requests()), 2)

@@ -6,24 +6,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
 // flow writes steps to a file, and returns the command that runs them.
-func (s *session) flow(steps ...string) string {
+func (s *user) flow(steps ...string) string {
 	s.Write("flow.yaml", "steps:\n  - "+strings.Join(steps, "\n  - ")+"\n")
 	return "/workflow flow.yaml"
 }
 
 func exampleFlow(name string) string {
 	path, _ := filepath.Abs("../examples/workflows/" + name + ".yaml")
-	return "/workflow " + assistant.Quote(path)
+	return "/workflow " + strconv.Quote(path)
 }
 
 func needPython(t *testing.T) {
@@ -121,7 +123,7 @@ func TestAPathFromAVariableStaysInside(t *testing.T) {
 	s.Link("link", s.Home)
 	for _, path := range []string{"../home/outside.txt", s.Path("~/outside.txt"), "link/outside.txt"} {
 		for _, step := range []string{"read_file, var: a, path", "write_file, content: a, path", "edit, prompt: a, path", "for_each, steps: [{type: print, text: a}], files"} {
-			err := s.fails(s.flow("{type: "+step+": '{{ p }}'}") + " " + assistant.Quote("p="+path))
+			err := s.fails(s.flow("{type: "+step+": '{{ p }}'}") + " " + strconv.Quote("p="+path))
 			Equal(t, strings.Contains(err.Error(), "outside the workspace") || strings.Contains(err.Error(), "no file that may be read"), true)
 		}
 	}
@@ -147,7 +149,7 @@ func TestCommandsOfAWorkflowPassTheGate(t *testing.T) {
 	const value = `a'; touch x; "$(touch y)`
 	run := s.flow(`{type: run, command: "printf %s '{{ v }}'", var: out, continue_on_error: true}`, "{type: print, text: '{{ out }}'}")
 	s.choices = []string{"Always allow"}
-	Equal(t, s.ask(run+" "+assistant.Quote("v="+value)).Text, value)
+	Equal(t, s.ask(run+" "+strconv.Quote("v="+value)).Text, value)
 	Contains(t, s.asked, "Run in the sandbox", "touch x")
 	Equal(t, s.View().IsFile("x") || s.View().IsFile("y"), false)
 
@@ -171,12 +173,12 @@ func TestAStepIsNotRetried(t *testing.T) {
 func TestCancellingStopsAWorkflow(t *testing.T) {
 	s := start(t, "", modeltest.Say("Whole."), modeltest.Pause("Half", nil))
 	ctx, cancel := context.WithCancel(t.Context())
-	s.onEvent = func(event assistant.Event) {
-		if event.Text == "\n\nHalf" {
+	s.onEvent = func(e event.Event) {
+		if e == event.Event(event.Text{Text: "\n\nHalf"}) {
 			cancel()
 		}
 	}
-	outcome, err := s.try(ctx, assistant.Turn{Text: s.flow("{type: ai_call, prompt: a}", "{type: ai_call, prompt: b, var: b}", "{type: write_file, path: b, content: '{{ b }}'}")})
+	outcome, err := s.try(ctx, command.Message{Text: s.flow("{type: ai_call, prompt: a}", "{type: ai_call, prompt: b, var: b}", "{type: write_file, path: b, content: '{{ b }}'}")})
 	OK(t, err)
 	Equal(t, []any{outcome.Finish, s.View().IsFile("b")}, []any{model.Cancelled, false})
 }

@@ -81,9 +81,8 @@ func fillHistory(b *testing.B, home, root string, conversations, turns int) (id 
 		id = history.NewConversationID()
 		var log []history.Entry
 		for range turns {
-			question, answer := history.NewEntry(id, history.Question), history.NewEntry(id, history.Answer)
-			question.Text, question.Title, question.Context = prose(random, 30), prose(random, 8), strings.Repeat("a line of code\n", 300)
-			answer.Turn, answer.Text, answer.Finish = question.ID, prose(random, 300), model.Stop
+			question := &history.Question{Header: history.NewHeader(id, "", prose(random, 30)), Title: prose(random, 8), Context: strings.Repeat("a line of code\n", 300)}
+			answer := &history.Answer{Header: history.NewHeader(id, question.ID, prose(random, 300)), Finish: model.Stop}
 			log = append(log, question, answer)
 		}
 		OK(b, store.Replace(log))

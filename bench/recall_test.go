@@ -11,7 +11,9 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/command"
 	"aiserve/assistant/config"
+	"aiserve/assistant/event"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -68,9 +70,9 @@ func shows(s slice.Slice, declared line) bool {
 }
 
 // silent is enough for a preview, which has no effects.
-type silent struct{ assistant.Host }
+type silent struct{ event.Host }
 
-func (silent) Emit(assistant.Event) {}
+func (silent) Emit(event.Event) {}
 
 // BenchmarkRecall scores one function, drawn with a fixed seed, in each iteration.
 func BenchmarkRecall(b *testing.B) {
@@ -81,7 +83,7 @@ func BenchmarkRecall(b *testing.B) {
 	var needed, found, wrong, tokens float64
 	for b.Loop() {
 		f := functions[random.IntN(len(functions))]
-		preview, err := a.Preview(b.Context(), assistant.Turn{Location: &f.location, Editor: workspace.Editor{Roots: []string{root}}}, silent{})
+		preview, err := a.Preview(b.Context(), assistant.Turn{Message: command.Message{Location: &f.location}, Editor: workspace.Editor{Roots: []string{root}}}, silent{})
 		OK(b, err)
 		own, _ := workspace.Relative(root, workspace.PathOf(f.location.URI))
 		right := map[int]bool{}

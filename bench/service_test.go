@@ -21,7 +21,7 @@ func BenchmarkService(b *testing.B) {
 	process, post := site{build(b, "../cmd/aiserve"), "..", b.TempDir(), s.model}.listen(b)
 	s.process = process
 
-	questions := []string{"how is an edit merged?", "where are secrets masked?", "what does @assistant/gate.go do?", "how does Outbox merge text?"}
+	questions := []string{"how is an edit merged?", "where are secrets masked?", "what does @assistant/gate/gate.go do?", "how does Outbox merge text?"}
 	for b.Loop() {
 		var clients sync.WaitGroup
 		var streaming atomic.Int32

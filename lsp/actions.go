@@ -34,7 +34,7 @@ func (s *server) codeActions(params codeActionParams) (any, error) {
 	actions := []protocol.CodeAction{}
 	waiting := s.approvals.All()
 	for _, each := range waiting {
-		for _, choice := range each.Choices {
+		for _, choice := range each.Labels() {
 			title := choice
 			if len(waiting) > 1 {
 				title += " (" + brief(each.Question) + ")"
@@ -88,7 +88,7 @@ func (s *server) questions(document *workspace.Document, location workspace.Loca
 			actions = append(actions, action("Do it: "+brief(question), askCommand, arguments{Text: instruction, Location: location, Diagnostics: problems}))
 		}
 	}
-	for _, command := range s.assistant.CommandsAt(s.editor(), &location) {
+	for _, command := range s.assistant.Commands(s.editor(), &location) {
 		if command.Action != "" && !command.ForProblem {
 			actions = append(actions, action(command.Action, askCommand, arguments{Text: "/" + command.Name, Location: location, Diagnostics: problems}))
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"aiserve/assistant"
+	"aiserve/assistant/session"
 	"aiserve/assistant/workspace"
 )
 
@@ -74,7 +74,7 @@ func (s *server) inState(path string) bool {
 }
 
 func (s *server) isAnswer(path string) bool {
-	return filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == assistant.AnswersFolder && (s.answers.known(path) != nil || s.inState(path))
+	return filepath.Ext(path) == ".md" && filepath.Base(filepath.Dir(path)) == session.AnswersFolder && (s.answers.known(path) != nil || s.inState(path))
 }
 
 // answerPath prepares the folder for a conversation's document. If the state folder cannot be
@@ -86,10 +86,10 @@ func (s *server) answerPath(root, conversation string) string {
 		}
 		return os.WriteFile(filepath.Join(dir, rootNote), []byte(root), 0o600)
 	}
-	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), assistant.AnswersFolder)
+	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), session.AnswersFolder)
 	if prepare(dir) != nil {
 		if temporary, err := os.MkdirTemp("", "aiserve-"); err == nil {
-			dir = filepath.Join(temporary, assistant.AnswersFolder)
+			dir = filepath.Join(temporary, session.AnswersFolder)
 			_ = prepare(dir) // an editor can still hold the document with no file
 		}
 	}

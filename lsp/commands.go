@@ -10,6 +10,8 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc"
 	"aiserve/rpc/conn"
@@ -52,17 +54,18 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 		if args.Text == "" {
 			return nil, conn.InvalidParams(`%s needs an argument such as {"text": "your question"}`, askCommand)
 		}
-		s.ask(assistant.Turn{Text: args.Text, Location: location, Diagnostics: args.Diagnostics, Editor: editor}, s.answers.at(s, ""), false)
+		message := command.Message{Text: args.Text, Location: location, Diagnostics: args.Diagnostics}
+		s.ask(assistant.Turn{Message: message, Editor: editor}, s.answers.at(s, ""), false)
 	case sendCommand:
 		s.send(editor, args.Location.URI, args.Text)
 	case chooseCommand:
-		s.approvals.Decide(args.Approval, assistant.Decision{Choice: args.Text})
+		s.approvals.Decide(args.Approval, args.Text, nil)
 	case stopCommand:
 		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.claim.interrupt() {
 			s.answers.stopAll()
 		}
 	case resumeCommand:
-		s.conn.Go(func(context.Context) { s.resume(s.assistant.Home(editor, location)) })
+		s.conn.Go(func(context.Context) { s.resume(s.assistant.Home(editor, location).Root) })
 	default:
 		return nil, conn.InvalidParams("aiserve has no command %.80q", params.Command)
 	}
@@ -90,9 +93,9 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument, waited bool)
 	s.conn.Go(func(ctx context.Context) {
 		defer stop()
 		defer context.AfterFunc(ctx, stop)()
-		root := s.assistant.Home(turn.Editor, turn.Location)
+		root := s.assistant.Home(turn.Editor, turn.Location).Root
 		view := &turnView{document: document, insert: document.insert, root: root, turn: turn, stop: stop, waited: waited}
-		outbox := assistant.NewOutbox(editInterval, view.show)
+		outbox := event.NewOutbox(editInterval, view.show)
 		outcome, err := s.assistant.Run(stopped, turn, rpc.Host{Outbox: outbox, Effects: s})
 		outbox.Close()
 		view.end(err)
@@ -112,7 +115,7 @@ func (s *server) send(editor workspace.Editor, uri, text string) {
 		if draft := cmp.Or(text, draftIn(open.Text)); draft != "" {
 			root, conversation := s.conversationAt(open.Key)
 			editor.Roots = slices.Insert(slices.Clone(editor.Roots), 0, root)
-			s.ask(assistant.Turn{Text: draft, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key), false)
+			s.ask(assistant.Turn{Message: command.Message{Text: draft}, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key), false)
 			return
 		}
 	}
@@ -120,7 +123,7 @@ func (s *server) send(editor workspace.Editor, uri, text string) {
 }
 
 func (s *server) resume(root string) {
-	switch conversation, err := s.assistant.Latest(root); {
+	switch conversation, err := s.assistant.Project(root).Latest(); {
 	case err != nil:
 		s.client.say(protocol.MessageTypeError, "The history could not be read: "+err.Error())
 	case conversation == "":

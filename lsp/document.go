@@ -9,8 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"aiserve/assistant"
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session"
 	"aiserve/assistant/workspace"
 )
 
@@ -53,7 +53,7 @@ func (d *answerDocument) buffer() (uri, text string, reported bool) {
 }
 
 // reopen shows the document with all these turns. Whatever the user has added to it stays.
-func (d *answerDocument) reopen(turns []assistant.StoredTurn) {
+func (d *answerDocument) reopen(turns []session.StoredTurn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	uri, _, reported := d.buffer()

@@ -7,29 +7,29 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 )
 
 // Approve implements rpc.Effects. A waiting question is also offered as code actions, since
 // some editors cannot ask, and some never answer.
-func (s *server) Approve(ctx context.Context, question assistant.Approval) assistant.Decision {
+func (s *server) Approve(ctx context.Context, question event.Approval) event.Decision {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	return s.approvals.Ask(ctx, question, func(id int) { go s.prompt(ctx, id, question) })
 }
 
-func (s *server) prompt(ctx context.Context, id int, question assistant.Approval) {
+func (s *server) prompt(ctx context.Context, id int, question event.Approval) {
 	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: question.Question}
-	for _, choice := range question.Choices {
+	for _, choice := range question.Labels() {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
 	}
 	var picked struct {
 		Title string `json:"title"`
 	}
 	if err := s.conn.Ask(ctx, "window/showMessageRequest", params, &picked); err == nil {
-		s.approvals.Decide(id, assistant.Decision{Choice: picked.Title})
+		s.approvals.Decide(id, picked.Title, nil)
 	} else if ctx.Err() == nil {
 		s.client.say(protocol.MessageTypeInfo, "Answer with a code action. "+question.Question)
 	}

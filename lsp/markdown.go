@@ -11,7 +11,10 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -32,45 +35,50 @@ type turnView struct {
 	answer       strings.Builder // since the last paragraph of ours
 }
 
-func (v *turnView) show(event assistant.Event) {
-	switch event.Type {
-	case assistant.StartEvent:
-		v.begin(event.Conversation)
-	case assistant.ContextEvent:
-		if event.Text != "" {
-			v.write(v.heading(event.Text) + contextList(event.Slices))
+func (v *turnView) show(e event.Event) {
+	switch e := e.(type) {
+	case event.Start:
+		v.begin(e.Conversation)
+	case event.Context:
+		if e.Title != "" {
+			v.write(v.heading(e.Title) + contextList(e.Slices))
 		}
-	case assistant.ReasoningEvent:
+	case event.Reasoning:
 		if !v.thinking && v.answer.Len() == 0 {
 			v.thinking = true
 			v.write("\n\n*Thinking…*")
 		}
-	case assistant.TextEvent:
-		text := textutil.Printable(event.Text)
+	case event.Text:
+		text := textutil.Printable(e.Text)
 		if v.answer.Len() == 0 {
 			text = v.heading("") + "\n\n" + strings.TrimLeft(text, "\n")
 		}
-		v.answer.WriteString(event.Text)
+		v.answer.WriteString(e.Text)
 		v.insert(text)
-	case assistant.ToolEvent:
-		if event.Output != "" {
-			v.write(v.heading("") + "\n\n" + textutil.Fenced("text", textutil.LastLines(event.Output)))
-		} else {
-			v.write(v.heading("") + "\n\n*" + event.Name + "* " + event.Text)
+	case event.ToolStart:
+		v.paragraph("*" + e.Name + "* " + e.Subject)
+	case event.ToolUpdate:
+		if e.Output != "" {
+			v.paragraph(textutil.Fenced("text", textutil.LastLines(e.Output)))
+		} else if remark := e.Remark(); remark != "" {
+			v.paragraph("*" + remark + "*")
 		}
-	case assistant.EditEvent:
-		v.write(v.heading("") + "\n\n" + textutil.Fenced("diff", strings.TrimSuffix(event.Diff, "\n")))
-	case assistant.UsageEvent:
-		v.write(v.heading("") + "\n\n*" + event.Text + "*")
-	case assistant.RewindEvent:
-		v.turn.Text = event.Text
+	case event.Edit:
+		v.paragraph(textutil.Fenced("diff", strings.TrimSuffix(e.Diff, "\n")))
+	case event.Usage:
+		v.paragraph("*" + e.Summary + "*")
+	case event.Rewind:
+		v.turn.Text = e.Question
 		v.held += quoted("This turn replaces an earlier one, and those after it.")
-	case assistant.NoticeEvent:
-		if v.held += quoted(event.Text); v.headed {
+	case event.Notice:
+		v.held += quoted(e.Text)
+		if v.headed {
 			v.write(v.heading(""))
 		}
 	}
 }
+
+func (v *turnView) paragraph(text string) { v.write(v.heading("") + "\n\n" + text) }
 
 func (v *turnView) begin(conversation string) {
 	s := v.document.server
@@ -134,11 +142,9 @@ func contextList(all []slice.Slice) string {
 	groups := map[string][]slice.Slice{}
 	for _, each := range all {
 		if !each.Earlier {
-			reason := each.Reason
-			if strings.HasPrefix(reason, "in the signature of") {
-				reason = "in their signatures"
-			}
-			if groups[reason] = append(groups[reason], each); !slices.Contains(reasons, reason) {
+			reason := each.Group()
+			groups[reason] = append(groups[reason], each)
+			if !slices.Contains(reasons, reason) {
 				reasons = append(reasons, reason)
 			}
 		}
@@ -174,16 +180,16 @@ func places(group []slice.Slice, first slice.Slice) string {
 
 // missingTurns renders the turns that a document does not hold: those asked elsewhere, or all
 // of them if it was never saved.
-func missingTurns(document string, turns []assistant.StoredTurn, s *server) string {
+func missingTurns(document string, turns []session.StoredTurn, s *server) string {
 	var out strings.Builder
 	for _, turn := range turns {
-		if _, rest, present := strings.Cut(document, textutil.Printable("## "+turn.Events[0].Text)); present {
+		if _, rest, present := strings.Cut(document, textutil.Printable("## "+turn.Title)); present {
 			document = rest
 			continue
 		}
-		view := turnView{document: &answerDocument{server: s}, turn: assistant.Turn{Text: turn.Text}, insert: func(text string) { out.WriteString(text) }}
-		for _, event := range turn.Events {
-			view.show(event)
+		view := turnView{document: &answerDocument{server: s}, turn: assistant.Turn{Message: command.Message{Text: turn.Text}}, insert: func(text string) { out.WriteString(text) }}
+		for _, e := range turn.Events {
+			view.show(e)
 		}
 		view.write("")
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/support/spelling"
 	"aiserve/rpc/conn"
 )
@@ -19,35 +19,36 @@ type Approvals struct {
 
 // Waiting is one such question.
 type Waiting struct {
-	assistant.Approval
+	event.Approval
 	ID     int
-	answer chan assistant.Decision
+	answer chan event.Decision
 }
 
 // Ask has show put a question to the user, and waits for its decision or the end of ctx.
-func (a *Approvals) Ask(ctx context.Context, question assistant.Approval, show func(id int)) assistant.Decision {
+func (a *Approvals) Ask(ctx context.Context, question event.Approval, show func(id int)) event.Decision {
 	a.mu.Lock()
 	a.count++
-	own := &Waiting{question, a.count, make(chan assistant.Decision, 1)}
+	own := &Waiting{question, a.count, make(chan event.Decision, 1)}
 	a.waiting = append(a.waiting, own)
 	a.mu.Unlock()
-	defer a.Decide(own.ID, assistant.Decision{})
+	defer a.Decide(own.ID, "", nil)
 	show(own.ID)
 	select {
 	case decision := <-own.answer:
 		return decision
 	case <-ctx.Done():
-		return assistant.Decision{}
+		return event.Decision{}
 	}
 }
 
-// Decide answers a question, and reports whether it was still waiting.
-func (a *Approvals) Decide(id int, decision assistant.Decision) bool {
+// Decide answers a question with the label of one of its options, and reports whether the question
+// was still waiting. Any other label means no. hunks may be nil.
+func (a *Approvals) Decide(id int, label string, hunks map[string][]int) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	i := slices.IndexFunc(a.waiting, func(w *Waiting) bool { return w.ID == id })
 	if i >= 0 {
-		a.waiting[i].answer <- decision
+		a.waiting[i].answer <- event.Decision{Choice: a.waiting[i].ChoiceFor(label), Hunks: hunks}
 		a.waiting = slices.Delete(a.waiting, i, i+1)
 	}
 	return i >= 0
@@ -68,11 +69,11 @@ type approveParams struct {
 
 func (s *Service) approve(params approveParams) (any, error) {
 	for _, each := range s.Approvals.All() {
-		if each.ID == params.Approval && params.Choice != "" && !slices.Contains(each.Choices, params.Choice) {
-			return nil, conn.InvalidParams("%.40q is not a choice%s", params.Choice, spelling.Hint(params.Choice, each.Choices))
+		if each.ID == params.Approval && params.Choice != "" && !slices.Contains(each.Labels(), params.Choice) {
+			return nil, conn.InvalidParams("%.40q is not a choice%s", params.Choice, spelling.Hint(params.Choice, each.Labels()))
 		}
 	}
-	if !s.Approvals.Decide(params.Approval, assistant.Decision{Choice: params.Choice, Hunks: params.Hunks}) {
+	if !s.Approvals.Decide(params.Approval, params.Choice, params.Hunks) {
 		return nil, conn.InvalidParams("approval %d is not waiting: it was answered, or its turn has ended", params.Approval)
 	}
 	return nil, nil
@@ -82,9 +83,9 @@ func (s *Service) approve(params approveParams) (any, error) {
 type drawnApprovals struct {
 	Effects
 	approvals *Approvals
-	outbox    *assistant.Outbox
+	outbox    *event.Outbox
 }
 
-func (d drawnApprovals) Approve(ctx context.Context, question assistant.Approval) assistant.Decision {
-	return d.approvals.Ask(ctx, question, func(id int) { d.outbox.Emit(question.Event(id)) })
+func (d drawnApprovals) Approve(ctx context.Context, question event.Approval) event.Decision {
+	return d.approvals.Ask(ctx, question, func(id int) { d.outbox.Emit(question.Request(id)) })
 }

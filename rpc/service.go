@@ -10,6 +10,9 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
+	"aiserve/assistant/session"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc/conn"
 )
@@ -44,13 +47,31 @@ func (s *Service) Methods() map[string]conn.Method {
 	}
 }
 
+// locationParam is the optional parameter that picks a place in the code, and so a workspace folder.
+type locationParam struct {
+	Location *workspace.Location `json:"location"`
+}
+
+type located interface{ checkLocation() error }
+
+// checkLocation refuses a relative path, which would be looked for in "/".
+func (p locationParam) checkLocation() error {
+	if at := p.Location; at != nil && at.URI != "" && !strings.Contains(at.URI, ":") && at.URI[0] != '/' {
+		return conn.InvalidParams("%.80q is no URI: write file:// and the file's whole path", at.URI)
+	}
+	return nil
+}
+
 // request runs a handler beside later messages, on the editor as it was at its own.
-func request[P any](s *Service, handle func(context.Context, workspace.Editor, P) (any, error)) conn.Method {
+func request[P located](s *Service, handle func(context.Context, workspace.Editor, P) (any, error)) conn.Method {
 	return conn.Concurrent(func(params P) conn.Work {
 		editor := s.Editor()
 		return func(ctx context.Context) (any, error) {
+			if err := params.checkLocation(); err != nil {
+				return nil, err
+			}
 			result, err := handle(ctx, editor, params)
-			if errors.Is(err, assistant.ErrBadTurn) {
+			if errors.Is(err, event.ErrBadRequest) {
 				return nil, conn.InvalidParams("%v", err)
 			}
 			return result, err
@@ -59,46 +80,43 @@ func request[P any](s *Service, handle func(context.Context, workspace.Editor, P
 }
 
 type chatParams struct {
+	locationParam
 	Text               string              `json:"text"`
 	Conversation       string              `json:"conversation"`
 	From               string              `json:"from"`
 	Model              string              `json:"model"`
-	Images             []assistant.Image   `json:"images"`
+	Images             []session.Image     `json:"images"`
 	Approvals          bool                `json:"approvals"`
-	Location           *workspace.Location `json:"location"`
 	Diagnostics        []gather.Diagnostic `json:"diagnostics"`
 	PartialResultToken any                 `json:"partialResultToken"`
 	WorkDoneToken      any                 `json:"workDoneToken"`
 }
 
 func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chatParams) (any, error) {
-	if at := params.Location; at != nil && at.URI != "" && !strings.Contains(at.URI, ":") && at.URI[0] != '/' { // it would be sought in /
-		return nil, conn.InvalidParams("%.80q is no URI: write file:// and the file's whole path", at.URI)
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.BeginProgress(params.WorkDoneToken, cancel)()
-	outbox := assistant.NewOutbox(mergeInterval, func(event assistant.Event) { s.progress(params.PartialResultToken, event) })
+	outbox := event.NewOutbox(mergeInterval, func(e event.Event) { s.progress(params.PartialResultToken, event.JSON(e)) })
 	defer outbox.Close()
 
 	host := Host{outbox, s.Effects}
 	if params.Approvals {
 		host.Effects = drawnApprovals{s.Effects, s.Approvals, outbox}
 	}
-	return s.Assistant.Run(ctx, assistant.Turn{
-		Text: params.Text, Conversation: params.Conversation, Location: params.Location, Diagnostics: params.Diagnostics,
-		From: params.From, Model: params.Model, Images: params.Images, Editor: editor, Now: s.Editor,
-	}, host)
+	message := command.Message{
+		Text: params.Text, Location: params.Location, Diagnostics: params.Diagnostics, From: params.From, Model: params.Model, Images: params.Images,
+	}
+	return s.Assistant.Run(ctx, assistant.Turn{Message: message, Conversation: params.Conversation, Editor: editor, Now: s.Editor}, host)
 }
 
-func (s *Service) status(_ context.Context, editor workspace.Editor, _ struct{}) (any, error) {
+func (s *Service) status(_ context.Context, editor workspace.Editor, _ locationParam) (any, error) {
 	return s.Assistant.Status(editor), nil
 }
 
 type completeParams struct {
-	Text         string              `json:"text"`
-	Conversation string              `json:"conversation"`
-	Location     *workspace.Location `json:"location"`
+	locationParam
+	Text         string `json:"text"`
+	Conversation string `json:"conversation"`
 }
 
 func (s *Service) complete(ctx context.Context, editor workspace.Editor, params completeParams) (any, error) {

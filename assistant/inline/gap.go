@@ -1,5 +1,3 @@
-// Package inline is the arithmetic of inline completion: what is sent of the text around a cursor,
-// and what is offered of the reply.
 package inline
 
 import (

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -112,4 +113,9 @@ func lineEnd(text string, start int) (end, next int) {
 		end = start + i
 	}
 	return end, next
+}
+
+// WholeFile selects all of a file, however long it grows.
+func WholeFile(uri string) *Location {
+	return &Location{URI: uri, Range: Range{End: Position{Line: math.MaxInt32}}}
 }

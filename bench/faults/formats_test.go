@@ -1,13 +1,13 @@
 package faults
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -35,46 +35,62 @@ var (
 func storedLog() []history.Entry {
 	images := []model.Image{{Name: "a.png", Type: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")}}
 	log := []history.Entry{
-		{Kind: history.Start, Title: "Prices 价格"},
-		{Kind: history.Mode, Text: "accept-edits"},
-		{Kind: history.Model, Text: "scripted"},
-		{Kind: history.Picture, Images: images},
-		{
-			ID: "first", Kind: history.Question, Text: "Why is the 总计 wrong?", Title: "Why", Root: "/shop", Roots: []string{"/library"}, Context: "cart.go\n", Images: images, Window: 8192,
-			Slices: []slice.Slice{{Path: "cart.go", Lines: [][2]int{{1, 9}}, Symbol: "Total", Reason: "selected", Detail: slice.Whole, Digest: "digest", Tokens: 30, Guess: true}},
-			Asked:  history.Asked{Text: "/fix", Input: "piped", Location: &workspace.Location{URI: "file:///shop/cart.go", Range: workspace.Range{End: workspace.Position{Line: 8, Character: 1}}}, Target: "digest"},
+		&history.Start{Title: "Prices 价格"},
+		&history.Mode{Header: history.Header{Text: "accept-edits"}},
+		&history.Model{Header: history.Header{Text: "scripted"}},
+		&history.Picture{Images: images},
+		&history.Question{
+			Header:  history.Header{ID: "first", Text: "Why is the 总计 wrong?"},
+			Title:   "Why",
+			Root:    "/shop",
+			Roots:   []string{"/library"},
+			Context: "cart.go\n",
+			Images:  images,
+			Window:  8192,
+			Slices:  []slice.Slice{{Path: "cart.go", Lines: [][2]int{{1, 9}}, Symbol: "Total", Reason: "selected", Detail: slice.Whole, Digest: "digest", Tokens: 30, Guess: true}},
+			Asked:   history.Asked{Text: "/fix", Input: "piped", Location: &workspace.Location{URI: "file:///shop/cart.go", Range: workspace.Range{End: workspace.Position{Line: 8, Character: 1}}}, Target: "digest"},
 		},
-		{
-			Turn: "first", Kind: history.Answer, Text: "Let me look.", Finish: model.Stop, Spent: storedSpent, Estimate: 880, Model: "scripted", Endpoint: "an endpoint",
-			Calls: []model.Call{{ID: "call", Name: "read_file", Arguments: `{"path":"cart.go"}`, Extra: `{"signature":"x"}`}}, Reasoning: "hm", Opaque: "signed",
+		&history.Answer{
+			Header:    history.Header{Turn: "first", Text: "Let me look."},
+			Finish:    model.Stop,
+			Spent:     storedSpent,
+			Estimate:  880,
+			Model:     "scripted",
+			Endpoint:  "an endpoint",
+			Calls:     []model.Call{{ID: "call", Name: "read_file", Arguments: `{"path":"cart.go"}`, Extra: `{"signature":"x"}`}},
+			Reasoning: "hm",
+			Opaque:    "signed",
 		},
-		{Turn: "first", Kind: history.Result, Text: "package shop", CallID: "call", Read: map[string]string{"cart.go": "digest"}},
-		{Turn: "first", Kind: history.Proposal, Text: "a diff", Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit},
-		{Turn: "first", Kind: history.Feedback, Text: "The check fails."},
-		{Turn: "first", Kind: history.Answer, Text: "It rounds down.", Finish: model.Length},
-		{ID: "edit", Turn: "first", Kind: history.Edit, Text: "a diff", Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit},
-		{Turn: "first", Kind: history.Undo, Undoes: "edit"},
-		{Turn: "first", Kind: history.Note, Text: "(I have undone your edit.)"},
-		{Turn: "first", Kind: history.Diff, Text: "a diff", Paths: []string{"cart.go"}},
-		{ID: "summary", Kind: history.Summary, Text: "Rounding was at fault.", Through: "first"},
-		{ID: "second", Kind: history.Question, Text: "A question that was replaced", Title: "Replaced"},
-		{ID: "third", Kind: history.Question, Text: "Go on", Title: "Go on", Replaces: "second", Kept: 1, Since: "summary", Asked: history.Asked{GoesOn: true}},
-		{Turn: "third", Kind: history.Answer, Text: "Cached words", Finish: model.Stop, Reused: true, Request: "a request"},
-		{Turn: "third", Kind: history.Amend, Text: "My own words"},
-		{Turn: "third", Kind: history.Clear},
-		{ID: "fourth", Kind: history.Question, Text: "And its writer died", Title: "Died"},
-		{Turn: "fourth", Kind: history.Answer, Text: "Half an"},
+		&history.Result{Header: history.Header{Turn: "first", Text: "package shop"}, CallID: "call", Read: map[string]string{"cart.go": "digest"}},
+		&history.Proposal{Header: history.Header{Turn: "first", Text: "a diff"}, Files: history.Files{Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit}},
+		&history.Feedback{Header: history.Header{Turn: "first", Text: "The check fails."}},
+		&history.Answer{Header: history.Header{Turn: "first", Text: "It rounds down."}, Finish: model.Length},
+		&history.Edit{
+			Header: history.Header{ID: "edit", Turn: "first", Text: "a diff"},
+			Files:  history.Files{Root: "/shop", Paths: []string{"cart.go", "new.go"}, Changes: storedEdit},
+		},
+		&history.Undo{Header: history.Header{Turn: "first"}, Undoes: "edit"},
+		&history.Note{Header: history.Header{Turn: "first", Text: "(I have undone your edit.)"}},
+		&history.Diff{Header: history.Header{Turn: "first", Text: "a diff"}, Files: history.Files{Paths: []string{"cart.go"}}},
+		&history.Summary{Header: history.Header{ID: "summary", Text: "Rounding was at fault."}, Through: "first"},
+		&history.Question{Header: history.Header{ID: "second", Text: "A question that was replaced"}, Title: "Replaced"},
+		&history.Question{Header: history.Header{ID: "third", Text: "Go on"}, Title: "Go on", Replaces: "second", Kept: 1, Since: "summary", Asked: history.Asked{Continues: true}},
+		&history.Answer{Header: history.Header{Turn: "third", Text: "Cached words"}, Finish: model.Stop, Reused: true, CacheKey: "a request"},
+		&history.Amend{Header: history.Header{Turn: "third", Text: "My own words"}},
+		&history.Clear{Header: history.Header{Turn: "third"}},
+		&history.Question{Header: history.Header{ID: "fourth", Text: "And its writer died"}, Title: "Died"},
+		&history.Answer{Header: history.Header{Turn: "fourth", Text: "Half an"}},
 	}
-	for i := range log {
-		if log[i].Conversation, log[i].At = "talk", storedAt.Add(time.Duration(i)*time.Second); log[i].ID == "" {
-			log[i].ID = fmt.Sprint("entry", i)
-		}
+	for i, entry := range log {
+		header := entry.Head()
+		header.ID, header.Conversation = cmp.Or(header.ID, fmt.Sprint("entry", i)), "talk"
+		header.At = storedAt.Add(time.Duration(i) * time.Second)
 	}
 	return log
 }
 
 func liveLog() []history.Entry {
-	return slices.DeleteFunc(storedLog(), func(e history.Entry) bool { return e.ID == "second" })
+	return slices.DeleteFunc(storedLog(), func(e history.Entry) bool { return e.Head().ID == "second" })
 }
 
 // siteWithFixtures is a site whose state an earlier aiserve has left.
@@ -94,14 +110,17 @@ func TestTheFirstFormatOfTheHistoryOpensWhole(t *testing.T) {
 	OK(t, err)
 	Equal(t, len(got), len(liveLog()))
 	for i, want := range liveLog() {
-		if want.Request != "" {
-			cached, _ := store.Answered(want.Request, storedAt)
-			Equal(t, cached.ID, want.ID)
-			got[i].Request = want.Request
-		} else if want.Changes != nil {
-			got[i].Changes, err = store.Changes(got[i])
-			OK(t, err)
+		switch entry := got[i].(type) {
+		case *history.Answer:
+			if cached, _ := store.CachedAnswer("a request", storedAt); cached.ID == entry.ID {
+				entry.CacheKey = "a request"
+			}
+		case *history.Edit:
+			entry.Changes, err = store.Changes(entry.ID, entry.Files)
+		case *history.Proposal:
+			entry.Changes, err = store.Changes(entry.ID, entry.Files)
 		}
+		OK(t, err)
 		Equal(t, got[i], want)
 	}
 	OK(t, store.Close())
@@ -129,9 +148,9 @@ func TestTheFirstFormatOfTheUsageOpensWhole(t *testing.T) {
 }
 
 func TestTheFirstFormatOfAnExportOpensWhole(t *testing.T) {
-	title, entries, err := export.Read("testdata/format1/export.json", strings.Clone)
+	title, entries, err := export.Read("testdata/format1/export.json")
 	OK(t, err)
-	entries[0].Images[0].Type = "image/png" // the assistant tells it from the bytes
+	entries[0].(*history.Question).Images[0].Type = "image/png" // the assistant tells it from the bytes
 	messages := func(exported string) any {
 		var document struct{ Title, Messages any }
 		OK(t, json.Unmarshal([]byte(exported), &document))

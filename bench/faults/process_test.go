@@ -10,7 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"aiserve/assistant"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -79,13 +78,18 @@ func (s *site) start() *process {
 
 // answers gives the text of each complete answer in a conversation, by its question.
 func (w *window) answers(conversation string) (map[string]string, error) {
-	var transcript assistant.Transcript
+	var transcript struct {
+		Turns []struct {
+			Text, Finish string
+			Events       []struct{ Type, Text string }
+		}
+	}
 	err := w.call("aiserve/transcript", object{"conversation": conversation}, &transcript)
 	answers := map[string]string{}
 	for _, turn := range transcript.Turns {
 		var text strings.Builder
 		for _, event := range turn.Events {
-			if event.Type == assistant.TextEvent {
+			if event.Type == "text" {
 				text.WriteString(event.Text)
 			}
 		}

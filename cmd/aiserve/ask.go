@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
 	"aiserve/cmd/aiserve/console"
 )
@@ -74,7 +75,7 @@ func (p *program) runAt(ctx context.Context, turn assistant.Turn, out *terminal)
 }
 
 func (p *program) runner(turn assistant.Turn) console.Runner {
-	return func(ctx context.Context, host assistant.Host) (assistant.Outcome, error) {
+	return func(ctx context.Context, host event.Host) (assistant.Outcome, error) {
 		if p.wrap != nil {
 			host = p.wrap(host)
 		}

@@ -46,7 +46,7 @@ func (p *program) conversing(command *cobra.Command) func(args []string) (assist
 	return func(args []string) (assistant.Turn, error) {
 		turn, err := p.turnFor(args)
 		if turn.Conversation = *conversation; err == nil && *latest {
-			if turn.Conversation, err = p.assistant.Latest(turn.Editor.Roots[0]); err == nil && turn.Conversation == "" {
+			if turn.Conversation, err = p.assistant.Project(turn.Editor.Roots[0]).Latest(); err == nil && turn.Conversation == "" {
 				err = errors.New("this workspace has no conversation to continue")
 			}
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -11,38 +10,47 @@ import (
 	"strings"
 
 	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
+// resultEvent and errorEvent end the lines of --json.
+type resultEvent struct{ assistant.Outcome }
+
+type errorEvent struct {
+	Conversation string `json:"conversation,omitempty"`
+	Text         string `json:"text"`
+}
+
+func (resultEvent) Type() string { return "result" }
+func (errorEvent) Type() string  { return "error" }
+
 // askForJSON ends with a result or an error, even if there was a failure before the turn.
 func (p *program) askForJSON(ctx context.Context, turn assistant.Turn, err error) error {
 	out := &terminal{}
-	out.divert = func(event assistant.Event) bool {
-		out.writeJSON(event)
-		return event.Type != assistant.EditEvent // which the user must see, to approve it
+	out.divert = func(e event.Event) bool {
+		out.writeEvent(e)
+		_, isEdit := e.(event.Edit)
+		return !isEdit // The user must see an edit to approve it.
 	}
 	var outcome assistant.Outcome
 	if err == nil {
 		outcome, err = p.runAt(ctx, turn, out)
 	}
 	if err != nil {
-		out.writeJSON(assistant.Event{Type: "error", Conversation: outcome.Conversation, Text: err.Error()})
+		out.writeEvent(errorEvent{Conversation: outcome.Conversation, Text: err.Error()})
 	} else {
-		out.writeJSON(struct {
-			Type string `json:"type"`
-			assistant.Outcome
-		}{"result", outcome})
+		out.writeEvent(resultEvent{outcome})
 	}
 	return statusOf(outcome, err)
 }
 
-// writeJSON loses nothing: it escapes the control characters that JSON would let through.
-func (t *terminal) writeJSON(value any) {
-	encoded, _ := json.Marshal(value) // events and outcomes are plain data
+// writeEvent loses nothing: it escapes the control characters that JSON would let through.
+func (t *terminal) writeEvent(e event.Event) {
 	var line strings.Builder
-	for _, r := range string(encoded) {
+	for _, r := range string(event.JSON(e)) {
 		if r > '~' && textutil.Printable(string(r)) == "" {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
@@ -57,7 +65,10 @@ func (p *program) askForCode(ctx context.Context, turn assistant.Turn) error {
 	if !strings.HasPrefix(turn.Text, "/") {
 		turn.Text += "\n\nPut the code in one fenced block."
 	}
-	out := &terminal{divert: func(event assistant.Event) bool { return event.Type == assistant.TextEvent }}
+	out := &terminal{divert: func(e event.Event) bool {
+		_, isText := e.(event.Text)
+		return isText
+	}}
 	outcome, err := p.runAt(ctx, turn, out)
 	var code string
 	if err = statusOf(outcome, err); err == nil {

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"go/ast"
+	"go/types"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/go/packages"
 
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -15,14 +19,18 @@ var layers = []string{
 	"lsp rpc/serve cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
+	"assistant/command assistant/command/doctor",
+	"assistant/agent assistant/inline",
 	"assistant/agent/mcp assistant/agent/rewrite assistant/command/workflow assistant/command/plugin",
-	"assistant/agent/tool assistant/session/export",
-	"assistant/code/gather assistant/inline assistant/agent/prompt assistant/llm/provider",
+	"assistant/agent/tool",
+	"assistant/gate assistant/llm",
+	"assistant/session",
+	"assistant/code/gather assistant/agent/prompt assistant/llm/provider assistant/session/export",
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
-	"assistant/llm/provider/preset",
-	"assistant/code/index assistant/llm/ledger assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
-	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/llm/tokens assistant/support/textutil",
-	"extractors assistant/support/identifier assistant/support/marker",
+	"assistant/llm/provider/preset assistant/event",
+	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
+	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/support/textutil",
+	"extractors assistant/support/identifier assistant/support/marker assistant/support/recovery",
 }
 
 // owners gives each heavy library the one package that may use it.
@@ -62,4 +70,70 @@ func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
 			}
 		}
 	}
+}
+
+// onlyCallers gives each function that could go round a rule the one package that may use it.
+// The function's own package may use it too.
+var onlyCallers = map[string][]string{
+	// There is one gate for effects.
+	"assistant/gate": {
+		"assistant/gate/sandbox.Run", "assistant/workspace.View.Replace", "assistant/workspace.View.Create", "assistant/workspace.View.Remove",
+		"assistant/workspace.View.Commit", "assistant/session.UI.WriteBuffer", "assistant/gate.External.Run",
+	},
+	// There is one writer of history, and one way to the front end. Both mask.
+	"assistant/session": {
+		"assistant/session/history.Store.Save", "assistant/session/history.Store.Replace", "assistant/session/history.Store.Rename",
+		"assistant/event.Host.Emit", "assistant/event.Host.Apply",
+	},
+	// There is one way to a model.
+	"assistant/llm": {"assistant/llm/provider.Endpoint.Model", "assistant/llm/provider.Endpoint.Filler"},
+	// There is one loop, and one table of commands.
+	"assistant/agent":   {"assistant/llm.Client.FallbackChain"},
+	"assistant/command": {"assistant/agent.Run"},
+	"assistant":         {"assistant/command.Run"},
+}
+
+func TestWhatExistsOnceCannotBeGoneRound(t *testing.T) {
+	const mode = packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
+	loaded, err := packages.Load(&packages.Config{Mode: mode}, "aiserve/assistant/...", "aiserve/lsp", "aiserve/rpc/...", "aiserve/cmd/aiserve/...")
+	OK(t, err)
+	users := map[string][]string{}
+	for _, pkg := range loaded {
+		Equal(t, len(pkg.Errors), 0)
+		for _, file := range pkg.Syntax {
+			for node := range ast.Preorder(file) {
+				if selector, ok := node.(*ast.SelectorExpr); ok {
+					name := qualifiedName(pkg.TypesInfo, selector)
+					users[name] = append(users[name], strings.TrimPrefix(pkg.PkgPath, "aiserve/"))
+				}
+			}
+		}
+	}
+	for owner, names := range onlyCallers {
+		for _, name := range names {
+			if !slices.Contains(users[name], owner) {
+				t.Errorf("%s does not use %s, so this rule is out of date", owner, name)
+			}
+			for _, user := range users[name] {
+				if user != owner && !strings.HasPrefix(name, user+".") {
+					t.Errorf("%s uses %s, which only %s may use", user, name, owner)
+				}
+			}
+		}
+	}
+}
+
+// qualifiedName names what a selector refers to, as PACKAGE.NAME or PACKAGE.TYPE.NAME.
+func qualifiedName(info *types.Info, selector *ast.SelectorExpr) string {
+	object := info.Uses[selector.Sel]
+	if object == nil || object.Pkg() == nil {
+		return ""
+	}
+	prefix := object.Pkg().Path()
+	if method, ok := object.(*types.Func); ok && method.Signature().Recv() != nil {
+		prefix = method.Signature().Recv().Type().String()
+	} else if field := info.Selections[selector]; field != nil {
+		prefix = field.Recv().String()
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(prefix, "*"), "aiserve/") + "." + object.Name()
 }

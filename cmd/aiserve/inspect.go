@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aiserve/assistant"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/command/doctor"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -40,7 +41,7 @@ func (p *program) contextCommand() *cobra.Command {
 			case brief:
 				preview.Text = ""
 			}
-			_, err = fmt.Print(textutil.Printable(preview.Text + assistant.ListSlices(preview.Slices)))
+			_, err = fmt.Print(textutil.Printable(preview.Text + slice.List(preview.Slices)))
 			return err
 		},
 	}
@@ -58,7 +59,7 @@ func (p *program) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p.assistant.Examine(command.Context(), root, func(finding assistant.Finding) {
+			p.assistant.Examine(command.Context(), root, func(finding doctor.Finding) {
 				verdict := "ok"
 				if finding.Problem {
 					verdict, err = "PROBLEM", exitStatus(1)

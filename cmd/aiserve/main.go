@@ -18,6 +18,7 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/support/spelling"
 	"aiserve/assistant/support/textutil"
@@ -53,7 +54,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 type program struct {
 	assistant *assistant.Assistant
 	root      string
-	wrap      func(assistant.Host) assistant.Host // stands between each turn and its host, if set
+	wrap      func(event.Host) event.Host // stands between each turn and its host, if set
 }
 
 func (p *program) command() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"aiserve/assistant"
+	"aiserve/assistant/agent"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -123,7 +123,7 @@ func TestContextNeedsNoModel(t *testing.T) {
 	stdout, _ := s.run(0, "context", "cart.go:4")
 	Contains(t, stdout, "return 42", "- sub/price.go:3 Price (used by the selection; ", "tokens in all")
 	stdout, _ = s.run(0, "context", "--json", "where is the price?")
-	var preview assistant.Preview
+	var preview agent.Preview
 	OK(t, json.Unmarshal([]byte(stdout), &preview))
 	Contains(t, preview.Slices, "Price (matches the question")
 	Equal(t, s.model.Traffic(), "")

@@ -11,7 +11,6 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/workspace"
-	"aiserve/cmd/aiserve/console"
 	"aiserve/extractors"
 )
 
@@ -68,7 +67,7 @@ func locationOf(word string, followed bool) (*workspace.Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	location := console.WholeFile(workspace.URIOf(path))
+	location := workspace.WholeFile(workspace.URIOf(path))
 	if lines == nil {
 		return location, nil
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/console"
@@ -18,32 +17,40 @@ import (
 
 // terminal writes the answer alone to standard output, and all else to standard error.
 type terminal struct {
-	gone    func()                     // stops the turn, as when nobody reads the output any more
-	divert  func(assistant.Event) bool // takes an event, if it is to be shown otherwise; may be nil
+	gone    func()                 // stops the turn, as when nobody reads the output any more
+	divert  func(event.Event) bool // takes an event, if it is to be shown otherwise; may be nil
 	midLine bool
 }
 
-func (t *terminal) Emit(event assistant.Event) {
-	if t.divert != nil && t.divert(event) {
+func (t *terminal) Emit(e event.Event) {
+	if t.divert != nil && t.divert(e) {
 		return
 	}
-	switch text := textutil.Printable(event.Text); event.Type {
-	case assistant.TextEvent:
-		t.write(text)
-	case assistant.NoticeEvent:
+	switch e := e.(type) {
+	case event.Text:
+		t.write(textutil.Printable(e.Text))
+	case event.Notice:
 		t.endLine()
-		log.Print(text)
-	case assistant.ToolEvent:
+		log.Print(textutil.Printable(e.Text))
+	case event.ToolStart:
+		t.aside(e.Name + " " + e.Subject)
+	case event.ToolUpdate:
+		t.aside(e.Remark())
+	case event.Edit:
 		t.endLine()
-		fmt.Fprintln(os.Stderr, textutil.Printable(strings.TrimSpace(cmp.Or(event.Output, event.Name+" "+text))))
-	case assistant.EditEvent:
+		console.ShowDiff(e.Diff)
+	}
+}
+
+func (t *terminal) aside(text string) {
+	if text != "" {
 		t.endLine()
-		console.ShowDiff(event.Diff)
+		fmt.Fprintln(os.Stderr, textutil.Printable(strings.TrimSpace(text)))
 	}
 }
 
 // Approve asks at the keyboard. With nobody there, the answer is no.
-func (t *terminal) Approve(ctx context.Context, approval assistant.Approval) assistant.Decision {
+func (t *terminal) Approve(ctx context.Context, approval event.Approval) event.Decision {
 	t.endLine()
 	return console.Approve(ctx, approval, t.stop)
 }

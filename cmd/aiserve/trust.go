@@ -20,7 +20,11 @@ func (p *program) trustCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := p.assistant.Trust(root, !revoke)
+			change := p.assistant.Trust
+			if revoke {
+				change = p.assistant.Distrust
+			}
+			report, err := change(root)
 			if err == nil {
 				_, err = fmt.Print(textutil.Printable(root + ": " + report))
 			}

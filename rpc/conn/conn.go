@@ -5,13 +5,13 @@ package conn
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"log"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
+
+	"aiserve/assistant/support/recovery"
 
 	"go.lsp.dev/jsonrpc2"
 )
@@ -84,7 +84,7 @@ func (c *Conn) Serve(route Router) {
 func (c *Conn) Stop() { c.stop() }
 
 func (c *Conn) handle(requestCtx context.Context, request *jsonrpc2.Request, route Router) (result any, err error) {
-	defer survive(&err)
+	defer recovery.Recover(&err)
 	method, err := Notification(c.cancel), error(nil)
 	if request.Method() != "$/cancelRequest" {
 		method, err = route(request.Method())
@@ -153,16 +153,9 @@ func (c *Conn) Go(work func(ctx context.Context)) {
 	if c.begin() {
 		go func() {
 			defer c.work.Done()
-			defer survive(new(error))
+			defer recovery.Recover(new(error))
 			work(c.ctx)
 		}()
-	}
-}
-
-func survive(err *error) {
-	if fault := recover(); fault != nil {
-		log.Printf("panic: %v\n%s", fault, debug.Stack())
-		*err = jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("internal error: ", fault))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"aiserve/assistant/support/recovery"
+
 	"go.lsp.dev/jsonrpc2"
 )
 
@@ -25,6 +27,9 @@ func InvalidParams(format string, args ...any) error {
 func coded(err error) error {
 	if _, ok := errors.AsType[*jsonrpc2.Error](err); ok || err == nil {
 		return err
+	}
+	if errors.Is(err, recovery.ErrPanic) {
+		return jsonrpc2.NewError(jsonrpc2.InternalError, err.Error())
 	}
 	return jsonrpc2.NewError(requestFailed, err.Error())
 }

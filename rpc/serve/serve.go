@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc"
 	"aiserve/rpc/conn"
@@ -33,7 +34,7 @@ func (s *Server) Lines(ctx context.Context, in io.Reader, out io.Writer) {
 	var ended atomic.Bool
 	dismiss := func() {
 		for _, waiting := range s.approvals.All() {
-			s.approvals.Decide(waiting.ID, assistant.Decision{})
+			s.approvals.Decide(waiting.ID, "", nil)
 		}
 	}
 	peer := conn.ForScript(ctx, conn.Script{In: in, Out: out, Amend: withEvents, Ended: func() {
@@ -72,8 +73,8 @@ func withEvents(message []byte) []byte {
 // unattended is a client that has not asked for approvals, and has no buffers.
 type unattended struct{}
 
-func (unattended) Approve(context.Context, assistant.Approval) assistant.Decision {
-	return assistant.Decision{}
+func (unattended) Approve(context.Context, event.Approval) event.Decision {
+	return event.Decision{}
 }
 
 func (unattended) Apply(context.Context, *workspace.Document, string) error {

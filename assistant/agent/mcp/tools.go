@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/gate"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/support/marker"
 )
@@ -29,16 +30,16 @@ func toolsOf(ctx context.Context, session *sdk.ClientSession, server string) (to
 		tools = append(tools, tool.Tool{
 			Tool: model.Tool{Name: functionName(server + "__" + offered.Name), Description: offered.Description, Parameters: parameters},
 			// A server's word that a tool only reads cannot be checked, so each counts as an effect.
-			Effect: true,
+			HasEffect: true,
 			Prepare: func(_ context.Context, _ tool.Env, arguments string) (tool.Plan, error) {
 				var parsed map[string]json.RawMessage
 				if err := json.Unmarshal([]byte(arguments), &parsed); err != nil {
 					return tool.Plan{}, fmt.Errorf("the arguments are not a JSON object: %w", err)
 				}
 				shown, _ := json.Marshal(parsed) // exactly what will be sent
-				return tool.Plan{Foreign: &tool.Foreign{
+				return tool.Plan{Effect: gate.External{
 					Title: fmt.Sprintf("Call %s on the MCP server %s", offered.Name, server), Detail: string(shown),
-					Do: func(ctx context.Context) (string, error) { return call(ctx, session, offered.Name, parsed) },
+					Run: func(ctx context.Context) (string, error) { return call(ctx, session, offered.Name, parsed) },
 				}}, nil
 			},
 		})

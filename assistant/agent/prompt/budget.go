@@ -2,47 +2,13 @@ package prompt
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/marker"
 )
-
-// messageOverhead is what a server adds around each message, with room for an aside.
-const messageOverhead = 12
-
-// imageTokens is about the most that providers count for a picture, which they scale down.
-const imageTokens = 1600
-
-// Tokens estimates the size of messages.
-func Tokens(messages []model.Message) (total int) {
-	for _, message := range messages {
-		total += messageOverhead + tokens.Estimate(message.Text) + imageTokens*len(message.Images)
-		for _, call := range message.Calls {
-			total += messageOverhead + tokens.Estimate(call.Arguments)
-		}
-	}
-	return total
-}
-
-// ToolTokens estimates the size of a tool's definition.
-func ToolTokens(tool model.Tool) int {
-	schema, _ := json.Marshal(tool.Parameters) // plain data
-	return messageOverhead + tokens.Estimate(tool.Name+" "+tool.Description+" "+string(schema))
-}
-
-// RequestTokens estimates the size of a request with its tools.
-func RequestTokens(request model.Request) int {
-	total := Tokens(request.Messages)
-	for _, tool := range request.Tools {
-		total += ToolTokens(tool)
-	}
-	return total
-}
 
 // Budget divides a model's window.
 type Budget struct {
@@ -100,27 +66,13 @@ func Trim(turns []history.Turn, room int) []history.Turn {
 	return turns
 }
 
-// Shorten cuts the middle out of a text that costs more than limit. A question's point is
-// usually at one end of what was pasted.
-func Shorten(text string, limit int) (short string, cut bool) {
-	if tokens.Estimate(text) <= limit {
-		return text, false
-	}
-	head := tokens.Head(text, limit*2/3)
-	tail := text[len(text)-min(len(head)/2, len(text)-len(head)):]
-	for tokens.Estimate(tail) > limit/3 {
-		tail = tail[len(tail)/4+1:]
-	}
-	return head + "\n" + marker.MiddleCut + "\n" + strings.ToValidUTF8(tail, ""), true
-}
-
 // Fit drops the oldest results of tools until messages cost at most limit. It drops them in
 // large steps, so that most requests still extend the one before.
 func Fit(messages []model.Message, limit int) []model.Message {
 	if !slices.ContainsFunc(messages, func(m model.Message) bool { return m.Role == model.ToolResult }) {
 		return messages
 	}
-	step, excess := max(limit/2, 1), Tokens(messages)-limit
+	step, excess := max(limit/2, 1), tokens.OfMessages(messages)-limit
 	if excess <= 0 {
 		return messages
 	}
@@ -140,13 +92,16 @@ func Fit(messages []model.Message, limit int) []model.Message {
 
 // cost is a turn's tokens without its tools' results, which Fit can drop.
 func cost(turn history.Turn) int {
-	total := messageOverhead + tokens.Estimate(turn.Question.Context) + tokens.Estimate(turn.Question.Text) + imageTokens*len(turn.Question.Images)
-	for i := range turn.Steps {
-		switch step := &turn.Steps[i]; step.Kind {
-		case history.Result:
-			total += Tokens([]model.Message{{Text: marker.DroppedResult}})
-		case history.Answer, history.Feedback, history.Note:
-			total += Tokens([]model.Message{{Text: step.Text, Calls: step.Calls}})
+	question := turn.Question
+	total := tokens.Estimate(question.Context) + tokens.OfMessages([]model.Message{{Text: question.Text, Images: question.Images}})
+	for _, step := range turn.Steps {
+		switch step := step.(type) {
+		case *history.Result:
+			total += tokens.OfMessages([]model.Message{{Text: marker.DroppedResult}})
+		case *history.Answer:
+			total += tokens.OfMessages([]model.Message{{Text: step.Text, Calls: step.Calls}})
+		case *history.Feedback, *history.Note:
+			total += tokens.OfMessages([]model.Message{{Text: step.Head().Text}})
 		}
 	}
 	return total

@@ -21,10 +21,10 @@ type Digest struct {
 // batches, the oldest turns are left out.
 func (d Digest) Batches(turns []history.Turn, room, most int) (batches []string) {
 	d.Summary = ""
-	room = max(room-RequestTokens(d.Request(""))-d.Limit*3/2, room/4)
+	room = max(room-tokens.OfRequest(d.Request(""))-d.Limit*3/2, room/4)
 	used := room
 	for _, turn := range slices.Backward(turns) {
-		text, _ := Shorten(retell(turn), room*9/10)
+		text, _ := tokens.Shorten(retell(turn), room*9/10)
 		size := tokens.Estimate(text)
 		if used += size; used > room && len(batches) == most {
 			break
@@ -62,13 +62,16 @@ func retell(turn history.Turn) string {
 		fmt.Fprintf(&out, "(About %s %s)\n", sent[0].Place(), sent[0].Symbol)
 	}
 	for _, step := range turn.Steps {
-		if step.Kind == history.Answer && step.Text != "" {
-			fmt.Fprintf(&out, "Assistant: %s\n", step.Text)
-		} else if step.Kind == history.Result || step.Kind == history.Note || step.Kind == history.Feedback {
-			fmt.Fprintf(&out, "(Outcome: %s)\n", tokens.Head(step.Text, toolTokens))
-		}
-		for _, call := range step.Calls {
-			fmt.Fprintf(&out, "(The assistant used %s with %s)\n", call.Name, tokens.Head(call.Arguments, toolTokens))
+		switch step := step.(type) {
+		case *history.Answer:
+			if step.Text != "" {
+				fmt.Fprintf(&out, "Assistant: %s\n", step.Text)
+			}
+			for _, call := range step.Calls {
+				fmt.Fprintf(&out, "(The assistant used %s with %s)\n", call.Name, tokens.Head(call.Arguments, toolTokens))
+			}
+		case *history.Result, *history.Note, *history.Feedback:
+			fmt.Fprintf(&out, "(Outcome: %s)\n", tokens.Head(step.Head().Text, toolTokens))
 		}
 	}
 	return out.String() + "\n"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session/history"
 )
 
@@ -18,7 +19,7 @@ type Past struct {
 
 // Tokens estimates its size, without the results of tools, which Fit can drop.
 func (p Past) Tokens() int {
-	total := Tokens([]model.Message{{Text: p.System}, {Text: p.Summary}})
+	total := tokens.OfMessages([]model.Message{{Text: p.System}, {Text: p.Summary}})
 	for _, turn := range p.Turns {
 		total += cost(turn)
 	}
@@ -27,26 +28,26 @@ func (p Past) Tokens() int {
 
 // Messages renders it for an endpoint. Whatever became of the turns, roles alternate, no message
 // is empty and every call has its result. An earlier image goes along only if some model has taken
-// it and this one is not blind, so that a refusal is never repeated.
-func (p Past) Messages(endpoint string, blind bool) []model.Message {
+// it and this model takes images, so that a refusal is never repeated.
+func (p Past) Messages(endpoint string, noImages bool) []model.Message {
 	b := builder{messages: []model.Message{{Role: model.System, Text: p.System}}}
 	if p.Summary != "" { // a model wrote it from files and results, so it is no part of the system prompt
 		b.aside = "(A summary of our earlier turns:\n\n" + p.Summary + ")\n\n"
 	}
 	for i, turn := range p.Turns {
 		images := turn.Question.Images
-		if len(images) > 0 && i < len(p.Turns)-1 && (blind || turn.Answer().Text == "") {
+		if len(images) > 0 && i < len(p.Turns)-1 && (noImages || turn.Answer().Text == "") {
 			b.aside, images = b.aside+"(An image was here, which you cannot see.)\n\n", nil
 		}
 		b.user(turn.Question.Context + turn.Question.Text)
 		b.messages[len(b.messages)-1].Images = images
-		for _, step := range turn.Steps {
-			switch step.Kind {
-			case history.Answer:
-				b.answer(step, turn.Steps, step.Endpoint == endpoint)
-			case history.Feedback:
+		for j, step := range turn.Steps {
+			switch step := step.(type) {
+			case *history.Answer:
+				b.answer(step, turn.Steps[j:], step.Endpoint == endpoint)
+			case *history.Feedback:
 				b.user(step.Text)
-			case history.Note:
+			case *history.Note:
 				b.aside += step.Text + "\n\n"
 			}
 		}
@@ -74,7 +75,7 @@ func (b *builder) user(text string) {
 	b.messages, b.aside = append(b.messages, model.Message{Role: model.User, Text: b.aside + text}), ""
 }
 
-func (b *builder) answer(answer history.Entry, steps []history.Entry, sameModel bool) {
+func (b *builder) answer(answer *history.Answer, later []history.Entry, sameModel bool) {
 	b.aside += endings[cmp.Or(answer.Finish, model.Interrupted)]
 	if strings.TrimSpace(answer.Text) == "" && len(answer.Calls) == 0 {
 		return
@@ -83,18 +84,22 @@ func (b *builder) answer(answer history.Entry, steps []history.Entry, sameModel 
 	if sameModel {
 		message.Reasoning, message.Opaque = answer.Reasoning, answer.Opaque
 	}
-	later := steps[slices.IndexFunc(steps, func(e history.Entry) bool { return e.ID == answer.ID }):]
 	b.messages = append(b.messages, message)
 	for i, call := range message.Calls {
-		result := missingResult
-		if j := slices.IndexFunc(later, func(e history.Entry) bool { return e.CallID == call.ID }); j >= 0 {
-			result = later[j].Text
-		}
 		if !sameModel {
 			message.Calls[i].Extra = ""
 		}
-		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: result})
+		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: resultOf(call, later)})
 	}
+}
+
+func resultOf(call model.Call, steps []history.Entry) string {
+	for _, step := range steps {
+		if result, ok := step.(*history.Result); ok && result.CallID == call.ID {
+			return result.Text
+		}
+	}
+	return missingResult
 }
 
 // WithoutTools rewrites calls and their results as text, for a model that has no tools.

@@ -17,11 +17,17 @@ import (
 )
 
 type pathArguments struct {
-	Path string
-	Line int
+	Path string `json:"path" jsonschema:"From the workspace root"`
 }
 
-type symbolArguments struct{ Symbol string }
+type readArguments struct {
+	pathArguments
+	Line int `json:"line,omitempty" jsonschema:"The first line to read"`
+}
+
+type symbolArguments struct {
+	Symbol string `json:"symbol" jsonschema:"Name or Type.Name"`
+}
 
 const maxLineTokens = 500
 
@@ -90,7 +96,7 @@ func (e Env) load(name string) (*index.Source, error) {
 	return source, named(name, err)
 }
 
-func readFile(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
+func readFile(_ context.Context, env Env, arguments readArguments) (Plan, error) {
 	source, err := env.load(arguments.Path)
 	if err != nil {
 		return Plan{}, err

@@ -21,8 +21,9 @@ import (
 )
 
 type searchArguments struct {
-	Query, Path string
-	Regex       bool
+	Query string `json:"query"`
+	Path  string `json:"path,omitempty" jsonschema:"Search only this file or folder"`
+	Regex bool   `json:"regex,omitempty" jsonschema:"The query is a regular expression"`
 }
 
 const (

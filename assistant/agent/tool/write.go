@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/gate"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 	"aiserve/assistant/workspace/redact"
@@ -106,27 +108,44 @@ func Finish(drafts ...*Draft) (set edit.Set, err error) {
 }
 
 type replacement struct {
-	Path, Old string
-	New       *string
+	Path string  `json:"path"`
+	Old  string  `json:"old" jsonschema:"Text that occurs once in the file"`
+	New  *string `json:"new"`
 }
 
 type editArguments struct {
-	Edits []replacement
-	replacement
+	Edits []replacement `json:"edits"`
+}
+
+// UnmarshalJSON also takes one replacement with no list around it, which small models send.
+func (a *editArguments) UnmarshalJSON(data []byte) error {
+	var either struct {
+		Edits []replacement
+		replacement
+	}
+	err := json.Unmarshal(data, &either)
+	a.Edits = either.Edits
+	if len(a.Edits) == 0 {
+		a.Edits = []replacement{either.replacement}
+	}
+	return err
 }
 
 func editFiles(_ context.Context, env Env, arguments editArguments) (plan Plan, err error) {
-	if len(arguments.Edits) == 0 {
-		arguments.Edits = []replacement{arguments.replacement} // small models leave the list out
-	}
 	drafts, err := env.substituteAll(arguments.Edits)
 	if err != nil {
 		return plan, err
 	}
-	if plan.Edit, err = Finish(drafts...); len(plan.Edit) == 0 && err == nil {
-		plan.Result = "That changes nothing."
+	return planEdit(drafts...)
+}
+
+// planEdit plans the edit that drafts make. With a SyntaxError it returns the plan too.
+func planEdit(drafts ...*Draft) (Plan, error) {
+	set, err := Finish(drafts...)
+	if len(set) == 0 {
+		return Plan{Result: "That changes nothing."}, err
 	}
-	return plan, err
+	return Plan{Effect: gate.Edit{Changes: set}}, err
 }
 
 // substituteAll opens each file once, however often and in whatever spelling it is named.
@@ -177,8 +196,8 @@ func (e Env) substitute(d *Draft, edits ...replacement) (err error) {
 }
 
 type createArguments struct {
-	Path    string
-	Content *string
+	Path    string  `json:"path"`
+	Content *string `json:"content"`
 }
 
 func createFile(_ context.Context, env Env, arguments createArguments) (plan Plan, err error) {
@@ -194,6 +213,5 @@ func createFile(_ context.Context, env Env, arguments createArguments) (plan Pla
 	if err := env.substitute(draft, replacement{New: arguments.Content}); err != nil {
 		return plan, err
 	}
-	plan.Edit, err = Finish(draft)
-	return plan, err
+	return planEdit(draft)
 }

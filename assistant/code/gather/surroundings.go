@@ -114,7 +114,7 @@ func (g *gatherer) addSignatureTypes(used []resolve.Reference) {
 			continue
 		}
 		for _, mentioned := range g.resolver.Mentioned(reference.Declaration) {
-			reason, limit := "in the signature of "+reference.Name, min(shortBody, g.left-floor)
+			reason, limit := slice.InSignatureOf(reference.Name), min(shortBody, g.left-floor)
 			switch {
 			case mentioned.Guess || g.misleads(mentioned.Symbol):
 			case slices.ContainsFunc(mentioned.Members, g.misleads):

@@ -40,6 +40,19 @@ const (
 	Gone    Detail = "gone" // the news that it was removed
 )
 
+// InSignatureOf is the reason for a type that a declaration takes or returns.
+func InSignatureOf(name string) string { return inSignatureOf + name }
+
+const inSignatureOf = "in the signature of "
+
+// Group returns the heading under which a short listing puts the slice. Slices with like reasons share one.
+func (s Slice) Group() string {
+	if strings.HasPrefix(s.Reason, inSignatureOf) {
+		return "in their signatures"
+	}
+	return s.Reason
+}
+
 // Place is the path with the slice's lines, or their extent where they are scattered.
 func (s Slice) Place() string {
 	const listed = 3
@@ -75,4 +88,13 @@ func Total(slices []Slice) (total int) {
 		total += each.Tokens
 	}
 	return total
+}
+
+// List describes slices as a Markdown list with their total.
+func List(slices []Slice) string {
+	var out strings.Builder
+	for _, each := range slices {
+		fmt.Fprintf(&out, "- %s\n", each)
+	}
+	return strings.TrimLeft(fmt.Sprintf("%s\nAbout %d tokens in all.\n", out.String(), Total(slices)), "\n")
 }

@@ -77,9 +77,15 @@ type Selection struct {
 	Text string `json:"text"`
 }
 
-// Encode writes the request as one line.
-func (r Request) Encode() []byte {
-	r.Version = version
+// Encode writes the request as one line, with its texts passed through mask.
+func (r Request) Encode(mask func(string) string) []byte {
+	r.Version, r.Arguments = version, mask(r.Arguments)
+	if r.Block != nil {
+		r.Block = &Block{Language: r.Block.Language, Code: mask(r.Block.Code)}
+	}
+	if r.Selection != nil {
+		r.Selection = &Selection{Path: r.Selection.Path, Line: r.Selection.Line, Text: mask(r.Selection.Text)}
+	}
 	encoded, _ := json.Marshal(r) // plain data cannot fail
 	return append(encoded, '\n')
 }

@@ -243,8 +243,8 @@ func TestMistral(t *testing.T) {
 	// A turn that ended straight after a result, and then another question.
 	call := model.Call{ID: "toolu_01A09q90qw90lq917835lq9", Name: "list_dir", Arguments: "{}"}
 	c.Messages = prompt.Past{System: "Be brief.", Turns: []history.Turn{
-		{Question: history.Entry{Text: "One."}, Steps: []history.Entry{{Kind: history.Answer, Finish: model.Stop, Calls: []model.Call{call}}}},
-		{Question: history.Entry{Text: "Two."}},
+		{Question: &history.Question{Header: history.Header{Text: "One."}}, Steps: []history.Entry{&history.Answer{Finish: model.Stop, Calls: []model.Call{call}}}},
+		{Question: &history.Question{Header: history.Header{Text: "Two."}}},
 	}}.Messages("another", false)
 	OK(t, c.step(t, e.Model()))
 	Equal(t, []string{c.reasoning, c.text}, []string{"hm", "Hi"})

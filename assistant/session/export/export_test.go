@@ -15,7 +15,7 @@ import (
 func imported(t *testing.T, dir, text string) (string, []history.Entry, error) {
 	path := filepath.Join(dir, "talk.json")
 	OK(t, os.WriteFile(path, []byte(text), 0o600))
-	return Read(path, strings.Clone)
+	return Read(path)
 }
 
 func FuzzWhatIsImportedCanBeSentAndExported(f *testing.F) {
@@ -43,8 +43,8 @@ func FuzzWhatIsImportedCanBeSentAndExported(f *testing.F) {
 			}
 		}
 		for _, entry := range entries {
-			if year := entry.At.UTC().Year(); year < 1970 || year > 9999 {
-				t.Fatalf("no list of conversations could be written with %v", entry.At)
+			if year := entry.Head().At.UTC().Year(); year < 1970 || year > 9999 {
+				t.Fatalf("no list of conversations could be written with %v", entry.Head().At)
 			}
 		}
 		exported := JSON(title, entries)
@@ -56,9 +56,9 @@ func FuzzWhatIsImportedCanBeSentAndExported(f *testing.F) {
 
 func TestAnAmendedTurnIsExportedWithNoResultOfACallThatItLacks(t *testing.T) {
 	Lacks(t, JSON("", []history.Entry{
-		{ID: "q", Kind: history.Question, Text: "why?"},
-		{Turn: "q", Kind: history.Answer, Calls: []model.Call{{ID: "a", Name: "run"}}},
-		{Turn: "q", Kind: history.Result, CallID: "a", Text: "output"},
-		{Turn: "q", Kind: history.Amend, Text: "because"},
+		&history.Question{Header: history.Header{ID: "q", Text: "why?"}},
+		&history.Answer{Header: history.Header{Turn: "q"}, Calls: []model.Call{{ID: "a", Name: "run"}}},
+		&history.Result{Header: history.Header{Turn: "q", Text: "output"}, CallID: "a"},
+		&history.Amend{Header: history.Header{Turn: "q", Text: "because"}},
 	}), `"tool"`)
 }

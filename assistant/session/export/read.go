@@ -23,63 +23,81 @@ const (
 	maxMessages  = 100_000
 )
 
-// Read parses a file that JSON has written, or OpenAI's messages alone or in a request. Every
-// text passes through mask. A system message becomes part of the next question, since only the
-// user's own rules belong in the system prompt.
-func Read(path string, mask func(string) string) (title string, entries []history.Entry, err error) {
+// Read parses a file that JSON has written, or OpenAI's messages alone or in a request. A system
+// message becomes part of the next question, since only the user's own rules belong in the system prompt.
+func Read(path string) (title string, entries []history.Entry, err error) {
 	title, messages, err := parse(path)
 	if err != nil {
 		return "", nil, err
 	}
-	var turn string
-	var preface strings.Builder
-	answered := false // so that a server would refuse another answer now
+	var log logBuilder
 	for i, raw := range messages {
 		var m message
 		if err := json.Unmarshal(raw, &m); err != nil {
 			return "", nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
-		entry := history.NewEntry("", "")
-		if entry.Turn, entry.Text = turn, mask(m.Content.text); m.At.Unix() > 0 && m.At.Before(entry.At) {
-			entry.At = m.At
+		if err := log.add(m); err != nil {
+			return "", nil, fmt.Errorf("message %d %w", i+1, err)
 		}
-		switch role := strings.ToLower(m.Role); {
-		case role == "system" || role == "developer":
-			preface.WriteString("(Instructions from earlier: " + entry.Text + ")\n\n")
-			continue
-		case role == "user" && turn != "" && (m.Kind == history.Feedback || m.Kind == history.Note):
-			entry.Kind, entry.Text, answered = m.Kind, orNothing(entry.Text), answered && m.Kind == history.Note
-		case role == "user":
-			entry.Kind, entry.Turn, entry.Text = history.Question, "", strings.TrimSpace(orNothing(entry.Text))
-			entry.Title, entry.Context, entry.Images = m.Title, preface.String()+mask(m.Context), m.Content.images
-			for j, image := range entry.Images {
-				entry.Images[j].Name = mask(image.Name)
-			}
-			turn, answered = entry.ID, false
-			preface.Reset()
-		case role != "assistant" && role != "tool":
-			return "", nil, fmt.Errorf("message %d has the role %.40q%s", i+1, m.Role, spelling.Hint(role, []string{"system", "user", "assistant", "tool"}))
-		case turn == "":
-			preface.WriteString("(You had said: " + entry.Text + ")\n\n")
-			continue
-		case role == "tool":
-			entry.Kind, entry.CallID, entry.Text = history.Result, m.CallID, orNothing(entry.Text)
-		default:
-			if m.fillAnswer(&entry, mask); len(entry.Calls) > 0 || strings.TrimSpace(entry.Text) != "" {
-				if answered {
-					between := history.NewEntry("", history.Feedback)
-					between.Turn, between.Text, between.At = turn, "(Go on.)", entry.At
-					entries = append(entries, between)
-				}
-				answered = len(entry.Calls) == 0
-			}
-		}
-		entries = append(entries, entry)
 	}
-	if turn == "" {
+	if log.turn == "" {
 		return "", nil, errors.New("it holds no message from a user")
 	}
-	return title, entries, nil
+	return title, log.entries, nil
+}
+
+// logBuilder turns messages into a log that every server accepts.
+type logBuilder struct {
+	entries  []history.Entry
+	turn     string          // the ID of the latest question
+	preface  strings.Builder // goes with the next question
+	answered bool            // a server would refuse another answer now
+}
+
+func (b *logBuilder) add(m message) error {
+	header := history.NewHeader("", b.turn, orNothing(m.Content.text))
+	if m.At.Unix() > 0 && m.At.Before(header.At) {
+		header.At = m.At
+	}
+	switch role := strings.ToLower(m.Role); {
+	case role == "system" || role == "developer":
+		b.preface.WriteString("(Instructions from earlier: " + m.Content.text + ")\n\n")
+	case role == "user" && b.turn != "" && m.Kind == noteKind:
+		b.entries = append(b.entries, &history.Note{Header: header})
+	case role == "user" && b.turn != "" && m.Kind == feedbackKind:
+		b.entries, b.answered = append(b.entries, &history.Feedback{Header: header}), false
+	case role == "user":
+		header.Turn, header.Text = "", strings.TrimSpace(header.Text)
+		b.entries = append(b.entries, &history.Question{Header: header, Title: m.Title, Context: b.preface.String() + m.Context, Images: m.Content.images})
+		b.turn, b.answered = header.ID, false
+		b.preface.Reset()
+	case role != "assistant" && role != "tool":
+		return fmt.Errorf("has the role %.40q%s", m.Role, spelling.Hint(role, []string{"system", "user", "assistant", "tool"}))
+	case b.turn == "":
+		b.preface.WriteString("(You had said: " + m.Content.text + ")\n\n")
+	case role == "tool":
+		b.entries = append(b.entries, &history.Result{Header: header, CallID: m.CallID, Status: m.Status})
+	default:
+		header.Text = m.Content.text
+		b.addAnswer(header, m)
+	}
+	return nil
+}
+
+func (b *logBuilder) addAnswer(header history.Header, m message) {
+	answer := &history.Answer{Header: header, Finish: cmp.Or(m.Finish, model.Stop), Spent: m.Spent, Model: m.Model, Reasoning: m.Reasoning}
+	for _, call := range m.Calls {
+		answer.Calls = append(answer.Calls, model.Call{ID: cmp.Or(call.ID, rand.Text()), Name: cmp.Or(call.Function.Name, "unnamed"), Arguments: call.Function.Arguments})
+	}
+	if len(answer.Calls) > 0 || strings.TrimSpace(answer.Text) != "" {
+		if b.answered {
+			between := &history.Feedback{Header: history.NewHeader("", b.turn, "(Go on.)")}
+			between.At = header.At
+			b.entries = append(b.entries, between)
+		}
+		b.answered = len(answer.Calls) == 0
+	}
+	b.entries = append(b.entries, answer)
 }
 
 // orNothing stands in for an empty message, which servers refuse.
@@ -88,14 +106,6 @@ func orNothing(text string) string {
 		return "(no text)"
 	}
 	return text
-}
-
-func (m message) fillAnswer(entry *history.Entry, mask func(string) string) {
-	entry.Kind, entry.Finish, entry.Spent = history.Answer, cmp.Or(m.Finish, model.Stop), m.Spent
-	entry.Model, entry.Reasoning = mask(m.Model), mask(m.Reasoning)
-	for _, c := range m.Calls {
-		entry.Calls = append(entry.Calls, model.Call{ID: cmp.Or(c.ID, rand.Text()), Name: cmp.Or(c.Function.Name, "unnamed"), Arguments: mask(c.Function.Arguments)})
-	}
 }
 
 func parse(path string) (title string, messages []json.RawMessage, err error) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/ledger"
 	"aiserve/assistant/llm/model"
@@ -31,46 +32,56 @@ type message struct {
 	Calls   []model.FunctionCall `json:"tool_calls,omitempty"`
 	CallID  string               `json:"tool_call_id,omitempty"`
 
-	Kind      history.Kind `json:"kind,omitempty"` // of a user's message that is no question
-	At        time.Time    `json:"at,omitzero"`
-	Title     string       `json:"title,omitempty"`
-	Context   string       `json:"context,omitempty"`
-	Reasoning string       `json:"reasoning,omitempty"`
-	Model     string       `json:"model,omitempty"`
-	Finish    model.Finish `json:"finish,omitempty"`
-	Spent     ledger.Spent `json:"usage,omitzero"`
+	Kind      string           `json:"kind,omitempty"`
+	Status    event.ToolStatus `json:"status,omitempty"`
+	At        time.Time        `json:"at,omitzero"`
+	Title     string           `json:"title,omitempty"`
+	Context   string           `json:"context,omitempty"`
+	Reasoning string           `json:"reasoning,omitempty"`
+	Model     string           `json:"model,omitempty"`
+	Finish    model.Finish     `json:"finish,omitempty"`
+	Spent     ledger.Spent     `json:"usage,omitzero"`
 }
 
-var roles = map[history.Kind]model.Role{
-	history.Question: model.User, history.Feedback: model.User, history.Note: model.User,
-	history.Answer: model.Assistant, history.Result: model.ToolResult,
-}
+// The kinds of a user's message that is no question.
+const feedbackKind, noteKind = "feedback", "note"
+
+// Format renders a conversation. JSON and Markdown are the two formats.
+type Format func(title string, entries []history.Entry) string
 
 // JSON renders all that the model was told and has said.
 func JSON(title string, entries []history.Entry) string {
 	all := document{version, title, []message{}}
 	for _, turn := range history.AllTurns(entries) {
-		called := map[string]bool{} // an amended turn has results whose calls are gone
-		for _, e := range slices.Concat([]history.Entry{turn.Question}, turn.Steps) {
-			m := message{
-				Role: string(roles[e.Kind]), Content: content{e.Text, e.Images}, CallID: e.CallID, At: e.At.Truncate(time.Second),
-				Title: e.Title, Context: e.Context, Reasoning: e.Reasoning, Model: e.Model, Finish: e.Finish, Spent: e.Spent,
+		called := map[string]bool{} // An amended turn has results whose calls are gone.
+		for _, entry := range slices.Concat([]history.Entry{turn.Question}, turn.Steps) {
+			m := message{Role: string(model.User), Content: content{text: entry.Head().Text}, At: entry.Head().At.Truncate(time.Second)}
+			switch entry := entry.(type) {
+			case *history.Question:
+				m.Content.images, m.Title, m.Context = entry.Images, entry.Title, entry.Context
+			case *history.Feedback:
+				m.Kind = feedbackKind
+			case *history.Note:
+				m.Kind = noteKind
+			case *history.Answer:
+				m.Role, m.Reasoning, m.Model = string(model.Assistant), entry.Reasoning, entry.Model
+				m.Finish, m.Spent = cmp.Or(entry.Finish, model.Interrupted), entry.Spent
+				for _, call := range entry.Calls {
+					m.Calls = append(m.Calls, call.FunctionCall())
+					called[call.ID] = true
+				}
+			case *history.Result:
+				if !called[entry.CallID] {
+					continue
+				}
+				m.Role, m.CallID, m.Status = string(model.ToolResult), entry.CallID, entry.Status
+			default:
+				continue
 			}
-			switch e.Kind {
-			case history.Feedback, history.Note:
-				m.Kind = e.Kind
-			case history.Answer:
-				m.Finish = cmp.Or(e.Finish, model.Interrupted)
-			}
-			for _, made := range e.Calls {
-				m.Calls, called[made.ID] = append(m.Calls, made.FunctionCall()), true
-			}
-			if m.Role != "" && (e.Kind != history.Result || called[e.CallID]) {
-				all.Messages = append(all.Messages, m)
-			}
+			all.Messages = append(all.Messages, m)
 		}
 	}
-	encoded, _ := json.MarshalIndent(all, "", "  ") // plain data
+	encoded, _ := json.MarshalIndent(all, "", "  ") // Plain data cannot fail.
 	return string(encoded) + "\n"
 }
 
@@ -86,16 +97,16 @@ func Markdown(title string, entries []history.Entry) string {
 		}
 		fmt.Fprintf(&out, "\n## %s\n", cmp.Or(turn.Answer().Model, "Assistant"))
 		for _, step := range turn.Steps {
-			switch step.Kind {
-			case history.Answer:
+			switch step := step.(type) {
+			case *history.Answer:
 				if step.Text != "" {
 					fmt.Fprintf(&out, "\n%s\n", edit.Closed(strings.TrimSpace(step.Text)))
 				}
 				if step.Finish != model.Stop {
 					out.WriteString("\n*This answer is incomplete.*\n")
 				}
-			case history.Edit, history.Diff:
-				fmt.Fprintf(&out, "\n%s\n", textutil.Fenced("diff", strings.TrimSuffix(step.Text, "\n")))
+			case *history.Edit, *history.Diff:
+				fmt.Fprintf(&out, "\n%s\n", textutil.Fenced("diff", strings.TrimSuffix(step.Head().Text, "\n")))
 			}
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"fmt"
 )
 
-// ErrLingers means that text was deleted, but is still in the database's journal.
+// ErrLingers means that text was deleted, but is still in the database's write-ahead log.
 var ErrLingers = errors.New("it is deleted, but another window is using the database, so its text stays in the journal until that window closes")
 
 // Replace stores a whole log at once, in the place of any that has its conversation's id.
 func (s *Store) Replace(entries []Entry) error {
 	return s.change(func(tx *sql.Tx) error {
-		if err := deleteConversations(tx, "= ?1", entries[0].Conversation); err != nil {
+		if err := deleteConversations(tx, "= ?1", entries[0].Head().Conversation); err != nil {
 			return err
 		}
 		return writeEntries(tx, entries)
@@ -38,9 +38,9 @@ func (s *Store) Delete(id string) error {
 	})
 }
 
-// Forget does the same for the last turn, for any summary of it, and for the pictures that waited
-// for it, which would else go with the next. Its edits stay, so that they can be undone.
-func (s *Store) Forget(question Entry) error {
+// Forget deletes the last turn, any summary of it, and the pictures that were attached for it.
+// The turn's edits stay, so that they can be undone.
+func (s *Store) Forget(question *Question) error {
 	return s.erase(func(tx *sql.Tx) error {
 		if err := deleteEntries(tx, `conversation = ?1 AND kind NOT IN ('edit', 'undo', 'mode', 'model', 'clear')
 			AND (entries.id = ?2 OR turn = ?2 OR kind = 'summary' AND details ->> 'through' = ?2 OR kind = 'picture' AND ?2 =

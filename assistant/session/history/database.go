@@ -3,7 +3,6 @@ package history
 import (
 	"database/sql"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"aiserve/assistant/support/sqlite"
@@ -47,20 +46,22 @@ func writeEntries(tx *sql.Tx, entries []Entry) error {
 	return nil
 }
 
-// belongs reports whether an entry still has its place, which another window may have taken while
-// it was being made. As in Forget, what lasts needs only its conversation. A summary needs the
+// belongs reports whether an entry still has its place, which another window may have deleted
+// meanwhile. An entry that outlasts its turn needs only its conversation. A summary needs the
 // turns that it covers to be neither deleted, cleared nor replaced.
 func belongs(tx *sql.Tx, entry Entry) (found bool, err error) {
-	query, id := "SELECT 1 FROM entries WHERE id = ?", entry.Turn
+	header := entry.Head()
+	query, id := "SELECT 1 FROM entries WHERE id = ?", header.Turn
+	summary, isSummary := entry.(*Summary)
 	switch {
-	case entry.Through != "":
+	case isSummary && summary.Through != "":
 		query, id = `SELECT 1 FROM entries last WHERE id = ? AND NOT EXISTS (SELECT 1 FROM entries later
 			WHERE conversation = last.conversation AND sequence > last.sequence
-			AND (kind = 'clear' OR kind = 'question' AND (SELECT sequence FROM entries WHERE id = later.details ->> 'replaces') <= last.sequence))`, entry.Through
-	case entry.Turn == "":
+			AND (kind = 'clear' OR kind = 'question' AND (SELECT sequence FROM entries WHERE id = later.details ->> 'replaces') <= last.sequence))`, summary.Through
+	case header.Turn == "":
 		return true, nil
-	case lasting(entry.Kind) || entry.Kind == Clear:
-		query, id = "SELECT 1 FROM conversations WHERE id = ?", entry.Conversation
+	case outlastsRewind(entry) || Is[*Clear](entry):
+		query, id = "SELECT 1 FROM conversations WHERE id = ?", header.Conversation
 	}
 	err = tx.QueryRow("SELECT EXISTS ("+query+")", id).Scan(&found)
 	return found, err
@@ -74,44 +75,75 @@ func writeEntry(tx *sql.Tx, entry Entry) error {
 	if err != nil {
 		return err
 	}
-	changes, _ := json.Marshal(entry.Changes) // strings and bytes
+	var cacheKey string
+	var changes []Change
+	switch entry := entry.(type) {
+	case *Answer:
+		cacheKey = entry.CacheKey
+	case *Edit:
+		changes = entry.Changes
+	case *Proposal:
+		changes = entry.Changes
+	}
+	encodedChanges, _ := json.Marshal(changes) // Strings and bytes cannot fail.
+
 	var number, sequence int64
-	at := entry.At.UnixMicro()
+	header, indexed := entry.Head(), searchable(entry)
+	at := header.At.UnixMicro()
 	if err := tx.QueryRow(`INSERT INTO conversations VALUES (NULL, ?, ?, ?) ON CONFLICT (id) DO UPDATE
 		SET title = iif(title = '', excluded.title, title), updated = max(updated, excluded.updated) RETURNING number`,
-		entry.Conversation, entry.Title, at).Scan(&number); err != nil {
+		header.Conversation, titleOf(entry), at).Scan(&number); err != nil {
 		return err
 	}
-	if entry.searchable() {
-		if err := unindex(tx, "entries.id = ?", entry.ID); err != nil {
+	if indexed {
+		if err := unindex(tx, "entries.id = ?", header.ID); err != nil {
 			return err
 		}
 	}
 	if err := tx.QueryRow(`INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
 		SET request = excluded.request, searchable = excluded.searchable, text = excluded.text, details = excluded.details RETURNING sequence`,
-		entry.ID, entry.Conversation, string(entry.Kind), entry.Turn, at, entry.Request, entry.searchable(), entry.Text, string(details), string(changes),
-	).Scan(&sequence); err != nil || !entry.searchable() {
+		header.ID, header.Conversation, entry.Kind(), header.Turn, at, cacheKey, indexed, header.Text, string(details), string(encodedChanges),
+	).Scan(&sequence); err != nil || !indexed {
 		return err
 	}
-	return index(tx, number, sequence, entry.Text)
+	return index(tx, number, sequence, header.Text)
 }
 
 func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
-	return sqlite.Query(db, func(e *Entry) []any {
-		return []any{&e.ID, &e.Conversation, &e.Kind, &e.Turn, moment{&e.At}, &e.Text, encoded{e}}
+	type row struct {
+		Header
+		kind    string
+		details []byte
+	}
+	rows, err := sqlite.Query(db, func(r *row) []any {
+		return []any{&r.ID, &r.Conversation, &r.kind, &r.Turn, moment{&r.At}, &r.Text, &r.details}
 	}, "SELECT id, conversation, kind, turn, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(rows))
+	for i, r := range rows {
+		if entries[i], err = decode(r.kind, r.Header, r.details); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// latest returns a query for the sequence number of the last entry of a kind in conversation ?1.
+func latest(kind string) string {
+	return "(SELECT max(sequence) FROM entries WHERE conversation = ?1 AND kind = '" + kind + "')"
 }
 
 // readRecent reads from where the last question says that its request began, and the
 // conversation's mode and model wherever they were set.
 func readRecent(db *sql.DB, conversation string) ([]Entry, error) {
-	const latest = "(SELECT max(sequence) FROM entries WHERE conversation = ?1 AND kind = '%s')"
 	var start int64
 	if err := db.QueryRow(`SELECT coalesce((SELECT sequence FROM entries WHERE id =
-		(SELECT coalesce(details ->> 'since', id) FROM entries WHERE sequence = `+fmt.Sprintf(latest, Question)+`)), 0)`, conversation).Scan(&start); err != nil {
+		(SELECT coalesce(details ->> 'since', id) FROM entries WHERE sequence = `+latest("question")+`)), 0)`, conversation).Scan(&start); err != nil {
 		return nil, err
 	}
-	choices, err := readEntries(db, fmt.Sprintf("sequence < ?2 AND sequence IN ("+latest+", "+latest+")", Mode, Model), conversation, start)
+	choices, err := readEntries(db, "sequence < ?2 AND sequence IN ("+latest("mode")+", "+latest("model")+")", conversation, start)
 	if err != nil {
 		return nil, err
 	}

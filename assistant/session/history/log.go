@@ -9,122 +9,145 @@ import (
 
 // Turn is a question with the answers, results, feedback and notes that followed it.
 type Turn struct {
-	Question Entry
+	Question *Question
 	Steps    []Entry
 }
 
 // Answer sums up the turn's answers: all their text and spending, and how the last one finished.
-func (t Turn) Answer() (sum Entry) {
+func (t Turn) Answer() (sum Answer) {
 	for _, step := range t.Steps {
-		if step.Kind == Answer {
-			sum.Finish, sum.Model, sum.Reused, sum.Spent = step.Finish, step.Model, step.Reused, sum.Spent.Plus(step.Spent)
-			if sum.Text != "" && step.Text != "" {
+		if answer, ok := step.(*Answer); ok {
+			sum.Finish, sum.Model, sum.Reused = answer.Finish, answer.Model, answer.Reused
+			sum.Spent = sum.Spent.Plus(answer.Spent)
+			if sum.Text != "" && answer.Text != "" {
 				sum.Text += "\n\n"
 			}
-			sum.Text += step.Text
+			sum.Text += answer.Text
 		}
 	}
 	return sum
 }
 
-// AllTurns groups a log. Steps go by their question's id, since two windows may write turns of
-// one conversation at once, or one amend a turn that the other is still writing.
+// AllTurns groups a log into turns. Steps are matched to their question by its ID, because two
+// windows may write to one conversation at once.
 func AllTurns(entries []Entry) (turns []Turn) {
-	places, amended := map[string]int{}, map[string]bool{}
-	amendable := func(e Entry) bool { return e.Kind == Answer || e.Kind == Feedback }
-	for i := range entries {
-		entry := &entries[i]
-		switch place, known := places[entry.Turn]; {
-		case entry.Kind == Question:
-			places[entry.ID], turns = len(turns), append(turns, Turn{Question: *entry})
-		case known && entry.Kind == Amend:
-			answer := Entry{ID: entry.ID, Kind: Answer, At: entry.At, Text: entry.Text, Finish: model.Stop, Spent: turns[place].Answer().Spent}
-			turns[place].Steps, amended[entry.Turn] = append(slices.DeleteFunc(turns[place].Steps, amendable), answer), true
-		case known && (!amended[entry.Turn] || !amendable(*entry)):
-			turns[place].Steps = append(turns[place].Steps, *entry)
+	positions, amended := map[string]int{}, map[string]bool{}
+	amendable := func(entry Entry) bool { return Is[*Answer](entry) || Is[*Feedback](entry) }
+	for _, entry := range entries {
+		if question, ok := entry.(*Question); ok {
+			positions[question.ID] = len(turns)
+			turns = append(turns, Turn{Question: question})
+			continue
+		}
+		header := entry.Head()
+		position, known := positions[header.Turn]
+		if !known {
+			continue
+		}
+		turn := &turns[position]
+		if Is[*Amend](entry) {
+			answer := &Answer{Header: *header, Finish: model.Stop, Spent: turn.Answer().Spent}
+			turn.Steps = append(slices.DeleteFunc(turn.Steps, amendable), answer)
+			amended[header.Turn] = true
+		} else if !amended[header.Turn] || !amendable(entry) {
+			turn.Steps = append(turn.Steps, entry)
 		}
 	}
 	return turns
 }
 
 // Turns groups the entries since the last Clear.
-func Turns(entries []Entry) []Turn { return AllTurns(sinceClear(entries)) }
+func Turns(entries []Entry) []Turn { return AllTurns(Since[Clear](entries)) }
 
-// Summarised returns the latest summary, if there is one, and the turns that it does not cover.
-func Summarised(entries []Entry) (summary Entry, turns []Turn) {
-	summary, turns = Last(sinceClear(entries), Summary), Turns(entries)
-	return summary, turns[slices.IndexFunc(turns, func(t Turn) bool { return t.Question.ID == summary.Through })+1:]
+// Summarised returns the latest summary, which may be empty, and the turns that it does not cover.
+func Summarised(entries []Entry) (summary *Summary, turns []Turn) {
+	summary, turns = Last[Summary](Since[Clear](entries)), Turns(entries)
+	covered := slices.IndexFunc(turns, func(turn Turn) bool { return turn.Question.ID == summary.Through })
+	return summary, turns[covered+1:]
 }
 
-// Last returns the latest entry of a kind, or else the zero one.
-func Last(entries []Entry, kind Kind) Entry {
-	if i := lastIndex(entries, kind); i >= 0 {
-		return entries[i]
+// pointer is the entry type that points to T.
+type pointer[T any] interface {
+	*T
+	Entry
+}
+
+// Last returns the latest entry of a type. If there is none, it returns an empty one, whose ID is "".
+func Last[T any, P pointer[T]](entries []Entry) P {
+	if i := lastIndex[P](entries); i >= 0 {
+		return entries[i].(P)
 	}
-	return Entry{}
+	return new(T)
 }
 
-// Since returns the entries that follow the latest of a kind, or else all.
-func Since(entries []Entry, kind Kind) []Entry { return entries[lastIndex(entries, kind)+1:] }
+// Since returns the entries that follow the latest entry of a type. If there is none, it returns them all.
+func Since[T any, P pointer[T]](entries []Entry) []Entry { return entries[lastIndex[P](entries)+1:] }
 
-func sinceClear(entries []Entry) []Entry { return Since(entries, Clear) }
-
-func lastIndex(entries []Entry, kind Kind) int {
+func lastIndex[T Entry](entries []Entry) int {
 	i := len(entries) - 1
-	for i >= 0 && entries[i].Kind != kind {
+	for i >= 0 && !Is[T](entries[i]) {
 		i--
 	}
 	return i
 }
 
-// Rewound returns a log as it was before a question, but for what going back does not take
-// back: edits to files, the choice of mode and model, and the user's own answers to earlier turns.
+// Index returns the position of the entry with an ID, or -1.
+func Index(entries []Entry, id string) int {
+	return slices.IndexFunc(entries, func(entry Entry) bool { return entry.Head().ID == id })
+}
+
+// Rewound returns a log as it was before a question. Edits to files, the choice of mode and
+// model, and the user's own answers to earlier turns are not taken back.
 func Rewound(entries []Entry, question string) []Entry {
-	at := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == question })
+	at := Index(entries, question)
 	if at < 0 {
 		return entries
 	}
 	kept, dropped := entries[:at:at], map[string]bool{}
 	for _, entry := range entries[at:] {
-		if dropped[entry.ID] = true; lasting(entry.Kind) || entry.Kind == Amend && !dropped[entry.Turn] {
+		dropped[entry.Head().ID] = true
+		if outlastsRewind(entry) || Is[*Amend](entry) && !dropped[entry.Head().Turn] {
 			kept = append(kept, entry)
 		}
 	}
 	return kept
 }
 
-func lasting(kind Kind) bool { return kind == Edit || kind == Undo || kind == Mode || kind == Model }
-
-// live leaves out what later questions have replaced.
-func live(stored []Entry) []Entry {
-	if !slices.ContainsFunc(stored, func(e Entry) bool { return e.Replaces != "" }) {
-		return stored
-	}
-	var entries []Entry
+// withoutReplaced leaves out the turns that later questions have replaced.
+func withoutReplaced(stored []Entry) (entries []Entry) {
 	for _, entry := range stored {
-		if entry.Replaces != "" {
-			entries = Rewound(entries, entry.Replaces)
+		if question, ok := entry.(*Question); ok && question.Replaces != "" {
+			entries = Rewound(entries, question.Replaces)
 		}
 		entries = append(entries, entry)
 	}
 	return entries
 }
 
-// Copy returns a log as that of a new conversation. Its edits stay the original's to undo.
+// Copy returns a log as the log of a new conversation. Only the original can undo its edits.
 func Copy(entries []Entry, conversation, title string) []Entry {
-	start := NewEntry(conversation, Start)
-	start.Title = title
-	copies, ids := []Entry{start}, map[string]string{}
-	for _, entry := range entries {
-		changes := entry.Kind == Edit || entry.Kind == Proposal
-		if entry.Kind == Undo || entry.Kind == Start || changes && ids[entry.Turn] == "" { // the last belongs to no turn of the copy
+	copies := []Entry{&Start{Header: NewHeader(conversation, "", ""), Title: title}}
+	newIDs := map[string]string{}
+	for _, original := range entries {
+		entry := clone(original)
+		switch typed := entry.(type) {
+		case *Start, *Undo:
 			continue
-		} else if changes {
-			entry.Kind, entry.Changes = Diff, nil
+		case *Question:
+			typed.Since, typed.Replaces = newIDs[typed.Since], ""
+		case *Summary:
+			typed.Through = newIDs[typed.Through]
+		case *Edit:
+			entry = &Diff{typed.Header, typed.Files}
+		case *Proposal:
+			entry = &Diff{typed.Header, typed.Files}
 		}
-		ids[entry.ID] = rand.Text()
-		entry.ID, entry.Turn, entry.Since, entry.Through = ids[entry.ID], ids[entry.Turn], ids[entry.Since], ids[entry.Through]
-		entry.Conversation, entry.Replaces, entry.Request = conversation, "", ""
+		header := entry.Head()
+		if Is[*Diff](entry) && newIDs[header.Turn] == "" {
+			continue // The edit's turn was replaced or forgotten.
+		}
+		newIDs[header.ID] = rand.Text()
+		header.ID, header.Turn, header.Conversation = newIDs[header.ID], newIDs[header.Turn], conversation
 		copies = append(copies, entry)
 	}
 	return copies

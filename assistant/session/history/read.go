@@ -25,24 +25,33 @@ func (s *Store) log(conversation string, stored func(*sql.DB) ([]Entry, error)) 
 	unsaved := s.inMemory() // before the read, so that an entry being written is in one or both
 	entries, err := read(s, stored)
 	for _, entry := range unsaved {
-		if entry.Conversation != conversation {
+		if entry.Head().Conversation != conversation {
 			continue
-		} else if i := slices.IndexFunc(entries, func(old Entry) bool { return old.ID == entry.ID }); i >= 0 {
+		}
+		if i := Index(entries, entry.Head().ID); i >= 0 {
 			entries[i] = entry
 		} else {
 			entries = append(entries, entry)
 		}
 	}
-	return live(entries), err
+	return withoutReplaced(entries), err
 }
 
-// Changes returns the files of an edit or a proposal.
-func (s *Store) Changes(entry Entry) ([]Change, error) {
-	if entry.Changes != nil {
-		return entry.Changes, nil
+// CurrentMode returns the conversation's latest choice of mode, which another window may have made.
+func (s *Store) CurrentMode(conversation string) (*Mode, error) {
+	entries, err := s.log(conversation, func(db *sql.DB) ([]Entry, error) {
+		return readEntries(db, "sequence = "+latest("mode"), conversation)
+	})
+	return Last[Mode](entries), err
+}
+
+// Changes returns the whole files of the edit or proposal that has this ID.
+func (s *Store) Changes(id string, files Files) ([]Change, error) {
+	if files.Changes != nil {
+		return files.Changes, nil
 	}
 	return read(s, func(db *sql.DB) (changes []Change, err error) {
-		err = db.QueryRow("SELECT changes FROM entries WHERE id = ?", entry.ID).Scan(encoded{&changes})
+		err = db.QueryRow("SELECT changes FROM entries WHERE id = ?", id).Scan(encoded{&changes})
 		return changes, err
 	})
 }
@@ -52,19 +61,19 @@ func (s *Store) LastEdited() (string, error) {
 	edits, err := read(s, func(db *sql.DB) ([]Entry, error) {
 		return readEntries(db, "sequence = (SELECT max(sequence) FROM entries WHERE kind = 'edit')")
 	})
-	if last := Last(append(edits, s.inMemory()...), Edit); last.ID != "" {
+	if last := Last[Edit](append(edits, s.inMemory()...)); last.ID != "" {
 		return last.Conversation, nil
 	}
 	return "", err
 }
 
-// Answered returns the latest answer that was given to a request after a moment, if there is one.
-func (s *Store) Answered(request string, after time.Time) (Entry, bool) {
-	answers, _ := read(s, func(db *sql.DB) ([]Entry, error) { // with an error, the model is asked
-		return readEntries(db, "request = ? AND request != '' AND at > ?", request, after.UnixMicro())
+// CachedAnswer returns the latest answer that was stored under a cache key after a moment.
+func (s *Store) CachedAnswer(key string, after time.Time) (answer *Answer, found bool) {
+	answers, _ := read(s, func(db *sql.DB) ([]Entry, error) { // After an error the model is asked.
+		return readEntries(db, "request = ? AND request != '' AND at > ?", key, after.UnixMicro())
 	})
-	last := Last(answers, Answer)
-	return last, last.ID != ""
+	answer = Last[Answer](answers)
+	return answer, answer.ID != ""
 }
 
 // Conversations lists those that have a title, newest first.
@@ -72,8 +81,9 @@ func (s *Store) Conversations() ([]Conversation, error) {
 	unsaved := s.inMemory()
 	all, err := read(s, func(db *sql.DB) ([]Conversation, error) { return readConversations(db, "title != ''") })
 	for _, entry := range unsaved {
-		if entry.Title != "" && !slices.ContainsFunc(all, func(c Conversation) bool { return c.ID == entry.Conversation }) {
-			all = slices.Insert(all, 0, Conversation{ID: entry.Conversation, Title: entry.Title, Updated: entry.At})
+		header, title := entry.Head(), titleOf(entry)
+		if title != "" && !slices.ContainsFunc(all, func(c Conversation) bool { return c.ID == header.Conversation }) {
+			all = slices.Insert(all, 0, Conversation{ID: header.Conversation, Title: title, Updated: header.At})
 		}
 	}
 	return slices.DeleteFunc(all, func(c Conversation) bool { return IsCheckpoint(c.ID) }), err

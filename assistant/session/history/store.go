@@ -18,7 +18,7 @@ type Store struct {
 	database sqlite.Shared
 
 	mu      sync.Mutex
-	unsaved []*Entry
+	unsaved []Entry
 	writing chan struct{} // closed when the writer at work has finished
 	failure error
 	closed  bool
@@ -34,15 +34,16 @@ const firstPause, longestPause = 100 * time.Millisecond, 10 * time.Second
 
 var errSlow = errors.New("the database is locked or the disk is slow")
 
-// Save stores entries, replacing those with the same ids. It does not wait: see Flush.
+// Save stores entries, replacing those with the same ids. It does not wait: see Flush. The
+// caller must not change the entries afterwards.
 func (s *Store) Save(entries ...Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, entry := range entries {
-		if i := slices.IndexFunc(s.unsaved, func(old *Entry) bool { return old.ID == entry.ID }); i >= 0 {
-			s.unsaved[i] = &entry
+		if i := Index(s.unsaved, entry.Head().ID); i >= 0 {
+			s.unsaved[i] = entry
 		} else {
-			s.unsaved = append(s.unsaved, &entry)
+			s.unsaved = append(s.unsaved, entry)
 		}
 	}
 	s.startWriter()
@@ -79,10 +80,10 @@ func (s *Store) write() {
 	for s.failure = nil; s.failure == nil && len(s.unsaved) > 0; {
 		batch := slices.Clone(s.unsaved)
 		s.mu.Unlock()
-		err := s.transact(func(tx *sql.Tx) error { return writeEntries(tx, copies(batch)) })
+		err := s.transact(func(tx *sql.Tx) error { return writeEntries(tx, batch) })
 		s.mu.Lock()
 		if s.failure = err; err == nil {
-			s.unsaved = slices.DeleteFunc(s.unsaved, func(entry *Entry) bool { return slices.Contains(batch, entry) })
+			s.unsaved = slices.DeleteFunc(s.unsaved, func(entry Entry) bool { return slices.Contains(batch, entry) })
 		}
 	}
 	close(s.writing)
@@ -126,14 +127,7 @@ func (s *Store) Close() error {
 func (s *Store) inMemory() []Entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return copies(s.unsaved)
-}
-
-func copies(entries []*Entry) (values []Entry) {
-	for _, entry := range entries {
-		values = append(values, *entry)
-	}
-	return values
+	return slices.Clone(s.unsaved)
 }
 
 func (s *Store) explain(err error) error { return sqlite.Explain(s.Path, err) }

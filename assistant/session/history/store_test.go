@@ -20,16 +20,14 @@ func storeAt(t *testing.T, path string) *Store {
 
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "a b?#%", "history.db") }
 
-func question(conversation, text string) Entry {
-	entry := NewEntry(conversation, Question)
-	entry.Text, entry.Title = text, text
-	return entry
+func question(conversation, text string) *Question {
+	return &Question{Header: NewHeader(conversation, "", text), Title: text}
 }
 
 func texts(store *Store, conversation string) (all []string) {
 	entries, _ := store.Entries(conversation)
 	for _, entry := range entries {
-		all = append(all, entry.Text)
+		all = append(all, entry.Head().Text)
 	}
 	return all
 }
@@ -40,10 +38,10 @@ func flushed(t *testing.T, store *Store) {
 
 func TestEntriesOutliveTheProcessAndArePrivate(t *testing.T) {
 	path := newPath(t)
-	store, answer := storeAt(t, path), NewEntry("c", Answer)
-	store.Save(question("c", "first"), answer, question("c", "second"))
+	store, answer := storeAt(t, path), NewHeader("c", "", "")
+	store.Save(question("c", "first"), &Answer{Header: answer}, question("c", "second"))
 	answer.Text = "grown 😀"
-	store.Save(answer)
+	store.Save(&Answer{Header: answer})
 	flushed(t, store)
 
 	other := storeAt(t, path)
@@ -117,7 +115,7 @@ func TestADamagedOrNewerFileIsLeftAsItIs(t *testing.T) {
 
 func TestForgettingATurnForgetsThePictureThatWasAttachedForIt(t *testing.T) {
 	store, first, second := storeAt(t, newPath(t)), question("c", "first"), question("c", "second")
-	OK(t, store.Replace([]Entry{step(Entry{Conversation: "c"}, Picture, "for the first"), first, step(first, Picture, "for the second"), second}))
+	OK(t, store.Replace([]Entry{&Picture{Header: NewHeader("c", "", "for the first")}, first, &Picture{Header: after(first, "for the second")}, second}))
 	OK(t, store.Forget(second))
 	Equal(t, texts(store, "c"), []string{"for the first", "first"})
 }

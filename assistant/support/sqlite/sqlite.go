@@ -13,6 +13,9 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
+// Header is the first bytes of every SQLite database.
+const Header = "SQLite format 3\x00"
+
 // Open opens a file whose transactions take the write lock at once. Every connection runs pragmas first.
 func Open(path string, pragmas ...string) (*sql.DB, error) {
 	query := url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}

@@ -3,6 +3,7 @@ package textutil
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -58,4 +59,12 @@ func Fenced(language, text string) string {
 		fence += fence[:len(fence)/3]
 	}
 	return fence + language + "\n" + text + "\n" + fence
+}
+
+// Verbatim shows a command or a path so that no line break or invisible character can hide a part of it.
+func Verbatim(line string) string {
+	if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(line, "  ") {
+		return strings.ReplaceAll(strconv.Quote(line), "  ", ` \x20`)
+	}
+	return line
 }

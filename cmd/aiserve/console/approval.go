@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"aiserve/assistant"
+	"aiserve/assistant/event"
 	"aiserve/cmd/aiserve/render"
 )
 
@@ -20,7 +20,7 @@ const quiet = 400 * time.Millisecond
 
 // Approve asks at the terminal that standard error goes to, whatever standard input is. With
 // none, the user has not seen what the question is about, and the answer is no. Ctrl+C calls stop.
-func Approve(ctx context.Context, approval assistant.Approval, stop func()) assistant.Decision {
+func Approve(ctx context.Context, approval event.Approval, stop func()) event.Decision {
 	if IsTerminal(os.Stderr) {
 		if keys, err := os.OpenFile(controllingTerminal, os.O_RDWR, 0); err == nil {
 			defer func() { _ = keys.Close() }()
@@ -29,17 +29,17 @@ func Approve(ctx context.Context, approval assistant.Approval, stop func()) assi
 		}
 	}
 	log.Printf("%s (Not approved: there is no terminal to ask at.)", render.Escaped(approval.Question))
-	return assistant.Decision{}
+	return event.Decision{}
 }
 
 // ShowDiff draws on standard error what an approval will be about.
 func ShowDiff(diff string) { newTerminal(nil, os.Stderr).newPage().Diff(diff) }
 
 // approve takes only a whole answer that was typed after the question was on the screen.
-func (t *terminal) approve(ctx context.Context, page *render.Page, approval assistant.Approval, stop func()) assistant.Decision {
+func (t *terminal) approve(ctx context.Context, page *render.Page, approval event.Approval, stop func()) event.Decision {
 	if t.cooked == nil {
 		if t.take() != nil {
-			return assistant.Decision{}
+			return event.Decision{}
 		}
 		defer t.release()
 	}
@@ -55,7 +55,7 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval assi
 	t.ahead = nil
 
 	var choices []string
-	for i, choice := range approval.Choices {
+	for i, choice := range approval.Labels() {
 		choices = append(choices, strings.ReplaceAll(fmt.Sprintf("[%d] %s", i+1, choice), " ", "\u00a0"))
 	}
 	for question := render.Escaped(approval.Question); ctx.Err() == nil; question = "Type y, n or a number, and then Enter." {
@@ -65,17 +65,18 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval assi
 		if errors.Is(err, errInterrupted) {
 			stop()
 		}
-		if choice := choiceFor(typed, approval.Choices); err != nil {
+		if err != nil {
 			break
-		} else if choice != "" {
+		}
+		if label := labelFor(typed, approval.Labels()); label != "" {
 			page.Gap()
-			return assistant.Decision{Choice: choice}
+			return event.Decision{Choice: approval.ChoiceFor(label)}
 		}
 	}
-	return assistant.Decision{}
+	return event.Decision{}
 }
 
-func choiceFor(typed string, choices []string) string {
+func labelFor(typed string, choices []string) string {
 	typed = strings.ToLower(strings.TrimSpace(typed))
 	number, _ := strconv.Atoi(typed)
 	switch {

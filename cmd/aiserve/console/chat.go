@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"os/signal"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/event"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/render"
 )
@@ -110,17 +110,17 @@ func (c *chat) complete(ctx context.Context, text string) []gather.Completion {
 func (c *chat) run(ctx context.Context, text string) bool {
 	c.page.Gap()
 	if c.placeText() != c.placed {
-		c.turn.Location, c.placed = WholeFile(c.turn.Location.URI), ""
+		c.turn.Location, c.placed = workspace.WholeFile(c.turn.Location.URI), ""
 		c.page.Note(render.Yellow, "! ", "The file has changed since its lines were named, so all of it is meant from now on.")
 	}
 	if c.turn.Text = text; strings.HasPrefix(text, "/model") {
 		c.turn.Model = "" // --model holds until it has worked, but must not stand in the way of its own cure
 	}
 	v := &view{terminal: c.terminal, page: c.page, attended: c.attended}
-	outcome, err := v.run(ctx, func(ctx context.Context, host assistant.Host) (assistant.Outcome, error) {
+	outcome, err := v.run(ctx, func(ctx context.Context, host event.Host) (assistant.Outcome, error) {
 		return c.assistant.Run(ctx, c.turn, host)
 	})
-	if !v.started && errors.Is(err, assistant.ErrBadTurn) && c.turn.Conversation != "" { // it was deleted elsewhere
+	if !v.started && errors.Is(err, event.ErrBadRequest) && c.turn.Conversation != "" { // it was deleted elsewhere
 		c.turn.Conversation = ""
 		c.page.Note(render.Yellow, "! ", "That conversation is gone, so this is a new one.")
 		return c.run(ctx, text)
@@ -140,14 +140,9 @@ func (c *chat) run(ctx context.Context, text string) bool {
 
 // placeText is the text of the file, if the turns are about some of its lines.
 func (c *chat) placeText() string {
-	if at := c.turn.Location; at == nil || *at == *WholeFile(at.URI) {
+	if at := c.turn.Location; at == nil || *at == *workspace.WholeFile(at.URI) {
 		return ""
 	}
 	text, _ := workspace.ReadText(workspace.PathOf(c.turn.Location.URI))
 	return text
-}
-
-// WholeFile selects all of a file, however long it grows.
-func WholeFile(uri string) *workspace.Location {
-	return &workspace.Location{URI: uri, Range: workspace.Range{End: workspace.Position{Line: math.MaxInt32}}}
 }

@@ -24,8 +24,8 @@ func (c *chat) recap() {
 	c.page.Gap()
 	c.page.NewAnswer()
 	v := &view{page: c.page}
-	for _, event := range last.Events {
-		v.show(event)
+	for _, e := range last.Events {
+		v.show(e)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/event"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/cmd/aiserve/render"
@@ -24,7 +25,7 @@ const (
 )
 
 // Runner runs one turn at a host.
-type Runner func(context.Context, assistant.Host) (assistant.Outcome, error)
+type Runner func(context.Context, event.Host) (assistant.Outcome, error)
 
 // Show runs one turn, and draws it on standard output, which must be a terminal.
 func Show(ctx context.Context, turn Runner) (assistant.Outcome, error) {
@@ -34,7 +35,7 @@ func Show(ctx context.Context, turn Runner) (assistant.Outcome, error) {
 
 // view is the host of one turn.
 type view struct {
-	*assistant.Outbox
+	*event.Outbox
 	terminal *terminal
 	page     *render.Page
 	attended bool // the terminal's keyboard is ours, and has a person at it
@@ -43,7 +44,7 @@ type view struct {
 
 	mu       sync.Mutex // for the page and what follows
 	started  bool       // the turn has found its conversation
-	last     assistant.EventType
+	inAnswer bool       // the last thing drawn was the answer's text
 	activity string
 	spoke    time.Time // when the latest text came
 }
@@ -51,7 +52,7 @@ type view struct {
 func (v *view) run(ctx context.Context, turn Runner) (assistant.Outcome, error) {
 	ctx, v.stop = context.WithCancel(ctx)
 	defer v.stop()
-	v.Outbox, v.activity = assistant.NewOutbox(frame, v.show), "Waiting"
+	v.Outbox, v.activity = event.NewOutbox(frame, v.show), "Waiting"
 	v.page.NewAnswer()
 	v.resume(ctx)
 	outcome, err := turn(ctx, v)
@@ -92,7 +93,7 @@ func (v *view) spin(ctx context.Context) {
 	}
 }
 
-func (v *view) Approve(ctx context.Context, approval assistant.Approval) assistant.Decision {
+func (v *view) Approve(ctx context.Context, approval event.Approval) event.Decision {
 	v.Flush()
 	v.pause()
 	defer v.resume(ctx)
@@ -108,40 +109,41 @@ func (v *view) Apply(context.Context, *workspace.Document, string) error {
 	return errors.ErrUnsupported
 }
 
-func (v *view) show(event assistant.Event) {
+func (v *view) show(e event.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.activity, v.spoke = "Waiting", time.Time{}
-	switch event.Type {
-	case assistant.StartEvent:
+	switch e := e.(type) {
+	case event.Start:
 		v.started = true
-	case assistant.ReasoningEvent:
+	case event.Reasoning:
 		v.activity = "Thinking"
-	case assistant.RewindEvent:
-		v.aside(render.Dim, "↺ ", textutil.Brief(event.Text, textutil.TitleLength))
-	case assistant.ContextEvent:
-		if event.Turn != "" { // else it is only a preview
-			v.aside(render.Dim, "· ", sent(event.Slices))
+	case event.Rewind:
+		v.aside(render.Dim, "↺ ", textutil.Brief(e.Question, textutil.TitleLength))
+	case event.Context:
+		if e.Turn != "" { // Otherwise it is only a preview.
+			v.aside(render.Dim, "· ", sent(e.Slices))
 		}
-	case assistant.TextEvent:
-		if v.last != event.Type {
+	case event.Text:
+		if !v.inAnswer {
 			v.page.Gap()
 		}
-		v.last, v.spoke = event.Type, time.Now()
-		v.page.Markdown(event.Text)
-	case assistant.ToolEvent:
-		if event.Output != "" {
-			v.aside(render.Dim, "  ", textutil.LastLines(event.Output))
-		} else {
+		v.inAnswer, v.spoke = true, time.Now()
+		v.page.Markdown(e.Text)
+	case event.ToolStart:
+		v.activity = "Working"
+		v.aside(render.Dim, "· ", e.Name+" "+e.Subject)
+	case event.ToolUpdate:
+		if e.Status == event.Running {
 			v.activity = "Working"
-			v.aside(render.Dim, "· ", event.Name+" "+event.Text)
 		}
-	case assistant.EditEvent:
-		v.page.Diff(event.Diff)
-	case assistant.NoticeEvent:
-		v.aside(render.Yellow, "! ", event.Text)
-	case assistant.UsageEvent:
-		v.aside(render.Dim, "", event.Text)
+		v.aside(render.Dim, "  ", textutil.LastLines(e.Remark()))
+	case event.Edit:
+		v.page.Diff(e.Diff)
+	case event.Notice:
+		v.aside(render.Yellow, "! ", e.Text)
+	case event.Usage:
+		v.aside(render.Dim, "", e.Summary)
 	}
 }
 
@@ -149,10 +151,10 @@ func (v *view) show(event assistant.Event) {
 func (v *view) aside(style render.Style, marker, text string) {
 	if text == "" {
 		return
-	} else if v.last == assistant.TextEvent {
+	} else if v.inAnswer {
 		v.page.Gap()
 	}
-	v.last = ""
+	v.inAnswer = false
 	v.page.Note(style, marker, text)
 }
 

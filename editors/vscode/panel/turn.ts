@@ -1,6 +1,6 @@
 // Draws one question and all that follows from it. Stored turns and live ones have the same events.
 import type { FileState } from "../src/messages";
-import type { Event, Finish, Slice } from "../src/protocol";
+import type { Event, Finish, Slice, ToolEvent } from "../src/protocol";
 import { ApprovalCard } from "./approval";
 import { Code } from "./code";
 import { button, copyButton, element, fold, icon, iconButton } from "./dom";
@@ -29,6 +29,7 @@ export class Turn {
   private readonly body = element("div", "body");
   private readonly usage = element("span", "quiet grow");
   private readonly working = element("div", "quiet row working", icon("loading codicon-modifier-spin"), "Working");
+  private readonly steps = new Map<string, HTMLElement>();
   private stream?: { type: string; append(text: string): void };
   private approval?: ApprovalCard;
 
@@ -61,7 +62,7 @@ export class Turn {
         this.streamOf("reasoning").append(event.text);
         break;
       case "tool":
-        this.drawTool(event.name, event.text, event.output);
+        this.drawTool(event);
         break;
       case "edit":
         this.add(fold("step", [icon("diff"), "Diff", subject(event.paths.join(", "))], () => new Code().update("diff", event.diff).element));
@@ -121,10 +122,15 @@ export class Turn {
     return (this.stream = { type, append });
   }
 
-  private drawTool(name: string, text?: string, output?: string): void {
-    if (output === undefined) {
-      this.add(element("div", "step", icon("tools"), name, subject(text)));
-    } else {
+  private drawTool({ id, name, status, text, output }: ToolEvent): void {
+    if (text !== undefined) {
+      const step = element("div", "step", icon("tools"), name, subject(text));
+      this.steps.set(id, step);
+      this.add(step);
+    } else if (status === "failed" || status === "refused") {
+      this.steps.get(id)?.append(`(${status})`);
+    }
+    if (output !== undefined) {
       const last = output.trimEnd().split("\n").at(-1);
       this.add(fold("step", [icon("terminal"), "Output", subject(last)], () => new Code().update("", output).element));
     }

@@ -50,7 +50,7 @@ export type Event =
   | { type: "rewind"; turn: string; text: string }
   | { type: "context"; turn?: string; slices?: Slice[]; tokens?: number; text?: string }
   | { type: "text" | "reasoning" | "notice"; text: string }
-  | { type: "tool"; name: string; text?: string; output?: string }
+  | ToolEvent
   | { type: "edit"; diff: string; paths: string[] }
   | { type: "usage"; text: string; model?: string }
   | Approval;
@@ -112,4 +112,14 @@ export interface Completion {
   text: string;
   kind: "command" | "keyword" | "file" | "folder" | "symbol";
   detail?: string;
+}
+
+/** The first event of a call has its subject as `text`. Later events with the same `id` give its new status. */
+export interface ToolEvent {
+  type: "tool";
+  id: string;
+  name: string;
+  status: "waiting" | "running" | "done" | "failed" | "refused";
+  text?: string;
+  output?: string;
 }

@@ -224,8 +224,10 @@ function draw.tool(event)
     local lines = split(event.output)
     step({ { 'Output: ' .. ui.count(#lines, 'line'), 'AiserveMuted' } })
     folded_code(lines, '')
-  else
-    step({ { event.name, 'AiserveTool' }, { ' ' .. (event.text or '') } })
+  elseif event.text then
+    step({ { event.name, 'AiserveTool' }, { ' ' .. event.text } })
+  elseif event.status == 'failed' or event.status == 'refused' then
+    step({ { ('(%s: %s)'):format(event.name, event.status), 'AiserveMuted' } })
   end
 end
 

@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/gate"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/recovery"
+	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/workspace"
+)
+
+const (
+	maxRepeats  = 3 // of one call, with no edit in between
+	maxParallel = 4
+)
+
+// callRunner runs the model's tool calls for one question.
+type callRunner struct {
+	Deps
+	edits  *editTracker
+	counts map[model.Call]int // how often each call has been made since the last edit
+	seen   int                // how many edits had been applied when counts was last emptied
+}
+
+// pendingCall is a call that has been prepared, and has no result yet.
+type pendingCall struct {
+	model.Call
+	progress *session.ToolCall
+	plan     tool.Plan
+	err      error
+}
+
+// run gives every call a result of at most limit tokens, in order. Neighbouring reads run side by
+// side. A call with an effect is prepared only when all calls before it are done.
+func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.Tool, limit int) (halt error) {
+	for len(calls) > 0 && ctx.Err() == nil && halt == nil {
+		reads := slices.IndexFunc(calls, func(call model.Call) bool {
+			found, _ := r.find(tools, call.Name)
+			return found.HasEffect
+		})
+		if reads < 0 {
+			reads = len(calls)
+		}
+		batch := make([]pendingCall, min(max(reads, 1), maxParallel))
+		var preparing sync.WaitGroup
+		for i := range batch {
+			pending := &batch[i]
+			pending.Call, pending.progress = calls[i], r.Session.UI.StartCall(calls[i])
+			if r.repeatsTooOften(pending.Call) {
+				halt = haltError(fmt.Sprintf("The model was stopped, since it kept repeating the same call of %s.", pending.Name))
+				pending.err = errors.New("not done: you have made this same call three times already")
+				continue
+			}
+			preparing.Go(func() { pending.plan, pending.err = r.prepare(ctx, tools, pending.Call, limit) })
+		}
+		preparing.Wait()
+		for _, pending := range batch {
+			r.finish(ctx, pending, limit)
+		}
+		calls = calls[len(batch):]
+	}
+	return halt
+}
+
+// repeatsTooOften counts a call. An edit makes every call worth repeating.
+func (r *callRunner) repeatsTooOften(call model.Call) bool {
+	if r.seen != r.edits.applied {
+		r.seen = r.edits.applied
+		clear(r.counts)
+	}
+	key := model.Call{Name: call.Name, Arguments: gjson.Get(call.Arguments, `@pretty:{"sortKeys":true}`).Raw}
+	r.counts[key]++
+	return r.counts[key] > maxRepeats
+}
+
+func (r *callRunner) find(tools []tool.Tool, name string) (tool.Tool, error) {
+	var names []string
+	for _, each := range tools {
+		if each.Name == name {
+			return each, nil
+		}
+		names = append(names, each.Name)
+	}
+	builtin := slices.ContainsFunc(tool.Builtin(), func(each tool.Tool) bool { return each.Name == name })
+	if err := r.Gate.CheckWritable(); err != nil && builtin {
+		return tool.Tool{}, err
+	}
+	return tool.Tool{}, fmt.Errorf("there is no tool %.80q%s", name, spelling.Hint(name, names))
+}
+
+func (r *callRunner) prepare(ctx context.Context, tools []tool.Tool, call model.Call, limit int) (_ tool.Plan, err error) {
+	defer recovery.Recover(&err)
+	found, err := r.find(tools, call.Name)
+	if err != nil {
+		return tool.Plan{}, err
+	}
+	env, err := ToolEnv(ctx, r.Session, limit)
+	if err != nil {
+		return tool.Plan{}, err
+	}
+	return found.Prepare(ctx, env, call.Arguments)
+}
+
+// finish has the gate carry out a call's effect, if it has one, and stores the call's result.
+func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
+	text, read, err := call.plan.Result, call.plan.Read, call.err
+	proposed, isEdit := call.plan.Effect.(gate.Edit)
+	if _, broken := errors.AsType[*tool.SyntaxError](err); broken && !r.edits.mayRepair(proposed.Changes, err) {
+		err = fmt.Errorf("%w. The user has been told; do not try this edit again", err)
+	}
+	if err == nil && call.plan.Effect != nil {
+		var result gate.Result
+		result, err = r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
+		text = result.Text
+		if isEdit {
+			r.edits.record(err)
+			read = digestsOf(proposed.Changes)
+		}
+	}
+	if isEdit {
+		r.edits.proposedByTool = true
+	}
+	if err != nil {
+		text, read = "Error: "+err.Error(), nil
+	}
+	call.progress.SetStatus(gate.StatusOf(err))
+	s := r.Session
+	s.Append(&history.Result{Header: s.Header(s.CapOutput(cmp.Or(text, "Done."), limit)), CallID: call.ID, Status: call.progress.Status(), Read: read})
+}
+
+// digestsOf describes the files as the model knows them after it has changed them.
+func digestsOf(set edit.Set) map[string]string {
+	digests := map[string]string{}
+	for _, change := range set {
+		digests[change.Path] = tool.Digest(workspace.Decode(change.After))
+	}
+	return digests
+}

@@ -1,0 +1,37 @@
+package agent
+
+import (
+	"context"
+	"slices"
+
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/gate"
+	"aiserve/assistant/llm"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session"
+)
+
+// offeredTools lists what the model may call in this mode. MCP servers start here, when they are first needed.
+func offeredTools(ctx context.Context, deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
+	s := deps.Session
+	if request.Tools == NoTools || !s.Settings().Tools || !s.InWorkspace() || deps.LLM.Lacks(endpoint, llm.Tools) {
+		return nil
+	}
+	if deps.Gate.CheckWritable() != nil {
+		return slices.DeleteFunc(tool.Builtin(), func(each tool.Tool) bool { return each.HasEffect })
+	}
+	external, problems := deps.Servers.Tools(ctx, s.Settings().MCP, s.Home.Root, func() []string { return gate.Environment(s) })
+	for _, problem := range problems {
+		s.UI.NoticeOnce(problem.Error())
+	}
+	return append(tool.Builtin(), external...)
+}
+
+// ToolEnv shows the workspace as it is at this moment, not as it was when the turn began. limit is the most tokens in a result.
+func ToolEnv(ctx context.Context, s *session.Session, limit int) (tool.Env, error) {
+	view, err := s.View()
+	if err != nil {
+		return tool.Env{}, err
+	}
+	return tool.Env{Files: s.Code.Index.Peek(ctx, view), Masker: s.Masker(), Limit: limit}, nil
+}

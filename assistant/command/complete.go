@@ -1,0 +1,40 @@
+package command
+
+import (
+	"context"
+	"strings"
+
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/session"
+)
+
+// Complete lists the commands or mentions that the last word of text may become. It looks where a
+// turn with this location and conversation would look. Both are optional.
+func Complete(ctx context.Context, projects *session.Projects, place session.Place, text string) ([]gather.Completion, error) {
+	home, code := projects.RootsFor(place.Editor, place.Location)
+	if place.Conversation != "" && len(place.Editor.Roots) != 1 {
+		project, _, _ := projects.Find(place.Editor, place.Location, place.Conversation) // The turn will say what is wrong with it.
+		home = project.Root
+		if place.Location == nil {
+			code = home
+		}
+	}
+	if typed, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(typed, " \n") {
+		var found []gather.Completion
+		for _, command := range Table(Plugins(projects.Sources(), home)) {
+			if strings.HasPrefix(command.Name, strings.ToLower(typed)) {
+				found = append(found, gather.Completion{Text: "/" + command.Name, Kind: "command", Detail: command.Summary})
+			}
+		}
+		return found, nil
+	}
+	typed, ok := strings.CutPrefix(text[strings.LastIndexAny(text, " \t\n(")+1:], "@")
+	if !ok {
+		return nil, nil
+	}
+	view, err := projects.View(place.Editor, code)
+	if err != nil {
+		return nil, err
+	}
+	return gather.CompleteMention(projects.Get(code).Index.Snapshot(ctx, view), typed), nil
+}

@@ -1,0 +1,115 @@
+// Package doctor checks that aiserve can work in a workspace, and says how to mend what it finds.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session"
+)
+
+// Finding is the result of one check. A problem's text includes its cure.
+type Finding struct {
+	Subject, Text string
+	Problem       bool
+}
+
+// Examine checks the settings, the storage and the model for a root, reporting as it goes.
+// The model is asked for one word, which proves the address, the key and the name together.
+func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, root string, report func(Finding)) {
+	check := func(subject, fine string, err error) bool {
+		if err != nil {
+			fine = err.Error()
+		}
+		report(Finding{subject, projects.Secrets.Mask(fine), err != nil})
+		return err == nil
+	}
+	sources := projects.Sources()
+	settings, err := sources.Load(root)
+	projects.Secrets.LearnProject(root, settings)
+	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
+	for _, notice := range settings.Notices {
+		check("workspace", notice, nil)
+	}
+
+	store := &projects.Get(root).History
+	if err = store.Check(); err != nil {
+		err = fmt.Errorf("%w (close what has it locked, make its folder writable, move a damaged file aside, or set XDG_STATE_HOME)", err)
+	}
+	check("storage", store.Path+" is sound and writable", err)
+
+	if name := sandbox.Name(); name != "" {
+		check("sandbox", "commands are confined by "+name, nil)
+	} else {
+		check("sandbox", "there is none, so every command needs approval and has all your rights (on Linux, install bubblewrap)", nil)
+	}
+
+	if !readable {
+		check("model", "", errors.New("not checked: mend the settings first"))
+		return
+	}
+	client := models.Client(root, func() config.Settings { return settings }, func(_, text string) { check("model", text, nil) })
+	described, err := tryModel(ctx, client)
+	check("model", described, err)
+
+	// These are looked up, but not asked: that could cost money, or load a second local model.
+	other := func(role, name string) {
+		if name != "" {
+			endpoint, err := client.Find(ctx, name)
+			check(role, fmt.Sprintf("%s is %s at %s; %s", name, endpoint.Name, endpoint.BaseURL, limitsOf(endpoint)), err)
+		}
+	}
+	other("summary", settings.SummaryModel)
+	other("completion", settings.CompletionModel)
+	for _, name := range settings.Fallback {
+		other("fallback", name)
+	}
+}
+
+func tryModel(ctx context.Context, client *llm.Client) (string, error) {
+	endpoint, err := client.Find(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	const patience = 2 * time.Minute // A local model may have to load first.
+	call, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	started, answered := time.Now(), false
+	request := model.Request{Messages: []model.Message{{Role: model.User, Text: "Reply with one word: ok"}}}
+	_, err = client.Stream(call, endpoint, request, func(model.Delta) {
+		answered = true
+		stop()
+	})
+	if !answered {
+		return "", withOffers(ctx, endpoint, cmp.Or(err, errors.New("the model's reply was empty")))
+	}
+	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), limitsOf(endpoint)), nil
+}
+
+func limitsOf(endpoint provider.Endpoint) string {
+	text := fmt.Sprintf("its window is %d tokens", endpoint.Window)
+	if !endpoint.WindowKnown {
+		text = fmt.Sprintf("its window is taken to be %d tokens (set context_window if you know it)", endpoint.Window)
+	}
+	if _, known := endpoint.Cost(model.Usage{}); !known {
+		text += "; its price is unknown"
+	}
+	return text
+}
+
+// withOffers adds the models that the server has, if the chosen one is not among them.
+func withOffers(ctx context.Context, endpoint provider.Endpoint, failure error) error {
+	offers, err := endpoint.Models(ctx)
+	if err != nil || endpoint.Offered(offers) {
+		return failure
+	}
+	return fmt.Errorf("%w. %s", failure, endpoint.Describe(offers))
+}

@@ -1,0 +1,127 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"aiserve/assistant/agent"
+	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session/history"
+	"aiserve/extractors"
+)
+
+// writeFile proposes a code block as the whole of a file.
+func writeFile(ctx context.Context, env *Env, argument string) (Result, error) {
+	block, name, err := pickBlock(env.Session.Log(), argument, func(b edit.Block) bool { return !isShell(b) || strings.Contains(argument, ".sh") })
+	if err != nil {
+		return Result{}, err
+	}
+	if name == "" {
+		return Result{}, event.BadRequest("write /write PATH")
+	}
+	files, err := env.files(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	draft, err := files.Draft(wholePath(name))
+	if err != nil {
+		return Result{}, err
+	}
+	warning := ""
+	if draft.Text != "" {
+		warning = " It replaces all that the file holds."
+	}
+	return replaceTarget(ctx, env, files, &rewrite.Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}, block.Code, warning)
+}
+
+// applyCode proposes the kept proposal again. With no proposal, it proposes a code block in the
+// place of the selection, or of the declaration that the block declares anew.
+func applyCode(ctx context.Context, env *Env, argument string) (Result, error) {
+	log := env.Session.Log()
+	kept := history.Last[history.Proposal](history.Since[history.Edit](history.Since[history.Question](log)))
+	if kept.ID != "" && argument == "" {
+		proposed, err := env.Gate.RestoreProposal(kept)
+		if err != nil {
+			return Result{}, err
+		}
+		return endWithEdit(ctx, env, proposed)
+	}
+	block, _, err := pickBlock(log, argument, func(b edit.Block) bool { return !isShell(b) })
+	if err != nil {
+		return Result{}, err
+	}
+	files, err := env.files(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	target, err := targetFor(env, files, block)
+	if err != nil {
+		return Result{}, err
+	}
+	return replaceTarget(ctx, env, files, target, block.Code, "")
+}
+
+func targetFor(env *Env, files tool.Env, block edit.Block) (*rewrite.Target, error) {
+	if location := env.message.Location; location != nil && location.Range.Start != location.Range.End {
+		focus, err := gather.Locate(files.Files, *location)
+		if err != nil {
+			return nil, err
+		}
+		return rewrite.AtSelection(files, focus)
+	}
+	sent := agent.SentSlices(history.Turns(env.Session.Log()), env.Session.Code.Root)
+	focus, err := gather.Redeclared(files.Files, sent, block.Code)
+	if err != nil {
+		return nil, fmt.Errorf("%w: select the code that it replaces, or use /write PATH", err)
+	}
+	return rewrite.AtSpan(files, focus, focus.Selected)
+}
+
+func replaceTarget(ctx context.Context, env *Env, files tool.Env, target *rewrite.Target, code, warning string) (Result, error) {
+	set, _, err := target.Replace(files, code)
+	doubt, err := asWarning(err)
+	if err != nil {
+		return Result{}, fmt.Errorf("nothing was changed: %w", err)
+	}
+	if len(set) == 0 {
+		return reply("The file holds that code already.\n")
+	}
+	return endWithEdit(ctx, env, gate.Edit{Changes: set, Warning: warning + doubt})
+}
+
+// saveDrafts proposes drafts that are no model's direct reply, and so cannot be sent back for repair.
+func saveDrafts(ctx context.Context, env *Env, warning string, drafts ...*tool.Draft) error {
+	set, err := tool.Finish(drafts...)
+	doubt, err := asWarning(err)
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	if len(set) == 0 {
+		env.Session.UI.Notice("Nothing was changed: %s holds that text already.", drafts[0].Path)
+		return nil
+	}
+	return env.Gate.Offer(ctx, gate.Edit{Changes: set, Warning: warning + doubt}, env.outputLimit())
+}
+
+// asWarning leaves it to the user whether an edit may add a syntax error. Other errors stay errors.
+func asWarning(err error) (string, error) {
+	if _, broken := errors.AsType[*tool.SyntaxError](err); broken {
+		return " But " + err.Error(), nil
+	}
+	return "", err
+}
+
+// endWithEdit ends a command by proposing an edit. The gate tells the user what became of the edit, unless the mode forbids it.
+func endWithEdit(ctx context.Context, env *Env, proposed gate.Edit) (Result, error) {
+	if err := env.Gate.Offer(ctx, proposed, env.outputLimit()); errors.Is(err, gate.ErrReadOnly) {
+		return Result{}, err
+	}
+	return Result{}, nil
+}

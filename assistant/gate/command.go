@@ -1,0 +1,103 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+)
+
+// Command runs a shell command in the sandbox.
+type Command struct {
+	Line        string
+	Network     bool
+	Variables   []string // NAME=value, for its environment
+	Configured  bool     // the user's settings name it, so in a sandbox it needs no approval
+	OutputLimit int      // the most tokens of output in the result's text
+}
+
+func (c Command) authorize(ctx context.Context, approver approver) (action, error) {
+	if !c.approved(ctx, approver) {
+		return nil, ErrRefused
+	}
+	return func(ctx context.Context, call *session.ToolCall) (Result, error) {
+		return c.run(ctx, approver.session, call)
+	}, nil
+}
+
+func (c Command) approved(ctx context.Context, approver approver) bool {
+	shown := textutil.Verbatim(c.Line)
+	for _, variable := range c.Variables {
+		name, value, _ := strings.Cut(variable, "=")
+		// The value is masked before it is quoted, because quoting could disguise a secret.
+		shown += fmt.Sprintf("; with %s=%q", name, approver.session.Masker().Mask(value))
+	}
+	key := strings.Join(append([]string{c.Line}, c.Variables...), "\x00")
+	switch {
+	case sandbox.Name() == "":
+		return approver.confirm(ctx, "Run with NO SANDBOX, with all your rights and the network: "+shown, "Run", "Refuse")
+	case c.Network:
+		return approver.allow(ctx, event.Approval{Question: "Run in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
+	case c.Configured:
+		return true
+	}
+	return approver.allow(ctx, event.Approval{Question: "Run in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
+}
+
+func (c Command) run(ctx context.Context, s *session.Session, call *session.ToolCall) (Result, error) {
+	command, err := c.confine(s)
+	if err != nil {
+		return Result{}, err
+	}
+	ended, err := sandbox.Run(ctx, command)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(command.Policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
+		ended.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
+	}
+	result := c.describe(s, ended)
+	if result.Failed {
+		call.End(event.Failed, result.Text)
+	} else {
+		call.End(event.Done, result.Text)
+	}
+	return result, nil
+}
+
+// confine prepares the command for the workspace's sandbox.
+func (c Command) confine(s *session.Session) (sandbox.Command, error) {
+	view, err := s.View()
+	if err != nil {
+		return sandbox.Command{}, err
+	}
+	sources, home := s.Projects.Sources(), s.Projects.UserHome()
+	policy, err := sandbox.PolicyFor(view, home, sources.Getenv, sources.ConfigDir(), sources.StateDir())
+	if sources.EnvFile != "" {
+		named, _ := filepath.Abs(sources.EnvFile) // The settings were read from it, so it has a path.
+		policy.Hidden = append(policy.Hidden, workspace.RealPath(named))
+	}
+	for _, path := range policy.Hidden {
+		s.Projects.Secrets.LearnEnvFile(path)
+	}
+	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + home})
+	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: s.Settings().RunTimeout, Env: environment, Policy: policy}, err
+}
+
+// describe fits a command's output to what the model can take.
+func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
+	output := s.Masker().Mask(textutil.Printable(workspace.Decode(ended.Output)))
+	text := fmt.Sprintf("%s\n(%s)", strings.TrimRight(s.CapOutput(output, c.OutputLimit), "\n"), ended.Ending)
+	return Result{Text: strings.TrimLeft(text, "\n"), Output: output, Ending: ended.Ending, Failed: ended.Failed}
+}
+
+// Environment returns the user's environment without its secrets, for the programs that aiserve starts.
+func Environment(s *session.Session) []string { return sandbox.Scrub(os.Environ(), s.Masker().Mask) }

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/config"
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/workspace"
+)
+
+// Edit changes files. An edit that is not applied is kept as a proposal, for /apply.
+type Edit struct {
+	Changes edit.Set
+	Root    string // the folder that the paths start from; "" means the turn's own
+	Warning string // with a warning, the user is asked in every mode
+}
+
+func (e Edit) authorize(ctx context.Context, approver approver) (action, error) {
+	s := approver.session
+	e.Root = cmp.Or(e.Root, s.Code.Root)
+	diff := showEdit(s, e.Changes)
+	if gather.SecretsAdded(diff) < 0 {
+		e.Warning += " It removes a secret, which /undo cannot bring back after a restart."
+	}
+	if slices.ContainsFunc(e.Changes.Paths(), sensitive) {
+		e.Warning += " It changes what is ignored, or what runs by itself."
+	}
+	accepted := e.Changes
+	if s.Mode() != config.AcceptEdits || e.Warning != "" {
+		accepted = approver.chooseChanges(ctx, e.Changes, e.Warning)
+	}
+	if len(accepted) == 0 {
+		return nil, e.keepUnapplied(s, diff, ErrRefused)
+	}
+	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
+		applied, err := applier{s, e.Root}.apply(ctx, accepted)
+		if err != nil {
+			return Result{}, e.keepUnapplied(s, diff, err)
+		}
+		if !slices.Equal(applied, e.Changes) {
+			diff = maskedDiff(s, applied)
+		}
+		s.Append(&history.Edit{Header: s.Header(diff), Files: storedFiles(e.Root, applied)})
+		s.UI.Notice("Changed %s. /undo takes it back.", strings.Join(accepted.Paths(), ", "))
+		if !slices.Equal(accepted, e.Changes) {
+			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted), Applied: applied}, nil
+		}
+		return Result{Text: "The edit was applied.", Applied: applied}, nil
+	}, nil
+}
+
+func (e Edit) keepUnapplied(s *session.Session, diff string, cause error) error {
+	s.Append(&history.Proposal{Header: s.Header(diff), Files: storedFiles(e.Root, e.Changes)})
+	s.UI.Notice("Nothing was changed: %v. The proposal is kept for /apply.", cause)
+	return fmt.Errorf("the edit was not applied: %w", cause)
+}
+
+// Offer executes an edit that no tool call has made, and leaves the model a note on what became of it.
+// limit is the most tokens in that note.
+func (g *Gate) Offer(ctx context.Context, proposed Edit, limit int) error {
+	result, err := g.Execute(ctx, Plan{Effect: proposed})
+	if err != nil {
+		result.Text = err.Error()
+	}
+	note := fmt.Sprintf("(About your code for %s: %s)", strings.Join(proposed.Changes.Paths(), ", "), result.Text)
+	g.session.AppendNote(g.session.CapOutput(note, limit))
+	return err
+}
+
+// sensitive reports whether a file decides what is ignored, or holds code that runs by itself.
+func sensitive(name string) bool {
+	names := []string{".gitignore", ".husky", ".githooks", ".vscode", ".zed", ".nvim.lua", ".nvimrc", ".exrc", ".dir-locals.el", ".helix"}
+	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool { return slices.Contains(names, part) })
+}
+
+func maskedDiff(s *session.Session, set edit.Set) string {
+	masker := s.Masker()
+	for _, change := range set {
+		masker.Learn(change.Before)
+	}
+	return set.Diff(func(diff string) string { return masker.Mask(workspace.Decode(diff)) })
+}
+
+// showEdit shows the user a set's diff, and returns that diff.
+func showEdit(s *session.Session, set edit.Set) string {
+	diff := maskedDiff(s, set)
+	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths()})
+	return diff
+}

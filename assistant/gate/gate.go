@@ -1,0 +1,96 @@
+// Package gate is the one place where effects happen. It checks the mode, asks the user, and then
+// changes files, runs commands or calls out.
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session"
+)
+
+// The reasons for which the gate refuses a plan.
+var (
+	ErrReadOnly = errors.New("the mode is read-only, so nothing can be changed or run (/mode approve allows it)")
+	ErrRefused  = errors.New("approval was refused")
+)
+
+// Gate carries out the effects of one turn.
+type Gate struct{ session *session.Session }
+
+// New returns the gate of a session.
+func New(s *session.Session) *Gate { return &Gate{session: s} }
+
+// Plan is an effect that someone wants.
+type Plan struct {
+	Effect Effect
+	Call   *session.ToolCall // shows the effect's status to the user; may be nil
+}
+
+// Effect is an Edit, an Undo, a Command, a Plugin, a Commit or an External.
+type Effect interface {
+	// authorize gets the user's approval where that is needed, and returns the part that may be done.
+	authorize(ctx context.Context, approver approver) (action, error)
+}
+
+// action does what has been authorized.
+type action func(ctx context.Context, call *session.ToolCall) (Result, error)
+
+// Result is what an effect has done.
+type Result struct {
+	Text    string   // a report for the model
+	Applied edit.Set // the changes that an edit has made
+
+	Output string // a command's own output, masked
+	Ending string // how a command ended, such as "exit status 1"
+	Failed bool   // a command did not succeed
+}
+
+// Execute carries out a plan, if the mode and the user allow it. It gives plan.Call its final status.
+func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error) {
+	defer func() { plan.Call.SetStatus(StatusOf(err)) }()
+	if err := g.checkMode(plan.Effect); err != nil {
+		return Result{}, err
+	}
+	act, err := plan.Effect.authorize(ctx, approver{g.session, plan.Call})
+	if err != nil {
+		return Result{}, err
+	}
+	// The user may have changed the mode while the question was waiting.
+	if err := g.checkMode(plan.Effect); err != nil {
+		return Result{}, err
+	}
+	plan.Call.SetStatus(event.Running)
+	return act(ctx, plan.Call)
+}
+
+func (g *Gate) checkMode(effect Effect) error {
+	g.session.Reload()
+	if plugin, ok := effect.(Plugin); ok && plugin.harmless() {
+		return nil
+	}
+	return g.CheckWritable()
+}
+
+// CheckWritable returns ErrReadOnly if the mode forbids effects. Callers use it to give up early,
+// before they spend a call of the model on a plan that Execute would refuse.
+func (g *Gate) CheckWritable() error {
+	if g.session.Mode() == config.ReadOnly {
+		return ErrReadOnly
+	}
+	return nil
+}
+
+// StatusOf returns the final status of a tool call that ended with err.
+func StatusOf(err error) event.ToolStatus {
+	switch {
+	case err == nil:
+		return event.Done
+	case errors.Is(err, ErrReadOnly) || errors.Is(err, ErrRefused):
+		return event.Refused
+	}
+	return event.Failed
+}

@@ -1,0 +1,138 @@
+// Package inline completes code at the cursor while the user types.
+package inline
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/llm"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+)
+
+const (
+	suggestionTokens  = 128
+	pauseAfterFailure = 15 * time.Second
+)
+
+//go:embed complete.md
+var chatPrompt string
+
+// Completer makes suggestions, and remembers what it needs from one keystroke to the next.
+type Completer struct {
+	Projects *session.Projects
+	Models   *llm.Pool
+
+	last       atomic.Pointer[suggestion]
+	failedAt   atomic.Pointer[time.Time]
+	signatures signatureCache
+	noticed    session.SeenSet
+}
+
+// suggestion is the text that was offered between before and after.
+type suggestion struct{ uri, before, after, text string }
+
+// Suggest returns text to insert at the start of location, or "". It is silent where nothing may
+// be sent. It tells notice of a failure or of the budget, once a day for each.
+func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, location workspace.Location, notice func(string)) string {
+	home, root := c.Projects.RootsFor(editor, &location)
+	document, failedAt := editor.Document(location.URI), c.failedAt.Load()
+	if document == nil || root != home || failedAt != nil && time.Since(*failedAt) < pauseAfterFailure {
+		return ""
+	}
+	settings, err := c.Projects.Sources().Load(root)
+	if err != nil || settings.CompletionModel == "" {
+		return ""
+	}
+	at := editor.Encoding.Offset(document.Text, location.Range.Start)
+	current := suggestion{uri: location.URI, before: workspace.Decode(document.Text[:at]), after: workspace.Decode(document.Text[at:])}
+	if rest := c.last.Load().typedThrough(current); rest != "" {
+		return rest
+	}
+	view := c.Projects.ViewWith(settings, editor, root)
+	if _, err := view.ReadBuffer(document); err != nil {
+		return ""
+	}
+	c.Projects.Secrets.LearnProject(root, settings)
+	notify := func(topic, text string) {
+		if c.noticed.Add(ledger.Day(time.Now()) + topic) {
+			notice(c.Projects.Secrets.Mask(text))
+		}
+	}
+	client := c.Models.Client(root, func() config.Settings { return settings }, notify)
+	current.text, err = c.complete(ctx, client, settings.CompletionModel, view, location, current)
+	if ctx.Err() != nil {
+		return ""
+	}
+	if err != nil {
+		c.failedAt.Store(new(time.Now()))
+		notify("completion "+settings.CompletionModel, "Inline completion failed: "+err.Error())
+	}
+	c.last.Store(&current)
+	return current.text
+}
+
+// typedThrough returns what is left of s if the user has since typed only its start, and
+// perhaps had a bracket closed by the editor.
+func (s *suggestion) typedThrough(current suggestion) string {
+	if s == nil || s.uri != current.uri {
+		return ""
+	}
+	typed, grown := strings.CutPrefix(current.before, s.before)
+	rest, follows := strings.CutPrefix(s.text, typed)
+	closed, kept := strings.CutSuffix(current.after, s.after)
+	if !grown || !follows || !kept || strings.Trim(closed, ")]}\"'`") != "" {
+		return ""
+	}
+	return Fit(rest, current.after, false)
+}
+
+func (c *Completer) complete(ctx context.Context, client *llm.Client, name string, view *workspace.View, location workspace.Location, at suggestion) (string, error) {
+	masker := c.Projects.Secrets.Masker()
+	awaitSignatures := c.signatures.gather(&c.Projects.Get(view.Root).Index, view, masker, location)
+	endpoint, err := client.Find(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	gap, ok := Around(at.before, at.after, endpoint.Window-signatureTokens-2*suggestionTokens, masker)
+	if !ok {
+		return "", nil
+	}
+	gap.Files, gap.MaxTokens = awaitSignatures(), suggestionTokens
+	// Nothing is tried again after a failure, because by then the user has typed on.
+	reply, err := client.Fill(ctx, endpoint, gap)
+	if errors.Is(err, model.ErrNoFill) {
+		reply, err = fillByChat(ctx, client, endpoint, gap, path.Base(location.URI))
+	}
+	if err != nil {
+		return "", err
+	}
+	return textutil.Printable(Fit(reply.Text, at.after, reply.Finish != model.Stop)), nil
+}
+
+// fillByChat serves a model that has no fill-in-the-middle.
+func fillByChat(ctx context.Context, client *llm.Client, endpoint provider.Endpoint, gap model.Gap, name string) (llm.Response, error) {
+	own := model.File{Path: textutil.Brief(name, textutil.TitleLength), Text: gap.Before + Cursor + gap.After}
+	var question strings.Builder
+	for _, file := range append(slices.Clip(gap.Files), own) {
+		fmt.Fprintf(&question, "%s\n%s\n\n", file.Path, textutil.Fenced("", strings.TrimSuffix(file.Text, "\n")))
+	}
+	reply, err := client.AskOnce(ctx, endpoint, model.Request{
+		Messages:  []model.Message{{Role: model.System, Text: strings.TrimSpace(chatPrompt)}, {Role: model.User, Text: question.String()}},
+		MaxTokens: 2 * gap.MaxTokens, Effort: model.NoEffort,
+	})
+	reply.Text = FromChat(reply.Text, gap)
+	return reply, err
+}

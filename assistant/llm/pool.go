@@ -1,0 +1,66 @@
+package llm
+
+import (
+	"sync"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/provider"
+)
+
+// Pool holds what all the clients of a process share: the models that were found, what each of
+// them lacks, and the record of usage.
+type Pool struct {
+	finder      provider.Finder
+	ledger      ledger.Ledger
+	unsupported sync.Map // a set of endpointFeature
+	learnKeys   func(keys []string)
+}
+
+// NewPool returns a pool that records usage at ledgerPath. It passes each key that it uses to
+// learnKeys, so that the key can be masked.
+func NewPool(ledgerPath string, learnKeys func(keys []string)) *Pool {
+	return &Pool{ledger: ledger.Ledger{Path: ledgerPath}, learnKeys: learnKeys}
+}
+
+// Client returns a client for one turn or one completion in the workspace at root. settings
+// gives the settings in force. notify tells the user something. It need not repeat a topic,
+// unless the topic is "".
+func (p *Pool) Client(root string, settings func() config.Settings, notify func(topic, text string)) *Client {
+	return &Client{pool: p, root: root, settings: settings, notify: notify}
+}
+
+// Close saves the usage that is not saved yet.
+func (p *Pool) Close() {
+	_ = p.ledger.Close() // The call that could not be recorded has told the user.
+}
+
+// Feature is something that not every model supports.
+type Feature int
+
+// The features.
+const (
+	Tools Feature = iota
+	Images
+	FillInTheMiddle
+)
+
+type endpointFeature struct {
+	endpoint string
+	feature  Feature
+}
+
+// Lacks reports whether a model has refused a feature before.
+func (c *Client) Lacks(endpoint provider.Endpoint, feature Feature) bool {
+	_, known := c.pool.unsupported.Load(endpointFeature{endpoint.ID(), feature})
+	return known
+}
+
+// MarkUnsupported remembers that a model has refused a feature, and reports whether that is new.
+func (c *Client) MarkUnsupported(endpoint provider.Endpoint, feature Feature) bool {
+	_, known := c.pool.unsupported.LoadOrStore(endpointFeature{endpoint.ID(), feature}, true)
+	return !known
+}
+
+// RememberWindow remembers that a model's window is only as large as the endpoint now says.
+func (c *Client) RememberWindow(endpoint provider.Endpoint) { c.pool.finder.Shrink(endpoint) }

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/redact"
+)
+
+// Secrets holds the process's one masker, and teaches it the values that no rule could recognise.
+type Secrets struct {
+	masker func() *redact.Masker
+}
+
+func newSecrets(sources config.Sources) *Secrets {
+	return &Secrets{masker: sync.OnceValue(func() *redact.Masker {
+		salt, _ := sources.Secret("salt") // Without a stored salt, placeholders hold until the process ends.
+		return redact.New([]byte(cmp.Or(salt, rand.Text())))
+	})}
+}
+
+// Masker returns the masker.
+func (s *Secrets) Masker() *redact.Masker { return s.masker() }
+
+// Mask replaces the secrets in text with placeholders.
+func (s *Secrets) Mask(text string) string { return s.masker().Mask(text) }
+
+// LearnProject learns the keys in a root's settings, and the values of its .env and its MCP servers.
+func (s *Secrets) LearnProject(root string, settings config.Settings) {
+	s.LearnKeys(settings.Secrets())
+	s.LearnEnvFile(filepath.Join(root, ".env"))
+	for _, server := range settings.MCP { // A server may echo what it was given.
+		for _, given := range []map[string]string{server.Env, server.Headers} {
+			for _, value := range given {
+				s.masker().LearnValues(strings.Fields(os.ExpandEnv(value))...)
+			}
+		}
+	}
+}
+
+// LearnKeys has the user's own keys masked wherever they turn up. It passes over a short key,
+// which is a local server's stand-in such as "lm-studio".
+func (s *Secrets) LearnKeys(keys []string) {
+	const shortestKey = 12
+	for _, key := range keys {
+		if len(key) >= shortestKey {
+			s.masker().Remember(key)
+		}
+	}
+}
+
+// LearnEnvFile has the values of a .env file masked wherever they turn up, as in a log or in git's history.
+func (s *Secrets) LearnEnvFile(path string) {
+	if !filepath.IsAbs(path) || !strings.Contains(filepath.Base(path), ".env") {
+		return
+	}
+	if text, err := workspace.ReadText(path); err == nil {
+		s.masker().LearnEnv(text)
+	}
+}
+
+// MaskError masks an error's message, so that a server cannot echo a key into a log.
+func (s *Secrets) MaskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{s.Mask(err.Error()), err}
+}
+
+type maskedError struct {
+	message string
+	cause   error
+}
+
+func (e maskedError) Error() string { return e.message }
+func (e maskedError) Unwrap() error { return e.cause }

@@ -1,0 +1,63 @@
+package session
+
+import (
+	"crypto/rand"
+
+	"github.com/tidwall/gjson"
+
+	"aiserve/assistant/event"
+	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/textutil"
+)
+
+// ToolCall shows the user how far one tool call has come. The methods of a nil ToolCall do nothing.
+type ToolCall struct {
+	ui       *UI
+	id, name string
+	status   event.ToolStatus
+}
+
+// StartCall announces a call that the model has made.
+func (u *UI) StartCall(call model.Call) *ToolCall {
+	call.Arguments = u.secrets.Mask(call.Arguments)
+	return u.start(startEvent(call))
+}
+
+// StartStep announces work that is shown like a tool call but that no model asked for, such as /run.
+func (u *UI) StartStep(name, subject string) *ToolCall {
+	subject = textutil.Brief(u.secrets.Mask(subject), 2*textutil.TitleLength)
+	return u.start(event.ToolStart{ID: rand.Text(), Name: name, Subject: subject, Status: event.Running})
+}
+
+func (u *UI) start(start event.ToolStart) *ToolCall {
+	u.Emit(start)
+	return &ToolCall{ui: u, id: start.ID, name: start.Name, status: start.Status}
+}
+
+// startEvent says in a few words what a call is about.
+func startEvent(call model.Call) event.ToolStart {
+	start := event.ToolStart{ID: call.ID, Name: call.Name, Status: event.Running}
+	arguments := gjson.Parse(call.Arguments)
+	for _, field := range []string{"command", "query", "symbol", "path", "edits.0.path"} {
+		if subject := arguments.Get(field).Str; subject != "" {
+			start.Subject = textutil.Brief(subject, textutil.TitleLength)
+			break
+		}
+	}
+	return start
+}
+
+// Status returns the call's latest status.
+func (c *ToolCall) Status() event.ToolStatus { return c.status }
+
+// SetStatus reports a new status. A final status is never changed.
+func (c *ToolCall) SetStatus(status event.ToolStatus) { c.End(status, "") }
+
+// End is SetStatus with a command's output.
+func (c *ToolCall) End(status event.ToolStatus, output string) {
+	if c == nil || c.status == status || c.status != event.Running && c.status != event.Waiting {
+		return
+	}
+	c.status = status
+	c.ui.Emit(event.ToolUpdate{ID: c.id, Name: c.name, Status: status, Output: output})
+}

@@ -1,0 +1,101 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/event"
+	"aiserve/assistant/workspace"
+)
+
+// UI is a turn's way to its user. It masks what it shows, apart from the model's own streamed words.
+type UI struct {
+	host         event.Host
+	secrets      *Secrets
+	conversation string
+	noticed      *SeenSet // lasts from turn to turn
+	topics       SeenSet  // of this turn's notices
+	text         strings.Builder
+}
+
+// Emit masks an event and hands it to the front end.
+func (u *UI) Emit(e event.Event) {
+	mask := u.secrets.Mask
+	switch typed := e.(type) {
+	case event.Notice:
+		e = event.Notice{Text: mask(typed.Text)}
+	case event.Rewind:
+		typed.Question = mask(typed.Question)
+		e = typed
+	case event.Context:
+		typed.Title = mask(typed.Title)
+		e = typed
+	case event.ToolStart:
+		typed.Subject = mask(typed.Subject)
+		e = typed
+	case event.ToolUpdate:
+		typed.Output = mask(typed.Output)
+		e = typed
+	case event.Edit:
+		typed.Diff = mask(typed.Diff)
+		e = typed
+	case event.Text:
+		u.text.WriteString(typed.Text)
+	}
+	u.host.Emit(e)
+}
+
+// Text returns all the text of the turn so far.
+func (u *UI) Text() string { return u.text.String() }
+
+// Say adds a paragraph of aiserve's own to the turn's text.
+func (u *UI) Say(text string) {
+	if text != "" {
+		u.StartParagraph(u.secrets.Mask(text))
+	}
+}
+
+// StartParagraph emits the first piece of an answer, apart from any text before it.
+func (u *UI) StartParagraph(text string) {
+	if u.text.Len() > 0 {
+		text = "\n\n" + text
+	}
+	u.Emit(event.Text{Text: text})
+}
+
+// Notice tells the user something.
+func (u *UI) Notice(format string, args ...any) {
+	u.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})
+}
+
+// NoticeOn gives only the turn's first notice on a topic. A notice with the topic "" is always given.
+func (u *UI) NoticeOn(topic, text string) {
+	if topic == "" || u.topics.Add(topic) {
+		u.Emit(event.Notice{Text: text})
+	}
+}
+
+// NoticeOnce gives a notice once in a conversation. It is for what is true on every turn.
+func (u *UI) NoticeOnce(text string) {
+	if u.noticed.Add(u.conversation + text) {
+		u.Emit(event.Notice{Text: text})
+	}
+}
+
+// ask takes any answer that was not offered as no.
+func (u *UI) ask(ctx context.Context, approval event.Approval) event.Decision {
+	approval.Question = u.secrets.Mask(approval.Question)
+	decision := u.host.Approve(ctx, approval)
+	offered := slices.ContainsFunc(approval.Options, func(option event.Option) bool { return option.Choice == decision.Choice })
+	if ctx.Err() != nil || !offered {
+		return event.Decision{}
+	}
+	return decision
+}
+
+// WriteBuffer makes an open document hold text. Only the gate calls it.
+func (u *UI) WriteBuffer(ctx context.Context, document *workspace.Document, text string) error {
+	return u.host.Apply(ctx, document, text)
+}

@@ -1,0 +1,69 @@
+package assistant
+
+import (
+	"context"
+	"slices"
+
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/command"
+	"aiserve/assistant/command/doctor"
+	"aiserve/assistant/config"
+	"aiserve/assistant/llm/ledger"
+	"aiserve/assistant/llm/provider/preset"
+	"aiserve/assistant/workspace"
+)
+
+// Status describes the assistant without calling any server.
+type Status struct {
+	Index      index.Status `json:"index"`
+	Roots      []string     `json:"roots"`
+	Model      string       `json:"model,omitempty"` // as configured
+	Completion string       `json:"completion,omitempty"`
+	Keys       []string     `json:"keys"`            // the variables that they are read from
+	Error      string       `json:"error,omitempty"` // in the settings
+}
+
+// Status sums up the editor's roots.
+func (a *Assistant) Status(editor workspace.Editor) Status {
+	status := Status{Index: index.Status{Ready: true}, Roots: editor.Roots}
+	for _, root := range editor.Roots {
+		own := a.projects.Get(root).Index.Status()
+		status.Index = index.Status{
+			Ready: status.Index.Ready && own.Ready, Files: status.Index.Files + own.Files, Partial: status.Index.Partial || own.Partial,
+		}
+	}
+	if !status.Index.Ready {
+		a.Index(editor)
+	}
+	settings, err := a.Sources().Load(a.Home(editor, nil).Root)
+	status.Model, status.Completion, status.Keys = settings.Model, settings.CompletionModel, keyVariables(settings)
+	if err != nil {
+		status.Error = err.Error()
+	}
+	return status
+}
+
+func keyVariables(settings config.Settings) []string {
+	names := []string{"AISERVE_API_KEY"}
+	for _, each := range preset.All {
+		names = append(names, each.KeyVariable)
+	}
+	for _, each := range settings.Models {
+		names = append(names, each.KeyVariable)
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
+}
+
+// Examine checks the settings, the storage and the model for a root, and reports as it goes.
+func (a *Assistant) Examine(ctx context.Context, root string, report func(doctor.Finding)) {
+	doctor.Examine(ctx, a.projects, a.models, root, report)
+}
+
+// Usage reports on the last days, today included, in all workspaces.
+func (a *Assistant) Usage(days int) (ledger.Report, error) { return a.models.Usage(days) }
+
+// Trust accepts a root's own settings and plugins, and returns a report for the user.
+func (a *Assistant) Trust(root string) (string, error) { return command.Trust(a.projects, root) }
+
+// Distrust takes that trust back, and returns a report for the user.
+func (a *Assistant) Distrust(root string) (string, error) { return command.Distrust(a.projects, root) }
