@@ -91,3 +91,36 @@ func flagValue(text string, flag span) span {
 // smallWords stand next to a flag in a sentence about it.
 const smallWords = `the an and or if is are was with without use using pass via when then that must can may will should for from not ` +
 	`instead flag option options argument parameter switch only also requires takes`
+
+// inCommand reads flags, Java's -D properties, and variables that are set within a line.
+func (s *setting) inCommand() span {
+	isFlag := s.name[0] == '-' && (s.before == "" || endsWithAny(s.before, blanks+quotes+"="))
+	if !strings.HasPrefix(s.text[s.end:], "=") {
+		if !isFlag {
+			return span{}
+		}
+		return flagValue(s.text, span{s.start, s.end})
+	}
+	start := s.end + 1
+	isVariable := allCapitals(s.name) || oneOf(content(s.before), exportCommands) || containsOneOf(s.before, "--set --from-literal --env --build-arg /p: -p:")
+	if endsWithAny(s.before, quotes) && !startsWithAny(s.text[start:], quotes) { // the quotes are around the whole pair
+		lead, quote := s.before[:len(s.before)-1], s.before[len(s.before)-1:]
+		if isFlag || isVariable || strings.Contains(s.name, ".") || content(lead) == "" {
+			return until(s.text, start, quote+blanks+`\`)
+		}
+	}
+	value := argumentAt(s.text, start)
+	if !isFlag && (!isVariable || isMessage(value.in(s.text)) || isKeywordArgument(s.text, value)) {
+		return span{}
+	}
+	return value
+}
+
+// isKeywordArgument reports whether the value after NAME= is code, as in Config(PASSWORD=password).
+func isKeywordArgument(text string, value span) bool {
+	if endsWithAny(text[:value.start], quotes) {
+		return false
+	}
+	code := value.in(text)
+	return startsWithAny(text[value.end:], ",)") || isExpression(code) || isReference(code) && namesPassword(code)
+}

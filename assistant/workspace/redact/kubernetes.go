@@ -7,73 +7,97 @@ import (
 	"unicode/utf8"
 )
 
-// manifest is a mapping of a YAML or JSON text that may turn out to be a Kubernetes Secret.
-// The text is read by its indentation, because a diff, an excerpt or a template does not parse.
+// kubernetesSecrets finds the values under a Secret's data and stringData, whatever their names.
+func kubernetesSecrets(text string) []secret {
+	if !mayHoldSecretData(text) {
+		return nil
+	}
+	scanner, start := manifestScanner{text: text}, 0
+	for line := range strings.Lines(text) {
+		scanner.scanLine(line, start)
+		start += len(line)
+	}
+	scanner.closeFrom(0)
+	return scanner.found
+}
+
+// manifestScanner reads YAML or JSON by its indentation, because a diff, an excerpt or a template does not parse.
+type manifestScanner struct {
+	text  string
+	open  []manifest // outermost first
+	found []secret
+
+	section     string // "data" or "stringData", while inside one of the innermost manifest
+	field       string // the latest in that section
+	fieldColumn int
+}
+
+// manifest is a mapping that may turn out to be a Secret.
 type manifest struct {
 	column int
 	kind   string
 	data   []secret // the values under "data"; the kind may come after them
 }
 
-// kubernetesSecrets finds the values under a Secret's data and stringData, whatever their names.
-func kubernetesSecrets(text string) (found []secret) {
-	if !mayHoldSecretData(text) {
-		return nil
+func (s *manifestScanner) scanLine(line string, offset int) {
+	body, indent := content(line), line[:contentStart(line)]
+	if isFence(line) || body == "" && strings.Contains(line, "---") {
+		s.closeFrom(0)
 	}
-	var open []manifest
-	closeFrom := func(column int) {
-		for len(open) > 0 && open[len(open)-1].column >= column {
-			found, open = append(found, open[len(open)-1].secrets(text)...), open[:len(open)-1]
-		}
+	if body == "" || body[0] == '#' || strings.HasPrefix(body, "{{") || strings.HasPrefix(body, "[line ") {
+		return
 	}
-	section, fieldColumn, field, next := "", 0, "", 0
-	for line := range strings.Lines(text) {
-		start, margin := next+contentStart(line), marginEnd(line)
-		column, body := contentStart(line)-margin, content(line)
-		next += len(line)
-		if isFence(line) || body == "" && strings.Contains(line, "---") {
-			closeFrom(0)
-			section = ""
-		}
-		if body == "" || body[0] == '#' || strings.HasPrefix(body, "{{") || strings.HasPrefix(body, "[line ") {
-			continue
-		}
-		name, value, isField := cutSetting(body)
-		if section != "" && column > open[len(open)-1].column {
-			if fieldColumn == 0 || column <= fieldColumn {
-				fieldColumn, field = column, name
-			} else {
-				value = body // a line of a block scalar
-			}
-			if scalar := yamlScalar(text, start+len(body)-len(value), len(value)); !scalar.empty() {
-				entry := secret{scalar, isPublicField(field) || column > fieldColumn && !random(value)}
-				if section == "stringData" {
-					found = append(found, entry)
-				} else {
-					open[len(open)-1].data = append(open[len(open)-1].data, entry)
-				}
-			}
-			continue
-		}
-		section = ""
-		found = append(found, inlineSecretData(text, span{start, start + len(body)})...)
-		if closeFrom(column + 1); strings.HasSuffix(line[:contentStart(line)], "- ") && len(open) > 0 && strings.HasPrefix(body, "apiVersion") {
-			closeFrom(column) // the next item of a list
-		}
-		if !isField {
-			continue
-		}
-		if len(open) == 0 || open[len(open)-1].column < column {
-			open = append(open, manifest{column: column})
-		}
-		if value = strings.Trim(withoutComment(value), quotes+","); name == "kind" {
-			open[len(open)-1].kind = value
-		} else if (name == "data" || name == "stringData") && (value == "" || value[0] == '#' || value == "{" && body[0] == '"') {
-			section, fieldColumn = name, 0
-		}
+	at, column := span{offset + len(indent), offset + len(indent) + len(body)}, len(indent)-marginEnd(line)
+	if s.section != "" && column > s.innermost().column {
+		s.scanData(at, column)
+		return
 	}
-	closeFrom(0)
-	return found
+	s.found = append(s.found, inlineSecretData(s.text, at)...)
+	s.closeFrom(column + 1)
+	if strings.HasSuffix(indent, "- ") && strings.HasPrefix(body, "apiVersion") {
+		s.closeFrom(column) // the next item of a list
+	}
+	name, value, ok := cutSetting(body)
+	if !ok {
+		return
+	}
+	if len(s.open) == 0 || s.innermost().column < column {
+		s.open = append(s.open, manifest{column: column})
+	}
+	switch value = strings.Trim(withoutComment(value), quotes+","); {
+	case name == "kind":
+		s.innermost().kind = value
+	case oneOf(name, "data stringData") && (value == "" || value[0] == '#' || value == "{" && body[0] == '"'):
+		s.section, s.fieldColumn = name, 0
+	}
+}
+
+// scanData reads a field of a data section, or a line of a field's block scalar.
+func (s *manifestScanner) scanData(line span, column int) {
+	value, inBlock := line.in(s.text), s.fieldColumn > 0 && column > s.fieldColumn
+	if !inBlock {
+		s.field, value, _ = cutSetting(value)
+		s.fieldColumn = column
+	}
+	entry := secret{yamlScalar(s.text, line.end-len(value), len(value)), isPublicField(s.field) || inBlock && !random(value)}
+	switch {
+	case entry.empty():
+	case s.section == "stringData":
+		s.found = append(s.found, entry)
+	default:
+		s.innermost().data = append(s.innermost().data, entry)
+	}
+}
+
+func (s *manifestScanner) innermost() *manifest { return &s.open[len(s.open)-1] }
+
+// closeFrom ends the section, and the manifests that start at column or further right.
+func (s *manifestScanner) closeFrom(column int) {
+	s.section = ""
+	for len(s.open) > 0 && s.innermost().column >= column {
+		s.found = append(s.found, s.innermost().secrets(s.text)...)
+		s.open = s.open[:len(s.open)-1]
+	}
 }
 
 // mayHoldSecretData is a quick test that rules out most texts.
