@@ -73,7 +73,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 	if turn.Text == "" && turn.Invocation == nil {
 		return outcome, event.BadRequest("the question is empty")
 	}
-	s, err := a.projects.Open(turn.place(), host)
+	s, err := a.projects.Open(ctx, turn.place(), host)
 	if err != nil {
 		return outcome, err
 	}

@@ -51,10 +51,15 @@ func (a *Assistant) Delete(editor workspace.Editor, location *workspace.Location
 func (a *Assistant) Project(root string) *session.Project { return a.projects.Get(root) }
 
 // Import stores the conversation in a JSON file as a new conversation of a root.
-func (a *Assistant) Import(root, path string) (history.Conversation, error) {
+func (a *Assistant) Import(ctx context.Context, root, path string) (history.Conversation, error) {
 	settings, _ := a.Sources().Load(root) // Broken settings only mean fewer keys to mask.
 	a.projects.Secrets.LearnProject(root, settings)
-	return a.projects.Get(root).Import(path)
+	project, view := a.projects.Get(root), a.projects.ViewWith(settings, workspace.Editor{}, root)
+	a.projects.Secrets.LearnEnvFiles(view, project.Index.EnvFiles(ctx, view))
+	if err := ctx.Err(); err != nil {
+		return history.Conversation{}, err
+	}
+	return project.Import(path)
 }
 
 // Models lists the models that a conversation can switch to. conversation may be "".

@@ -71,7 +71,7 @@ func (a *Assistant) Runnable(editor workspace.Editor, location *workspace.Locati
 
 // Preview gathers a turn's context. It calls no model, and stores nothing. The turn's text may be empty.
 func (a *Assistant) Preview(ctx context.Context, turn Turn, host event.Host) (agent.Preview, error) {
-	s, err := a.projects.Open(turn.place(), host)
+	s, err := a.projects.Open(ctx, turn.place(), host)
 	if err != nil {
 		return agent.Preview{}, err
 	}

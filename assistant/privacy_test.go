@@ -54,6 +54,24 @@ func TestAValueOfTheEnvFileIsMaskedWhateverItsName(t *testing.T) {
 	Contains(t, s.sent(nil, "The log says: development "+token[4:]), "development MASKED_")
 }
 
+func TestValuesOfEveryEnvFileAreMasked(t *testing.T) {
+	value := token[4:]
+	for name, add := range map[string]func(*user){
+		"beside the root's": func(s *user) { s.Write(".env.local", "X="+value+"\t# ours\n") },
+		"in a folder":       func(s *user) { s.Write("backend/.env", "X="+value+"\n") },
+		"not saved yet":     func(s *user) { s.open(".env.local", "X="+value+"\n") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "-- .gitignore --\n.env*\n-- backend/main.go --\n")
+			s.ask("Hello.")
+			add(s)
+			s.ask("The log says: rejected " + value)
+			Lacks(t, s.model.Traffic()+s.stored(), value)
+		})
+	}
+}
+
 func TestPrivateFilesAreNeverGathered(t *testing.T) {
 	s := start(t, `-- .gitignore --
 local_settings.py

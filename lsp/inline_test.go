@@ -48,6 +48,13 @@ func TestASuggestionHasCrossFileContextAndIsTypedThrough(t *testing.T) {
 	Contains(t, e.call("aiserve/chat", object{"text": "/usage"}).Get("text").Str, "small", "900")
 }
 
+func TestASuggestionMasksTheValuesOfEveryEnvFile(t *testing.T) {
+	const value = "Zk3v9QmT7xLw" + "2RbN8cYd5HsJ"
+	e := launch(t, pricing+"-- backend/.env.local --\nX="+value+"\n-- note.go --\n// "+value+"\n\n", quirks{}, modeltest.Code("go", "1"))
+	Equal(t, e.suggestion(e.open("note.go"), 1, 0), "1")
+	Lacks(t, e.model.Traffic(), value)
+}
+
 func TestThereIsNoSuggestionUntilAModelIsSet(t *testing.T) {
 	e := launch(t, cart, quirks{})
 	Equal(t, e.suggestion(e.open("cart.py"), 3, 4), "")

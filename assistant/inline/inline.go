@@ -66,6 +66,10 @@ func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, locati
 		return ""
 	}
 	c.Projects.Secrets.LearnProject(root, settings)
+	c.Projects.Secrets.LearnEnvFiles(view, c.Projects.Get(root).Index.RecentEnvFiles(ctx, view))
+	if ctx.Err() != nil {
+		return ""
+	}
 	notify := func(topic, text string) {
 		if c.noticed.Add(ledger.Day(time.Now()) + topic) {
 			notice(c.Projects.Secrets.Mask(text))

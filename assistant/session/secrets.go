@@ -2,11 +2,14 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/workspace"
@@ -57,12 +60,42 @@ func (s *Secrets) LearnKeys(keys []string) {
 
 // LearnEnvFile has the values of a .env file masked wherever they turn up, as in a log or in git's history.
 func (s *Secrets) LearnEnvFile(path string) {
-	if !filepath.IsAbs(path) || !strings.Contains(filepath.Base(path), ".env") {
+	if !filepath.IsAbs(path) || !workspace.IsEnvFile(filepath.ToSlash(path)) {
 		return
 	}
 	if text, err := workspace.ReadText(path); err == nil {
 		s.masker().LearnEnv(text)
 	}
+}
+
+// LearnEnvFiles learns the env files that the index has listed, and those that the editor has open.
+func (s *Secrets) LearnEnvFiles(view *workspace.View, names []string) {
+	for _, name := range names {
+		s.LearnEnvFile(view.Abs(name))
+	}
+	for _, document := range view.Documents() {
+		if workspace.IsEnvFile(filepath.ToSlash(document.Key)) {
+			s.masker().LearnEnv(document.Text)
+		}
+	}
+}
+
+// learnEnvFiles learns every env file of the roots that a turn can see. It fails only if the turn is
+// cancelled during a slow search, since the question must not be stored with values still unknown.
+func (s *Session) learnEnvFiles(ctx context.Context) error {
+	const gracePeriod = time.Second
+	search, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(gracePeriod, cancel) })()
+
+	roots := slices.Concat([]string{s.Home.Root}, s.OtherRoots(), s.Editor.Roots)
+	slices.Sort(roots)
+	for _, root := range slices.Compact(roots) {
+		settings, _ := s.settingsOf(root) // Broken settings only mean fewer folders to pass over.
+		view := s.Projects.ViewWith(settings, s.Editor, root)
+		s.Projects.Secrets.LearnEnvFiles(view, s.Projects.Get(root).Index.EnvFiles(search, view))
+	}
+	return search.Err()
 }
 
 // MaskError masks an error's message, so that a server cannot echo a key into a log.

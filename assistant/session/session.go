@@ -43,7 +43,7 @@ type Place struct {
 const unreadTopic, unsavedTopic = "unread", "unsaved"
 
 // Open finds a turn's conversation and workspace, and announces them to host.
-func (p *Projects) Open(place Place, host event.Host) (*Session, error) {
+func (p *Projects) Open(ctx context.Context, place Place, host event.Host) (*Session, error) {
 	s := &Session{
 		Scope: &Scope{Projects: p, Editor: place.Editor, now: place.Now, loaded: map[string]loadedSettings{}},
 		ID:    place.Conversation, lastAnswer: &history.Answer{},
@@ -64,7 +64,7 @@ func (p *Projects) Open(place Place, host event.Host) (*Session, error) {
 	if unread != nil {
 		s.UI.NoticeOn(unreadTopic, fmt.Sprintf("The earlier turns could not be read, so the model does not have them (%v).", unread))
 	}
-	return s, nil
+	return s, s.learnEnvFiles(ctx)
 }
 
 // SetLocation makes the project around location the one whose code the turn is about. location may be nil.

@@ -72,12 +72,12 @@ func (p *program) exportCommand() *cobra.Command {
 func (p *program) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "import FILE", Short: "Store an exported conversation, or an array of OpenAI messages, and print its id", Args: oneArgument(true),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			root, err := p.workspaceRoot()
 			if err != nil {
 				return err
 			}
-			imported, err := p.assistant.Import(root, args[0])
+			imported, err := p.assistant.Import(cmd.Context(), root, args[0])
 			if err == nil {
 				_, err = fmt.Println(imported.ID)
 			}
