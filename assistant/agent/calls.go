@@ -110,11 +110,16 @@ func (r *callRunner) prepare(ctx context.Context, tools []tool.Tool, call model.
 	if err != nil {
 		return tool.Plan{}, err
 	}
-	return found.Prepare(ctx, env, call.Arguments)
+	plan, err := found.Prepare(ctx, env, call.Arguments)
+	plan.Notices = append(plan.Notices, env.Files.IgnoreFileNotices()...)
+	return plan, err
 }
 
 // finish has the gate carry out a call's effect, if it has one, and stores the call's result.
 func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
+	for _, notice := range call.plan.Notices {
+		r.Session.UI.NoticeOn(notice, notice)
+	}
 	text, read, err := call.plan.Result, call.plan.Read, call.err
 	proposed, isEdit := call.plan.Effect.(gate.Edit)
 	if _, broken := errors.AsType[*tool.SyntaxError](err); broken && !r.edits.mayRepair(proposed.Changes, err) {

@@ -9,6 +9,7 @@ import (
 
 	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/session"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
 )
 
@@ -22,7 +23,10 @@ func systemPrompt(s *session.Session, editor workspace.Editor, limit int) string
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && view.IsFile(agentsFile) {
 		s.UI.NoticeOnce(fmt.Sprintf("%s was not sent: %v.", agentsFile, err))
 	}
-	userRules, _ := workspace.ReadText(s.Projects.Sources().RulesFile()) // Most users have no such file.
+	workspaceRules = withEncodingNote(s, agentsFile, view.Abs(agentsFile), workspaceRules)
+	userFile := s.Projects.Sources().RulesFile()
+	userRules, _ := workspace.ReadText(userFile) // Most users have no such file.
+	userRules = withEncodingNote(s, "The user's own "+agentsFile, userFile, userRules)
 	layer := func(heading string, configured []string, file string) prompt.Rules {
 		return prompt.Rules{Heading: heading, Text: s.Masker().Mask(strings.Join(append(slices.Clip(configured), file), "\n"))}
 	}
@@ -34,4 +38,14 @@ func systemPrompt(s *session.Session, editor workspace.Editor, limit int) string
 		s.UI.NoticeOnce(fmt.Sprintf("%s were cut to fit the model's window, which leaves %d tokens for rules.", heading, limit))
 	}
 	return system
+}
+
+// withEncodingNote tells the model and the user if the file of rules at path is not UTF-8.
+func withEncodingNote(s *session.Session, name, path, rules string) string {
+	if !workspace.LossyFile(path, rules) {
+		return rules
+	}
+	notice := workspace.NotUTF8(name)
+	s.UI.NoticeOnce(notice)
+	return marker.Note(notice) + "\n" + rules
 }

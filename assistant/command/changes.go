@@ -44,7 +44,7 @@ func (r Review) run(ctx context.Context, env *Env) (Result, error) {
 		return Result{}, err
 	}
 	if len(changes.Files) == 0 {
-		return reply("There are no %s to review.\n", changes.Subject())
+		return reply("%s\n", changes.NothingToReview())
 	}
 	parts := changes.Parts(budget.Context * 6 / 10)
 	if len(parts) > maxReviewParts {
@@ -80,8 +80,8 @@ func readChanges(ctx context.Context, env *Env, revisions string) (*gather.Chang
 	if err != nil {
 		return nil, prompt.Budget{}, event.BadRequest("%w", err)
 	}
-	if len(changes.Withheld) > 0 {
-		s.UI.Notice("Left out of the diff, as private, ignored or outside the workspace: %s.", someOf(changes.Withheld))
+	for _, notice := range changes.Notices(someOf) {
+		s.UI.Notice("%s", notice)
 	}
 	if len(changes.Files) == 0 {
 		return changes, prompt.Budget{}, nil

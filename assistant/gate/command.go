@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
@@ -96,6 +97,11 @@ func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
 	output := s.Masker().Mask(textutil.Printable(workspace.Decode(ended.Output)))
 	text := fmt.Sprintf("%s\n(%s)", strings.TrimRight(s.CapOutput(output, c.OutputLimit), "\n"), ended.Ending)
+	if workspace.Lossy(ended.Output) {
+		notice := workspace.NotUTF8("The command's output")
+		s.UI.NoticeOn(notice, notice)
+		text = marker.Note(notice) + "\n" + text
+	}
 	return Result{Text: strings.TrimLeft(text, "\n"), Output: output, Ending: ended.Ending, Failed: ended.Failed}
 }
 

@@ -137,7 +137,7 @@ func TestAListThatCannotBeReadWithholdsItsFolder(t *testing.T) {
 			Equal(t, view.Confidential("sub/deep/new.go", false), confidential)
 			Equal(t, view.Withheld("sub/tracked.go", false) != nil, confidential)
 			OK(t, view.Withheld("other.go", false))
-			Contains(t, view.IgnoreFileErrors(), file)
+			Contains(t, view.IgnoreFileNotices(), file)
 		})
 	}
 }

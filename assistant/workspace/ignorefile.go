@@ -26,14 +26,14 @@ func (e *IgnoreFileError) Error() string {
 // Unwrap returns the reason that the rules would have given.
 func (e *IgnoreFileError) Unwrap() error { return e.kind }
 
-// IgnoreFileErrors lists the unreadable ignore files that this view has met so far.
-func (v *View) IgnoreFileErrors() (messages []string) {
+// IgnoreFileNotices tells the user of the unreadable ignore files that this view has met so far.
+func (v *View) IgnoreFileNotices() (notices []string) {
 	v.rulesIn(".")
 	for message := range v.unreadable.Range {
-		messages = append(messages, message.(string))
+		notices = append(notices, fmt.Sprintf("Some files cannot be sent: %s.", message))
 	}
-	slices.Sort(messages)
-	return messages
+	slices.Sort(notices)
+	return notices
 }
 
 // refuseIgnoreFile records that a file of rules cannot be read, and returns the reason to withhold by.

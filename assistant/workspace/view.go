@@ -20,7 +20,7 @@ type View struct {
 	home       string
 	private    []pattern
 	folders    sync.Map // folder to *folderRules
-	unreadable sync.Map // its keys are the messages of IgnoreFileErrors
+	unreadable sync.Map // its keys are the messages of each IgnoreFileError so far
 }
 
 // ErrOutside is returned for a path, or the target of a link, outside the root.

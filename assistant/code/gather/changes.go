@@ -7,6 +7,7 @@ import (
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -29,7 +30,7 @@ func (g *gatherer) readDiffMention(word string) (m mention, ok bool) {
 		g.notice("@%s was not sent: %v.", word, err)
 		return m, true
 	}
-	g.notices = append(g.notices, changes.Notices()...)
+	g.notices = append(g.notices, changes.Notices(textutil.SomeOf)...)
 	return mention{word: word, changes: changes}, true
 }
 

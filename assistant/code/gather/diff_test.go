@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/assistant/workspace/redact"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -42,12 +43,12 @@ func TestADiffLooksIntoSubmodules(t *testing.T) {
 	changes, text := readChanges(t, w.View(), "")
 	Contains(t, text, "+++ b/lib/a.py", "-one\n+two", "+three", "withheld")
 	Lacks(t, text, "canary", ".env")
-	Contains(t, changes.Notices(), "lib/.env")
+	Contains(t, changes.Notices(textutil.SomeOf), "lib/.env")
 	Equal(t, w.View().IsFile("lib/marker"), false)
 
 	w.Commit("lib")
 	changes, _ = readChanges(t, w.View(), "")
-	Contains(t, changes.Notices(), "lib (it is a submodule at another commit")
+	Contains(t, changes.Notices(textutil.SomeOf), "lib (it is a submodule at another commit")
 }
 
 func TestAFilteredFileIsNotShownAsRewritten(t *testing.T) {
@@ -62,14 +63,14 @@ func TestAFilteredFileIsNotShownAsRewritten(t *testing.T) {
 	touch(t, w, "plan.enc")
 	changes, text := readChanges(t, w.View(), "")
 	Equal(t, len(changes.Files), 0)
-	Contains(t, changes.Notices(), "cannot tell whether they changed: plan.enc.")
+	Contains(t, changes.Notices(textutil.SomeOf), "cannot tell whether they changed: plan.enc.")
 	Contains(t, changes.NothingToReview(), "left out")
 	Lacks(t, text, "canary", "big.dat")
 
 	w.Write("big.dat", "CANARY\n")
 	w.Write("new.enc", content)
 	changes, text = readChanges(t, w.View(), "")
-	Contains(t, changes.Notices(), `big.dat (git stores it through the filter "lfs")`, "new.enc (")
+	Contains(t, changes.Notices(textutil.SomeOf), `big.dat (git stores it through the filter "lfs")`, "new.enc (")
 	Lacks(t, text, "canary", "CANARY")
 }
 
@@ -106,7 +107,7 @@ func TestADiffSaysWhatItDoesNotShow(t *testing.T) {
 			w.Write(c.file, c.text)
 			changes, text := readChanges(t, w.View(), "")
 			Contains(t, text, c.toModel)
-			Contains(t, changes.Notices(), c.toUser)
+			Contains(t, changes.Notices(textutil.SomeOf), c.toUser)
 		})
 	}
 	t.Run("an unsaved buffer", func(t *testing.T) {
@@ -115,6 +116,6 @@ func TestADiffSaysWhatItDoesNotShow(t *testing.T) {
 		w.Commit(".")
 		editor := w.Editor().Open(workspace.Document{URI: w.URI("a.txt"), Text: "two\n"})
 		changes, _ := readChanges(t, workspace.NewView(editor, w.Root, w.Home, nil), "")
-		Contains(t, changes.Notices(), "unsaved edits: a.txt")
+		Contains(t, changes.Notices(textutil.SomeOf), "unsaved edits: a.txt")
 	})
 }

@@ -82,9 +82,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 		g.addUsesOfMentions(mentions)
 	}
 	text := g.render()
-	for _, message := range files.IgnoreFileErrors() {
-		g.notice("Some files were not sent: %s.", message)
-	}
+	g.notices = append(g.notices, files.IgnoreFileNotices()...)
 	if g.Focus != nil {
 		text += g.Focus.pointer(masker)
 	}

@@ -8,11 +8,11 @@ import (
 	"aiserve/assistant/workspace"
 )
 
-// Notices tells the user all that the model does not see of the changes.
-func (c *Changes) Notices() (notices []string) {
+// Notices tells the user all that the model does not see of the changes. list joins the names of files.
+func (c *Changes) Notices(list func(names []string) string) (notices []string) {
 	add := func(format string, names []string) {
 		if len(names) > 0 {
-			notices = append(notices, fmt.Sprintf(format, textutil.SomeOf(names)))
+			notices = append(notices, fmt.Sprintf(format, list(names)))
 		}
 	}
 	add("Left out of the diff, as private, ignored or outside the workspace: %s.", c.Withheld)
@@ -20,9 +20,9 @@ func (c *Changes) Notices() (notices []string) {
 	add("The diff has only what is saved, and these have unsaved edits: %s.", c.Unsaved)
 	add("Named in the diff, but not shown: %s.", c.unshown)
 	if len(c.lossy) > 0 {
-		subject := c.lossy[0]
+		subject := list(c.lossy)
 		if len(c.lossy) > 1 {
-			subject = "Each of " + textutil.SomeOf(c.lossy)
+			subject = "Each of " + subject
 		}
 		notices = append(notices, workspace.NotUTF8(subject))
 	}
