@@ -110,12 +110,10 @@ func TestAnEditNeverRevertsWhatACommandWroteUnderAnOpenFile(t *testing.T) {
 }
 
 func TestOnlyACompletePayloadIsApplied(t *testing.T) {
-	placeholder := modeltest.Code("go", "func Total(items []Item) int {\n\t// ... rest of the code unchanged\n}")
 	for notice, scripts := range map[string][]modeltest.Script{
 		"cut off":             {func(w *modeltest.Writer) { w.Text("```go\n" + newTotal + "\n```"); w.Finish("length") }},
 		"interrupted":         {func(w *modeltest.Writer) { w.Text("```go\n" + newTotal + "\n```") }},
 		"no code block":       {modeltest.Say("I cannot do that.")},
-		"left out":            {placeholder, placeholder, placeholder},
 		"/apply applies it":   {modeltest.Code("go", brokenTotal), modeltest.Code("go", brokenTotal), modeltest.Code("go", brokenTotal)},
 		"stands for no known": {modeltest.Code("go", strings.Replace(newTotal, "1", "MASKED_0123456789", 1)), modeltest.Say("No.")},
 	} {

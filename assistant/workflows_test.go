@@ -84,13 +84,12 @@ func TestNoStepRunsInAFaultyWorkflowOrADryRun(t *testing.T) {
 func TestAReplyThatIsNotWholeIsNeverWritten(t *testing.T) {
 	const code = "def a():\n    return 1\n\ndef b():\n    return 2\n"
 	for want, script := range map[string]modeltest.Script{
-		"incomplete":         func(w *modeltest.Writer) { w.Text("```python\ndef a(): pass\n```"); w.Finish("length") },
-		"it was not used":    func(w *modeltest.Writer) { w.Text("```python\ndef a(): pass\n```") },
-		"empty":              modeltest.Say(" "),
-		"not closed":         modeltest.Say("```python\ndef a(): pass"),
-		"the text has 2":     modeltest.Say("```py\na = 1\n```\n```python\nb = 1\n```\n"),
-		"stands in for code": modeltest.Code("python", "def a():\n    return 3\n# ... rest unchanged"),
-		"no known value":     modeltest.Code("python", "a = 'MASKED_0123456789'"),
+		"incomplete":      func(w *modeltest.Writer) { w.Text("```python\ndef a(): pass\n```"); w.Finish("length") },
+		"it was not used": func(w *modeltest.Writer) { w.Text("```python\ndef a(): pass\n```") },
+		"empty":           modeltest.Say(" "),
+		"not closed":      modeltest.Say("```python\ndef a(): pass"),
+		"the text has 2":  modeltest.Say("```py\na = 1\n```\n```python\nb = 1\n```\n"),
+		"no known value":  modeltest.Code("python", "a = 'MASKED_0123456789'"),
 	} {
 		s := start(t, "-- a.py --\n"+code, script)
 		Contains(t, s.fails(s.flow("{type: read_file, path: a.py, var: a}", "{type: ai_call, prompt: '{{ a }}', var: b}",

@@ -122,7 +122,11 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 	}
 	text, read, err := call.plan.Result, call.plan.Read, call.err
 	proposed, isEdit := call.plan.Effect.(gate.Edit)
-	if _, broken := errors.AsType[*tool.SyntaxError](err); broken && !r.edits.mayRepair(proposed.Changes, err) {
+	if r.edits.insists(err) {
+		proposed.Warning, err = tool.AsWarning(err)
+		call.plan.Effect = proposed
+	}
+	if tool.IsDoubt(err) && !r.edits.mayRepair(proposed.Changes, err) {
 		err = fmt.Errorf("%w. The user has been told; do not try this edit again", err)
 	}
 	if err == nil && call.plan.Effect != nil {

@@ -49,23 +49,38 @@ func (e *editTracker) proposeRewrite(ctx context.Context, reply string, limit in
 	}
 	s := e.Session
 	set, next, err := e.editFrom(reply)
+	proposed := gate.Edit{Changes: set}
+	if e.insists(err) {
+		proposed.Warning, err = tool.AsWarning(err)
+	}
 	switch {
 	case errors.Is(err, edit.ErrNoCode):
 		s.UI.Notice("Nothing was changed: %v.", err)
+		return ""
 	case err != nil && e.mayRepair(set, err):
 		return fmt.Sprintf("That cannot be applied: %v. Reply again with the complete replacement, in one fenced code block.", err)
 	case err != nil:
 		s.AppendNote("(Your last edit could not be applied.)")
-	case len(set) == 0:
+		return ""
+	}
+	if notice := next.RestoredNotice(); notice != "" {
+		s.UI.Notice("%s", notice)
+	}
+	if len(set) == 0 {
 		s.UI.Notice("Nothing was changed: the reply holds the same code.")
-	default:
-		err := e.Gate.Offer(ctx, gate.Edit{Changes: set}, limit)
-		e.record(err)
-		if err == nil {
-			e.target, next.OnlyAdds = next, false // A failed check may call for more than adding.
-		}
+		return ""
+	}
+	err = e.Gate.Offer(ctx, proposed, limit)
+	e.record(err)
+	if err == nil {
+		e.target, next.OnlyAdds = next, false // A failed check may call for more than adding.
 	}
 	return ""
+}
+
+// insists reports whether the model still removes code after its last chance to repair. The user then decides.
+func (e *editTracker) insists(fault error) bool {
+	return tool.IsRemoval(fault) && e.repairs >= maxRepairs
 }
 
 // editFrom returns the edit that a reply makes, and the target as it is after that edit.

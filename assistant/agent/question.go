@@ -59,7 +59,7 @@ func (c composer) addTarget(question *history.Question, files *index.Snapshot, f
 	if err != nil {
 		return nil, event.BadRequest("%w", err)
 	}
-	target.OnlyAdds = c.request.Rewrite.OnlyAdds
+	target.OnlyAdds, target.Request = c.request.Rewrite.OnlyAdds, c.request.Rewrite.Instruction
 	masker.Learn(target.Draft.Text)
 	question.Asked.Target = tool.Digest(masker.Mask(target.Old()))
 	if message := c.request.Message; message != nil && message.OldTarget != "" && message.OldTarget != question.Asked.Target {

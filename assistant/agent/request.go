@@ -77,8 +77,9 @@ const (
 
 // Rewrite says what a reply's code block replaces.
 type Rewrite struct {
-	Aim      rewrite.Aim
-	OnlyAdds bool // the reply must keep the existing code
+	Aim         rewrite.Aim
+	OnlyAdds    bool   // the reply must keep the existing code
+	Instruction string // the user's own words, without the command's prompt
 }
 
 // UserMessage is what the user gave. It is stored with the question, so that the question can be asked again.

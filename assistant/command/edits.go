@@ -51,6 +51,7 @@ func applyCode(ctx context.Context, env *Env, argument string) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		proposed.Warning += tool.ElisionWarning(proposed.Changes)
 		return endWithEdit(ctx, env, proposed)
 	}
 	block, _, err := pickBlock(log, argument, func(b edit.Block) bool { return !isShell(b) })
@@ -85,10 +86,14 @@ func targetFor(env *Env, files tool.Env, block edit.Block) (*rewrite.Target, err
 }
 
 func replaceTarget(ctx context.Context, env *Env, files tool.Env, target *rewrite.Target, code, warning string) (Result, error) {
-	set, _, err := target.Replace(files, code)
-	doubt, err := asWarning(err)
+	target.Request = history.Last[history.Question](env.Session.Log()).Typed()
+	set, next, err := target.Replace(files, code)
+	doubt, err := tool.AsWarning(err)
 	if err != nil {
 		return Result{}, fmt.Errorf("nothing was changed: %w", err)
+	}
+	if notice := next.RestoredNotice(); notice != "" {
+		env.Session.UI.Notice("%s", notice)
 	}
 	if len(set) == 0 {
 		return reply("The file holds that code already.\n")
@@ -99,7 +104,7 @@ func replaceTarget(ctx context.Context, env *Env, files tool.Env, target *rewrit
 // saveDrafts proposes drafts that are no model's direct reply, and so cannot be sent back for repair.
 func saveDrafts(ctx context.Context, env *Env, warning string, drafts ...*tool.Draft) error {
 	set, err := tool.Finish(drafts...)
-	doubt, err := asWarning(err)
+	doubt, err := tool.AsWarning(err)
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
@@ -108,14 +113,6 @@ func saveDrafts(ctx context.Context, env *Env, warning string, drafts ...*tool.D
 		return nil
 	}
 	return env.Gate.Offer(ctx, gate.Edit{Changes: set, Warning: warning + doubt}, env.outputLimit())
-}
-
-// asWarning leaves it to the user whether an edit may add a syntax error. Other errors stay errors.
-func asWarning(err error) (string, error) {
-	if _, broken := errors.AsType[*tool.SyntaxError](err); broken {
-		return " But " + err.Error(), nil
-	}
-	return "", err
 }
 
 // endWithEdit ends a command by proposing an edit. The gate tells the user what became of the edit, unless the mode forbids it.

@@ -43,6 +43,7 @@ func editSelection(ctx context.Context, env *Env, instruction string) (Result, e
 
 func askForRewrite(ctx context.Context, env *Env, command Command, argument string, goal agent.Rewrite) (Result, error) {
 	request := promptRequest(env, command, builtinPrompt(command.Name, argument), argument)
+	goal.Instruction = argument
 	request.Rewrite = &goal
 	return askAboutSelection(ctx, env, request)
 }

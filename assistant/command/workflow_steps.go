@@ -171,9 +171,10 @@ func (w *workflowExecutor) editFile(ctx context.Context, files tool.Env, action 
 	}
 	delete(w.read, draft.Path)
 	request := w.request(action)
+	instruction, _, _ := strings.Cut(request.Text, "\n\n") // what follows is often a command's output
 	request.Text = prompt.Text("edit") + "\n\n" + request.Text
 	request.Code.Location = workspace.WholeFile(workspace.URIOf(files.Files.Abs(draft.Path)))
-	request.Rewrite = &agent.Rewrite{Aim: func(files tool.Env, focus *gather.Focus) (*rewrite.Target, error) {
+	request.Rewrite = &agent.Rewrite{Instruction: instruction, Aim: func(files tool.Env, focus *gather.Focus) (*rewrite.Target, error) {
 		return rewrite.AtSpan(files, focus, extractors.Span{End: len(focus.Text)})
 	}}
 	result, err := w.env.askForWhole(ctx, request)

@@ -19,7 +19,7 @@ type Target struct {
 	extractors.Span
 	OnlyAdds    bool               // the reply must keep the existing code, as documentation and tests do
 	Request     string             // the user's own words, which may ask for a decorator to go
-	Restored    []string           // the decorators that the last replacement left out, and that were put back
+	restored    []string           // the decorators that the last replacement left out, and that were put back
 	declaration *extractors.Symbol // set if the user placed the cursor in it and selected nothing
 }
 
@@ -99,6 +99,14 @@ func (t *Target) Instruction() string {
 	return fmt.Sprintf("\n\n%s\n\n%s\n%s", rule, t.Draft.Path, textutil.Fenced("", strings.TrimSuffix(t.Old(), "\n")))
 }
 
+// RestoredNotice tells the user of the decorators that were put back into the target, or is "".
+func (t *Target) RestoredNotice() string {
+	if len(t.restored) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Kept what the reply left out: %s. To remove a decorator, name it in your instruction.", textutil.SomeOf(t.restored))
+}
+
 // Replace returns the edit that puts code in the target's place, and the target as it then is.
 func (t *Target) Replace(env tool.Env, code string) (edit.Set, *Target, error) {
 	code, err := env.Unmask(t.Draft, code)
@@ -120,7 +128,7 @@ func (t *Target) Replace(env tool.Env, code string) (edit.Set, *Target, error) {
 		err = tool.WithRemovals(err, decorators.lost...)
 	}
 	next := t.within(draft.After(set), replacement().Start, replacement().End)
-	next.Restored = decorators.restored
+	next.restored = decorators.restored
 	if tool.IsRemoval(err) { // the user may overrule it, so has to hear all that is wrong
 		if fault := asked.CheckScope(next); fault != nil {
 			err = fmt.Errorf("%w; %w", err, fault)

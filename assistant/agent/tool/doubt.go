@@ -6,12 +6,34 @@ import (
 	"strings"
 
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
 )
 
 // IsDoubt reports whether err leaves an edit sound enough for the user to overrule it.
 func IsDoubt(err error) bool {
 	_, broken := errors.AsType[*SyntaxError](err)
 	return broken || IsRemoval(err)
+}
+
+// AsWarning turns a doubt into a warning for the approval. Other errors stay errors.
+func AsWarning(err error) (string, error) {
+	if IsDoubt(err) {
+		return " But " + textutil.Printable(err.Error()) + ".", nil
+	}
+	return "", err
+}
+
+// ElisionWarning is the warning for a set that was finished earlier, such as a kept proposal, or "".
+func ElisionWarning(set edit.Set) string {
+	var removed []string
+	for _, change := range set {
+		d := Draft{Path: change.Path, Text: workspace.Decode(change.After), Language: extractors.ForPath(change.Path)}
+		removed = append(removed, d.elisions(workspace.Decode(change.Before))...)
+	}
+	warning, _ := AsWarning(WithRemovals(nil, removed...)) // a removal is always a doubt
+	return warning
 }
 
 // IsRemoval reports whether err says that an edit removes code that the model may have meant to keep.
