@@ -93,9 +93,19 @@ func (s *Session) learnEnvFiles(ctx context.Context) error {
 	for _, root := range slices.Compact(roots) {
 		settings, _ := s.settingsOf(root) // Broken settings only mean fewer folders to pass over.
 		view := s.Projects.ViewWith(settings, s.Editor, root)
-		s.Projects.Secrets.LearnEnvFiles(view, s.Projects.Get(root).Index.EnvFiles(search, view))
+		s.Projects.Secrets.LearnEnvFiles(view, s.Projects.Get(root).envFiles(search, view))
 	}
 	return search.Err()
+}
+
+// envFiles lists a project's env files. If that is slow, it starts the index's first sweep meanwhile,
+// so that the turn's wait for the index is not added to its wait for the list.
+func (p *Project) envFiles(ctx context.Context, view *workspace.View) []string {
+	const slowSearch = 30 * time.Millisecond
+	if !p.Index.Status().Ready {
+		defer time.AfterFunc(slowSearch, func() { p.Index.Refresh(view) }).Stop()
+	}
+	return p.Index.EnvFiles(ctx, view)
 }
 
 // MaskError masks an error's message, so that a server cannot echo a key into a log.

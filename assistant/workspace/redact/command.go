@@ -5,7 +5,7 @@ import "strings"
 // passwordFlags lists the programs for which a short flag gives a password.
 var passwordFlags = map[string]string{
 	"-p": "sshpass login mongo mongosh mongodump mongorestore cqlsh cypher-shell",
-	"-P": "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool",
+	"-P": "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", //nolint:misspell // Mosquitto is a program.
 	"-a": "redis-cli valkey-cli",
 	"-w": "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami",
 }
