@@ -9,6 +9,7 @@ import (
 var bashLanguage = &Language{
 	Name: "bash", Extensions: []string{".sh", ".bash", ".zsh", ".bashrc", ".zshrc"}, aliases: []string{"sh", "zsh", "shellscript"},
 	comments: []string{"#"}, grammar: bash.GetLanguage, describe: bashSyntax,
+	keywords: Keywords{Declaring: "function readonly export", Using: "if then else while"},
 }
 
 func bashSyntax() syntax {

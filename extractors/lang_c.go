@@ -11,14 +11,15 @@ var (
 	cLanguage = &Language{
 		Name: "c", Family: "c", Extensions: []string{".c"},
 		Traits:   Traits{GlobalNames: true, FileLocalPrefix: "static ", Prototypes: true},
-		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax,
+		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax, keywords: cKeywords,
 	}
 	// A header may be either language, and the C++ grammar reads both.
 	cppLanguage = &Language{
 		Name: "cpp", Family: "c", Extensions: []string{".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx", ".ipp"},
 		Traits:   Traits{GlobalNames: true, FileLocalPrefix: "static ", ImplicitSelf: true, ExtensionReach: Workspace, Prototypes: true},
-		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax,
+		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax, keywords: cKeywords,
 	}
+	cKeywords = Keywords{Declaring: "struct union enum class namespace using define", Using: "return new else throw case"}
 )
 
 func cSyntax() syntax {

@@ -6,6 +6,7 @@ var csharpLanguage = &Language{
 	Name: "csharp", Extensions: []string{".cs"}, aliases: []string{"cs", "c-sharp"},
 	Modules: Namespaces, Traits: Traits{ImplicitSelf: true, ExtensionReach: Workspace},
 	tests: "*Tests", comments: []string{"//"}, grammar: csharp.GetLanguage, describe: csharpSyntax,
+	keywords: Keywords{Declaring: "class struct interface enum record namespace", Using: "return new await else in throw case"},
 }
 
 func csharpSyntax() syntax {

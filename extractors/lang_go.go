@@ -16,6 +16,7 @@ var golangLanguage = &Language{
 		DeclaredResultsOnly: true, NoGetters: true, CommaOK: true,
 	},
 	comments: []string{"//"}, grammar: golang.GetLanguage, describe: golangSyntax,
+	keywords: Keywords{Declaring: "func type const var", Using: "return if else go defer case range switch for"},
 }
 
 func golangSyntax() syntax {

@@ -5,6 +5,7 @@ import "github.com/smacker/go-tree-sitter/java"
 var javaLanguage = &Language{
 	Name: "java", Extensions: []string{".java"}, Modules: Namespaces, Traits: Traits{ImplicitSelf: true},
 	tests: "*Test", comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
+	keywords: Keywords{Declaring: "class interface enum record", Using: "return new else throw case assert yield"},
 }
 
 func javaSyntax() syntax {

@@ -20,6 +20,7 @@ func ecmascript(name string, grammar func() *sitter.Language, extensions, aliase
 		Name: name, Family: "javascript", Extensions: strings.Fields(extensions), aliases: strings.Fields(aliases),
 		Modules: NodeModules, Traits: Traits{ConstructorFunctions: true, ConstructorMethod: "constructor"},
 		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
+		keywords: Keywords{Declaring: "function class interface type enum namespace module const let var static", Using: "return new await else in of yield throw case typeof"},
 	}
 }
 

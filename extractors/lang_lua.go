@@ -10,6 +10,7 @@ var luaLanguage = &Language{
 	Name: "lua", Extensions: []string{".lua"}, aliases: []string{"luajit"},
 	misparsed: "---", // the grammar parses such comments as annotations, and fails on current annotation syntax
 	tests:     "*_spec", comments: []string{"--"}, grammar: lua.GetLanguage, describe: luaSyntax,
+	keywords: Keywords{Declaring: "function local", Using: "return if elseif else then in not and or while"},
 }
 
 func luaSyntax() syntax {

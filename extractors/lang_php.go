@@ -10,6 +10,7 @@ import (
 var phpLanguage = &Language{
 	Name: "php", Extensions: []string{".php", ".phtml"}, Modules: Namespaces,
 	tests: "*Test", comments: []string{"//", "#"}, prelude: "<?php\n", grammar: php.GetLanguage, describe: phpSyntax,
+	keywords: Keywords{Declaring: "function class interface trait enum namespace const", Using: "return new else and or yield throw case echo"},
 }
 
 func phpSyntax() syntax {

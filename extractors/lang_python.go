@@ -12,7 +12,8 @@ var pythonLanguage = &Language{
 	Modules: PythonPackages,
 	Traits:  Traits{FallbackVariables: true, IndexMethod: "__getitem__", IteratorMethod: "__iter__"},
 	tests:   "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
-	check: misindented,
+	keywords: Keywords{Declaring: "def class type", Using: "return await if elif else in is not and or yield raise case with assert while"},
+	check:    misindented,
 }
 
 func pythonSyntax() syntax {

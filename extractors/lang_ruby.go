@@ -6,6 +6,7 @@ var rubyLanguage = &Language{
 	Name: "ruby", Extensions: []string{".rb", ".rake", ".gemspec", "rakefile", "gemfile"},
 	Traits:   Traits{GlobalNames: true, ImplicitSelf: true, ExtensionReach: Workspace, OpenClasses: true},
 	comments: []string{"#"}, grammar: ruby.GetLanguage, describe: rubySyntax,
+	keywords: Keywords{Declaring: "def class module", Using: "return if elsif else unless not and or yield raise when while"},
 }
 
 func rubySyntax() syntax {

@@ -10,6 +10,7 @@ var rustLanguage = &Language{
 	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates,
 	Traits: Traits{ExtensionReach: Workspace, ExtensionsAddBases: true},
 	tests:  "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
+	keywords: Keywords{Declaring: "fn struct enum union trait type mod const static", Using: "return if else in match while let mut"},
 }
 
 func rustSyntax() syntax {

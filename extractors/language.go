@@ -26,6 +26,7 @@ type Language struct {
 	Modules Modules
 	Traits  Traits
 
+	keywords  Keywords
 	comments  []string // prefixes of lines that belong to the declaration below them
 	tests     string   // the name of a file's tests, with * for its own; "*_test" if empty
 	prelude   string   // makes a fragment from the middle of a file parse

@@ -23,7 +23,7 @@ func (b *bufferScans) scan(documents []*workspace.Document) map[*workspace.Docum
 	for _, document := range documents {
 		words, known := old[document]
 		if !known && document.Unsaved() && len(document.Text) <= extractors.MaxParseBytes {
-			words = scan([]byte(strings.TrimPrefix(document.Text, "\uFEFF")))
+			words = scan([]byte(strings.TrimPrefix(document.Text, "\uFEFF")), extractors.ForPath(document.URI))
 		}
 		scans[document] = words
 	}

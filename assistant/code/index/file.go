@@ -61,7 +61,7 @@ func scanFile(view *workspace.View, name string, size int64, current stamp, buff
 		text = []byte(workspace.Decode(string(text)))
 	}
 	if !minified(text) {
-		file.words = scan(text)
+		file.words = scan(text, file.Language)
 	}
 	return file
 }

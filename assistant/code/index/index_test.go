@@ -1,9 +1,11 @@
 package index
 
 import (
+	"strings"
 	"testing"
 
 	. "aiserve/assistant/workspace/workspacetest"
+	"aiserve/extractors"
 )
 
 func paths(files []*File) (names []string) {
@@ -45,12 +47,29 @@ func TestTheScanTellsADeclarationFromAUse(t *testing.T) {
 	for text, want := range map[string]bool{
 		"func (f *Function) Target() {": true, "type Target struct": true, "class A:\n    def Target(self):": true,
 		"    public List<Item> Target(int x) {": true, "static int *Target(void)": true, "Target(int x)\n{": true,
+		"API int      (Target) (void);": true, "int Target (void) {": true, "final class $Target$Types {": true,
 		"\tx := Target()": false, "        return Target(x);": false, "        a.Target(x)": false, "// Target(x) is": false,
 	} {
-		if got := scan([]byte(text)).has(probeOf(hash("Target"), declaring)); got != want {
+		if got := scan([]byte(text), nil).has(probeOf(hash("Target"), declaring)); got != want {
 			t.Errorf("%q: %v", text, got)
 		}
 	}
+}
+
+func TestEveryDeclaringKeywordIsKnownInItsOwnLanguageOnly(t *testing.T) {
+	declares := func(text string, language *extractors.Language) bool {
+		return scan([]byte(text), language).has(probeOf(hash("Target"), declaring))
+	}
+	for _, name := range []string{"a.java", "a.rs", "a.ts", "a.txt"} {
+		language := extractors.ForPath(name)
+		for word := range strings.FieldsSeq(extractors.KeywordsOf(language).Declaring) {
+			if !declares("public "+word+" Target {", language) {
+				t.Errorf("%s declares nothing in %s", word, name)
+			}
+		}
+	}
+	Equal(t, declares("    Range Target() {", extractors.ForPath("a.java")), true)
+	Equal(t, declares("    for range Target() {", extractors.ForPath("a.go")), false)
 }
 
 func TestParts(t *testing.T) {
@@ -61,9 +80,9 @@ func TestParts(t *testing.T) {
 func FuzzScan(f *testing.F) {
 	f.Add("func (a *B) c(\n\t中文\xe4 d<", "名")
 	f.Fuzz(func(t *testing.T, text, word string) {
-		if file := (&File{words: scan([]byte(text + "\n\n\nneedle"))}); len(Mentioning([]*File{file}, "needle")) != 1 {
+		if file := (&File{words: scan([]byte(text+"\n\n\nneedle"), nil)}); len(Mentioning([]*File{file}, "needle")) != 1 {
 			t.Error("a word was missed")
 		}
-		rank([]*File{{words: scan([]byte(text))}}, Parts(word), 1)
+		rank([]*File{{words: scan([]byte(text), nil)}}, Parts(word), 1)
 	})
 }

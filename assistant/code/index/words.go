@@ -1,14 +1,16 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"strings"
 	"sync"
+
+	"aiserve/extractors"
 )
 
 // bloomFilter is a Bloom filter over what one scan of a file saw, in any letter case. The scan
-// knows no language: it only says which files are worth parsing, and in which order.
+// knows only a language's keywords: it says which files are worth parsing, and in which order.
 type bloomFilter []byte // slots of 64 bits
 
 var byteOrder = binary.LittleEndian
@@ -59,24 +61,6 @@ func (f bloomFilter) has(p probe) bool {
 	return len(f) > 0 && byteOrder.Uint64(f.slot(p))&p.mask == p.mask
 }
 
-type keyword struct {
-	hash     uint64
-	declares bool // if false, a name after it is a call, although the keyword looks like a result type
-}
-
-var keywords = sync.OnceValue(func() *[1024]keyword {
-	var table [1024]keyword
-	for i, list := range []string{
-		"return new await if else go defer in not and or yield raise throw case range with assert the",
-		"func function def fn class struct enum union interface trait type module mod record const var static define namespace let",
-	} {
-		for word := range strings.FieldsSeq(list) {
-			table[hash(word)>>20%1024] = keyword{hash(word), i == 1}
-		}
-	}
-	return &table
-})
-
 var wordBytes = sync.OnceValue(func() *[256]bool {
 	var table [256]bool
 	for c := range table {
@@ -89,9 +73,9 @@ var wordBytes = sync.OnceValue(func() *[256]bool {
 const ideographStart = 0xE3
 
 // scan builds the filter of a text, in one pass.
-func scan(text []byte) bloomFilter {
+func scan(text []byte, language *extractors.Language) bloomFilter {
 	f := make(bloomFilter, 8*(len(text)/bytesPerSlot+8))
-	isWord, known := wordBytes(), keywords()
+	isWord, known := wordBytes(), keywordsOf(language)
 	lineStart, previousEnd, previous := 0, -1, keyword{}
 	for i := 0; i < len(text); {
 		c := text[i]
@@ -113,7 +97,7 @@ func scan(text []byte) bloomFilter {
 			continue
 		}
 		f.add(probeOf(h, anywhere))
-		called := i < len(text) && (text[i] == '(' || text[i] == '<')
+		called := i < len(text) && (text[i] == '(' || text[i] == '<') || text[lineStart] > ' ' && spacedParameters(text[i:])
 		switch first := previousEnd < lineStart; {
 		case first && start-lineStart > 4, first && start > lineStart && text[start-1] > ' ':
 		case first && (start > lineStart || !called):
@@ -121,24 +105,30 @@ func scan(text []byte) bloomFilter {
 				f.add(probeOf(h, leading))
 			}
 		case !first && start-previousEnd == 1 && previous.hash != 0 && !previous.declares:
-		case first, previous.declares && start-previousEnd == 1, called && afterType(text[previousEnd:start], text[lineStart] > ' '):
+		case first, previous.declares && afterKeyword(text[previousEnd:start]), called && afterType(text[previousEnd:start], text[lineStart] > ' '):
 			f.add(probeOf(h, declaring))
 			for _, part := range Parts(string(text[start:i])) {
 				f.add(probeOf(hash(part), inName))
 			}
 		}
-		previousEnd, previous = i, known[h>>20%1024]
-		if previous.hash != h {
-			previous = keyword{}
-		}
+		previousEnd, previous = i, *known.slot(h)
 	}
 	return f
 }
 
+// spacedParameters reports whether rest goes on as "int name (void)" or "int (name) (void)" does after the name.
+func spacedParameters(rest []byte) bool {
+	rest = bytes.TrimPrefix(rest, []byte(")"))
+	return bytes.HasPrefix(bytes.TrimPrefix(rest, []byte(" ")), []byte("("))
+}
+
+// afterKeyword reports whether gap can lie between a keyword and the name that it declares.
+func afterKeyword(gap []byte) bool { return len(gap) == 1 || string(gap) == " $" }
+
 // afterType reports whether gap can lie between a type or a receiver and a function's name.
 func afterType(gap []byte, unindented bool) bool {
 	if unindented {
-		return len(gap) <= 4
+		return len(gap) <= 4 || len(bytes.TrimSpace(gap)) <= 2 // names may be aligned in a column
 	}
 	last := gap[len(gap)-1]
 	return len(gap) == 1 && last == ' ' || len(gap) <= 3 && (gap[0] == '>' || gap[0] == '[') && last == ' ' || len(gap) == 2 && last == '*'
