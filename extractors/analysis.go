@@ -44,7 +44,7 @@ func (f *File) Analyze(span Span) *Analysis {
 	}
 	before, after := f.parseContext(span, parent)
 	r := newReader(f.Language, span)
-	f.Language.parse(before+f.Text[span.Start:span.End]+after, span.Start-len(before), func(root *node) {
+	f.Language.parse(before+f.code[span.Start:span.End]+after, span.Start-len(before), func(root *node) {
 		r.readMembers(root)
 		r.recordNesting(root, 0)
 	})
@@ -53,6 +53,7 @@ func (f *File) Analyze(span Span) *Analysis {
 		field.Parent = f.Enclosing(field.Span)
 	}
 	analysis.Uses = slices.DeleteFunc(analysis.Uses, func(use Use) bool { return use.Expr.Op == Local })
+	analysis.Uses = append(analysis.Uses, f.maskedUses(span)...)
 	slices.SortStableFunc(analysis.Uses, func(a, b Use) int { return cmp.Compare(a.Start, b.Start) })
 	f.analyses.Store(span, &analysis)
 	return &analysis
@@ -84,7 +85,7 @@ func (f *File) parseContext(span Span, parent *Symbol) (before, after string) {
 		if parent.headerEnd <= parent.Start {
 			continue
 		}
-		before = f.indentAt(parent.Start) + f.Text[parent.Start:parent.headerEnd] + "\n" + before
+		before = f.indentAt(parent.Start) + f.code[parent.Start:parent.headerEnd] + "\n" + before
 		if f.Text[parent.headerEnd-1] == '{' {
 			after += "\n};"
 		} else if strings.HasSuffix(f.Text[:parent.End], "end") {

@@ -25,6 +25,7 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	}
 	if len(names) > 0 {
 		symbol.Owner, symbol.Name = r.declaredName(names[0], rule.kind)
+		symbol.Qualifier = r.readQualifier(names[0])
 	}
 	if r.holder == nil && symbol.Owner == "" {
 		r.bind(symbol.Name, shape)
@@ -42,14 +43,28 @@ func (r *reader) declaredName(n *node, kind Kind) (owner, name string) {
 	if kind == Extension {
 		return "", r.read(n).LastName()
 	}
-	for pattern, ok := r.language.patterns[n.kind]; ok && n.one(pattern.inner) != nil; pattern, ok = r.language.patterns[n.kind] {
-		n = n.one(pattern.inner)
-	}
+	n = r.innermost(n)
 	n.visited = true
 	if kind == Namespace {
 		return "", strings.Trim(dottedText(n), `"'`)
 	}
 	return ownerAndName(n.text())
+}
+
+// innermost finds the name in a declarator such as *name[4].
+func (r *reader) innermost(n *node) *node {
+	for pattern, ok := r.language.patterns[n.kind]; ok && n.one(pattern.inner) != nil; pattern, ok = r.language.patterns[n.kind] {
+		n = n.one(pattern.inner)
+	}
+	return n
+}
+
+// readQualifier reads A::B in the declared name A::B::f.
+func (r *reader) readQualifier(declarator *node) *Expr {
+	if r.language.qualifier == nil {
+		return nil
+	}
+	return r.language.qualifier(r, r.innermost(declarator))
 }
 
 // ownerAndName takes the last two parts of a name such as a::B<T>::c or B.prototype.c.
@@ -71,8 +86,14 @@ func (r *reader) readDeclaration(symbol *Symbol, n *node, rule rule) {
 		r.readFunction(symbol, n, rule)
 		return
 	}
-	symbol.Generics = append(symbol.Generics, r.readGenerics(n, rule)...)
-	r.asLocal(func() { symbol.Bases = append(symbol.Bases, r.readAll(n.all(rule.bases))...) })
+	r.asLocal(func() {
+		r.readGenerics(symbol, n, rule)
+		symbol.Bases = append(symbol.Bases, r.readAll(n.all(rule.bases))...)
+		symbol.Params = r.readAll(n.all(rule.items))
+	})
+	if rule.variant {
+		symbol.Bases = append(symbol.Bases, &Expr{Op: Self})
+	}
 	if value := n.one(rule.value); value != nil && !r.adopt(symbol, value) {
 		r.asLocal(func() { symbol.Type = r.read(value) })
 	}
@@ -85,12 +106,20 @@ func (r *reader) readDeclaration(symbol *Symbol, n *node, rule rule) {
 	})
 }
 
-func (r *reader) readGenerics(n *node, rule rule) (names []string) {
+func (r *reader) readGenerics(symbol *Symbol, n *node, rule rule) {
 	for _, parameter := range n.all(rule.generics) {
 		parameter.visited = true
-		names = append(names, bareName(parameter))
+		symbol.Generics = append(symbol.Generics, bareName(parameter))
 	}
-	return names
+	for _, bound := range n.all(r.language.bounds) {
+		if generic := bound.one(r.language.bounded); generic != nil {
+			if symbol.Bounds == nil {
+				symbol.Bounds = map[string][]*Expr{}
+			}
+			name := bareName(generic)
+			symbol.Bounds[name] = append(symbol.Bounds[name], r.read(bound))
+		}
+	}
 }
 
 func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
@@ -98,7 +127,7 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 	r.functions = append(r.functions, symbol)
 	defer func() { r.functions = r.functions[:len(r.functions)-1] }()
 	r.asLocal(func() {
-		symbol.Generics = r.readGenerics(n, rule)
+		r.readGenerics(symbol, n, rule)
 		if receiver := n.one(rule.receiver); receiver != nil {
 			symbol.Owner = r.read(receiver).LastName()
 		}
@@ -106,6 +135,9 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 			r.bind("this", nth(Parameter, n.expected, Receiver))
 		}
 		for _, parameter := range n.all(rule.params) {
+			if !r.countParameter(symbol, parameter) {
+				continue
+			}
 			types := r.readParameter(parameter, nth(Parameter, n.expected, len(symbol.Params)))
 			if parameter.one("pattern").text() == "this" {
 				symbol.This = types[0]
@@ -126,9 +158,22 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 	})
 }
 
+// countParameter notes whether a call may leave out or repeat a parameter. It reports whether n takes an argument at all.
+func (r *reader) countParameter(function *Symbol, n *node) bool {
+	repeated := r.language.variadic != nil && r.language.variadic(n)
+	if repeated || r.language.optional != nil && r.language.optional(n) {
+		function.Optional++
+	}
+	function.Variadic = function.Variadic || repeated
+	return !r.language.ignoredParameters[n.kind]
+}
+
 // readParameter binds a parameter's names, and returns one type for each argument that it takes.
 func (r *reader) readParameter(n *node, expected *Expr) []*Expr {
 	rule, described := r.language.rules[n.kind]
+	if !described && r.language.typesAsParameters[n.parent.parent.kind] {
+		return []*Expr{r.read(n)}
+	}
 	if !described {
 		r.destructure(n, expected, r.bindTarget)
 		return []*Expr{nil}

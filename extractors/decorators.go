@@ -42,7 +42,7 @@ var (
 func (f *File) Declarations(span Span) *Declaration {
 	file := &Declaration{}
 	if f.Language != nil {
-		f.Language.parse(f.Text, 0, func(root *node) {
+		f.Language.parse(f.code, 0, func(root *node) {
 			file.Decorators, file.Members = f.ownDecorators(root), f.declarationsIn(root, span, 0)
 		})
 	}

@@ -23,6 +23,6 @@ func (f *File) Errors() (lines []int) {
 			lines = append(lines, f.Line(int(n.StartByte())))
 		}
 	}
-	f.Language.parse(f.Text, 0, func(root *node) { visit(root.raw, 0) })
+	f.Language.parse(f.code, 0, func(root *node) { visit(root.raw, 0) })
 	return lines
 }

@@ -12,6 +12,13 @@ type Expr struct {
 	X      *Expr
 	Args   []*Expr
 	Symbol *Symbol
+	Site   *CallSite // how this Name or Member is called, in a language with overloads
+}
+
+// CallSite is what tells the overloads of a function apart.
+type CallSite struct {
+	Args    []*Expr
+	AnyArgs bool // the arguments are unknown, as in a method reference
 }
 
 // Op is what an Expr does.
@@ -19,7 +26,7 @@ type Op uint8
 
 // The operations.
 const (
-	Name      Op = iota + 1 // Name, looked up in scope
+	Name      Op = iota + 1 // Name, looked up among the members of X if there is one, and then in scope
 	Member                  // X.Name
 	Label                   // Name as a key in a literal of type X: a field, or else a plain name
 	Module                  // the module that the import path Name means
@@ -39,7 +46,8 @@ const (
 	Shape                   // Symbol, a function or type with no name in the outline
 	Local                   // X, which is the value of a local variable
 	Same                    // X itself; describes built-in methods only
-	Literal                 // a value of a built-in type
+	Mapped                  // X with the results of a callback in place of its items; describes built-in methods only
+	Literal                 // a value of a built-in type, which Name may name
 )
 
 // Receiver is the number of a function's "this" parameter.
@@ -50,7 +58,7 @@ func (e *Expr) LastName() string {
 	switch {
 	case e == nil:
 		return ""
-	case e.Op == Name || e.Op == Member:
+	case e.Op == Name || e.Op == Member || e.Op == Literal:
 		return e.Name
 	case e.Op == Index || e.Op == Instance:
 		return e.X.LastName()

@@ -22,6 +22,7 @@ type File struct {
 	Imports   []Import
 	Broken    bool // it has syntax errors
 
+	code        string // Text as the grammar sees it: see mask.go
 	namespaceAt int    // the offset of the package clause
 	statements  []Span // the top-level statements, for finding what an edit touched
 	errorSpans  []Span // the top-level statements that contain syntax errors
@@ -57,19 +58,23 @@ const (
 // Symbol is one declaration.
 type Symbol struct {
 	Span
-	Name     string
-	Kind     Kind
-	Owner    string // the type that it belongs to, when it is declared outside that type
-	Open     bool   // its members are visible without naming it
-	Exported bool   // it has an export keyword
-	Parent   *Symbol
-	Members  []*Symbol
+	Name      string
+	Kind      Kind
+	Owner     string // the type that it belongs to, when it is declared outside that type
+	Qualifier *Expr  // all of the path to Owner, if it has several parts
+	Open      bool   // its members are visible without naming it
+	Exported  bool   // it has an export keyword
+	Parent    *Symbol
+	Members   []*Symbol
 
-	Type     *Expr // a variable's type or value, a function's result, or the type that a type stands for
-	Params   []*Expr
-	This     *Expr // the type that a function demands of "this"
+	Type     *Expr   // a variable's type or value, a function's result, or the type that a type stands for
+	Params   []*Expr // the types of a function's parameters, or of the fields that have only a position
+	Optional int     // how many of the parameters a call may leave out
+	Variadic bool    // a call may repeat the last parameter
+	This     *Expr   // the type that a function demands of "this"
 	Bases    []*Expr
 	Generics []string
+	Bounds   map[string][]*Expr // the types that each generic must extend
 
 	headerEnd int // where the body begins, or 0 with no body
 	group     int // how far before Start its group, such as "const (", opens
@@ -101,8 +106,11 @@ const Default = "default"
 // Parse outlines text. With a nil language, or text that is minified, too large or too slow
 // to parse, the result has no symbols and is sliced by lines.
 func Parse(language *Language, text string) *File {
-	file := &File{Text: text, Language: language}
-	if language == nil || len(text) > MaxParseBytes || minified(text) || !file.outline(text, 0) {
+	if language == nil || len(text) > MaxParseBytes || minified(text) {
+		return &File{Text: text}
+	}
+	file := &File{Text: text, Language: language, code: language.masked(text)}
+	if !file.outline(file.code, 0) {
 		return &File{Text: text}
 	}
 	if file.Broken {

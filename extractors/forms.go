@@ -21,7 +21,15 @@ func name(r *reader, n *node) *Expr {
 	case r.language.superNames[text]:
 		return &Expr{Op: Super}
 	}
-	free := &Expr{Op: Name, Name: text}
+	return r.freeName(n)
+}
+
+// freeName reads a name that no local variable explains.
+func (r *reader) freeName(n *node) *Expr {
+	n.visited = true
+	text := bareName(n)
+	receiver, _ := r.lookup(implicitReceiver)
+	free := &Expr{Op: Name, Name: text, X: receiver.expr}
 	if r.language.hoists && len(r.functions) > 1 {
 		r.free[text] = append(r.free[text], capture{free, r.scopeCount})
 	}
@@ -29,6 +37,41 @@ func name(r *reader, n *node) *Expr {
 }
 
 func literal(*reader, *node) *Expr { return &Expr{Op: Literal} }
+
+// literalOf is a value of the built-in type of this name.
+func literalOf(typ string) form {
+	return func(*reader, *node) *Expr { return &Expr{Op: Literal, Name: typ} }
+}
+
+// primitive is the name of a built-in type.
+func primitive(_ *reader, n *node) *Expr { return &Expr{Op: Literal, Name: bareName(n)} }
+
+// after reads what path selects first, for the names that it binds, and then applies next.
+func after(path string, next form) form {
+	return func(r *reader, n *node) *Expr {
+		r.readAll(n.all(path))
+		return next(r, n)
+	}
+}
+
+// functionReference is a function that is named but not called, like Java's Cart::total.
+func functionReference(function form) form {
+	return func(r *reader, n *node) *Expr {
+		e := function(r, n)
+		r.markCalled(e, &CallSite{AnyArgs: true})
+		return e
+	}
+}
+
+// markCalled notes how a name is called, for choosing among its overloads.
+func (r *reader) markCalled(function *Expr, site *CallSite) {
+	if function != nil && function.Op == Index {
+		function = function.X // past type arguments
+	}
+	if r.language.Traits.Overloads != 0 && function != nil && (function.Op == Name || function.Op == Member) && function.Site == nil {
+		function.Site = site
+	}
+}
 
 // member is object.property, or a plain name where the object is absent.
 func member(object, property string) form {
@@ -81,6 +124,7 @@ func call(callee form, arguments string) form {
 		function := callee(r, n)
 		isTransparent := function != nil && function.Op == Name && r.language.transparent[function.Name]
 		if !isTransparent && !r.inSpan(n) {
+			r.markCalled(function, &CallSite{AnyArgs: true})
 			return apply(Call, function)
 		}
 		args := n.all(arguments)
@@ -94,6 +138,9 @@ func call(callee form, arguments string) form {
 		if isTransparent && len(args) > 0 {
 			return apply(Instance, r.read(args[0]))
 		}
+		if r.language.Traits.Overloads != 0 {
+			r.asLocal(func() { r.markCalled(function, &CallSite{Args: r.readAll(args)}) })
+		}
 		return apply(Call, function)
 	}
 }
@@ -105,7 +152,7 @@ func index(base, arguments string) form {
 
 func (r *reader) instantiate(x *Expr, args []*Expr) *Expr {
 	switch last := x.LastName(); {
-	case x == nil || len(args) == 0:
+	case x == nil || len(args) == 0 || x.Op == Literal:
 		return x
 	case x.Op != Instance && r.language.transparent[last]:
 		return args[0]

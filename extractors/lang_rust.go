@@ -1,6 +1,7 @@
 package extractors
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/smacker/go-tree-sitter/rust"
@@ -8,123 +9,112 @@ import (
 
 var rustLanguage = &Language{
 	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates,
-	Traits: Traits{ExtensionReach: Workspace, ExtensionsAddBases: true},
-	tests:  "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
+	Traits: Traits{
+		ExtensionReach: Workspace, ExtensionsAddBases: true, ExtendsLibraryTypes: true, DeclaredFieldsOnly: true,
+		DeclaredResultsOnly: true, NoGetters: true, Overloads: ByKind, DerefMethod: "deref", IndexMethod: "index", NextMethod: "next",
+	},
+	tests: "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
 	keywords: Keywords{Declaring: "fn struct enum union trait type mod const static", Using: "return if else in match while let mut"},
 }
 
 func rustSyntax() syntax {
-	const generics = "type_parameters.#type_identifier+type_parameters.#constrained_type_parameter.left"
+	const generics = "type_parameters.#type_identifier+type_parameters.*.left+type_parameters.*.name+type_parameters.*.name.left"
 	return syntax{
 		rules: map[string]rule{
-			"function_item function_signature_item closure_expression macro_definition": {
+			"function_item function_signature_item closure_expression function_type macro_definition": {
 				kind: Function, name: "name", generics: generics, params: "parameters.*", typ: "return_type", body: "body|#macro_rule",
 			},
 			"struct_item enum_item union_item trait_item": {kind: Type, name: "name", generics: generics, bases: "bounds.*", body: "body"},
-			"type_item associated_type":                   {kind: Type, name: "name", generics: generics, value: "type"},
-			"impl_item":                                   {kind: Extension, name: "type", generics: generics, bases: "trait", body: "body"},
-			"mod_item":                                    {kind: Namespace, name: "name", body: "body"},
+			"tuple_struct":              {kind: Type, name: "name", generics: generics, items: "body.type"},
+			"tuple_variant":             {kind: Type, name: "name", items: "body.type", variant: true},
+			"struct_variant":            {kind: Type, name: "name", body: "body", variant: true},
+			"type_item associated_type": {kind: Type, name: "name", generics: generics, bases: "bounds.*", value: "type"},
+			"impl_item":                 {kind: Extension, name: "type", generics: generics, bases: "trait", body: "body"},
+			"mod_item":                  {kind: Namespace, name: "name", body: "body"},
 
-			"const_item static_item field_declaration enum_variant": {name: "name", typ: "type", value: "value"},
-			"parameter let_declaration let_condition":               {name: "pattern", typ: "type", value: "value", local: true},
+			"const_item static_item field_declaration": {name: "name", typ: "type", value: "value"},
+			"enum_variant": {name: "name", variant: true},
+			"parameter let_declaration let_condition": {name: "pattern", typ: "type", value: "value", local: true},
 			"for_expression": {name: "pattern", value: "value", each: Each, local: true},
 			"match_arm":      {name: "pattern.0", value: "^.^.value", local: true},
 		},
+		bounds: "type_parameters.*.bounds.*+type_parameters.*.name.bounds.*+#where_clause.*.bounds.*", bounded: "^.^.left",
 		forms: map[string]form{
-			"identifier type_identifier self":             name,
-			"crate super":                                 func(_ *reader, n *node) *Expr { return module(n.kind) },
-			"scoped_identifier scoped_type_identifier":    member("path", "name"),
-			"field_expression":                            member("value", "field"),
-			"call_expression":                             call(valueOf("function"), "arguments.*"),
-			"generic_type":                                index("type", "type_arguments.#type_identifier+type_arguments.#generic_type|type_arguments.*"),
-			"index_expression":                            index("0", "1"),
-			"struct_expression type_cast_expression":      unary(Instance, "name|type"),
-			"array_type":                                  variadicForm(Container, "element"),
-			"tuple_type tuple_expression":                 variadicForm(Tuple, "*"),
-			"reference_type pointer_type":                 valueOf("type"),
-			"dynamic_type abstract_type generic_function": valueOf("trait|function"),
+			"identifier type_identifier self constant_pattern": name,
+			"crate super self_module":                          func(_ *reader, n *node) *Expr { return rustPath(n, nil) },
+			"scoped_identifier scoped_type_identifier":         member("path", "name"),
+			"field_expression":                                 rustField,
+			"call_expression":                                  call(valueOf("function"), "arguments.*"),
+			"generic_type generic_type_with_turbofish":         index("type", "type_arguments.#type_identifier+type_arguments.#generic_type|type_arguments.*"),
+			"generic_function":                                 index("function", "type_arguments.*"),
+			"index_expression":                                 index("0", "1"),
+			"struct_expression type_cast_expression":           unary(Instance, "name|type"),
+			"array_type array_expression":                      variadicForm(Container, "element|0"),
+			"tuple_type tuple_expression":                      variadicForm(Tuple, "*"),
+			"reference_type pointer_type type_binding":         valueOf("type"),
+			"dynamic_type abstract_type":                       valueOf("trait"),
+			"bounded_type qualified_type":                      valueOf("*"),
+			"slicing bracketed_type else_clause unsafe_block async_block expression_statement":               valueOf("0"),
 			"reference_expression try_expression await_expression unary_expression parenthesized_expression": valueOf("$"),
-			"string_literal integer_literal primitive_type":                                                  literal,
-			"token_tree": rustMacroArguments,
+			"if_expression":                  valueOf("consequence+alternative"),
+			"match_expression":               after("value+body", valueOf("body.*.value")),
+			"block":                          after("*", valueOf("$")),
+			"string_literal integer_literal": literal,
+			"primitive_type":                 primitive,
+			"macro_invocation":               rustMacroValue,
+			"token_tree":                     rustTokens,
 		},
 		imports: map[string]func(*node) []Import{
-			"use_declaration": func(n *node) []Import { return rustUse(n.one("argument"), nil) },
-			"file_module": func(n *node) []Import {
-				return []Import{{As: n.one("name").text(), Target: module("self/" + n.one("name").text())}}
-			},
+			"use_declaration":          func(n *node) []Import { return rustUse(n.one("argument"), nil) },
+			"file_module":              rustFileModule,
+			"extern_crate_declaration": rustExternCrate,
 		},
 		patterns: map[string]pattern{
 			"tuple_pattern":        {inner: "*", tuple: true},
-			"tuple_struct_pattern": {inner: "1+2+3"},
-			"struct_pattern":       {inner: "#field_pattern"},
+			"tuple_struct_pattern": {inner: "1+2+3+4+5+6", tuple: true, typ: "type"},
+			"struct_pattern":       {inner: "#field_pattern", typ: "type"},
 			"field_pattern":        {inner: "pattern|name", member: "name"},
 			"reference_pattern ref_pattern mut_pattern": {inner: "$"},
+			"or_pattern captured_pattern":               {inner: "*"},
+			"constant_pattern":                          {},
 		},
-		scopes: map[string]string{"block if_expression while_expression for_expression match_arm": ""},
-		labels: map[string]string{"lifetime": "0", "attribute_item": "0"},
+		scopes: map[string]string{"block for_expression match_arm": "", "if_expression while_expression": "condition"},
+		labels: map[string]string{"lifetime attribute_item label": "0"},
 
+		containers:        newSet("foreign_mod_item declaration_list expression_statement macro_invocation macro_items macro_branches"),
+		ignoredParameters: newSet("self_parameter attribute_item"), typesAsParameters: newSet("function_type"),
 		selfNames: newSet("self Self"), returns: newSet("return_expression"),
-		transparent: newSet("Option Result Box Rc Arc RefCell Cell Mutex RwLock Pin Cow Some Ok"),
+		transparent: newSet("Option Result Box Rc Arc Weak RefCell Cell Mutex RwLock Pin Cow NonNull ManuallyDrop Poll Some Ok Ready"),
 		methods: map[string]Op{
-			"get get_mut first last pop next": Index, "values": Each, "keys": EachKey, "enumerate": EachPair,
-			"unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned": Same,
-			"len is_empty push insert map collect into to_string and_then is_some is_none contains":                            Literal,
+			"get get_mut first last pop next peek find remove pop_front pop_back front back": Index,
+			"values values_mut": Each, "keys": EachKey, "enumerate": EachPair,
+			`unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned
+			as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
+			or or_else unwrap_or unwrap_or_else unwrap_or_default is_some_and any all position for_each retain`: Same,
+			"map and_then filter_map map_or map_or_else":                       Mapped,
+			"len is_empty push insert into to_string is_some is_none contains": Literal,
 		},
-		refine: map[string]func(*node){"mod_item": func(n *node) { n.rename(strings.HasSuffix(n.text(), ";"), "file_module") }},
+		refine: map[string]func(*node){
+			"mod_item":    func(n *node) { n.rename(strings.HasSuffix(n.text(), ";"), "file_module") },
+			"struct_item": func(n *node) { n.rename(n.one("#ordered_field_declaration_list") != nil, "tuple_struct") },
+			"enum_variant": func(n *node) {
+				n.rename(n.one("#ordered_field_declaration_list") != nil, "tuple_variant")
+				n.rename(n.one("#field_declaration_list") != nil, "struct_variant")
+			},
+			"index_expression": func(n *node) { n.rename(n.one("#range_expression") != nil, "slicing") },
+			"identifier": func(n *node) {
+				n.rename(capitalized(n.text()) && (n.field == "pattern" || strings.HasSuffix(n.parent.kind, "_pattern")), "constant_pattern")
+			},
+			"self":       func(n *node) { n.rename(n.field == "path", "self_module") },
+			"token_tree": rustExpand,
+		},
 	}
 }
 
-// rustMacroArguments reads the paths and field accesses among a macro's unparsed tokens.
-func rustMacroArguments(r *reader, n *node) *Expr {
-	var previous *node
-	for _, token := range n.children() {
-		if token.kind == "identifier" && previous != nil {
-			if gap := strings.TrimSpace(n.text()[previous.End-n.Start : token.Start-n.Start]); gap == "." || gap == "::" {
-				token.visited, token.expr = true, r.use(memberOf(previous.expr, bareName(token)), token)
-			}
-		}
-		r.read(token)
-		if token.kind == "token_tree" && previous != nil {
-			token.expr = apply(Call, previous.expr)
-		}
-		previous = token
+// rustField reads a.name, or a.0 in a tuple.
+func rustField(r *reader, n *node) *Expr {
+	if position, err := strconv.Atoi(n.one("field").text()); err == nil {
+		return nth(Pick, r.read(n.one("value")), position)
 	}
-	return nil
-}
-
-// rustUse flattens a use tree whose paths continue from base.
-func rustUse(n *node, base *Expr) (imports []Import) {
-	if n == nil {
-		return nil
-	}
-	switch n.kind {
-	case "use_list", "scoped_use_list":
-		for _, item := range n.all("list.*|*") {
-			imports = append(imports, rustUse(item, rustPath(n.one("path"), base))...)
-		}
-		return imports
-	case "use_wildcard":
-		return []Import{{As: Everything, Target: rustPath(n.one("0"), base)}}
-	case "use_as_clause":
-		return []Import{{As: n.one("alias").text(), Target: rustPath(n.one("path"), base)}}
-	}
-	target := rustPath(n, base)
-	return []Import{{As: target.LastName(), Target: target}}
-}
-
-func rustPath(n *node, base *Expr) *Expr {
-	for part := range strings.SplitSeq(dottedText(n), ".") {
-		switch {
-		case part == "" || part == "self" && base != nil:
-		case part == "super" && base != nil && base.Op == Module:
-			base = module(base.Name + "/super")
-		case base != nil:
-			base = memberOf(base, part)
-		case part == "crate" || part == "self" || part == "super":
-			base = module(part)
-		default:
-			base = &Expr{Op: Name, Name: part}
-		}
-	}
-	return base
+	return member("value", "field")(r, n)
 }

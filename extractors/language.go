@@ -39,22 +39,32 @@ type Language struct {
 	parser *sitter.Language
 	kinds  []string // the node kind of each grammar symbol, or "" if the reader skips it
 
+	mask  func(text string, code []byte)  // overwrites in code, a copy of text, what the grammar cannot read
 	check func(text string) (lines []int) // finds the syntax errors that the grammar does not
 }
 
 // syntax says what a grammar's node kinds mean. Its strings are paths: see node.all.
 type syntax struct {
-	rules    map[string]rule // nodes that declare or bind names
-	forms    map[string]form // nodes that are expressions or types
-	imports  map[string]func(n *node) []Import
-	patterns map[string]pattern // nodes that take a bound value apart
-	scopes   map[string]string  // nodes that open a scope, and the children to read first
-	labels   map[string]string  // children that look like names but refer to nothing
+	rules     map[string]rule // nodes that declare or bind names
+	forms     map[string]form // nodes that are expressions or types
+	imports   map[string]func(n *node) []Import
+	patterns  map[string]pattern // nodes that take a bound value apart
+	scopes    map[string]string  // nodes that open a scope, and the children to read first
+	receivers map[string]string  // nodes in which a value's members are in scope, and that value
+	labels    map[string]string  // children that look like names but refer to nothing
+
+	bounds, bounded string // from a declaration to the bounds of its generics, and from a bound to its generic
+
+	qualifier          form                       // reads the owner in a declared name, if that may have several parts
+	optional, variadic func(parameter *node) bool // a call may leave it out, or may repeat it
 
 	wrappers   set // nodes that belong to the one declaration inside them, like "export"
 	containers set // nodes that are searched for declarations, like a top-level "if"
 	namespaces set // nodes that put the whole file in a package
 	returns    set
+
+	ignoredParameters set // parameters that take no argument, like Rust's self
+	typesAsParameters set // function types, whose parameters are bare types
 
 	hoists                bool          // a closure sees the variables that are declared after it
 	guards                bool          // a function named is… is a type guard, whose result type narrows its argument
@@ -72,6 +82,8 @@ type rule struct {
 	kind                                            Kind
 	name, typ, value, body, params, bases, generics string
 
+	items     string // the types of the fields that have a position instead of a name
+	variant   bool   // it is a case of the enclosing enum, and has that enum's members
 	receiver  string // a parameter whose type owns the function
 	each      Op     // the name takes each item of value in turn
 	variadic  bool   // the name is a list of typ
@@ -91,6 +103,7 @@ type pattern struct {
 	inner  string // the patterns inside
 	tuple  bool   // they take the value's items in order
 	rest   bool   // they take a list of the value
+	typ    string // they take the parts of this type, whatever the value
 	member string // they take the member that this names
 }
 
@@ -123,6 +136,7 @@ func (l *Language) load() {
 		s := l.describe()
 		s.rules, s.forms, s.imports, s.patterns = mergeTables(s.rules), mergeTables(s.forms), mergeTables(s.imports), mergeTables(s.patterns)
 		s.scopes, s.labels, s.methods, s.refine = mergeTables(s.scopes), mergeTables(s.labels), mergeTables(s.methods), mergeTables(s.refine)
+		s.receivers = mergeTables(s.receivers)
 		l.syntax, l.parser = s, l.grammar()
 		l.kinds = make([]string, l.parser.SymbolCount())
 		for i := range l.kinds {

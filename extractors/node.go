@@ -34,11 +34,25 @@ type tree struct {
 	language *Language
 	source   string
 	offset   int
+	parsed   *sitter.Tree
 	cursor   *sitter.TreeCursor
+	embedded []*tree // the parts of source that were parsed again
+	depth    int     // how many trees it is embedded in
 }
 
 // parse calls use with the root of source, with every span moved by offset. No node outlives the call.
 func (l *Language) parse(source string, offset int, use func(root *node)) bool {
+	root := l.open(source, offset)
+	if root == nil {
+		return false
+	}
+	defer root.tree.close()
+	use(root)
+	return true
+}
+
+// open parses source, and returns the root of a tree that the caller must close. It returns nil if parsing took too long.
+func (l *Language) open(source string, offset int) *node {
 	l.load()
 	parser := sitter.NewParser()
 	defer parser.Close()
@@ -51,14 +65,41 @@ func (l *Language) parse(source string, offset int, use func(root *node)) bool {
 	}
 	parsed, err := parser.ParseCtx(context.Background(), nil, input)
 	if err != nil {
-		return false
+		return nil
 	}
-	defer parsed.Close()
 	root := parsed.RootNode()
-	t := &tree{language: l, source: source, offset: offset, cursor: sitter.NewTreeCursor(root)}
-	defer t.cursor.Close()
-	use(&node{Span: Span{offset, offset + len(source)}, tree: t, raw: root})
-	return true
+	t := &tree{language: l, source: source, offset: offset, parsed: parsed, cursor: sitter.NewTreeCursor(root)}
+	return &node{Span: Span{offset, offset + len(source)}, tree: t, raw: root}
+}
+
+func (t *tree) close() {
+	for _, inner := range t.embedded {
+		inner.close()
+	}
+	t.cursor.Close()
+	t.parsed.Close()
+}
+
+// embed parses text that the grammar left flat, such as a macro's arguments. The result lives as long as t, and may be nil.
+func (t *tree) embed(source string, offset int) *node {
+	const maxNesting = 6 // each level parses the same text again
+	if t.depth >= maxNesting {
+		return nil
+	}
+	root := t.language.open(source, offset)
+	if root != nil {
+		root.tree.depth = t.depth + 1
+		t.embedded = append(t.embedded, root.tree)
+	}
+	return root
+}
+
+// adopt gives n another kind and other children.
+func (n *node) adopt(kind string, children []*node) {
+	n.kind, n.cachedChildren, n.loaded = kind, children, true
+	for i, kid := range children {
+		kid.parent, kid.index = n, i
+	}
 }
 
 // children returns the named children, without comments.
@@ -88,6 +129,9 @@ func (n *node) children() []*node {
 	for _, kid := range n.cachedChildren {
 		if refine := language.refine[kid.kind]; refine != nil {
 			refine(kid)
+		}
+		if _, declares := language.rules[kid.kind]; language.mask != nil && (declares || language.wrappers[kid.kind]) {
+			kid.includeModifiers()
 		}
 	}
 	return n.cachedChildren

@@ -83,6 +83,10 @@ func (r *reader) read(n *node) *Expr {
 		defer r.openScope()()
 		r.readAll(n.all(first))
 	}
+	if path, ok := r.language.receivers[n.kind]; ok && r.inSpan(n) {
+		defer r.openScope()()
+		r.addReceiver(apply(Instance, r.read(n.one(path))))
+	}
 	for _, label := range n.all(r.language.labels[n.kind]) {
 		label.visited = true
 	}
@@ -181,6 +185,15 @@ func (r *reader) bind(name string, value *Expr) {
 			*earlier.expr = Expr{Op: Local, X: value}
 		}
 	}
+}
+
+// implicitReceiver is the name under which a scope holds the values whose members it sees.
+const implicitReceiver = "."
+
+// addReceiver brings a value's members into the innermost scope.
+func (r *reader) addReceiver(value *Expr) {
+	outer, _ := r.lookup(implicitReceiver)
+	r.bind(implicitReceiver, anyOf(value, outer.expr))
 }
 
 // bareName is a name without the sigil that its uses and its declaration may not share.

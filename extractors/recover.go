@@ -46,7 +46,7 @@ func (f *File) pieces(region Span) (pieces []Span) {
 func (f *File) replaceIfMoreSymbols(region Span, pieces []Span) {
 	var joined File
 	for _, piece := range pieces {
-		part := f.outlinePart(f.Text, piece)
+		part := f.outlinePart(f.code, piece)
 		if part == nil {
 			return
 		}

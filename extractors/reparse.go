@@ -22,7 +22,8 @@ func (f *File) Reparse(language *Language, text string) *File {
 // splice reparses the changed statements with one untouched neighbour on each side. If those
 // neighbours come out as they were, the edit cannot have reached further. Else it returns nil.
 func (f *File) splice(text string) *File {
-	changed, growth := changedSpan(f.Text, text), len(text)-len(f.Text)
+	code := f.Language.masked(text)
+	changed, growth := changedSpan(f.code, code), len(text)-len(f.Text)
 	first := sort.Search(len(f.statements), func(i int) bool { return f.statements[i].End >= changed.Start }) - 1
 	last := sort.Search(len(f.statements), func(i int) bool { return f.statements[i].Start > changed.End })
 	if first < 1 {
@@ -36,7 +37,7 @@ func (f *File) splice(text string) *File {
 		return nil
 	}
 
-	part := f.outlinePart(text, Span{old.Start, old.End + growth})
+	part := f.outlinePart(code, Span{old.Start, old.End + growth})
 	if part == nil || part.Broken || part.Namespace != "" {
 		return nil
 	}
@@ -44,18 +45,18 @@ func (f *File) splice(text string) *File {
 		last < len(f.statements) && fresh[len(fresh)-1] != f.statements[last].moved(growth) {
 		return nil
 	}
-	spliced := &File{Text: text, Language: f.Language, Namespace: f.Namespace, namespaceAt: f.namespaceAt}
+	spliced := &File{Text: text, Language: f.Language, code: code, Namespace: f.Namespace, namespaceAt: f.namespaceAt}
 	spliced.Symbols, spliced.Imports, spliced.statements = f.withReplacement(old, part, growth)
 	return spliced
 }
 
-// outlinePart parses a span of text on its own.
-func (f *File) outlinePart(text string, span Span) *File {
+// outlinePart parses a span of masked code on its own.
+func (f *File) outlinePart(code string, span Span) *File {
 	part, prelude := &File{Language: f.Language}, f.Language.prelude
 	if span.Start == 0 {
 		prelude = ""
 	}
-	if !part.outline(prelude+text[span.Start:span.End], span.Start-len(prelude)) {
+	if !part.outline(prelude+code[span.Start:span.End], span.Start-len(prelude)) {
 		return nil
 	}
 	part.statements = slices.DeleteFunc(part.statements, func(s Span) bool { return s.Start < span.Start })

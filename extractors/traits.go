@@ -14,6 +14,7 @@ const (
 	NodeModules
 	RustCrates
 	Namespaces
+	Includes
 )
 
 // Traits are the rules of a language that the resolver needs to know. Each states one fact, so that
@@ -23,27 +24,42 @@ type Traits struct {
 	GlobalNames       bool   // a top-level name is visible in every file, with no import
 	FileLocalPrefix   string // starts a declaration that is visible only in its own file
 	ImplicitSelf      bool   // members are in scope inside their type
+	FlatNamespaces    bool   // the namespace a.b does not see the names of the namespace a
 	FallbackVariables bool   // a top-level variable may only stand in for an import of the same name
 
 	// Types.
-	ExtensionReach     Reach // where members may be added to a type from outside its declaration
-	ExtensionsAddBases bool  // an extension may give a type a base, as "impl Trait for Type" does
-	OpenClasses        bool  // all declarations of a type with one name are the same type
-	DeclaredFieldsOnly bool  // assigning to a field never creates it
-	NoMemberForwarding bool  // a generic wrapper never offers the members of the type that it wraps
+	ExtensionReach      Reach // where members may be added to a type from outside its declaration
+	ExtensionsAddBases  bool  // an extension may give a type a base, as "impl Trait for Type" does
+	ExtendsLibraryTypes bool  // an extension may add members to a type that the workspace does not declare
+	OpenClasses         bool  // all declarations of a type with one name are the same type
+	DeclaredFieldsOnly  bool  // assigning to a field never creates it
+	ImplicitConversions bool  // a value of another type may be passed for one of a declared type
+	NoMemberForwarding  bool  // a generic wrapper never offers the members of the type that it wraps
 
 	// Functions.
-	Prototypes           bool // a function may be declared in one place and have its body in another
-	DeclaredResultsOnly  bool // a function that declares no result returns nothing
-	ConstructorFunctions bool // a top-level function that returns nothing may be a constructor
-	NoGetters            bool // x.f is always the method f itself, never its result
-	CommaOK              bool // "v, ok = x" gives v all of x, not x's first element
+	Overloads            Overloading // how a call chooses among the declarations of one name
+	Prototypes           bool        // a function may be declared in one place and have its body in another
+	DeclaredResultsOnly  bool        // a function that declares no result returns nothing
+	ConstructorFunctions bool        // a top-level function that returns nothing may be a constructor
+	NoGetters            bool        // x.f is always the method f itself, never its result
+	CommaOK              bool        // "v, ok = x" gives v all of x, not x's first element
 
 	// The methods that the language calls implicitly.
 	ConstructorMethod string // for T(...)
 	IndexMethod       string // for x[i]
 	IteratorMethod    string // for a loop over x
+	NextMethod        string // for each item of a loop over x, if x is an iterator itself
+	DerefMethod       string // for a member that x lacks
 }
+
+// Overloading is a way to choose among the declarations of one name.
+type Overloading uint8
+
+// The ways of choosing. Each includes those before it.
+const (
+	ByKind Overloading = iota + 1 // a field and a method may share a name, and a call means the method
+	ByArguments
+)
 
 // Reach is a set of files, relative to one file.
 type Reach uint8

@@ -8,6 +8,9 @@ import (
 // declareVariables reads a node that binds names to a type or a value, and returns that.
 func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 	declared := r.declaredType(n, rule)
+	if rule.variant {
+		declared = &Expr{Op: Self}
+	}
 	outlined := r.holder != nil && !rule.local
 	if rule.base && outlined {
 		r.holder.Bases = append(r.holder.Bases, declared)
@@ -167,6 +170,11 @@ func (r *reader) destructure(n *node, value *Expr, bind func(target *node, value
 	}
 	r.depth++
 	defer func() { r.depth-- }()
+	if typ := r.read(n.one(pattern.typ)); r.language.transparent[typ.LastName()] {
+		pattern.tuple = false // as in Some(x)
+	} else if typ != nil {
+		value = apply(Instance, typ)
+	}
 	if label := n.one(pattern.member); label != nil {
 		value = r.use(memberOf(value, bareName(label)), label)
 	}

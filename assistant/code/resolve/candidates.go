@@ -26,6 +26,22 @@ func (r *Resolver) preferred(files []*index.File, from *index.Source) []*index.F
 	return r.modulesOf(from.Language).prefer(files, from)
 }
 
+// declarers picks the files that may declare a name which from uses, the likeliest first.
+func (r *Resolver) declarers(files []*index.File, from *index.Source, name string) []*index.File {
+	ranked, likely := index.Declaring(files, from.Language, name)
+	if system, ok := r.modulesOf(from.Language).(visibility); ok {
+		return system.visibleFirst(ranked, likely, from)
+	}
+	return r.preferred(ranked[:likely], from)
+}
+
+// visibility is a module system that knows, with no parsing, which files a file sees.
+type visibility interface {
+	// visibleFirst orders files, of which the first few are likely to declare a name. It drops
+	// those that are neither likely nor visible.
+	visibleFirst(files []*index.File, likely int, from *index.Source) []*index.File
+}
+
 // moduleFirst moves the files whose module has this name to the front, and returns files.
 func (r *Resolver) moduleFirst(files []*index.File, name string) []*index.File {
 	slices.SortStableFunc(files, func(a, b *index.File) int {

@@ -75,9 +75,15 @@ func (r *Resolver) evalType(e *extractors.Expr, in *scope) []value {
 func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	switch e.Op {
 	case extractors.Name:
-		return r.lookupName(e.Name, in)
+		found := flatMap(r.operand(e.X, in), func(receiver value) []value { return r.members(receiver, e.Name) })
+		if len(found) == 0 {
+			found = r.lookupName(e.Name, in)
+		}
+		return r.chooseOverloads(found, e, in)
 	case extractors.Member:
-		return flatMap(r.operand(e.X, in), func(v value) []value { return r.member(v, e.Name, in) })
+		return flatMap(r.operand(e.X, in), func(v value) []value { return r.chooseOverloads(r.member(v, e.Name, in), e, in) })
+	case extractors.Literal:
+		return single(value{category: external, typeName: e.Name, primitive: e.Name != ""})
 	case extractors.Label:
 		return r.literalKey(e, in)
 	case extractors.Module:
@@ -91,7 +97,12 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	case extractors.Instance:
 		return flatMap(r.evalType(e.X, in), instance)
 	case extractors.Call:
-		return flatMap(r.evalType(e.X, in), r.call)
+		return flatMap(r.evalType(e.X, in), func(v value) []value {
+			if v.maps {
+				return r.mapped(v, e.X.Site, in)
+			}
+			return r.call(v)
+		})
 	case extractors.Index:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
 	case extractors.Either:
@@ -173,6 +184,18 @@ func (r *Resolver) call(v value) []value {
 	return single(v)
 }
 
+// mapped gives the result of a built-in method such as map, whose last argument makes the new items.
+func (r *Resolver) mapped(method value, site *extractors.CallSite, in *scope) []value {
+	if site == nil || len(site.Args) == 0 {
+		return nil
+	}
+	items := flatMap(r.evalType(site.Args[len(site.Args)-1], in), r.call)
+	if receiver := method.items[0]; len(receiver) > 0 && receiver[0].category == container {
+		return single(value{category: container, items: [][]value{items}})
+	}
+	return items
+}
+
 // callImplicit gives the result of a method that the language calls implicitly. Its name is "" in a
 // language that has no such method.
 func (r *Resolver) callImplicit(t value, name string) []value {
@@ -248,7 +271,7 @@ func (r *Resolver) parameter(v value, n int) []value {
 func (r *Resolver) index(v value, arguments []*extractors.Expr, in *scope) []value {
 	switch {
 	case v.isType && v.category == external:
-		return single(value{category: container, generic: true, items: r.evalEach(arguments[:min(len(arguments), 2)], in, r.instances)})
+		return single(value{category: container, generic: true, typeName: v.typeName, items: r.evalEach(arguments[:min(len(arguments), 2)], in, r.instances)})
 	case v.Symbol != nil && (v.isType || v.Kind == extractors.Function):
 		v.bindings = v.bindings.with(v.Generics, r.evalEach(arguments, in, r.instances))
 		return single(v)
@@ -286,6 +309,8 @@ func (r *Resolver) unpack(v value, n int, in *scope) []value {
 			return t.items[n]
 		} else if t.category == container {
 			return r.element(t)
+		} else if t.is(extractors.Type) && n < len(t.Params) {
+			return r.instances(t.Params[n], r.declarationScope(t))
 		}
 		return nil
 	})
@@ -302,6 +327,9 @@ func (r *Resolver) iterate(v value, how extractors.Op) []value {
 				return single(value{category: tuple, items: [][]value{r.parameter(yield, 0), r.parameter(yield, 1)}})
 			})
 		case t.category == declared:
+			if items := r.callImplicit(t, t.traits().NextMethod); len(items) > 0 {
+				return items
+			}
 			return flatMap(r.callImplicit(t, t.traits().IteratorMethod), r.element)
 		case t.category == container && len(t.items) == 2 && how == extractors.EachKey:
 			return t.items[0]

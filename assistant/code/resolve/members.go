@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func (r *Resolver) searchHierarchy(v value, visit func(value) []value) []value {
 			return found
 		}
 		if found := flatMap(r.instances(v.Type, r.declarationScope(v)), walk); len(found) > 0 {
+			return found
+		}
+		if found := flatMap(r.completions(v), walk); len(found) > 0 {
 			return found
 		}
 		var fallback []value
@@ -64,14 +68,22 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 		if found := r.members(v, name); len(found) > 0 {
 			return found
 		}
+		if found := r.throughDeref(v, name); len(found) > 0 {
+			return found
+		}
 	}
 	if from == nil {
 		return nil
 	}
 	op, builtin := from.Source.Language.Method(name)
+	if !builtin {
+		if found := r.libraryExtensions(v, name, from.Source); len(found) > 0 {
+			return found
+		}
+	}
 	builtinOf := func(t value) []value {
 		switch {
-		case builtin && (t.category != declared || op == extractors.Same):
+		case builtin && (t.category != declared || op == extractors.Same || op == extractors.Mapped):
 			return single(r.builtinMethod(t, op))
 		case t.category == external:
 			return single(value{category: external, isType: t.isType})
@@ -85,11 +97,25 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 	return r.searchHierarchy(v, builtinOf)
 }
 
+// throughDeref finds a member of what a smart pointer points to.
+func (r *Resolver) throughDeref(pointer value, name string) []value {
+	if !r.enter() {
+		return nil
+	}
+	defer r.leave()
+	return flatMap(r.callImplicit(pointer, pointer.traits().DerefMethod), func(target value) []value {
+		if target.Symbol == pointer.Symbol {
+			return nil
+		}
+		return r.member(target, name, nil)
+	})
+}
+
 // builtinMethod describes a method of a built-in type. op says how its result derives from v.
 func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	var result []value
 	switch {
-	case op == extractors.Same:
+	case op == extractors.Same || op == extractors.Mapped:
 		result = instance(v)
 	case op == extractors.Literal || v.category == external:
 		result = single(value{category: external})
@@ -100,7 +126,11 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	default:
 		result = single(value{category: container, items: [][]value{r.iterate(v, op)}})
 	}
-	return value{category: builtinCall, items: [][]value{result, r.element(v)}}
+	argument := r.element(v)
+	if len(argument) == 0 && v.category == declared { // it stands for a wrapper such as Option<T>
+		argument = instance(v)
+	}
+	return value{category: builtinCall, maps: op == extractors.Mapped, items: [][]value{result, argument}}
 }
 
 // members finds name in a type or in what it inherits.
@@ -126,11 +156,18 @@ func (r *Resolver) ownMembers(t value, name string) []value {
 	if t.Symbol == nil {
 		return nil
 	}
+	if name == t.Name && t.Kind == extractors.Type && t.traits().ImplicitSelf { // the type, and not its constructor
+		t.isType = true
+		return single(t)
+	}
 	if found := r.declaredIn(t, t.Members, name); len(found) > 0 || t.local {
 		return found
 	}
 	if found := r.extensions(t, name); len(found) > 0 {
 		return found
+	}
+	if t.Kind == extractors.Namespace {
+		return r.reexported(t, name)
 	}
 	return r.assignedFields(t, name)
 }
@@ -138,7 +175,8 @@ func (r *Resolver) ownMembers(t value, name string) []value {
 // declaredIn turns the symbols with this name into values that keep holder's type arguments.
 func (r *Resolver) declaredIn(holder value, symbols []*extractors.Symbol, name string) (found []value) {
 	for _, symbol := range symbols {
-		if symbol.Name == name && symbol.Kind != extractors.Extension && len(found) < maxChoices {
+		if symbol.Name == name && symbol.Kind != extractors.Extension && (symbol.Owner == "" || !holder.is(extractors.Namespace)) &&
+			hasRoom(found, Declaration{holder.Source, symbol}) {
 			found = append(found, r.valueOf(holder, Declaration{holder.Source, symbol})...)
 		} else if symbol.Open {
 			found = append(found, r.declaredIn(holder, symbol.Members, name)...)
@@ -180,8 +218,23 @@ func (r *Resolver) extensions(t value, name string) []value {
 	if reach == extractors.OwnFile {
 		return nil
 	}
-	ranked, likely := index.Declaring(index.Mentioning(r.filesInReach(reach, t.Source), t.Name), t.Source.Language, name)
-	return r.findInFiles(r.preferred(ranked[:likely], t.Source), in)
+	return r.findInFiles(r.declarers(index.Mentioning(r.filesInReach(reach, t.Source), t.Name), t.Source, name), in)
+}
+
+// libraryExtensions finds the members that the workspace adds to a type from the language or a library.
+func (r *Resolver) libraryExtensions(t value, name string, from *index.Source) []value {
+	if t.typeName == "" || !from.Language.Traits.ExtendsLibraryTypes {
+		return nil
+	}
+	files := r.declarers(index.Mentioning(r.filesInReach(extractors.Workspace, from), t.typeName), from, name)
+	return r.findInFiles(files, func(source *index.Source) (found []value) {
+		for _, symbol := range source.Named(name) {
+			if symbol.Owner == t.typeName && !slices.ContainsFunc(r.owners(Declaration{source, symbol}), func(owner value) bool { return owner.Symbol != nil }) {
+				found = append(found, r.valueOf(value{}, Declaration{source, symbol})...)
+			}
+		}
+		return found
+	})
 }
 
 // extends reports whether member belongs to t, and not to another type of the same name.
@@ -193,7 +246,7 @@ func (r *Resolver) extends(member Declaration, t value) bool {
 	if member.Source == t.Source || t.traits().ExtensionReach == extractors.OwnFolder {
 		return member.Source.Namespace == t.Source.Namespace
 	}
-	return slices.ContainsFunc(r.enclosingType(r.scopeOf(member)), func(owner value) bool { return owner.Symbol == t.Symbol })
+	return slices.ContainsFunc(r.owners(member), func(owner value) bool { return owner.Symbol == t.Symbol })
 }
 
 // extensionBaseMembers finds a member of a base that an extension in the type's own file adds.
@@ -239,6 +292,16 @@ func assigns(text, name string) bool {
 		}
 	}
 	return false
+}
+
+// completions finds the body of a type that "typedef struct T T" only names.
+func (r *Resolver) completions(v value) []value {
+	if !v.is(extractors.Type) || !v.traits().Prototypes || v.Type.LastName() != v.Name {
+		return nil
+	}
+	return r.findInFiles(r.declarers(r.filesInReach(extractors.Workspace, v.Source), cmp.Or(r.origin, v.Source), v.Name), func(source *index.Source) []value {
+		return slices.DeleteFunc(r.topLevel(source, v.Name), func(t value) bool { return !t.is(extractors.Type) || !t.HasBody() })
+	})
 }
 
 // definitions finds the body of a function that is only declared, by a prototype.

@@ -42,6 +42,7 @@ func newModuleSystems(r *Resolver) map[extractors.Modules]moduleSystem {
 		extractors.PythonPackages: pythonPackages{base},
 		extractors.NodeModules:    &nodeModules{baseModules: base},
 		extractors.RustCrates:     &rustCrates{baseModules: base},
+		extractors.Includes:       newIncludes(base),
 		extractors.Namespaces:     namespaces{base},
 	}
 }

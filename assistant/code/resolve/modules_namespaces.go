@@ -25,7 +25,7 @@ func (n namespaces) sibling(source *index.Source, name string) []value {
 		namespace = source.NamespaceOf(source.Symbols[len(source.Symbols)-1])
 	}
 	for {
-		if found := n.inNamespace(namespace, name, source); len(found) > 0 || namespace == "" {
+		if found := n.inNamespace(namespace, name, source); len(found) > 0 || namespace == "" || source.Language.Traits.FlatNamespaces {
 			return found
 		}
 		namespace = namespace[:max(0, strings.LastIndexByte(namespace, '.'))]
@@ -40,7 +40,9 @@ func (n namespaces) inNamespace(namespace, name string, from *index.Source) []va
 		files = index.Mentioning(files, strings.Split(namespace, ".")...)
 	}
 	ranked, likely := index.Declaring(files, from.Language, name)
-	return r.findInFiles(r.moduleFirst(ranked[:likely], name), func(source *index.Source) []value {
+	// A file that is named after the class is tried first, even if the scan saw no declaration in it.
+	named := slices.DeleteFunc(slices.Clone(ranked[likely:]), func(f *index.File) bool { return fileStem(f.Path) != name })
+	return r.findInFiles(r.moduleFirst(append(named, ranked[:likely]...), name), func(source *index.Source) []value {
 		return slices.DeleteFunc(r.topLevel(source, name), func(v value) bool {
 			return v.Symbol == nil || v.Kind == extractors.Namespace || source.NamespaceOf(v.Symbol) != namespace
 		})

@@ -9,7 +9,7 @@ import (
 	"aiserve/assistant/code/index"
 )
 
-// filePaths is the module system of the languages that name a file by its path, with #include,
+// filePaths is the module system of the languages that name a file by its path, with
 // require or source.
 type filePaths struct{ baseModules }
 

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -23,16 +24,25 @@ func (c *rustCrates) locate(from, target string) *module {
 // are found by their files instead of by its mod lines.
 func (c *rustCrates) member(m *module, name string) []value {
 	if c.moduleInWorkspace(m) {
-		return c.baseModules.member(m, name)
+		found := c.baseModules.member(m, name)
+		if len(found) == 0 && crateRoot(m.file) { // #[macro_export] puts a macro there
+			return c.macro(m.importer, name)
+		}
+		return found
 	}
 	return moduleValue(c.locate(m.file, name), m.importer)
 }
 
 func (c *rustCrates) moduleName(file string) string { return c.stemOrFolder(file, "mod") }
 
-// moduleFile follows a path such as "crate", "super/super" or "self/name" from a file.
+// moduleFile follows a path such as "crate", "super/super" or "self/name" from a file. A path that
+// starts with "./" is the name of a file, as #[path] gives it.
 func (c *rustCrates) moduleFile(file, target string) string {
-	for step := range strings.SplitSeq(target, "/") {
+	if strings.HasPrefix(target, "./") {
+		return c.firstFile(path.Join(path.Dir(file), target), "")
+	}
+	for rest := target; rest != ""; {
+		step, next, _ := strings.Cut(rest, "/")
 		switch {
 		case file == "" || step == "self":
 		case step == "crate":
@@ -42,8 +52,9 @@ func (c *rustCrates) moduleFile(file, target string) string {
 		case step == "super":
 			file = c.parentFile(file)
 		default:
-			file = c.firstFile(path.Join(rustFolder(file), step), ".rs", "/mod.rs")
+			return c.firstFile(path.Join(rustFolder(file), rest), ".rs", "/mod.rs")
 		}
+		rest = next
 	}
 	return file
 }
@@ -72,7 +83,7 @@ func (c *rustCrates) parentFile(file string) string {
 	return ""
 }
 
-// global finds a library of the same repository by the name in its Cargo.toml.
+// global finds a library of the same repository by the name in its Cargo.toml, or else a macro.
 func (c *rustCrates) global(source *index.Source, name string) []value {
 	if c.crates == nil {
 		c.crates = map[string]string{}
@@ -86,5 +97,22 @@ func (c *rustCrates) global(source *index.Source, name string) []value {
 	if file, ok := c.crates[name]; ok {
 		return moduleValue(fileModule(file), source)
 	}
-	return nil
+	return c.macro(source, name)
+}
+
+// macro finds the nearest macro of a name. #[macro_use] makes one visible with no import.
+func (c *rustCrates) macro(from *index.Source, name string) []value {
+	const keyword = "macro_rules"
+	r := c.resolver
+	files := slices.DeleteFunc(index.Mentioning(c.files.Files(), keyword, name), func(f *index.File) bool {
+		return f.Language != from.Language || !strings.Contains(c.read(c.absPath(f.Path)), keyword+"! "+name+" ")
+	})
+	return r.findInFiles(c.prefer(files, from), func(source *index.Source) (found []value) {
+		for _, symbol := range source.Named(name) {
+			if strings.HasPrefix(source.TextOf(symbol.Span), keyword) {
+				found = append(found, value{Declaration: Declaration{source, symbol}})
+			}
+		}
+		return found
+	})
 }

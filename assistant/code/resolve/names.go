@@ -16,30 +16,11 @@ type lookupKey struct {
 
 // lookupName resolves a bare name, from the innermost declaration outwards.
 func (r *Resolver) lookupName(name string, in *scope) []value {
-	if in.bindings != nil {
-		if bound, ok := in.generics[name]; ok {
-			return bound
-		}
+	if in.bindings != nil && len(in.generics[name]) > 0 {
+		return in.generics[name]
 	}
-	language := in.Source.Language
-	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
-		if slices.Contains(symbol.Generics, name) {
-			return nil
-		}
-		if in.outer != nil {
-			continue
-		}
-		var holders []value
-		switch here := (Declaration{in.Source, symbol}); {
-		case language.Builtin(name) || symbol.Name == name && symbol.Kind == extractors.Type || symbol.Owner == name:
-		case symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.Traits.ImplicitSelf:
-			holders = single(value{Declaration: here, bindings: in.bindings})
-		case symbol.Owner != "" && language.Traits.ImplicitSelf:
-			holders = r.enclosingType(r.scopeOf(here))
-		}
-		if found := flatMap(holders, func(holder value) []value { return r.members(holder, name) }); len(found) > 0 {
-			return found
-		}
+	if found, declared := r.inEnclosing(name, in); declared {
+		return found
 	}
 	if in.outer != nil {
 		return r.lookupName(name, in.outer)
@@ -47,7 +28,51 @@ func (r *Resolver) lookupName(name string, in *scope) []value {
 	if found := r.inFile(in.Source, name); len(found) > 0 {
 		return found
 	}
-	return single(value{category: external, isType: true})
+	return single(value{category: external, isType: true, typeName: name})
+}
+
+// inEnclosing looks for a name in the declarations around a scope. A generic stands for its bounds, and may have none.
+func (r *Resolver) inEnclosing(name string, in *scope) (found []value, declared bool) {
+	if !r.enter() {
+		return nil, false
+	}
+	defer r.leave()
+	language := in.Source.Language
+	var bounds []*extractors.Expr
+	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
+		bounds = append(bounds, symbol.Bounds[name]...)
+		if slices.Contains(symbol.Generics, name) {
+			return r.boundsOf(bounds, in), true
+		}
+		if in.outer != nil || language.Builtin(name) {
+			continue
+		}
+		here := Declaration{in.Source, symbol}
+		if symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.Traits.ImplicitSelf {
+			found = r.members(value{Declaration: here, bindings: in.bindings}, name)
+		}
+		if len(found) == 0 && symbol.Owner != "" && language.Traits.ImplicitSelf {
+			found = flatMap(r.owners(here), func(owner value) []value {
+				if owner.Symbol == nil {
+					return r.libraryExtensions(owner, name, in.Source)
+				}
+				inherited, _ := r.inEnclosing(name, r.scopeOf(owner.Declaration))
+				return inherited
+			})
+		}
+		if len(found) > 0 {
+			return found, true
+		}
+	}
+	return nil, false
+}
+
+// boundsOf evaluates the bounds of a generic. It does so without bindings, so that the memo ends a bound that names its own generic.
+func (r *Resolver) boundsOf(bounds []*extractors.Expr, in *scope) []value {
+	if in.outer == nil {
+		in = r.scopeOf(in.Declaration)
+	}
+	return flatMap(slices.Concat(r.evalEach(bounds, in, r.eval)...), single)
 }
 
 // inFile resolves a name at the top of a file.
@@ -92,7 +117,7 @@ func (r *Resolver) exported(source *index.Source, name string) []value {
 
 func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
 	for _, symbol := range source.Named(name) {
-		if symbol.TopLevel() && len(found) < maxChoices {
+		if symbol.TopLevel() && hasRoom(found, Declaration{source, symbol}) {
 			found = append(found, r.valueOf(value{}, Declaration{source, symbol})...)
 		}
 	}
@@ -102,29 +127,62 @@ func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
 func (r *Resolver) namedImport(source *index.Source, name string, except extractors.Direction) (found []value) {
 	for _, item := range source.Imports {
 		if item.As == name && item.Only != except {
-			found = append(found, r.eval(item.Target, r.scopeOf(Declaration{Source: source}))...)
+			found = append(found, r.importTarget(source, item)...)
 		}
 	}
 	return flatMap(found, single)
 }
 
+// importTarget evaluates an import in the namespace that it is written in.
+func (r *Resolver) importTarget(source *index.Source, item extractors.Import) []value {
+	var namespace *extractors.Symbol
+	for symbols := source.Symbols; ; symbols = namespace.Members {
+		i := slices.IndexFunc(symbols, func(s *extractors.Symbol) bool { return s.Kind == extractors.Namespace && s.Contains(item.Span) })
+		if i < 0 {
+			return r.eval(item.Target, r.scopeOf(Declaration{source, namespace}))
+		}
+		namespace = symbols[i]
+	}
+}
+
+// reexported finds a name that a namespace imports, and so offers as a member.
+func (r *Resolver) reexported(namespace value, name string) (found []value) {
+	for _, item := range namespace.Source.Imports {
+		switch {
+		case !namespace.Contains(item.Span):
+		case item.As == name:
+			found = append(found, r.importTarget(namespace.Source, item)...)
+		case item.As == extractors.Everything:
+			found = append(found, r.throughWildcard(namespace.Source, item, name)...)
+		}
+	}
+	return found
+}
+
 func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
-	top := r.scopeOf(Declaration{Source: source})
 	for _, item := range source.Imports {
 		if item.As != extractors.Everything || source.Language.Builtin(name) {
 			continue
 		}
-		found := flatMap(r.eval(item.Target, top), func(from value) []value {
-			if from.category == imported {
-				return r.moduleMember(from.module, name, nil)
-			}
-			return r.members(from, name)
-		})
-		if found = slices.DeleteFunc(found, func(v value) bool { return v.category == external }); len(found) > 0 {
+		if found := r.throughWildcard(source, item, name); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
+}
+
+func (r *Resolver) throughWildcard(source *index.Source, item extractors.Import, name string) []value {
+	if !r.enter() {
+		return nil
+	}
+	defer r.leave()
+	found := flatMap(r.importTarget(source, item), func(from value) []value {
+		if from.category == imported {
+			return r.moduleMember(from.module, name, nil)
+		}
+		return r.members(from, name)
+	})
+	return slices.DeleteFunc(found, func(v value) bool { return v.category == external })
 }
 
 // sibling finds a name that source sees with no import, because it is in the same package.
@@ -182,8 +240,8 @@ func (r *Resolver) self(in *scope) []value {
 func (r *Resolver) enclosingType(in *scope) []value {
 	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
 		switch {
-		case symbol.Owner != "":
-			return r.lookupName(symbol.Owner, r.scopeOf(Declaration{in.Source, outsideExtension(symbol)}))
+		case symbol.Owner != "" && (symbol.Kind != extractors.Type || symbol.Parent != nil && symbol.Parent.Kind == extractors.Extension && !symbol.HasBody()):
+			return r.owners(Declaration{in.Source, symbol})
 		case symbol.Kind == extractors.Type && (in.outer == nil || symbol != in.Symbol), symbol.Kind == extractors.Variable && len(symbol.Members) > 0:
 			return single(value{Declaration: Declaration{in.Source, symbol}, bindings: in.bindings, localScope: in.outer, local: in.outer != nil})
 		}
@@ -192,6 +250,18 @@ func (r *Resolver) enclosingType(in *scope) []value {
 		return r.enclosingType(in.outer)
 	}
 	return nil
+}
+
+// owners finds the type of a member that is declared outside it.
+func (r *Resolver) owners(member Declaration) []value {
+	outside := r.scopeOf(Declaration{member.Source, outsideExtension(member.Symbol)})
+	if found := r.eval(member.Qualifier, outside); len(found) > 0 {
+		return found
+	}
+	if member.Parent != nil && member.Parent.Kind == extractors.Extension && slices.Contains(member.Parent.Generics, member.Owner) {
+		return r.lookupName(member.Owner, r.scopeOf(Declaration{member.Source, member.Parent}))
+	}
+	return r.lookupName(member.Owner, outside)
 }
 
 func outsideExtension(symbol *extractors.Symbol) *extractors.Symbol {

@@ -14,6 +14,9 @@ type value struct {
 	module     *module
 	items      [][]value // the elements of a container or a tuple, or a built-in method's result and callback argument
 	bindings   *bindings
+	typeName   string // of an external value or a container, if it is known
+	primitive  bool   // it is of a built-in type that nothing extends, such as int
+	maps       bool   // it is a built-in method whose result comes from its callback
 	localScope *scope // the scope in which a local declaration was written
 	local      bool   // declared inside an expression or a function, so never sent to the model
 	isType     bool   // it is the type itself, rather than a value of the type
@@ -87,11 +90,24 @@ func (r *Resolver) declarationScope(v value) *scope {
 // maxChoices bounds how many things one expression is taken to be.
 const maxChoices = 8
 
+// maxOverloads is the bound for the overloads of one function, among which a call has yet to choose.
+const maxOverloads = 40
+
+// hasRoom reports whether values may take one more.
+func hasRoom(values []value, next Declaration) bool {
+	if len(values) < maxChoices {
+		return true
+	}
+	last := values[len(values)-1]
+	return len(values) < maxOverloads && last.is(extractors.Function) && next.Symbol != nil && last.Source == next.Source &&
+		last.Name == next.Name && last.traits().Overloads == extractors.ByArguments
+}
+
 // flatMap applies step to every value, and joins the results. It drops duplicates, and keeps at most maxChoices.
 func flatMap(values []value, step func(value) []value) (results []value) {
 	for _, v := range values {
 		for _, result := range step(v) {
-			if len(results) < maxChoices && !slices.ContainsFunc(results, result.duplicates) {
+			if hasRoom(results, result.Declaration) && !slices.ContainsFunc(results, result.duplicates) {
 				result.guess = result.guess || v.guess
 				results = append(results, result)
 			}
