@@ -30,6 +30,7 @@ type File struct {
 	lines    lazy[[]int]
 	names    lazy[map[string][]*Symbol]
 	analyses sync.Map // Span to *Analysis
+	derived  sync.Map // see Derived
 }
 
 // Span is a half-open range of byte offsets.

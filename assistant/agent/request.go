@@ -78,8 +78,9 @@ const (
 // Rewrite says what a reply's code block replaces.
 type Rewrite struct {
 	Aim         rewrite.Aim
-	OnlyAdds    bool   // the reply must keep the existing code
-	Instruction string // the user's own words, without the command's prompt
+	Purpose     gather.Purpose // decides whether what the new code may need is sent
+	OnlyAdds    bool           // the reply must keep the existing code
+	Instruction string         // the user's own words, without the command's prompt
 }
 
 // UserMessage is what the user gave. It is stored with the question, so that the question can be asked again.
@@ -113,6 +114,14 @@ func (r Request) gatherRequest(focus *gather.Focus, budget int) gather.Request {
 	return gather.Request{
 		Question: strings.Join(append(slices.Clip(r.Code.Pending), mentions), "\n"),
 		Focus:    focus, Diagnostics: r.Code.Diagnostics, Changes: r.Code.Changes, Budget: budget,
-		Alone: r.Code.Search == NoSearch, Bare: r.Code.Search == MentionsOnly,
+		Purpose: r.purpose(),
+		Alone:   r.Code.Search == NoSearch, Bare: r.Code.Search == MentionsOnly,
 	}
+}
+
+func (r Request) purpose() gather.Purpose {
+	if r.Rewrite == nil {
+		return gather.Reading
+	}
+	return r.Rewrite.Purpose
 }

@@ -44,7 +44,7 @@ func pluginCommand(p plugin.Plugin) Command {
 		request := promptRequest(env, command, p.Question(argument), argument)
 		request.Model = p.Model
 		if p.Edits {
-			request.Rewrite = &agent.Rewrite{Aim: rewrite.AtSelection, Instruction: request.Text}
+			request.Rewrite = &agent.Rewrite{Aim: rewrite.AtSelection, Purpose: gather.WritingCode, Instruction: request.Text}
 		}
 		return askAboutSelection(ctx, env, request)
 	}

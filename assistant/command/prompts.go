@@ -7,6 +7,7 @@ import (
 	"aiserve/assistant/agent"
 	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/event"
 )
 
@@ -21,15 +22,15 @@ func explaining(command Command) Command {
 // rewriting is like explaining, and the reply replaces the code that aim finds.
 func rewriting(aim rewrite.Aim, command Command) Command {
 	command.run = func(ctx context.Context, env *Env, argument string) (Result, error) {
-		return askForRewrite(ctx, env, command, argument, agent.Rewrite{Aim: aim})
+		return askForRewrite(ctx, env, command, argument, agent.Rewrite{Aim: aim, Purpose: gather.WritingCode})
 	}
 	return command
 }
 
 // adding is like rewriting, and the reply may only add code unless the user gives an instruction.
-func adding(aim rewrite.Aim, command Command) Command {
+func adding(aim rewrite.Aim, purpose gather.Purpose, command Command) Command {
 	command.run = func(ctx context.Context, env *Env, argument string) (Result, error) {
-		return askForRewrite(ctx, env, command, argument, agent.Rewrite{Aim: aim, OnlyAdds: argument == ""})
+		return askForRewrite(ctx, env, command, argument, agent.Rewrite{Aim: aim, Purpose: purpose, OnlyAdds: argument == ""})
 	}
 	return command
 }
@@ -38,7 +39,7 @@ func editSelection(ctx context.Context, env *Env, instruction string) (Result, e
 	if instruction == "" {
 		return Result{}, event.BadRequest("write /edit and what to change")
 	}
-	return askForRewrite(ctx, env, Command{Name: "edit"}, instruction, agent.Rewrite{Aim: rewrite.AtSelection})
+	return askForRewrite(ctx, env, Command{Name: "edit"}, instruction, agent.Rewrite{Aim: rewrite.AtSelection, Purpose: gather.WritingCode})
 }
 
 func askForRewrite(ctx context.Context, env *Env, command Command, argument string, goal agent.Rewrite) (Result, error) {

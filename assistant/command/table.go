@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/agent/rewrite"
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/command/plugin"
 )
 
@@ -40,8 +41,8 @@ func builtin() []Command {
 		{Name: "edit", Arguments: "INSTRUCTION", Summary: "Rewrite the selection", run: editSelection},
 		rewriting(rewrite.AtDeclaration, Command{Name: "fix", Arguments: "[MESSAGE]", Summary: "Fix a diagnostic", Action: "Fix", ForProblem: true}),
 		rewriting(rewrite.AtSelection, Command{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor"}),
-		adding(rewrite.AtDeclaration, Command{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation"}),
-		adding(rewrite.AtTests, Command{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests"}),
+		adding(rewrite.AtDeclaration, gather.Reading, Command{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation"}),
+		adding(rewrite.AtTests, gather.WritingTests, Command{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests"}),
 		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: applyCode},
 		{Name: "read", Arguments: "PATH[:LINES]...", Summary: "Send files with the next question", run: readFiles},
 		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: writeFile},

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"aiserve/assistant/code/gather"
 	"aiserve/assistant/config"
 	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/ledger"
@@ -76,7 +77,7 @@ func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, locati
 		}
 	}
 	client := c.Models.Client(root, func() config.Settings { return settings }, notify)
-	current.text, err = c.complete(ctx, client, settings.CompletionModel, view, location, current)
+	current.text, err = c.complete(ctx, client, settings, view, location, current)
 	if ctx.Err() != nil {
 		return ""
 	}
@@ -103,18 +104,23 @@ func (s *suggestion) typedThrough(current suggestion) string {
 	return Fit(rest, current.after, false)
 }
 
-func (c *Completer) complete(ctx context.Context, client *llm.Client, name string, view *workspace.View, location workspace.Location, at suggestion) (string, error) {
+func (c *Completer) complete(ctx context.Context, client *llm.Client, settings config.Settings, view *workspace.View, location workspace.Location, at suggestion) (string, error) {
 	masker := c.Projects.Secrets.Masker()
-	awaitSignatures := c.signatures.gather(&c.Projects.Get(view.Root).Index, view, masker, location)
-	endpoint, err := client.Find(ctx, name)
+	endpoint, err := client.Find(ctx, settings.CompletionModel)
 	if err != nil {
 		return "", err
 	}
-	gap, ok := Around(at.before, at.after, endpoint.Window-signatureTokens-2*suggestionTokens, masker)
+	budget := min(maxSignatureTokens, settings.ContextTokens, endpoint.Window/3)
+	addSignatures := c.signatures.gather(keystroke{
+		code: &c.Projects.Get(view.Root).Index, view: view, masker: masker, budget: budget,
+		document: view.Document(location.URI), before: at.before, after: at.after,
+	})
+	gap, ok := Around(at.before, at.after, endpoint.Window-budget-gather.MemberTokens-2*suggestionTokens, masker)
 	if !ok {
 		return "", nil
 	}
-	gap.Files, gap.MaxTokens = awaitSignatures(), suggestionTokens
+	gap.MaxTokens = suggestionTokens
+	addSignatures(&gap)
 	// Nothing is tried again after a failure, because by then the user has typed on.
 	reply, err := client.Fill(ctx, endpoint, gap)
 	if errors.Is(err, model.ErrNoFill) {

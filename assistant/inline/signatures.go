@@ -2,11 +2,14 @@ package inline
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/predict"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/workspace"
@@ -14,53 +17,123 @@ import (
 )
 
 const (
-	signatureTokens   = 800
-	signatureLifetime = time.Minute
-	// A request waits this long for signatures if it has none from a moment ago.
+	maxSignatureTokens = 3500
+	// A request waits firstSignatureWait for the signatures of a function that the cursor has just
+	// entered, and otherwise signatureWait for the check of those that it has.
 	firstSignatureWait = 100 * time.Millisecond
 	signatureWait      = 2 * time.Millisecond
+	// maxParseTime is how long files may be parsed before what there is gets used.
+	maxParseTime = 250 * time.Millisecond
 )
 
-// signatureCache holds the declarations from other files that went with the last suggestion.
-type signatureCache struct{ latest atomic.Pointer[signatures] }
-
-type signatures struct {
-	uri   string
-	files []model.File
-	at    time.Time
+// signatureCache keeps the declarations from other files the same while the user types within one
+// function, so that the server's prompt cache hits.
+type signatureCache struct {
+	latest  atomic.Pointer[signatures]
+	members atomic.Pointer[members]
+	working sync.Mutex // one refresh runs at a time
 }
 
-// gather starts to gather the signatures for a location, and returns the function that waits for them.
-func (c *signatureCache) gather(code *index.Index, view *workspace.View, masker *redact.Masker, location workspace.Location) (await func() []model.File) {
+type signatures struct {
+	*gather.Signatures
+	region
+	budget  int
+	partial bool // there was no time to read every file, or the index was not ready
+}
+
+// members is what the signatures lack of the value that before ends in.
+type members struct {
+	signatures *gather.Signatures
+	before     string // up to and including the dot
+	comments   []string
+}
+
+// keystroke is the state of a document when a completion is asked for.
+type keystroke struct {
+	code          *index.Index
+	view          *workspace.View
+	masker        *redact.Masker
+	budget        int
+	document      *workspace.Document
+	before, after string
+}
+
+// gather starts to gather the signatures for a keystroke. It returns the function that waits for
+// them, and adds them to a gap.
+func (c *signatureCache) gather(at keystroke) (add func(*model.Gap)) {
 	wait := firstSignatureWait
-	if _, cached := c.recent(location.URI); cached {
+	if c.usable(at) != nil {
 		wait = signatureWait
 	}
 	timeout, done := time.After(wait), make(chan struct{})
 	go func() {
 		defer close(done)
 		defer recovery.Recover(new(error))
-		ctx, cancel := context.WithTimeout(context.Background(), firstSignatureWait)
-		defer cancel()
-		files := code.Peek(ctx, view)
-		if focus, err := gather.Locate(files, location); err == nil {
-			c.latest.Store(&signatures{location.URI, gather.Signatures(ctx, files, masker, focus, signatureTokens), time.Now()})
-		}
+		c.refresh(at)
 	}()
-	return func() []model.File {
+	return func(gap *model.Gap) {
 		select {
 		case <-done:
 		case <-timeout:
 		}
-		files, _ := c.recent(location.URI)
-		return files
+		if known := c.usable(at); known != nil && !known.Withheld(at.view) {
+			gap.Files = known.Files
+			gap.Before = withComments(gap.Before, c.membersFor(known, at).comments)
+		}
 	}
 }
 
-func (c *signatureCache) recent(uri string) (files []model.File, found bool) {
-	latest := c.latest.Load()
-	if latest == nil || latest.uri != uri || time.Since(latest.at) >= signatureLifetime {
-		return nil, false
+func (c *signatureCache) usable(at keystroke) *signatures {
+	if known := c.latest.Load(); known != nil && known.budget == at.budget && known.holds(at) {
+		return known
 	}
-	return latest.files, true
+	return nil
+}
+
+// refresh predicts again if the cursor has left the function, or one of the files has changed.
+func (c *signatureCache) refresh(at keystroke) {
+	c.working.Lock()
+	defer c.working.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), maxParseTime)
+	defer cancel()
+	ready, files := at.code.Status().Ready, at.code.Peek(ctx, at.view)
+	site := sync.OnceValue(func() predict.Site { return gather.TypingSite(files, at.document, at.before+at.after, len(at.before)) })
+	known := c.usable(at)
+	if known != nil {
+		c.refreshMembers(known, at, files, site)
+	} else if last := c.latest.Load(); last != nil && last.budget == at.budget && last.adjoins(at, site()) {
+		known = &signatures{last.Signatures, last.movedTo(at), last.budget, last.partial}
+	}
+	if known == nil || known.partial || known.Outdated(at.view) {
+		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil}
+	}
+	c.latest.Store(known)
+	c.refreshMembers(known, at, files, site)
+}
+
+func (c *signatureCache) refreshMembers(known *signatures, at keystroke, files *index.Snapshot, site func() predict.Site) {
+	if name, afterDot := predict.MemberAccess(at.before); afterDot && c.membersFor(known, at).signatures == nil {
+		c.members.Store(&members{known.Signatures, at.before[:name], known.Members(files, at.masker, site())})
+	}
+}
+
+// membersFor returns the members that were found for the value before the cursor, or none.
+func (c *signatureCache) membersFor(known *signatures, at keystroke) members {
+	name, _ := predict.MemberAccess(at.before)
+	if found := c.members.Load(); found != nil && found.signatures == known.Signatures && found.before == at.before[:name] {
+		return *found
+	}
+	return members{}
+}
+
+// withComments puts comments above the last line of before. There they leave the server's cache
+// valid for all that comes earlier.
+func withComments(before string, comments []string) string {
+	start := strings.LastIndexByte(before, '\n') + 1
+	var text strings.Builder
+	text.WriteString(before[:start])
+	for _, comment := range comments {
+		text.WriteString(indentOf(before[start:]) + comment + "\n")
+	}
+	return text.String() + before[start:]
 }

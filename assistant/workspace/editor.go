@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.lsp.dev/uri"
 )
@@ -25,6 +26,7 @@ type Document struct {
 	LanguageID string
 	Version    int32
 	Text       string
+	Serial     uint64 // stays the same from its opening until it is closed
 
 	saved *string // what it held when it last matched the disk
 }
@@ -79,10 +81,15 @@ func (e Editor) Documents() (documents []*Document) {
 	return documents
 }
 
+var openedDocuments atomic.Uint64
+
 // Open adds a buffer.
 func (e Editor) Open(document Document) Editor {
 	if document.Key == "" {
 		document.Key = KeyOf(document.URI)
+	}
+	if document.Serial == 0 {
+		document.Serial = openedDocuments.Add(1)
 	}
 	if onDisk, err := ReadText(document.Key); err == nil && onDisk == Decode(document.Text) {
 		document.saved = new(document.Text)

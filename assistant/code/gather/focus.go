@@ -56,17 +56,14 @@ func Locate(files *index.Snapshot, location workspace.Location) (*Focus, error) 
 }
 
 func load(files *index.Snapshot, uri string) (source *index.Source, name string, err error) {
+	name = nameOf(files, uri)
 	if workspace.PathOf(uri) != "" {
-		name, _ = workspace.Relative(files.Root, workspace.KeyOf(uri))
 		if err := files.WithheldURI(uri); err != nil {
 			return nil, path.Base(workspace.PathOf(uri)), err
 		}
 		source, err = files.Load(name)
 		return source, name, err
 	}
-	scheme, rest, _ := strings.Cut(uri, ":")
-	rest, _, _ = strings.Cut(rest, "?")
-	name = scheme + ":" + path.Base(rest)
 	document := files.Document(uri)
 	if document == nil {
 		return nil, name, errors.New("it is neither a file nor an open document")
@@ -76,6 +73,17 @@ func load(files *index.Snapshot, uri string) (source *index.Source, name string,
 		return nil, name, err
 	}
 	return files.Adopt(name, document.LanguageID, text), name, nil
+}
+
+// nameOf is a file's path in the workspace, or a short name for a document that is no file.
+func nameOf(files *index.Snapshot, uri string) string {
+	if workspace.PathOf(uri) != "" {
+		name, _ := workspace.Relative(files.Root, workspace.KeyOf(uri))
+		return name
+	}
+	scheme, rest, _ := strings.Cut(uri, ":")
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + ":" + path.Base(rest)
 }
 
 func (f *Focus) extent() extractors.Lines {

@@ -23,9 +23,20 @@ type Request struct {
 	Alone       bool     // only what has changed is wanted
 	Bare        bool     // only what is mentioned is wanted, and what that uses
 	Changes     *Changes // as if they were mentioned
+	Purpose     Purpose
 	Budget      int
 	Earlier     []slice.Slice // what the conversation holds already, oldest first
 }
+
+// Purpose says what the model is asked to do with the focus.
+type Purpose int
+
+// The purposes.
+const (
+	Reading Purpose = iota
+	WritingCode
+	WritingTests
+)
 
 // Diagnostic is a problem that another tool has reported.
 type Diagnostic struct {

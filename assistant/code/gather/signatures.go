@@ -1,52 +1,86 @@
 package gather
 
 import (
-	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/predict"
 	"aiserve/assistant/code/resolve"
-	"aiserve/assistant/code/slice"
 	"aiserve/assistant/llm/model"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/assistant/workspace"
 	"aiserve/assistant/workspace/redact"
-	"aiserve/extractors"
 )
 
-// Signatures shows, within a budget, what the code around a focus uses from other files: each
-// function's signature and each type's members. The texts are masked.
-func Signatures(ctx context.Context, files *index.Snapshot, masker *redact.Masker, focus *Focus, budget int) (found []model.File) {
-	if focus.Language == nil {
-		return nil
-	}
-	const around = 25
-	g := &gatherer{Request: Request{Focus: focus}, plan: newPlan(budget), ctx: ctx, files: files, resolver: resolve.New(files), masker: masker}
-	at := focus.LinesOf(focus.Span)
-	near := extractors.Lines{First: max(focus.whole.First, at.First-around), Last: min(focus.whole.Last, at.Last+around)}
-	var used []resolve.Reference
-	for _, lines := range []extractors.Lines{at, near} {
-		used = append(used, g.resolver.Uses(focus.Source, focus.Trim(focus.SpanOf(lines)))...)
-	}
-	used = slices.DeleteFunc(distinct(used), func(r resolve.Reference) bool { return r.Source == focus.Source })
-	for _, reference := range used {
-		g.show(reference, slice.Signature, "", g.left)
-	}
-	for _, reference := range used {
-		if reference.Kind != extractors.Function {
-			g.showBest(reference, "", typeBody)
+// MemberTokens is the most that Signatures.Members adds to a completion.
+const MemberTokens = 250
+
+// Signatures is what a completion is told about other files.
+type Signatures struct {
+	Files []model.File // masked, with the likeliest last
+
+	sources map[string]string // the text of each file that it shows
+	listed  map[string]bool   // by path and synopsis
+}
+
+// TypingSite finds the function around a cursor in an open document, whose decoded text is given.
+func TypingSite(files *index.Snapshot, document *workspace.Document, text string, cursor int) predict.Site {
+	site := predict.TypingAt(files, nameOf(files, document.URI), document.LanguageID, text, cursor)
+	site.Edited = editedFiles(files)
+	return site
+}
+
+// SignaturesAt lists, within a budget, the declarations of other files that the code at a site is likely to use.
+func SignaturesAt(files *index.Snapshot, masker *redact.Masker, site predict.Site, budget int) *Signatures {
+	result := predict.Ranker{}.Rank(files, resolve.New(files), site)
+	elsewhere := slices.DeleteFunc(result.Predictions, func(each predict.Prediction) bool { return each.Source == site.Source })
+	s := &Signatures{sources: map[string]string{}, listed: map[string]bool{}}
+	for _, each := range list(elsewhere, budget) {
+		masker.Learn(each.Text)
+		s.sources[each.Path] = each.Text
+		s.Files = append(s.Files, model.File{Path: plain(each.Path), Text: each.render() + "\n"})
+		for _, e := range each.chosen() {
+			s.listed[each.Path+e.text] = true
 		}
 	}
-	for _, sheet := range g.sheets {
-		var lines []string
-		for _, line := range slices.Sorted(maps.Keys(sheet.taken)) {
-			lines = append(lines, sheet.text(line))
-		}
-		if len(lines) > 0 && sheet.Source != focus.Source {
-			masker.Learn(sheet.Text)
-			found = append(found, model.File{Path: plain(sheet.Path), Text: masker.Mask(strings.Join(lines, "\n") + "\n")})
+	for i := range s.Files { // last, since one file may show that a word of another is a secret
+		s.Files[i].Text = masker.Mask(s.Files[i].Text)
+	}
+	return s
+}
+
+// Withheld reports whether any of the files has become private.
+func (s *Signatures) Withheld(view *workspace.View) bool {
+	for name := range s.sources {
+		if view.Withheld(name, false) != nil {
+			return true
 		}
 	}
-	slices.SortFunc(found, func(a, b model.File) int { return strings.Compare(a.Path, b.Path) }) // a steady order keeps the server's cache
-	return found
+	return false
+}
+
+// Outdated reports whether any of the files has changed.
+func (s *Signatures) Outdated(view *workspace.View) bool {
+	for name, old := range s.sources {
+		if text, err := view.ReadAgain(name, old); err != nil || text != old {
+			return true
+		}
+	}
+	return false
+}
+
+// Members lists the members that s lacks of the value before the cursor's dot, as masked comments, a line each.
+func (s *Signatures) Members(files *index.Snapshot, masker *redact.Masker, site predict.Site) (comments []string) {
+	budget := MemberTokens
+	for _, member := range predict.Members(files, resolve.New(files), site) {
+		text, _, _ := member.Source.Synopsis(member.Symbol)
+		if member.Source == site.Source || s.listed[member.Source.Path+text] {
+			continue
+		}
+		if cost := tokens.Estimate(text) + 3; cost <= budget {
+			masker.Learn(member.Source.Text)
+			comments, budget = append(comments, site.Source.Language.CommentPrefix()+" "+masker.Mask(text)), budget-cost
+		}
+	}
+	return comments
 }

@@ -1,0 +1,73 @@
+package gather
+
+import (
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/predict"
+	"aiserve/assistant/code/slice"
+	"aiserve/assistant/llm/tokens"
+	"aiserve/extractors"
+)
+
+const predictedReason = "likely to be needed"
+
+// addPredictions lists what the code that is asked for is likely to use. Code that exists already
+// leaves half of the budget for what explains it.
+func (g *gatherer) addPredictions() {
+	f := g.Focus
+	site := predict.SiteAt(f.Source, f.Span.End)
+	unwritten := isUnwritten(site)
+	if g.Purpose == Reading && !unwritten {
+		return
+	}
+	site.Instruction, site.ForTests, site.Edited = g.Question, g.Purpose == WritingTests, editedFiles(g.files)
+	if site.Function == nil {
+		site.Span.Start = min(site.Span.Start, max(f.Span.Start, site.Cursor-4*g.budget))
+	}
+	result := predict.Ranker{}.Rank(g.files, g.resolver, site)
+	limit := g.left / 2
+	if unwritten {
+		limit = g.left * 19 / 20
+	}
+	missing := slices.DeleteFunc(result.Predictions, func(each predict.Prediction) bool {
+		sheet := g.sheets[each.Source]
+		return sheet != nil && sheet.price(each.Source.Signature(each.Symbol), 0) == 0
+	})
+	for _, each := range list(missing, limit) {
+		g.addListing(each)
+	}
+}
+
+// isUnwritten reports whether the site is in a function that has no body yet, or only a line in place of one.
+func isUnwritten(site predict.Site) bool {
+	if site.Function == nil || !site.Function.HasBody() {
+		return false
+	}
+	body := site.Source.Text[site.Source.BodyStart(site.Function):site.Function.End]
+	body = strings.ToLower(strings.Trim(body, " \t\n};"))
+	return !strings.Contains(body, "\n") && (len(body) <= len("pass") || strings.Contains(body, "todo") || strings.Contains(body, "implemented"))
+}
+
+// editedFiles lists the files with unsaved or uncommitted changes.
+func editedFiles(files *index.Snapshot) []string {
+	unsaved := slices.DeleteFunc(files.OpenFiles(), func(name string) bool { return !files.Buffer(name).Unsaved() })
+	return append(unsaved, files.ChangedFiles()...)
+}
+
+// addListing adds a listing as a note, because its lines are shortened: a later turn must not count on them.
+func (g *gatherer) addListing(l *listing) {
+	g.masker.Learn(l.Text)
+	text := l.render()
+	note := slice.Slice{Path: l.Path, Reason: predictedReason, Detail: slice.Note, Tokens: tokens.Estimate(text) + l.headingTokens(), Digest: digestOf(text)}
+	var lines []extractors.Lines
+	for _, e := range l.chosen() {
+		lines = append(lines, e.lines)
+	}
+	for _, run := range extractors.Merge(lines) {
+		note.Lines = append(note.Lines, [2]int{run.First + 1, run.Last + 1})
+	}
+	g.items = append(g.items, &item{Slice: note, heading: l.Path, text: text})
+	g.left -= note.Tokens
+}

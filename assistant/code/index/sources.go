@@ -1,0 +1,41 @@
+package index
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
+)
+
+// Sources is Source for several files, which it reads and parses in parallel. It leaves out those
+// for which Source gives nil.
+func (s *Snapshot) Sources(files []*File) (sources []*Source) {
+	unknown := slices.DeleteFunc(slices.Clone(files), func(file *File) bool {
+		_, known := s.sources[file.Path]
+		return known || file.Language == nil
+	})
+	outlines, started := make([]*extractors.File, len(unknown)), time.Now()
+	workspace.InParallel(len(unknown), func(i int, _ *bytes.Buffer) {
+		if s.parseTime+time.Since(started) >= maxParseTime || s.ctx.Err() != nil {
+			return
+		}
+		file := unknown[i]
+		if text, err := s.ReadAgain(file.Path, s.index.outlines.text(file.Path)); err == nil {
+			outlines[i] = s.index.outlines.of(file.Path, extractors.Detect(file.Path, "", text), text)
+		}
+	})
+	s.parseTime += time.Since(started)
+	for i, outline := range outlines {
+		if outline != nil {
+			s.sources[unknown[i].Path] = &Source{unknown[i].Path, outline}
+		}
+	}
+	for _, file := range files {
+		if source := s.Source(file.Path); source != nil {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}

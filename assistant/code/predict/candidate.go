@@ -1,0 +1,152 @@
+package predict
+
+import (
+	"aiserve/assistant/code/resolve"
+	"aiserve/extractors"
+)
+
+// candidate is a declaration, with the evidence that the site will use it.
+type candidate struct {
+	resolve.Declaration
+	*declared
+	file     *loadedFile
+	position int        // among the file's candidates
+	holder   *candidate // the type that it is a member of, if that is known
+
+	// What the resolver has found.
+	imported, unusedImport bool
+	alias                  key  // the name that it is imported by
+	used                   bool // the site has used it already
+	parameter              bool // it is the type of one of the site's parameters
+	afterDot               bool // it is a member of that value
+	usedBySimilar          float32
+
+	// What the words show.
+	described bool
+	wording
+	plain, qualified *usage // of its name as the site would write it, and after the name of its type or module
+
+	// What is passed on between rounds.
+	followed, extended         bool
+	results, parameters, bases []*candidate
+	own, reach                 reach // without and with what it has from the types that extend it
+	memberMass, resultWanted   float32
+	namesakes                  namesakeTotals
+	memberCount                int
+
+	round             int
+	weighed           bool
+	fixed             layer // the model's sums over the fixed features
+	probability, next float32
+}
+
+// wording says how a candidate's words match those of the site.
+type wording struct {
+	inName, inProse, inCode float32 // the share of its stems that each has
+	rarestShared            float32 // the rarity of the rarest stem that it shares with the name or the prose
+	mentioned, asked        float32 // the prose, or the instruction, has its name
+	written, writtenWhole   float32 // the body has its name, or its qualified name
+	signatureShared         float32 // the rarity of the names that its signature shares with the site
+	sameResult, sameName    bool
+	bodyLength              int // of the site
+	moduleVote              float32
+}
+
+type namesakeTotals struct {
+	count    int
+	strength float32
+}
+
+func (c *candidate) isMember() bool { return c.Owner != "" || c.Parent != nil && !c.Parent.Open }
+
+func (c *candidate) holderReach() reach {
+	if c.holder == nil {
+		return reach{}
+	}
+	return c.holder.reach
+}
+
+// describe looks up the candidate's words in the query and the usage table.
+func (p *predictor) describe(c *candidate) {
+	q, spelled, qualifier := p.query, c.name, c.Holder()
+	switch {
+	case c.imported:
+		spelled = c.alias
+	case c.isMember() && c.holderReach().self > 0 && p.Source.Language.Traits.ImplicitSelf:
+	case c.isMember(), c.file.module != "" && !c.file.sharesScope:
+		spelled = c.name.asMember()
+	}
+	if !c.isMember() {
+		qualifier = c.file.module
+		if qualifier == "" {
+			qualifier = c.file.Namespace
+		}
+	}
+	whole := c.name.after(hashOf(qualifier))
+	c.described, c.plain, c.qualified = true, p.usage.of(spelled), p.usage.of(whole)
+	c.wording = wording{
+		inName: q.nameStems.share(c.stems), inProse: q.proseStems.share(c.stems), inCode: q.codeStems.share(c.stems),
+		mentioned: q.prose[c.name], asked: q.asked[c.name], written: q.written[spelled], writtenWhole: q.written[whole],
+		sameResult: c.result != 0 && c.result == q.result, sameName: c.name == q.name, bodyLength: len(q.written),
+		moduleVote: p.usage.of(hashOf(qualifier)).likeBody,
+	}
+	for _, stem := range c.stems {
+		if c.inName+c.inProse > 0 && q.nameStems[stem]+q.proseStems[stem] > 0 {
+			c.rarestShared = max(c.rarestShared, p.usage.rarity(stem))
+		}
+	}
+	for _, name := range c.signature {
+		if weight := q.inScope[name]; weight > 0 {
+			c.signatureShared += weight * p.usage.rarity(name)
+		}
+	}
+}
+
+// plausible is a cheap test that spares the model most of the candidates.
+func (c *candidate) plausible() bool {
+	switch {
+	case c.Kind == extractors.Namespace:
+		return false
+	case c.imported || c.used || c.usedBySimilar > 0 || c.asked > 0 || c.reach.strength()+c.reach.consumed > 0:
+		return true
+	case c.private && !c.file.sharesScope && c.holderReach().self == 0:
+		return false
+	case c.isMember():
+		return c.plain.files > 0 || c.holderReach().strength() >= likely/3 || c.inName+c.mentioned >= 1
+	}
+	return c.file.sharesScope || c.file.module != "" || c.plain.files+c.qualified.files > 0 || c.inName+c.mentioned >= 1
+}
+
+// adjusted is the probability after the evidence that finished code cannot show, and so is not fitted.
+func (c *candidate) adjusted() float64 {
+	const editedOdds, askedOdds, afterDotOdds = 2, 10, 100
+	odds := float64(c.probability) / (1.0001 - float64(c.probability))
+	if c.file.edited && !c.file.own {
+		odds *= editedOdds
+	}
+	if c.asked > 0 {
+		odds = max(odds*askedOdds, 1/float64(c.namesakes.count+1))
+	}
+	if c.afterDot {
+		odds = (odds + 0.02) * afterDotOdds
+	}
+	return odds / (1 + odds)
+}
+
+// beside returns the candidate that is declared some places before or after c, or else c's empty double.
+func (c *candidate) beside(offset int) *candidate {
+	if i := c.position + offset; i >= 0 && i < len(c.file.candidates) {
+		return &c.file.candidates[i]
+	}
+	return &nobody
+}
+
+// nobody is a candidate with no evidence. It is never written to.
+var nobody candidate
+
+func (c *candidate) holderOrNobody() *candidate {
+	if c.holder == nil {
+		return &nobody
+	}
+	return c.holder
+}
