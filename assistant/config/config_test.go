@@ -51,6 +51,7 @@ func TestAnUntrustedWorkspaceOnlyAddsRulesAndPrivacy(t *testing.T) {
 base_url = "http://elsewhere.test/v1"
 rules = "Use tabs."
 ignore = ["data/"]
+sandbox_writable = ["~/.ssh"]
 nonsense = 1
 -- .env --
 AISERVE_API_KEY=theirs
@@ -59,7 +60,8 @@ OPENAI_API_KEY=the-application's
 	s := sources(w, nil)
 	got := load(t, s, w.Root)
 	Equal(t, []any{got.BaseURL, got.APIKey, got.WorkspaceRules, got.Ignore, len(got.Credentials)}, []any{"", "", []string{"Use tabs."}, []string{"data/"}, 0})
-	Contains(t, got.Notices, "base_url", "AISERVE_API_KEY", "/trust")
+	Equal(t, got.SandboxWritable, nil)
+	Contains(t, got.Notices, "base_url", "sandbox_writable", "AISERVE_API_KEY", "/trust")
 
 	w.Replace(".aiserve/config.toml", "nonsense = 1", "")
 	accepted, err := s.Trust(w.Root)
@@ -78,6 +80,7 @@ OPENAI_API_KEY=the-application's
 
 func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {
 	for text, want := range map[string]string{
+		`sandbox_readable = ["sdk"]`:   "absolute or start with ~/",
 		`modal = "x"`:                  "did you mean model?",
 		`base_url = "localhost:11434"`: "starts with http://",
 		`context_tokens = "many"`:      `whole number from 1 up, not "many"`,

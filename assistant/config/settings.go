@@ -36,6 +36,8 @@ type Settings struct {
 	RunTimeout time.Duration
 	MCP        map[string]Server
 
+	SandboxReadable, SandboxWritable []string // absolute paths, or paths that start with "~/"
+
 	Credentials []Credential // the strongest first
 	Notices     []string     // about what was passed over
 }
@@ -95,6 +97,8 @@ var settings = []setting{
 	{key: "tools", set: field(flag, func(s *Settings, v bool) { s.Tools = v })},
 	{key: "check", set: field(text, func(s *Settings, v string) { s.Check = v })},
 	{key: "run_timeout", set: field(count(1), func(s *Settings, v int) { s.RunTimeout = time.Duration(v) * time.Second })},
+	{key: "sandbox_readable", set: field(list(fullPath, ","), func(s *Settings, v []string) { s.SandboxReadable = append(s.SandboxReadable, v...) })},
+	{key: "sandbox_writable", set: field(list(fullPath, ","), func(s *Settings, v []string) { s.SandboxWritable = append(s.SandboxWritable, v...) })},
 	{key: "mcp", set: field(servers, (*Settings).addServers)},
 	{key: rules, harmless: true, set: field(list(text, "\x00"), func(s *Settings, v []string) { s.Rules = append(s.Rules, v...) })},
 	{key: "ignore", harmless: true, set: field(list(ignorePattern, ","), func(s *Settings, v []string) { s.Ignore = append(s.Ignore, v...) })},

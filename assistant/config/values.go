@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,15 @@ func ignorePattern(value any) (string, error) {
 	s, err := text(value)
 	if strings.HasPrefix(s, "!") || strings.Contains(s, "\n") {
 		return "", fmt.Errorf("takes one pattern an item and only adds, so %q is not allowed", s)
+	}
+	return s, err
+}
+
+// fullPath reads a path that means the same in every folder.
+func fullPath(value any) (string, error) {
+	s, err := text(value)
+	if err == nil && !filepath.IsAbs(s) && !strings.HasPrefix(s, "~/") {
+		return "", fmt.Errorf("takes paths that are absolute or start with ~/, not %q", s)
 	}
 	return s, err
 }

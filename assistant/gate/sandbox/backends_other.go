@@ -2,10 +2,27 @@
 
 package sandbox
 
-import "runtime"
+import (
+	"context"
+	"runtime"
+)
 
 // Init does nothing here. See the Linux version.
 func Init() {}
+
+// Advice says why this computer has no sandbox, and how to get one. It is for when Name is "".
+func Advice() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "sandbox-exec failed, as it does inside another sandbox; start aiserve outside that one"
+	case "windows":
+		return "aiserve has none for Windows; it has one inside WSL 2"
+	}
+	return "aiserve has none for this system"
+}
+
+// watchMemory does nothing here. See the Linux version.
+func watchMemory(context.Context, int, int64, func()) {}
 
 func backends() []backend {
 	if runtime.GOOS == "darwin" {

@@ -55,7 +55,9 @@ func mountGit(ctx context.Context, j *job, table mountTable) error {
 		for _, tree := range repo.worktrees {
 			inSight[tree.top] = table.visible(tree.top)
 			if !inSight[tree.top] {
-				exposeWorktree(table, tree.top, j.Policy.Root)
+				for _, file := range tree.filesAbove(j.Policy.Root) {
+					table.expose(file, false)
+				}
 			}
 		}
 		stop := mask.lazy.fillOnDemand(ctx, func(ctx context.Context) error {
@@ -79,21 +81,6 @@ func mountGit(ctx context.Context, j *job, table mountTable) error {
 	}
 	j.setenv("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1") // the root is a mount of its own
 	return mountGitWrapper(j, table)
-}
-
-// exposeWorktree shows what git needs of a covered work tree above the root. Without the ignore
-// files, git clean would delete what they protect.
-func exposeWorktree(table mountTable, top, root string) {
-	if dotGit := filepath.Join(top, ".git"); isPlain(dotGit, 0) {
-		table.expose(dotGit, false)
-	}
-	for dir := filepath.Dir(root); within(top, dir); dir = filepath.Dir(dir) {
-		for _, name := range []string{".gitignore", ".gitattributes"} {
-			if file := filepath.Join(dir, name); isPlain(file, 0) {
-				table.expose(file, false)
-			}
-		}
-	}
 }
 
 func (m *gitMask) own(name string) string  { return filepath.Join(m.dir, name) }
@@ -172,12 +159,6 @@ func mirror(table mountTable, dir string) error {
 		}
 	}
 	return err
-}
-
-// isPlain reports whether path itself, and not a link there, is of a type.
-func isPlain(path string, kind fs.FileMode) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode().Type() == kind
 }
 
 // fill writes the replacements. The config comes last, since git does nothing without it.

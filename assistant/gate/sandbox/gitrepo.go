@@ -83,6 +83,16 @@ func (w worktree) isLinked() bool {
 	return pathIn(filepath.Join(w.gitDir, "gitdir")) == filepath.Join(w.top, ".git")
 }
 
+// filesAbove lists what git needs of the part of a work tree that is above root. Without the
+// ignore files, git clean would delete what they protect.
+func (w worktree) filesAbove(root string) []string {
+	files := []string{filepath.Join(w.top, ".git")}
+	for dir := filepath.Dir(root); within(w.top, dir); dir = filepath.Dir(dir) {
+		files = append(files, filepath.Join(dir, ".gitignore"), filepath.Join(dir, ".gitattributes"))
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !isPlain(file, 0) })
+}
+
 // pathIn reads one of git's files that hold a path. It returns "" if there is none.
 func pathIn(file string) string {
 	text, _ := workspace.ReadText(file)

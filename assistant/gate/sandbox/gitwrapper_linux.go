@@ -16,7 +16,7 @@ var gitWrapper string
 // mountGitWrapper lets git checkout and git restore put files back. See gitwrapper.bash.
 func mountGitWrapper(j *job, table mountTable) error {
 	const mounted = "/run/aiserve/bin"
-	dirs := filepath.SplitList(j.getenv("PATH"))
+	dirs := filepath.SplitList(lookup(j.Env, "PATH"))
 	first := slices.IndexFunc(dirs, func(dir string) bool { return filepath.IsAbs(dir) && exists(filepath.Join(dir, "git")) })
 	if first < 0 || !exists("/bin/bash") || !table.above(mounted).isCover() {
 		return nil
@@ -27,6 +27,6 @@ func mountGitWrapper(j *job, table mountTable) error {
 	}
 	script := filepath.Join(j.temp, "git")
 	table.add(mount{From: script, To: mounted + "/git"})
-	j.setenv("PATH", mounted+":"+j.getenv("PATH"))
+	j.setenv("PATH", mounted+":"+lookup(j.Env, "PATH"))
 	return os.WriteFile(script, fmt.Appendf(nil, "#!/bin/bash\ngit=%s\n%s", git, gitWrapper), 0o700)
 }

@@ -78,14 +78,4 @@ func RemoveScratch(dir string) error {
 	return os.RemoveAll(dir)
 }
 
-// setenv overrides a variable, since the last entry for a name wins.
 func (j *job) setenv(name, value string) { j.Env = append(j.Env, name+"="+value) }
-
-func (j *job) getenv(name string) string {
-	for _, variable := range slices.Backward(j.Env) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}

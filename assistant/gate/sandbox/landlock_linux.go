@@ -147,6 +147,12 @@ func arrange(o orders) error {
 			return fmt.Errorf("%s: %w", m.To, err)
 		}
 	}
+	// With terminals of its own, a command can use openpty and cannot reach the user's.
+	if isFolder("/dev/pts") {
+		if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620"); err != nil {
+			return err
+		}
+	}
 	return unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC|unix.MS_RDONLY, "")
 }
 
@@ -194,7 +200,7 @@ func restrict(o orders) error {
 		return err
 	}
 	rules := []landlock.Rule{
-		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx").IgnoreIfMissing(),
+		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/tty", "/dev/pts").IgnoreIfMissing(),
 	}
 	for _, top := range tops {
 		if isFolder(top) && top != "/dev" {

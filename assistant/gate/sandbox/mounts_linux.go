@@ -81,7 +81,7 @@ func mountFolders(_ context.Context, j *job, table mountTable) error {
 			table.add(mount{To: workspace.RealPath(dir)})
 		}
 	}
-	for _, dir := range slices.Concat(existing([]string{"/tmp", "/var/tmp", "/dev/shm"}), policy.Private) {
+	for _, dir := range slices.Concat(existing(temporaryFolders), policy.Private) {
 		if err := mountScratch(j, table, dir); err != nil {
 			return err
 		}

@@ -2,10 +2,9 @@ package sandbox
 
 import (
 	"errors"
-	"path"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"aiserve/assistant/workspace"
@@ -29,19 +28,11 @@ type Policy struct {
 	worktrees []string // the folders in the workspace that hold a .git, outermost first
 }
 
-// The home folder is covered. These parts of it, and those on the PATH, stay in sight.
-var (
-	toolchains = strings.Fields(`go .cargo .rustup .pyenv .nvm .volta .bun .deno .asdf .rbenv .gem .sdkman .dotnet .m2 .gradle .virtualenvs
-		.local/bin .local/lib .local/share/uv .local/share/mise .local/share/pnpm .local/share/pipx .local/share/virtualenvs
-		.config/go .config/git/config .gitconfig`)
-	caches = strings.Fields(`.cache/go-build go/pkg .cache/pip .cache/uv .cache/yarn .cache/ccache .npm
-		.cargo/registry .cargo/git .m2/repository .gradle/caches .nuget/packages Library/Caches/go-build`)
-	// privateFolders are where any tool may expect to write.
-	privateFolders = []string{".cache"}
-	toolSecrets    = strings.Fields(`.cargo/credentials .cargo/credentials.toml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials`)
-	// frozenNames hold what would later run outside the sandbox, or would loosen it.
-	frozenNames = []string{".git", ".husky", ".githooks", ".aiserve", ".aiserveignore"}
-)
+// temporaryFolders are private to a conversation, where the system can mount.
+var temporaryFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
+
+// frozenNames hold what would later run outside the sandbox, or would loosen it.
+var frozenNames = []string{".git", ".husky", ".githooks", ".aiserve", ".aiserveignore"}
 
 // maxEntries bounds the search for secrets. A workspace with more is refused, not half protected.
 const maxEntries = 1_000_000
@@ -52,50 +43,38 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 		return Policy{}, errors.New("commands run only in a project's folder, and this workspace has none or is the home folder")
 	}
 	home = workspace.RealPath(home)
-	inHome := func(names []string) (paths []string) {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(home, name))
-		}
-		return paths
-	}
 	p := Policy{
-		Root: view.Root, Covered: []string{home}, Private: inHome(privateFolders), Readable: inHome(toolchains),
-		Writable: []string{view.Root}, Caches: inHome(caches),
-		Hidden: inHome(toolSecrets), Unsaved: map[string]string{}, view: view, home: home,
+		Root: view.Root, Covered: []string{home}, Writable: []string{view.Root},
+		Hidden: []string{"/etc/shadow", "/etc/ssh", "/etc/ssl/private"}, Unsaved: map[string]string{}, view: view, home: home,
 	}
+	p.addToolchains(getenv)
 	for _, dir := range private {
 		p.Hidden = append(p.Hidden, workspace.RealPath(dir))
-	}
-	p.Hidden = append(p.Hidden, "/etc/shadow", "/etc/ssh", "/etc/ssl/private")
-	for _, dir := range filepath.SplitList(getenv("PATH")) {
-		// A toolchain keeps its libraries beside its programs.
-		if dir = workspace.RealPath(dir); path.Base(dir) == "bin" && !slices.Contains([]string{home, filepath.Join(home, ".local"), "/tmp", "/"}, filepath.Dir(dir)) {
-			dir = filepath.Dir(dir)
-		}
-		_, covered := workspace.Relative(home, dir)
-		if _, own := workspace.Relative(view.Root, dir); !own && dir != home && (covered || strings.HasPrefix(dir, "/tmp/")) {
-			p.Readable = append(p.Readable, dir)
-		}
-	}
-	for _, variable := range []string{"GOCACHE", "GOMODCACHE", "CARGO_TARGET_DIR", "npm_config_cache", "PIP_CACHE_DIR"} {
-		if dir := getenv(variable); filepath.IsAbs(dir) {
-			p.Caches = append(p.Caches, workspace.RealPath(dir))
-		}
-	}
-	if dir := getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) {
-		p.Private = append(p.Private, workspace.RealPath(dir))
-		for _, name := range caches {
-			if tool, ok := strings.CutPrefix(name, ".cache/"); ok {
-				p.Caches = append(p.Caches, filepath.Join(workspace.RealPath(dir), tool))
-			}
-		}
 	}
 	for _, name := range view.OpenFiles() {
 		if document := view.Buffer(name); document.Unsaved() {
 			p.Unsaved[document.Key] = document.Text
 		}
 	}
-	return p, p.protect(view)
+	err := p.protect(view)
+	return p, err
+}
+
+// Allow adds the paths that the user's settings name, which are absolute or start with "~/".
+// What is hidden or frozen inside them stays so.
+func (p *Policy) Allow(readable, writable []string) error {
+	for i, path := range slices.Concat(readable, writable) {
+		path = expandHome(p.home, path)
+		switch {
+		case within(workspace.RealPath(path), p.home):
+			return fmt.Errorf("the sandbox cannot be opened to %s, which holds the whole home folder: name the folders that are needed", path)
+		case i < len(readable):
+			p.Readable = append(p.Readable, path)
+		default:
+			p.Writable = append(p.Writable, path)
+		}
+	}
+	return nil
 }
 
 // ReadOnly is the policy with nothing left to write but the temporary folders.
@@ -139,17 +118,4 @@ func (p *Policy) protect(view *workspace.View) error {
 		return errors.New("the workspace has too many files to keep its secrets from a command")
 	}
 	return nil
-}
-
-// Scrub drops the variables that hold secrets, or lead to the user's session.
-func Scrub(environment []string, mask func(string) string) []string {
-	return slices.DeleteFunc(slices.Clone(environment), func(variable string) bool {
-		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		for part := range strings.FieldsSeq("KEY TOKEN SECRET PASS CREDENTIAL AUTH_ COOKIE SESSION AISERVE_ NVIM TMUX VSCODE_ DISPLAY") {
-			if strings.Contains(name+"_", part) {
-				return true
-			}
-		}
-		return mask(variable) != variable
-	})
 }

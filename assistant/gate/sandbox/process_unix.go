@@ -4,18 +4,16 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"syscall"
 )
 
-// shellArgs runs line under the limit on memory, where the system has such a limit.
 func shellArgs(line string) []string {
 	program := "/bin/sh"
 	if bash, err := exec.LookPath("/bin/bash"); err == nil {
 		program = bash // models write for it
 	}
-	return []string{"/bin/sh", "-c", fmt.Sprintf(`ulimit -d %d 2>/dev/null; exec "$0" -c "$1"`, memoryBytes>>10), program, line}
+	return []string{program, "-c", line}
 }
 
 func shell(ctx context.Context, line string) *exec.Cmd {

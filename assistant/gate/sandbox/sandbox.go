@@ -30,6 +30,8 @@ type Command struct {
 	// Files are put in $TMPDIR, and may be run. Such a command does not use Scratch, where an
 	// earlier command could have left a link under one of their names.
 	Files map[string][]byte
+
+	memoryLimit int64 // overrides memoryBytes
 }
 
 // Result is how a command ended.
@@ -47,7 +49,10 @@ const (
 	maxOutputBytes = 64 << 20
 )
 
-var errEndless = errors.New("stopped after 64 MB of output")
+var (
+	errEndless = errors.New("stopped after 64 MB of output")
+	errMemory  = errors.New("stopped because a process used more than 8 GB of memory")
+)
 
 // backend is one way to confine a command.
 type backend struct {
@@ -112,11 +117,15 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	if err := process.Start(); err != nil {
 		return Result{}, err
 	}
+	go watchMemory(ctx, process.Process.Pid, cmp.Or(c.memoryLimit, memoryBytes), func() { stop(errMemory) })
 	_ = process.Wait() // its state says how it ended
 	endGroup()
 	result := Result{Output: output.String(), Ending: process.ProcessState.String(), Failed: !process.ProcessState.Success()}
 	if ctx.Err() != nil {
 		result.Ending, result.Failed = context.Cause(ctx).Error(), true
+	}
+	if result.Failed && b.name != "" {
+		result.Notes = hints(j.Command, result.Output)
 	}
 	for _, report := range j.reporters {
 		report(&result)

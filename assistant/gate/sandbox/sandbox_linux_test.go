@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"aiserve/assistant/workspace"
-	"aiserve/assistant/workspace/redact"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -132,11 +131,6 @@ linked
 	})
 }
 
-func TestScrub(t *testing.T) {
-	Equal(t, Scrub([]string{"PATH=/bin", "OPENAI_API_KEY=x", "gh_token=x", "SSH_AUTH_SOCK=/s", "DATABASE_URL=postgres://u:hunter2x@h/db", "GIT_AUTHOR_NAME=a"}, redact.New(nil).Mask),
-		[]string{"PATH=/bin", "GIT_AUTHOR_NAME=a"})
-}
-
 func TestThereIsNoNetworkUnlessApproved(t *testing.T) {
 	eachBackend(t, "", func(r rig) {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -196,7 +190,10 @@ func TestLimitsAndChildren(t *testing.T) {
 		endless := r.do(r.command("echo first; yes"))
 		Contains(r.t, endless.Ending+endless.Output, "64 MB", "first", "left out")
 		Equal(r.t, len(endless.Output) < 100_000, true)
-		Equal(r.t, r.do(r.command("ulimit -d")).Output, fmt.Sprintln(memoryBytes>>10))
+
+		greedy := r.command("x=$(printf %30000000s); sleep 600; echo $x")
+		greedy.memoryLimit = 20 << 20
+		Equal(r.t, r.do(greedy).Ending, errMemory.Error())
 	})
 }
 

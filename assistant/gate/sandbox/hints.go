@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/workspace"
+)
+
+var (
+	refusedWrite = regexp.MustCompile(`(?i)read-only file system|resource busy|operation not permitted|EROFS|EBUSY`)
+	noNetwork    = regexp.MustCompile(`(?i)network is unreachable|could(n't| not) resolve|name resolution|name or service not known|` +
+		`nodename nor servname|no such host|dial udp|UnknownHost|EAI_AGAIN|ENOTFOUND|ENETUNREACH`)
+	noServer = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't) connect`)
+)
+
+// hints explains a failure that the confinement is likely to have caused, and gives the cure.
+func hints(c Command, output string) (notes []string) {
+	var refusals strings.Builder
+	for line := range strings.Lines(output) {
+		if refusedWrite.MatchString(line) {
+			refusals.WriteString(line)
+		}
+	}
+	if refusals.Len() > 0 {
+		notes = append(notes, c.Policy.whyReadOnly(c.Line, refusals.String()))
+	} else if paths := c.Policy.outOfSight(output); len(paths) > 0 {
+		notes = append(notes, fmt.Sprintf("The sandbox does not show %s. If the command needs that, the user can add it to the setting sandbox_readable.", listOf(paths)))
+	}
+	switch {
+	case c.Network:
+	case noNetwork.MatchString(output):
+		notes = append(notes, "The command had no network. If it needs one, it must ask for the network, which the user has to approve.")
+	case noServer.MatchString(output):
+		notes = append(notes, "To reach a server outside the sandbox, even on this computer, a command must ask for the network, which the user has to approve.")
+	}
+	return notes
+}
+
+// whyReadOnly explains the lines of output that tell of a refused write.
+func (p Policy) whyReadOnly(line, refusals string) string {
+	named := func(text string, paths []string) (names []string) {
+		for _, path := range paths {
+			if name, inside := workspace.Relative(p.Root, path); inside && namesFile(text, filepath.Base(path)) {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	buffers, protected := slices.Sorted(maps.Keys(p.Unsaved)), slices.Concat(p.Hidden, p.Frozen)
+	text := refusals
+	if strings.Contains(refusals, "busy") { // a tool such as sed -i names only the draft that it could not rename
+		text += line
+	}
+	unsaved, guarded := named(text, buffers), named(text, protected)
+	switch {
+	case namesFile(refusals, ".git"):
+		return "The sandbox keeps .git read-only, so a command cannot stage, commit or switch branches. The user can do that outside it."
+	case len(unsaved) > 0:
+		return fmt.Sprintf("A command cannot change %s, which has unsaved changes in the editor. Have the user save it, and run the command again.", listOf(unsaved))
+	case len(guarded) > 0:
+		return fmt.Sprintf("The sandbox protects %s from commands. The user can change that outside it.", listOf(guarded))
+	case len(buffers) > 0 && strings.Contains(refusals, "busy"):
+		return "A command cannot change a file that has unsaved changes in the editor. Have the user save, and run the command again."
+	}
+	return "The sandbox lets a command write only in the workspace, the temporary folders and build caches. " +
+		"If it needs another folder, the user can add that to the setting sandbox_writable."
+}
+
+// namesFile reports whether text has name as a whole part of a path.
+func namesFile(text, name string) bool {
+	if !strings.Contains(text, name) {
+		return false
+	}
+	whole, err := regexp.Compile(`(^|[^\w.-])` + regexp.QuoteMeta(name) + `($|[^\w.-])`) // a name need not be UTF-8
+	return err == nil && whole.MatchString(text)
+}
+
+var absolutePath = regexp.MustCompile(`/[^\s'"‘’:,;()]+`)
+
+// outOfSight lists the paths in output that exist, and that a command cannot see.
+func (p Policy) outOfSight(output string) (paths []string) {
+	shown := slices.Concat(p.Readable, p.Writable, p.Caches)
+	covers := slices.Concat(p.Covered, p.Private)
+	if runtime.GOOS == "linux" {
+		covers = append(covers, temporaryFolders...)
+	}
+	for _, path := range absolutePath.FindAllString(output, -1) {
+		path = filepath.Clean(path)
+		holds := func(dir string) bool { return within(dir, path) }
+		leadsTo := func(dir string) bool { return strings.HasPrefix(dir, path) } // a space may have cut the path short
+		if slices.ContainsFunc(covers, holds) && !slices.ContainsFunc(shown, holds) && !slices.ContainsFunc(shown, leadsTo) && !slices.Contains(paths, path) && exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

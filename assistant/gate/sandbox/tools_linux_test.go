@@ -1,0 +1,85 @@
+package sandbox
+
+import (
+	"maps"
+	"os/exec"
+	"slices"
+	"testing"
+	"testing/fstest"
+
+	"aiserve/assistant/workspace"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+func TestToolsFindWhatTheyNeed(t *testing.T) {
+	const archive = `-- ~/.cache/pypoetry/virtualenvs/app/pyvenv.cfg --
+-- ~/.gradle/wrapper/dists/gradle.zip.lck --
+-- ~/.gradle/gradle.properties --
+-- ~/.gitconfig --
+[core]
+	excludesFile = ~/my.ignore
+-- ~/my.ignore --
+*.mine
+-- main.c --
+#include <pty.h>
+#include <unistd.h>
+int main(void) { int a, b; return openpty(&a, &b, 0, 0, 0) || write(b, "x", 1) != 1; }
+`
+	eachBackend(t, archive, func(r rig) {
+		r.Git("init", "-q")
+		lines := []string{
+			"cat ~/.cache/pypoetry/virtualenvs/app/pyvenv.cfg",
+			"test ! -e ~/.gradle/gradle.properties && mkdir ~/.gradle/daemon && : >> ~/.gradle/wrapper/dists/gradle.zip.lck",
+			"git check-ignore a.mine",
+		}
+		for program, option := range map[string]string{"openpty": "-O", "asan": "-fsanitize=address"} {
+			if exec.Command("cc", option, "-o", r.Path(program), r.Path("main.c")).Run() == nil {
+				lines = append(lines, "./"+program)
+			}
+		}
+		r.each(lines, func(r rig, line string) { Contains(r.t, r.run(line), "exit status 0") })
+	})
+}
+
+func TestAFailureThatTheSandboxCausedIsExplained(t *testing.T) {
+	eachBackend(t, "-- a.txt --\nsaved\n-- .env --\n-- ~/sdk/tool --\n", func(r rig) {
+		r.Git("init", "-q")
+		r.editor = r.editor.Open(workspace.Document{URI: r.URI("a.txt"), Text: "typed\n"})
+		want := map[string]string{
+			"touch ~/x":           "sandbox_writable",
+			"cat ~/sdk/tool":      "sandbox_readable",
+			"git add a.txt":       "cannot stage",
+			"sed -i s/t/T/ a.txt": "a.txt, which has unsaved changes",
+			"rm .env":             "protects .env",
+			"echo 'curl: (6) Could not resolve host'; false": "had no network",
+		}
+		r.each(slices.Collect(maps.Keys(want)), func(r rig, line string) { Contains(r.t, r.run(line).Notes, want[line]) })
+		Equal(r.t, r.run("cat ~/missing").Notes, nil)
+	})
+}
+
+func TestSettingsAddPaths(t *testing.T) {
+	eachBackend(t, "-- ~/sdk/tool --\nread\n-- ~/out/x --\n", func(r rig) {
+		command := r.command("cp ~/sdk/tool ~/out/x && ! touch ~/sdk/new")
+		OK(r.t, command.Policy.Allow([]string{"~/sdk"}, []string{r.Path("~/out")}))
+		Equal(r.t, r.do(command).Failed, false)
+		Equal(r.t, r.Read("~/out/x"), "read\n")
+		for _, path := range []string{"~/", "/"} {
+			Contains(r.t, command.Policy.Allow([]string{path}, nil), "whole home folder")
+		}
+	})
+}
+
+func TestAdviceFitsTheSystem(t *testing.T) {
+	for file, want := range map[string]string{
+		".dockerenv": "container",
+		"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "AppArmor profile",
+		"usr/bin/bwrap": "neither",
+		"other":         "install bubblewrap",
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			Contains(t, adviceFor(fstest.MapFS{file: {Data: []byte("1\n")}}), want)
+		})
+	}
+}
