@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -82,6 +83,7 @@ func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 	}
 	sources, home := s.Projects.Sources(), s.Projects.UserHome()
 	policy, err := sandbox.PolicyFor(view, home, sources.Getenv, sources.ConfigDir(), sources.StateDir())
+	err = cmp.Or(err, policy.Allow(s.Settings().SandboxReadable, s.Settings().SandboxWritable))
 	if sources.EnvFile != "" {
 		named, _ := filepath.Abs(sources.EnvFile) // The settings were read from it, so it has a path.
 		policy.Hidden = append(policy.Hidden, workspace.RealPath(named))
@@ -101,6 +103,9 @@ func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
 		notice := workspace.NotUTF8("The command's output")
 		s.UI.NoticeOn(notice, notice)
 		text = marker.Note(notice) + "\n" + text
+	}
+	for _, note := range ended.Notes {
+		text += "\n" + s.Masker().Mask(textutil.Printable(note))
 	}
 	return Result{Text: strings.TrimLeft(text, "\n"), Output: output, Ending: ended.Ending, Failed: ended.Failed}
 }

@@ -49,7 +49,7 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 	if name := sandbox.Name(); name != "" {
 		check("sandbox", "commands are confined by "+name, nil)
 	} else {
-		check("sandbox", "there is none, so every command needs approval and has all your rights (on Linux, install bubblewrap)", nil)
+		check("sandbox", "there is none, so every command needs approval and has all your rights ("+sandbox.Advice()+")", nil)
 	}
 
 	if !readable {
