@@ -52,7 +52,7 @@ func (a *Assistant) Project(root string) *session.Project { return a.projects.Ge
 
 // Import stores the conversation in a JSON file as a new conversation of a root.
 func (a *Assistant) Import(ctx context.Context, root, path string) (history.Conversation, error) {
-	settings, _ := a.Sources().Load(root) // Broken settings only mean fewer keys to mask.
+	settings, _ := a.projects.Settings(root) // Broken settings only mean fewer keys to mask.
 	a.projects.Secrets.LearnProject(root, settings)
 	project, view := a.projects.Get(root), a.projects.ViewWith(settings, workspace.Editor{}, root)
 	a.projects.Secrets.LearnEnvFiles(view, project.Index.EnvFiles(ctx, view))
@@ -65,7 +65,7 @@ func (a *Assistant) Import(ctx context.Context, root, path string) (history.Conv
 // Models lists the models that a conversation can switch to. conversation may be "".
 func (a *Assistant) Models(ctx context.Context, editor workspace.Editor, location *workspace.Location, conversation string) ([]llm.Choice, error) {
 	project, log, _ := a.projects.Find(editor, location, conversation) // With no conversation, the settings' model is current.
-	settings, err := a.Sources().Load(project.Root)
+	settings, err := a.projects.Settings(project.Root)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (a *Assistant) Status(editor workspace.Editor) Status {
 	if !status.Index.Ready {
 		a.Index(editor)
 	}
-	settings, err := a.Sources().Load(a.Home(editor, nil).Root)
+	settings, err := a.projects.Settings(a.Home(editor, nil).Root)
 	status.Model, status.Completion, status.Keys = settings.Model, settings.CompletionModel, keyVariables(settings)
 	if err != nil {
 		status.Error = err.Error()

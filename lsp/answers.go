@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"aiserve/assistant/session"
+	"aiserve/assistant/session/statedir"
 	"aiserve/assistant/workspace"
 )
 
@@ -86,7 +88,7 @@ func (s *server) answerPath(root, conversation string) string {
 		}
 		return os.WriteFile(filepath.Join(dir, rootNote), []byte(root), 0o600)
 	}
-	dir := filepath.Join(s.assistant.Sources().WorkspaceDir(root), session.AnswersFolder)
+	dir := filepath.Join(s.assistant.Project(root).Dir, session.AnswersFolder)
 	if prepare(dir) != nil {
 		if temporary, err := os.MkdirTemp("", "aiserve-"); err == nil {
 			dir = filepath.Join(temporary, session.AnswersFolder)
@@ -98,5 +100,7 @@ func (s *server) answerPath(root, conversation string) string {
 
 func (s *server) conversationAt(path string) (root, conversation string) {
 	note, _ := os.ReadFile(filepath.Join(filepath.Dir(path), rootNote)) // with none, the editor's roots are searched
-	return string(note), strings.TrimSuffix(filepath.Base(path), ".md")
+	// The note is out of date if the project has moved.
+	root = cmp.Or(statedir.RootOf(filepath.Dir(filepath.Dir(path))), string(note))
+	return root, strings.TrimSuffix(filepath.Base(path), ".md")
 }

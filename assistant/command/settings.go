@@ -36,6 +36,9 @@ func trust(_ context.Context, env *Env, argument string) (Result, error) {
 
 // Trust accepts a root's own settings and plugins as they are now, and returns a report for the user.
 func Trust(projects *session.Projects, root string) (string, error) {
+	if err := projects.Claim(root); err != nil {
+		return "", err
+	}
 	accepted, err := projects.Sources().Trust(root)
 	if err != nil {
 		return "", err
@@ -53,6 +56,9 @@ func Trust(projects *session.Projects, root string) (string, error) {
 
 // Distrust takes back the trust in a root, and returns a report for the user.
 func Distrust(projects *session.Projects, root string) (string, error) {
+	if err := projects.Claim(root); err != nil {
+		return "", err
+	}
 	return "This workspace is no longer trusted, and no command is allowed without asking.\n", projects.Sources().Distrust(root)
 }
 

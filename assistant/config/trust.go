@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Trust accepts root's settings as they are now, and returns them for the user to see.
@@ -31,7 +32,7 @@ func (s Sources) Trust(root string) (accepted []string, err error) {
 	if err := os.MkdirAll(s.WorkspaceDir(root), 0o700); err != nil {
 		return nil, err
 	}
-	return accepted, os.WriteFile(s.trustFile(root), []byte(files.digest()), 0o600)
+	return accepted, os.WriteFile(s.trustFile(root), []byte(files.digest(root)), 0o600)
 }
 
 // Distrust takes trust back, and with it all that was always allowed.
@@ -41,16 +42,18 @@ func (s Sources) Distrust(root string) error {
 
 func (s Sources) trusts(root string, files workspaceFiles) bool {
 	stored, err := os.ReadFile(s.trustFile(root))
-	return err == nil && string(stored) == files.digest()
+	// Older versions digested the files' whole paths.
+	return err == nil && (string(stored) == files.digest(root) || string(stored) == files.digest(""))
 }
 
 func (s Sources) trustFile(root string) string { return filepath.Join(s.WorkspaceDir(root), "trust") }
 
 // digest covers what the files say, so that trust outlasts a change of line endings or comments.
-func (w workspaceFiles) digest() string {
+// It leaves root out of the files' paths, so that trust outlasts a move too.
+func (w workspaceFiles) digest(root string) string {
 	hash := sha256.New()
 	for _, each := range w.layers {
-		_, _ = fmt.Fprintf(hash, "%q %#v\n", each.origin, each.values) // maps print in key order
+		_, _ = fmt.Fprintf(hash, "%q %#v\n", strings.TrimPrefix(each.origin, root), each.values) // maps print in key order
 	}
 	return fmt.Sprintf("%x\n", hash.Sum(nil))
 }

@@ -53,7 +53,7 @@ func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, locati
 	if document == nil || root != home || failedAt != nil && time.Since(*failedAt) < pauseAfterFailure {
 		return ""
 	}
-	settings, err := c.Projects.Sources().Load(root)
+	settings, err := c.Projects.Settings(root)
 	if err != nil || settings.CompletionModel == "" {
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/session/export"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/session/statedir"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -26,6 +27,7 @@ type Project struct {
 	History history.Store // only this package writes to it
 
 	secrets *Secrets
+	state   *statedir.Dir
 }
 
 func newProject(root, dir string, secrets *Secrets) *Project {
@@ -40,10 +42,12 @@ func (p *Project) close() {
 	closing.Go(p.Index.Close)
 	_ = p.History.Close() // The turn that could not be saved has told the user.
 	closing.Wait()
+	p.state.Close()
 }
 
 // save masks an entry and queues it for the database.
 func (p *Project) save(entry history.Entry) {
+	p.state.MarkUsed()
 	history.Mask(entry, p.secrets.Mask)
 	p.History.Save(entry)
 }

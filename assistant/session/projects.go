@@ -7,10 +7,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/session/statedir"
 	"aiserve/assistant/workspace"
 )
 
@@ -19,8 +21,9 @@ type Projects struct {
 	Secrets *Secrets
 
 	sources atomic.Pointer[config.Sources]
-	byRoot  sync.Map // root to *Project
-	noticed SeenSet  // the notices that each conversation has had
+	byRoot  sync.Map   // root to *Project
+	opening sync.Mutex // held while a project is added to byRoot
+	noticed SeenSet    // the notices that each conversation has had
 }
 
 // NewProjects returns an empty set of projects that take their settings from sources.
@@ -43,13 +46,58 @@ func (p *Projects) SetEditorSettings(settings map[string]any) {
 // UserHome is the real path of the user's home folder.
 func (p *Projects) UserHome() string { return workspace.RealPath(p.Sources().Home()) }
 
-// Get returns the project at root. The root "" is for turns that have no folder.
+// Get returns the project at root. The root "" is for turns that have no folder. If
+// another folder has taken the root's path since the last call, it returns a new project.
 func (p *Projects) Get(root string) *Project {
-	found, ok := p.byRoot.Load(root)
-	if !ok {
-		found, _ = p.byRoot.LoadOrStore(root, newProject(root, p.Sources().WorkspaceDir(root), p.Secrets))
+	if project := p.loaded(root); project != nil && project.state.Check() {
+		return project
 	}
-	return found.(*Project)
+	p.opening.Lock()
+	defer p.opening.Unlock()
+	if old := p.loaded(root); old != nil {
+		if old.state.Check() {
+			return old
+		}
+		old.close() // What it has not saved yet must reach its own state folder before that moves.
+	}
+	project := newProject(root, p.Sources().WorkspaceDir(root), p.Secrets)
+	project.state = statedir.Open(root, project.Dir, p.UserHome())
+	project.History.CurrentPath = func(path string, storedAt time.Time) string { return p.currentPath(project, path, storedAt) }
+	p.byRoot.Store(root, project)
+	return project
+}
+
+func (p *Projects) loaded(root string) *Project {
+	found, _ := p.byRoot.Load(root)
+	project, _ := found.(*Project)
+	return project
+}
+
+// currentPath returns where a path in a project's history is now. A conversation may hold code
+// from other projects, which may have moved too.
+func (p *Projects) currentPath(project *Project, path string, storedAt time.Time) string {
+	if current, ok := project.state.CurrentPath(path, storedAt); ok {
+		return current
+	}
+	for _, other := range p.byRoot.Range {
+		if current, _ := other.(*Project).state.CurrentPath(path, storedAt); current != path {
+			return current
+		}
+	}
+	return path
+}
+
+// Claim makes sure that the state folder named after root is that project's own. It must come
+// before any use of the trust that is stored there.
+func (p *Projects) Claim(root string) error { return p.Get(root).state.Err() }
+
+// Settings loads a root's settings. They are incomplete if there is an error.
+func (p *Projects) Settings(root string) (config.Settings, error) {
+	if err := p.Claim(root); err != nil {
+		settings, _ := p.Sources().Load("")
+		return settings, err
+	}
+	return p.Sources().Load(root)
 }
 
 // Close saves what is unsaved, and stops all background work.
@@ -90,7 +138,7 @@ func (p *Projects) Home(editor workspace.Editor, location *workspace.Location) *
 // View opens a root behind its privacy rules. It fails if the settings cannot be read, because
 // they may hold some of those rules.
 func (p *Projects) View(editor workspace.Editor, root string) (*workspace.View, error) {
-	settings, err := p.Sources().Load(root)
+	settings, err := p.Settings(root)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +170,15 @@ func (p *Projects) Find(editor workspace.Editor, location *workspace.Location, c
 			roots = append(roots, root.(string))
 		}
 	}
-	var failure error
+	var projects []*Project // All are opened first, since a history may name the former path of any of them.
 	for _, root := range slices.Compact(roots) {
-		entries, err := p.Get(root).History.Recent(conversation)
+		projects = append(projects, p.Get(root))
+	}
+	var failure error
+	for _, project := range projects {
+		entries, err := project.History.Recent(conversation)
 		if len(entries) > 0 && !history.IsCheckpoint(conversation) {
-			return p.Get(root), entries, err
+			return project, entries, err
 		}
 		failure = cmp.Or(failure, err)
 	}

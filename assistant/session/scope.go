@@ -35,7 +35,7 @@ func (s *Scope) settingsOf(root string) (config.Settings, error) {
 	defer s.mu.Unlock()
 	known, ok := s.loaded[root]
 	if !ok || known.stale {
-		settings, err := s.Projects.Sources().Load(root)
+		settings, err := s.Projects.Settings(root)
 		if err != nil && ok {
 			settings = known.settings
 		}

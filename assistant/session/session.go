@@ -55,12 +55,18 @@ func (p *Projects) Open(ctx context.Context, place Place, host event.Host) (*Ses
 	} else if s.Home, s.log, unread = p.Find(place.Editor, place.Location, s.ID); errors.Is(unread, event.ErrBadRequest) {
 		return nil, unread
 	}
+	if err := s.Home.state.Err(); err != nil {
+		return nil, err
+	}
 	s.UI = &UI{host: host, secrets: p.Secrets, conversation: s.ID, noticed: &p.noticed}
 	s.mode = config.Mode(history.Last[history.Mode](s.log).Text)
 	p.Secrets.LearnProject(s.Home.Root, s.Settings())
 	s.SetLocation(place.Location)
 
 	s.UI.Emit(event.Start{Conversation: s.ID, Root: s.Code.Root})
+	if notice := s.Home.state.TakeNotice(); notice != "" {
+		s.UI.Notice("%s", notice)
+	}
 	if unread != nil {
 		s.UI.NoticeOn(unreadTopic, fmt.Sprintf("The earlier turns could not be read, so the model does not have them (%v).", unread))
 	}

@@ -33,7 +33,7 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 		return err == nil
 	}
 	sources := projects.Sources()
-	settings, err := sources.Load(root)
+	settings, err := projects.Settings(root)
 	projects.Secrets.LearnProject(root, settings)
 	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
 	for _, notice := range settings.Notices {

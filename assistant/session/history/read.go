@@ -24,6 +24,9 @@ func (s *Store) Recent(conversation string) ([]Entry, error) {
 func (s *Store) log(conversation string, stored func(*sql.DB) ([]Entry, error)) ([]Entry, error) {
 	unsaved := s.inMemory() // before the read, so that an entry being written is in one or both
 	entries, err := read(s, stored)
+	for _, entry := range entries {
+		s.relocate(entry)
+	}
 	for _, entry := range unsaved {
 		if entry.Head().Conversation != conversation {
 			continue

@@ -14,6 +14,8 @@ import (
 // cannot be written is kept in memory, where it is still read, and is tried again until it can.
 type Store struct {
 	Path string
+	// CurrentPath says where a path that was stored at some time is now. It may be nil.
+	CurrentPath func(path string, storedAt time.Time) string
 
 	database sqlite.Shared
 
