@@ -85,7 +85,11 @@ func (f *File) parseContext(span Span, parent *Symbol) (before, after string) {
 		if parent.headerEnd <= parent.Start {
 			continue
 		}
-		before = f.indentAt(parent.Start) + f.code[parent.Start:parent.headerEnd] + "\n" + before
+		opening := f.indentAt(parent.Start) + f.code[parent.Start:parent.headerEnd]
+		if last := lastIndexFunc(parent.Members, func(s *Symbol) bool { return s.variant }); last >= 0 && parent.Members[last].End <= span.Start {
+			opening += f.Language.variantsEnd
+		}
+		before = opening + "\n" + before
 		if f.Text[parent.headerEnd-1] == '{' {
 			after += "\n};"
 		} else if strings.HasSuffix(f.Text[:parent.End], "end") {

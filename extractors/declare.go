@@ -14,7 +14,7 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	if rule.kind == Variable {
 		return r.declareVariables(n, rule, names)
 	}
-	symbol := &Symbol{Span: n.Span, Kind: rule.kind, Open: rule.open}
+	symbol := &Symbol{Span: n.Span, Kind: rule.kind, Open: rule.open, Macro: rule.macro}
 	shape := &Expr{Op: Shape, Symbol: symbol}
 	if len(names) == 0 && !rule.inline {
 		r.readDeclaration(symbol, n, rule)
@@ -25,14 +25,19 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	}
 	if len(names) > 0 {
 		symbol.Owner, symbol.Name = r.declaredName(names[0], rule.kind)
-		symbol.Qualifier = r.readQualifier(names[0])
+		symbol.Qualifier = r.readQualifier(names[0], rule.kind)
+	}
+	for _, alias := range n.all(rule.aliases) {
+		if _, name := r.declaredName(alias, rule.kind); name != symbol.Name {
+			symbol.Aliases = append(symbol.Aliases, name)
+		}
 	}
 	if r.holder == nil && symbol.Owner == "" {
 		r.bind(symbol.Name, shape)
 	}
 	r.add(symbol, n)
 	if n.exported {
-		r.imports = append(r.imports, Import{Span{n.Start, n.Start}, Default, dotted(symbol.Name), Outwards})
+		r.imports = append(r.imports, Import{Span: Span{n.Start, n.Start}, As: Default, Target: dotted(symbol.Name), Only: Outwards})
 	}
 	r.readDeclaration(symbol, n, rule)
 	return shape
@@ -59,8 +64,11 @@ func (r *reader) innermost(n *node) *node {
 	return n
 }
 
-// readQualifier reads A::B in the declared name A::B::f.
-func (r *reader) readQualifier(declarator *node) *Expr {
+// readQualifier reads A::B in the declared name A::B::f, or the type that an extension extends.
+func (r *reader) readQualifier(declarator *node, kind Kind) *Expr {
+	if kind == Extension {
+		return r.read(declarator)
+	}
 	if r.language.qualifier == nil {
 		return nil
 	}
@@ -97,13 +105,16 @@ func (r *reader) readDeclaration(symbol *Symbol, n *node, rule rule) {
 	if value := n.one(rule.value); value != nil && !r.adopt(symbol, value) {
 		r.asLocal(func() { symbol.Type = r.read(value) })
 	}
-	r.withHolder(symbol, func() {
-		r.readAll(n.all(rule.params))
-		if body := n.one(rule.body); body != nil {
-			symbol.headerEnd, body.visited = headerEnd(body), true
-			r.readMembers(body)
-		}
-	})
+	r.withHolder(symbol, func() { r.readAll(n.all(rule.params)) })
+	r.readBody(symbol, n.one(rule.body))
+}
+
+// readBody outlines the declarations in body, which may be nil, as members of symbol.
+func (r *reader) readBody(symbol *Symbol, body *node) {
+	if body != nil {
+		symbol.headerEnd, body.visited = headerEnd(body), true
+		r.withHolder(symbol, func() { r.readMembers(body) })
+	}
 }
 
 func (r *reader) readGenerics(symbol *Symbol, n *node, rule rule) {
@@ -227,7 +238,7 @@ func (r *reader) add(symbol *Symbol, n *node) {
 		symbol.Parent = r.holder
 	}
 	if r.holder.Kind == Extension {
-		symbol.Owner = r.holder.Name
+		symbol.Owner, symbol.Qualifier = r.holder.Name, r.holder.Qualifier
 	}
 	r.holder.Members = append(r.holder.Members, symbol)
 }

@@ -35,6 +35,7 @@ const (
 	Instance                // a value of type X
 	Call                    // the result of calling X
 	Index                   // X[Args]: a generic type's instance, or a container's element
+	Pointer                 // X[Args] if the workspace declares the type X, and otherwise Args[0]
 	Either                  // any of Args
 	Tuple                   // all of Args, in order
 	Pick                    // the Nth value of X
@@ -46,6 +47,8 @@ const (
 	Shape                   // Symbol, a function or type with no name in the outline
 	Local                   // X, which is the value of a local variable
 	Same                    // X itself; describes built-in methods only
+	First                   // the first of a pair; describes built-in methods only
+	Second                  // the second of a pair, or else X itself; describes built-in methods only
 	Mapped                  // X with the results of a callback in place of its items; describes built-in methods only
 	Literal                 // a value of a built-in type, which Name may name
 )
@@ -60,7 +63,7 @@ func (e *Expr) LastName() string {
 		return ""
 	case e.Op == Name || e.Op == Member || e.Op == Literal:
 		return e.Name
-	case e.Op == Index || e.Op == Instance:
+	case e.Op == Index || e.Op == Pointer || e.Op == Instance:
 		return e.X.LastName()
 	}
 	return ""

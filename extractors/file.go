@@ -61,8 +61,10 @@ type Symbol struct {
 	Span
 	Name      string
 	Kind      Kind
+	Aliases   []string // its other names, as in "typedef struct tag { } name, *pointer"
+	Macro     bool
 	Owner     string // the type that it belongs to, when it is declared outside that type
-	Qualifier *Expr  // all of the path to Owner, if it has several parts
+	Qualifier *Expr  // its owner as written, with any path and type arguments
 	Open      bool   // its members are visible without naming it
 	Exported  bool   // it has an export keyword
 	Parent    *Symbol
@@ -77,16 +79,18 @@ type Symbol struct {
 	Generics []string
 	Bounds   map[string][]*Expr // the types that each generic must extend
 
-	headerEnd int // where the body begins, or 0 with no body
-	group     int // how far before Start its group, such as "const (", opens
+	headerEnd int  // where the body begins, or 0 with no body
+	variant   bool // it is a case of an enum
+	group     int  // how far before Start its group, such as "const (", opens
 }
 
 // Import binds a name in a file to something that lives elsewhere.
 type Import struct {
 	Span
-	As     string // Everything, when all of Target's members come into scope
-	Target *Expr
-	Only   Direction
+	As       string // Everything, when all of Target's members come into scope
+	Target   *Expr
+	Only     Direction
+	Inactive bool // an ordinary build leaves it out, so it counts only where no other import gives the name
 }
 
 // Direction limits who sees an imported name. With none, both the file and its importers do.
@@ -172,6 +176,9 @@ func (f *File) Named(name string) []*Symbol {
 		names := map[string][]*Symbol{}
 		for symbol := range f.All() {
 			names[symbol.Name] = append(names[symbol.Name], symbol)
+			for _, alias := range symbol.Aliases {
+				names[alias] = append(names[alias], symbol)
+			}
 		}
 		return names
 	})[name]

@@ -122,7 +122,7 @@ func variadicForm(op Op, path string) form {
 func call(callee form, arguments string) form {
 	return func(r *reader, n *node) *Expr {
 		function := callee(r, n)
-		isTransparent := function != nil && function.Op == Name && r.language.transparent[function.Name]
+		isTransparent := r.passesOn(function)
 		if !isTransparent && !r.inSpan(n) {
 			r.markCalled(function, &CallSite{AnyArgs: true})
 			return apply(Call, function)
@@ -145,6 +145,17 @@ func call(callee form, arguments string) form {
 	}
 }
 
+// passesOn reports whether a function gives its first argument back, perhaps wrapped, as Some and Box::new do.
+func (r *reader) passesOn(function *Expr) bool {
+	switch {
+	case function == nil:
+		return false
+	case function.Op == Member && function.X != nil && function.X.Op == Name:
+		return r.language.transparent[function.X.Name+"."+function.Name]
+	}
+	return function.Op == Name && r.language.transparent[function.Name]
+}
+
 // index is base[arguments], for generic types and containers alike.
 func index(base, arguments string) form {
 	return func(r *reader, n *node) *Expr { return r.instantiate(r.read(n.one(base)), r.readAll(n.all(arguments))) }
@@ -156,6 +167,8 @@ func (r *reader) instantiate(x *Expr, args []*Expr) *Expr {
 		return x
 	case x.Op != Instance && r.language.transparent[last]:
 		return args[0]
+	case x.Op != Instance && r.language.smartPointers[last]:
+		return &Expr{Op: Pointer, X: x, Args: args}
 	case last == "Union":
 		return anyOf(args...)
 	case last == "Tuple" || last == "tuple":

@@ -10,7 +10,7 @@ import (
 var (
 	cLanguage = &Language{
 		Name: "c", Family: "c", Extensions: []string{".c"}, Modules: Includes,
-		Traits:   Traits{FileLocalPrefix: "static ", Prototypes: true, DeclaredFieldsOnly: true},
+		Traits:   Traits{FileLocalPrefix: "static ", TextMacros: true, Prototypes: true, DeclaredFieldsOnly: true},
 		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax, mask: maskC, keywords: cKeywords,
 	}
 	// A header may be either language, and the C++ grammar reads both.
@@ -19,7 +19,7 @@ var (
 		Modules: Includes,
 		Traits: Traits{
 			FileLocalPrefix: "static ", ImplicitSelf: true, ExtensionReach: Workspace, DeclaredFieldsOnly: true,
-			ImplicitConversions: true, Prototypes: true, Overloads: ByArguments, IndexMethod: "operator[]", DerefMethod: "operator->",
+			TextMacros: true, ImplicitConversions: true, Prototypes: true, Overloads: ByArguments, IndexMethod: "operator[]", DerefMethod: "operator->",
 		},
 		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax, mask: maskC, keywords: cKeywords,
 	}
@@ -35,17 +35,18 @@ func cSyntax() syntax {
 		rules: map[string]rule{
 			"function_definition prototype": {kind: Function, name: "declarator", generics: generics, params: params, typ: "declarator.#trailing_return_type.0|type", body: "body"},
 			"lambda_expression":             {kind: Function, params: params, body: "body"},
-			"preproc_function_def":          {kind: Function, name: "name", params: "parameters.*"},
+			"preproc_function_def":          {kind: Function, name: "name", params: "parameters.*", macro: true},
 			"struct_specifier union_specifier class_specifier": {
 				kind: Type, name: "name", generics: generics, bases: "#base_class_clause.*", body: "body",
 			},
 			"enum_specifier":             {kind: Type, name: "name", body: "body", open: true, inline: true},
-			"type_definition":            {kind: Type, name: "declarator", value: "type"},
+			"type_definition":            {kind: Type, name: "declarator", aliases: "declarator+type.body.^.name", value: "type"},
 			"alias_declaration":          {kind: Type, name: "name", generics: generics, value: "type"},
 			"namespace_alias_definition": {kind: Namespace, name: "name", value: "1"},
 			"namespace_definition":       {kind: Namespace, name: "name", body: "body", open: true, inline: true},
 
-			"preproc_def enumerator": {name: "name"},
+			"preproc_def": {name: "name", macro: true},
+			"enumerator":  {name: "name"},
 			"declaration field_declaration parameter_declaration optional_parameter_declaration": {
 				name: "declarator", typ: "type", value: "declarator.value+value",
 			},
@@ -86,8 +87,8 @@ func cSyntax() syntax {
 		builtins: newSet(`std NULL errno assert printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE
 if ifdef ifndef elif else endif defined return int char void const static struct sizeof __attribute__`),
 		methods: map[string]Op{
-			"at front back top begin rbegin cbegin find iterator const_iterator": Index, "get value lock release second": Same,
-			"size empty end push_back emplace_back insert clear c_str data first": Literal,
+			"at front back top begin rbegin cbegin find iterator const_iterator": Index, "get value lock release": Same, "first": First, "second": Second,
+			"size empty end push_back emplace_back insert clear c_str data": Literal,
 		},
 		refine: map[string]func(*node){
 			"struct_specifier union_specifier class_specifier enum_specifier": func(n *node) { n.rename(n.one("body") == nil, "tag_reference") },

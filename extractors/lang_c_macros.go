@@ -64,6 +64,8 @@ func (m cMask) declarations(tokens []cToken) {
 		switch {
 		case end == "(":
 			i = cClosing(tokens, i)
+		case end == ";" && start > 0 && m.afterTypeBody(tokens[start-1:i]):
+			start = i + 1
 		case end == ";" || end == "}" || end == ":" && i > start && m.accessLabel(tokens[i-1], tokens[i]):
 			m.declaration(tokens[start:i], end)
 			start = i + 1
@@ -74,6 +76,16 @@ func (m cMask) declarations(tokens []cToken) {
 			start = i + 1
 		}
 	}
+}
+
+// afterTypeBody masks the macro in "} PACKED name;". It reports whether tokens have that form.
+func (m cMask) afterTypeBody(tokens []cToken) bool {
+	terms := cTerms(tokens)
+	if len(terms) < 3 || terms[0].text() != "}" || !m.sameLine(terms[0], terms[1]) || !terms[1].isMacro() || slices.ContainsFunc(terms, isFunction) {
+		return false
+	}
+	m.hide(terms[1])
+	return true
 }
 
 // accessLabel reports whether word and colon end a label such as "public:". It masks the words that Qt adds.
@@ -115,6 +127,9 @@ func (m cMask) declaration(tokens []cToken, end string) (opensScope bool) {
 	case leading < 0 && end == "}": // it stands for members or declarations
 		m.hide(terms...)
 		return false
+	case leading < 0 && len(terms) == 1 && wrapsFunction(terms[0]):
+		m.unwrap(terms[0])
+		return false
 	case leading > 0 && (terms[leading].role() == cStatement || terms[leading].role() == cTag || terms[leading].text() == "extern"):
 		m.hide(terms[:leading]...)
 		terms = terms[leading:]
@@ -134,7 +149,18 @@ func (m cMask) declaration(tokens []cToken, end string) (opensScope bool) {
 
 // isDeclarator reports whether a term shows that a function or a pointer is declared.
 func isDeclarator(t cTerm) bool {
-	return t.text() == "*" || t.args != nil && t.isName() && !t.isMacro()
+	return t.text() == "*" || isFunction(t)
+}
+
+func isFunction(t cTerm) bool { return t.args != nil && t.isName() && !t.isMacro() }
+
+// wrapsFunction reports whether a macro call is like EXPORT(int f(void)).
+func wrapsFunction(call cTerm) bool {
+	if len(call.args) < 2 {
+		return false
+	}
+	inner := cTerms(call.args[1 : len(call.args)-1])
+	return len(inner) > 1 && inner[0].role() != 0 && isFunction(inner[len(inner)-1])
 }
 
 // cTerms groups the tokens of a declaration, up to its value, its bases or its second declarator.
@@ -210,7 +236,9 @@ func (m cMask) typeAndName(terms []cTerm) {
 		for _, term := range parameter {
 			length += len(term.tokens)
 		}
-		if at := declaratorIndex(parameter); at > 0 {
+		if last := len(parameter) - 1; last > 0 && parameter[last].text() == "*" { // it has no name
+			m.keepOneType(parameter[:last], parameter[last])
+		} else if at := declaratorIndex(parameter); at > 0 {
 			m.keepOneType(parameter[:at], parameter[at])
 			m.hideMacros(parameter[at+1:])
 		}
@@ -221,12 +249,13 @@ func (m cMask) typeAndName(terms []cTerm) {
 // declaratorIndex finds the term that is declared, or returns -1.
 func declaratorIndex(terms []cTerm) int {
 	isPlain := func(t cTerm) bool { return t.isName() && !t.isMacro() }
-	if i := slices.IndexFunc(terms, func(t cTerm) bool { return isPlain(t) && t.args != nil }); i >= 0 {
+	if i := slices.IndexFunc(terms, isFunction); i >= 0 {
 		return i
 	}
 	// A plain word after a type is the name. Otherwise the name is spelled like a macro itself.
 	i := lastIndexFunc(terms, isPlain)
-	if i > 0 && (isPlain(terms[i-1]) || terms[i-1].role() == cPrimitive || strings.Contains("*&", terms[i-1].text())) {
+	isType := func(t cTerm) bool { return isPlain(t) || t.role() == cPrimitive || strings.Contains("*&", t.text()) }
+	if i > 0 && slices.ContainsFunc(terms[:i], isType) {
 		return i
 	}
 	return lastIndexFunc(terms, cTerm.isName)
@@ -250,7 +279,7 @@ func (m cMask) keepOneType(terms []cTerm, declarator cTerm) {
 		case i == best && term.args != nil && term.isMacro():
 			m.unwrapType(term, declarator)
 		case i == best || !term.isName():
-		case term.isMacro(), i == 0 && best > 0 && len(term.tokens) == 1 && m.sameLine(term, terms[best]):
+		case term.isMacro(), best >= 0 && len(term.tokens) == 1 && m.sameLine(term, terms[best]):
 			// A plain word on a line of its own is more likely a declaration that lacks its semicolon.
 			m.hide(term)
 		}
@@ -278,12 +307,18 @@ func (m cMask) unwrapType(call, declarator cTerm) {
 		m.hide(call)
 		return
 	}
+	m.unwrap(call)
+}
+
+// unwrap masks a macro call but for its arguments.
+func (m cMask) unwrap(call cTerm) {
 	m.hide(cTerm{tokens: call.tokens[:2]})
 	m.blank(call.args[len(call.args)-1])
 }
 
 func (m cMask) sameLine(a, b cTerm) bool {
-	return !strings.Contains(m.text[a.tokens[0].start:b.tokens[0].start], "\n")
+	from, to := a.tokens[0].start, b.tokens[0].start
+	return !strings.Contains(m.text[min(from, to):max(from, to)], "\n")
 }
 
 func (m cMask) hideMacros(terms []cTerm) {

@@ -10,7 +10,7 @@ import (
 var javaLanguage = &Language{
 	Name: "java", Family: "jvm", Extensions: []string{".java"}, Modules: Namespaces,
 	Traits: Traits{ImplicitSelf: true, FlatNamespaces: true, DeclaredFieldsOnly: true, NoGetters: true, Overloads: ByArguments},
-	tests:  "*Test", comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
+	tests:  "*Test", variantsEnd: ";", comments: []string{"//"}, grammar: java.GetLanguage, describe: javaSyntax,
 	keywords: Keywords{Declaring: "class interface enum record", Using: "return new else throw case assert yield"},
 }
 
@@ -25,10 +25,10 @@ func javaSyntax() syntax {
 				kind: Type, name: "name", generics: generics, params: "parameters.*", body: "body",
 				bases: "superclass.*+interfaces.*.*+#extends_interfaces.*.*",
 			},
-			"variable_declarator":       {name: "name", typ: "^.type", value: "value"},
+			"variable_declarator":       {name: "name", typ: "^.type", value: "value", body: "value.#anonymous_class|value.object.#anonymous_class"},
 			"formal_parameter resource": {name: "name", typ: "type", value: "value"},
 			"spread_parameter":          {name: "#variable_declarator.name", typ: "#modifiers.^.1|0", variadic: true, local: true},
-			"enum_constant":             {name: "name", variant: true},
+			"enum_constant":             {name: "name", body: "body", variant: true},
 			"enhanced_for_statement":    {name: "name", typ: "type", value: "value", each: Each, local: true},
 			"catch_formal_parameter":    {name: "name", typ: "#catch_type.*", local: true},
 			"instanceof_expression":     {name: "name", typ: "right", local: true},

@@ -1,6 +1,7 @@
 package extractors
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,9 +22,10 @@ func rustSyntax() syntax {
 	const generics = "type_parameters.#type_identifier+type_parameters.*.left+type_parameters.*.name+type_parameters.*.name.left"
 	return syntax{
 		rules: map[string]rule{
-			"function_item function_signature_item closure_expression function_type macro_definition": {
-				kind: Function, name: "name", generics: generics, params: "parameters.*", typ: "return_type", body: "body|#macro_rule",
+			"function_item function_signature_item closure_expression function_type": {
+				kind: Function, name: "name", generics: generics, params: "parameters.*", typ: "return_type", body: "body",
 			},
+			"macro_definition": {kind: Function, name: "name", body: "#macro_rule", macro: true},
 			"struct_item enum_item union_item trait_item": {kind: Type, name: "name", generics: generics, bases: "bounds.*", body: "body"},
 			"tuple_struct":              {kind: Type, name: "name", generics: generics, items: "body.type"},
 			"tuple_variant":             {kind: Type, name: "name", items: "body.type", variant: true},
@@ -45,7 +47,7 @@ func rustSyntax() syntax {
 			"scoped_identifier scoped_type_identifier":         member("path", "name"),
 			"field_expression":                                 rustField,
 			"call_expression":                                  call(valueOf("function"), "arguments.*"),
-			"generic_type generic_type_with_turbofish":         index("type", "type_arguments.#type_identifier+type_arguments.#generic_type|type_arguments.*"),
+			"generic_type generic_type_with_turbofish":         index("type", "type_arguments.*"),
 			"generic_function":                                 index("function", "type_arguments.*"),
 			"index_expression":                                 index("0", "1"),
 			"struct_expression type_cast_expression":           unary(Instance, "name|type"),
@@ -65,8 +67,8 @@ func rustSyntax() syntax {
 			"token_tree":                     rustTokens,
 		},
 		imports: map[string]func(*node) []Import{
-			"use_declaration":          func(n *node) []Import { return rustUse(n.one("argument"), nil) },
-			"file_module":              rustFileModule,
+			"use_declaration":          rustConfigured(func(n *node) []Import { return rustUse(n.one("argument"), nil) }),
+			"file_module":              rustConfigured(rustFileModule),
 			"extern_crate_declaration": rustExternCrate,
 		},
 		patterns: map[string]pattern{
@@ -79,20 +81,25 @@ func rustSyntax() syntax {
 			"constant_pattern":                          {},
 		},
 		scopes: map[string]string{"block for_expression match_arm": "", "if_expression while_expression": "condition"},
-		labels: map[string]string{"lifetime attribute_item label": "0"},
+		labels: map[string]string{"attribute_item label": "0"},
 
 		containers:        newSet("foreign_mod_item declaration_list expression_statement macro_invocation macro_items macro_branches"),
 		ignoredParameters: newSet("self_parameter attribute_item"), typesAsParameters: newSet("function_type"),
 		selfNames: newSet("self Self"), returns: newSet("return_expression"),
-		transparent: newSet("Option Result Box Rc Arc Weak RefCell Cell Mutex RwLock Pin Cow NonNull ManuallyDrop Poll Some Ok Ready"),
+		transparent: newSet(`Option Result Box Pin Poll NonNull ManuallyDrop Into AsRef AsMut Some Ok Ready
+Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll.Ready`),
+		smartPointers: newSet("Rc Arc Weak Cow Cell RefCell Ref RefMut Mutex MutexGuard RwLock RwLockReadGuard RwLockWriteGuard"),
 		methods: map[string]Op{
 			"get get_mut first last pop next peek find remove pop_front pop_back front back": Index,
 			"values values_mut": Each, "keys": EachKey, "enumerate": EachPair,
 			`unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned
-			as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
+			into as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
 			or or_else unwrap_or unwrap_or_else unwrap_or_default is_some_and any all position for_each retain`: Same,
-			"map and_then filter_map map_or map_or_else":                       Mapped,
-			"len is_empty push insert into to_string is_some is_none contains": Literal,
+			"map and_then filter_map map_or map_or_else":                  Mapped,
+			"len is_empty push insert to_string is_some is_none contains": Literal,
+		},
+		regroup: func(n *node) { // lifetimes name nothing, and would count among a type's arguments
+			n.adopt(n.kind, slices.DeleteFunc(n.cachedChildren, func(kid *node) bool { return kid.kind == "lifetime" }))
 		},
 		refine: map[string]func(*node){
 			"mod_item":    func(n *node) { n.rename(strings.HasSuffix(n.text(), ";"), "file_module") },

@@ -6,6 +6,17 @@ import (
 	"strings"
 )
 
+// rustConfigured marks the imports that read gives as inactive, if a #[cfg] leaves their item out.
+func rustConfigured(read func(*node) []Import) func(*node) []Import {
+	return func(n *node) []Import {
+		imports, inactive := read(n), rustInactive(n)
+		for i := range imports {
+			imports[i].Inactive = inactive
+		}
+		return imports
+	}
+}
+
 // rustUse flattens a use tree whose paths continue from base.
 func rustUse(n *node, base *Expr) (imports []Import) {
 	if n == nil {
@@ -67,11 +78,8 @@ func rustInlineModules(n *node) (names []string) {
 func rustFileModule(n *node) []Import {
 	name := n.one("name").text()
 	choices := []*Expr{module("self/" + path.Join(append(rustInlineModules(n), name)...))}
-	for _, above := range slices.Backward(n.parent.cachedChildren[:n.index]) {
-		if above.kind != "attribute_item" {
-			break
-		}
-		if _, file, ok := strings.Cut(strings.ReplaceAll(above.text(), " ", ""), `path="`); ok {
+	for _, attribute := range rustAttributes(n) {
+		if _, file, ok := strings.Cut(attribute, `path="`); ok {
 			file, _, _ = strings.Cut(file, `"`)
 			choices = append(choices, module("./"+file))
 		}

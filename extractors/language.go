@@ -26,13 +26,14 @@ type Language struct {
 	Modules Modules
 	Traits  Traits
 
-	keywords  Keywords
-	comments  []string // prefixes of lines that belong to the declaration below them
-	tests     string   // the name of a file's tests, with * for its own; "*_test" if empty
-	prelude   string   // makes a fragment from the middle of a file parse
-	misparsed string   // text that the grammar misreads; its last character is replaced by a space for parsing
-	grammar   func() *sitter.Language
-	describe  func() syntax
+	keywords    Keywords
+	comments    []string // prefixes of lines that belong to the declaration below them
+	tests       string   // the name of a file's tests, with * for its own; "*_test" if empty
+	variantsEnd string   // stands between an enum's cases and its other members
+	prelude     string   // makes a fragment from the middle of a file parse
+	misparsed   string   // text that the grammar misreads; its last character is replaced by a space for parsing
+	grammar     func() *sitter.Language
+	describe    func() syntax
 
 	once sync.Once
 	syntax
@@ -70,6 +71,7 @@ type syntax struct {
 	guards                bool          // a function named is… is a type guard, whose result type narrows its argument
 	selfNames, superNames set           // the words for the receiver and for its base, such as this and super
 	transparent           set           // generic types and functions that stand for their first argument
+	smartPointers         set           // generic types that do so too, unless the workspace declares one of that name
 	builtins              set           // names that are not worth a search of other files
 	methods               map[string]Op // what the methods of built-in containers and wrappers give
 
@@ -82,6 +84,8 @@ type rule struct {
 	kind                                            Kind
 	name, typ, value, body, params, bases, generics string
 
+	aliases   string // further names
+	macro     bool
 	items     string // the types of the fields that have a position instead of a name
 	variant   bool   // it is a case of the enclosing enum, and has that enum's members
 	receiver  string // a parameter whose type owns the function

@@ -133,6 +133,9 @@ func (r *reader) withHolder(holder *Symbol, work func()) {
 func (r *reader) addImports(n *node, imports []Import) {
 	for _, each := range imports {
 		each.Span = n.Span
+		if len(r.functions) > 0 {
+			r.use(each.Target, n) // a trait may be imported only for its methods
+		}
 		if len(r.functions) == 0 || each.As == Everything {
 			r.imports = append(r.imports, each)
 		} else {
@@ -153,7 +156,7 @@ func (r *reader) addReturn(value *node) {
 }
 
 func (r *reader) use(e *Expr, at *node) *Expr {
-	if r.span.Contains(at.Span) {
+	if e != nil && r.span.Contains(at.Span) {
 		r.analysis.Uses = append(r.analysis.Uses, Use{at.Span, e})
 	}
 	return e

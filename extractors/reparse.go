@@ -72,7 +72,9 @@ func (f *File) withReplacement(old Span, part *File, growth int) ([]*Symbol, []I
 		return s.Span, s.movedCopy(growth, nil)
 	})
 	imports := replaceSpan(f.Imports, old, part.Imports, func(i Import) (Span, Import) {
-		return i.Span, Import{i.moved(growth), i.As, i.Target, i.Only}
+		moved := i
+		moved.Span = i.moved(growth)
+		return i.Span, moved
 	})
 	return symbols, imports, replaceSpan(f.statements, old, part.statements, func(s Span) (Span, Span) { return s, s.moved(growth) })
 }

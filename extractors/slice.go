@@ -13,7 +13,11 @@ const (
 
 // Signature is the lines that say what symbol is, with the headers of its parents.
 func (f *File) Signature(symbol *Symbol) []Lines {
-	return Merge(append(f.Parents(symbol), f.header(symbol)))
+	lines := append(f.Parents(symbol), f.header(symbol))
+	if last := f.LinesOf(symbol.Span).Last; symbol.Kind == Type && symbol.HasBody() && strings.Contains(f.LineText(last), symbol.Name) {
+		lines = append(lines, Lines{last, last}) // as in "typedef struct { } name;"
+	}
+	return Merge(lines)
 }
 
 // Summary is the signature with the first paragraph of the symbol's comment or docstring.

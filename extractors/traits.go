@@ -25,6 +25,7 @@ type Traits struct {
 	FileLocalPrefix   string // starts a declaration that is visible only in its own file
 	ImplicitSelf      bool   // members are in scope inside their type
 	FlatNamespaces    bool   // the namespace a.b does not see the names of the namespace a
+	TextMacros        bool   // a macro may stand for any word, even a member's name
 	FallbackVariables bool   // a top-level variable may only stand in for an import of the same name
 
 	// Types.

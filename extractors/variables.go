@@ -19,6 +19,10 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 		}
 		return nil
 	}
+	body := n.one(rule.body)
+	if body != nil && outlined {
+		body.visited = true // it holds members, and is not read with the value
+	}
 	values := n.all(rule.value)
 	if len(values) == 1 {
 		values[0].expected = declared
@@ -40,7 +44,10 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 		}
 		r.destructure(pattern, own, func(target *node, value *Expr) {
 			if outlined {
-				r.addVariable(n, target, value)
+				if symbol := r.addVariable(n, target, value); symbol != nil {
+					symbol.Macro, symbol.variant = rule.macro, rule.variant
+					r.readBody(symbol, body)
+				}
 			} else {
 				r.bindVariable(n, rule, target, value)
 			}

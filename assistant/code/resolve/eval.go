@@ -105,6 +105,12 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 		})
 	case extractors.Index:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
+	case extractors.Pointer:
+		own := slices.DeleteFunc(slices.Clone(r.eval(e.X, in)), func(v value) bool { return v.Symbol == nil || v.Type != nil })
+		if len(own) == 0 {
+			return r.eval(e.Args[0], in)
+		}
+		return flatMap(own, func(v value) []value { return r.index(v, e.Args, in) })
 	case extractors.Either:
 		return flatMap(slices.Concat(r.evalEach(e.Args, in, r.eval)...), single)
 	case extractors.Tuple:

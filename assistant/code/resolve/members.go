@@ -83,7 +83,7 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 	}
 	builtinOf := func(t value) []value {
 		switch {
-		case builtin && (t.category != declared || op == extractors.Same || op == extractors.Mapped):
+		case builtin && (t.category != declared || op == extractors.Same || op == extractors.Mapped || op == extractors.Second && t.Type == nil):
 			return single(r.builtinMethod(t, op))
 		case t.category == external:
 			return single(value{category: external, isType: t.isType})
@@ -115,9 +115,13 @@ func (r *Resolver) throughDeref(pointer value, name string) []value {
 func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	var result []value
 	switch {
-	case op == extractors.Same || op == extractors.Mapped:
+	case op == extractors.First && len(v.items) == 2:
+		result = v.items[0]
+	case op == extractors.Second && len(v.items) == 2:
+		result = v.items[1]
+	case op == extractors.Same || op == extractors.Mapped || op == extractors.Second:
 		result = instance(v)
-	case op == extractors.Literal || v.category == external:
+	case op == extractors.Literal || op == extractors.First || v.category == external:
 		result = single(value{category: external})
 	case op == extractors.Index:
 		result = r.element(v)
@@ -313,11 +317,24 @@ func (r *Resolver) definitions(v value) []value {
 	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
 	return r.findInFiles(r.moduleFirst(ranked[:likely], stem), func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(v.Name) {
-			sameHolder := symbol.Holder() == v.Holder() || v.Parent != nil && v.Parent.Kind == extractors.Namespace && symbol.Owner == ""
-			if symbol.Kind == extractors.Function && symbol.HasBody() && sameHolder && (source == v.Source || !source.FileLocal(symbol)) {
+			if symbol.Kind == extractors.Function && symbol.HasBody() && r.defines(Declaration{source, symbol}, v.Declaration) {
 				found = append(found, value{Declaration: Declaration{source, symbol}})
 			}
 		}
 		return found
 	})
+}
+
+// defines reports whether a function with a body is the one that a prototype declares.
+func (r *Resolver) defines(body, prototype Declaration) bool {
+	if body.Source != prototype.Source && body.Source.FileLocal(body.Symbol) {
+		return false
+	}
+	if len(body.Params) != len(prototype.Params) && max(len(body.Params), len(prototype.Params)) > 1 { // f() and f(void) are one
+		return false
+	}
+	if prototype.Parent == nil || prototype.Parent.Kind == extractors.Namespace {
+		return body.TopLevel() || body.Holder() == prototype.Holder()
+	}
+	return body.Owner == prototype.Holder() && slices.ContainsFunc(r.owners(body), func(owner value) bool { return owner.Symbol == prototype.Parent })
 }

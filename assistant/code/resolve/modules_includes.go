@@ -18,46 +18,51 @@ const maxIncludes = 500
 // Those are found by reading the #include lines alone, so only a header that holds a name is parsed.
 type includes struct {
 	filePaths
-	direct   map[string][]string       // the files that each file includes
-	closures map[string]map[string]int // for each file, the files that it sees, numbered from 1, the nearest first
+	direct   map[string][]string        // the files that each file includes
+	closures map[string]map[string]bool // for each file, the files that it sees
 }
 
 func newIncludes(base baseModules) *includes {
-	return &includes{filePaths{base}, map[string][]string{}, map[string]map[string]int{}}
+	return &includes{filePaths{base}, map[string][]string{}, map[string]map[string]bool{}}
 }
 
 // member finds nothing, because sibling has searched every header.
 func (*includes) member(*module, string) []value { return nil }
 
-// sibling finds a name in the headers that source sees.
-func (c *includes) sibling(source *index.Source, name string) []value {
-	r, visible := c.resolver, c.closure(source.Path)
-	files := slices.DeleteFunc(r.declarers(r.filesInReach(extractors.Workspace, source), source, name), func(f *index.File) bool { return visible[f.Path] == 0 })
-	return r.findInFiles(files, func(header *index.Source) []value { return r.topLevel(header, name) })
-}
-
-// global finds a name that no header of source declares. A header may rely on what its includer has
-// included, and a build may generate headers.
-func (c *includes) global(source *index.Source, name string) []value {
-	if origin := c.resolver.origin; origin != nil && origin != source {
-		if found := c.sibling(origin, name); len(found) > 0 {
-			return found
+// sibling finds a name in the headers that source sees. It goes on past a macro, which may only
+// rename a declaration in another header, and past a function that other headers may overload.
+func (c *includes) sibling(source *index.Source, name string) (found []value) {
+	r := c.resolver
+	ranked, likely := index.Declaring(r.filesInReach(extractors.Workspace, source), source.Language, name)
+	for _, file := range c.visible(ranked, source) {
+		onlyMacros := !slices.ContainsFunc(found, func(v value) bool { return !v.isMacro() })
+		overloaded := !onlyMacros && found[0].is(extractors.Function) && source.Language.Traits.Overloads != 0 && slices.Contains(ranked[:likely], file)
+		if !onlyMacros && !overloaded || len(found) > 0 && c.foreign(file) {
+			continue
+		}
+		if header := c.files.Source(file.Path); header != nil && header != source {
+			found = append(found, r.topLevel(header, name)...)
 		}
 	}
-	return c.resolver.inAnyFile(source, name)
+	return found
+}
+
+// global finds a name that no header of source declares, as when a build generates the headers.
+func (c *includes) global(source *index.Source, name string) []value {
+	return slices.DeleteFunc(c.resolver.inAnyFile(source, name), func(v value) bool { return index.IsTest(v.Source.Path) && !index.IsTest(source.Path) })
 }
 
 func (c *includes) visibleFirst(files []*index.File, likely int, from *index.Source) []*index.File {
-	visible := c.closure(from.Path)
-	var seen, unseen []*index.File
-	for i, file := range files {
-		if visible[file.Path] > 0 {
-			seen = append(seen, file)
-		} else if i < likely {
-			unseen = append(unseen, file)
-		}
-	}
-	return slices.Concat(c.ownPlatformFirst(seen), c.prefer(unseen, from))
+	visible := c.visible(files, from)
+	others := slices.DeleteFunc(slices.Clone(files[:likely]), func(f *index.File) bool { return slices.Contains(visible, f) })
+	return append(visible, c.prefer(others, from)...)
+}
+
+// visible keeps the files that from sees. A header also sees what the file in question has included.
+func (c *includes) visible(files []*index.File, from *index.Source) []*index.File {
+	own, origin := c.closure(from.Path), c.closure(cmp.Or(c.resolver.origin, from).Path)
+	files = c.ownPlatformFirst(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return !own[f.Path] && !origin[f.Path] }))
+	return files[:min(len(files), maxCandidates)]
 }
 
 func (c *includes) prefer(files []*index.File, from *index.Source) []*index.File {
@@ -65,13 +70,13 @@ func (c *includes) prefer(files []*index.File, from *index.Source) []*index.File
 }
 
 // closure returns the workspace paths of the files that file includes, directly or not.
-func (c *includes) closure(file string) map[string]int {
+func (c *includes) closure(file string) map[string]bool {
 	if c.closures[file] == nil {
-		seen := map[string]int{file: 1}
+		seen := map[string]bool{file: true}
 		for queue := []string{file}; len(queue) > 0 && len(seen) < maxIncludes; queue = queue[1:] {
 			for _, header := range c.includedBy(queue[0]) {
-				if seen[header] == 0 {
-					seen[header], queue = len(seen)+1, append(queue, header)
+				if !seen[header] {
+					seen[header], queue = true, append(queue, header)
 				}
 			}
 		}
@@ -121,19 +126,28 @@ func platformsOf(file string) []string {
 	return nil
 }
 
-// ownPlatformFirst moves the twins for other platforms to the end, and returns files. The platform is that of
-// the file in question, or else this machine's.
-func (c *includes) ownPlatformFirst(files []*index.File) []*index.File {
+// foreign reports whether a file is another platform's twin. The platform is that of the file in
+// question, or else this machine's.
+func (c *includes) foreign(file *index.File) bool {
 	platform := runtime.GOOS
 	if origin := c.resolver.origin; origin != nil {
 		if systems := platformsOf(origin.Path); systems != nil && !slices.Contains(systems, platform) {
 			platform = systems[0]
 		}
 	}
-	foreign := func(file *index.File) int {
-		systems := platformsOf(file.Path)
-		return btoi(systems != nil && !slices.Contains(systems, platform))
+	systems := platformsOf(file.Path)
+	return systems != nil && !slices.Contains(systems, platform)
+}
+
+// ownPlatformFirst moves the foreign files to the end.
+func (c *includes) ownPlatformFirst(files []*index.File) []*index.File {
+	var own, foreign []*index.File
+	for _, file := range files {
+		if c.foreign(file) {
+			foreign = append(foreign, file)
+		} else {
+			own = append(own, file)
+		}
 	}
-	slices.SortStableFunc(files, func(a, b *index.File) int { return cmp.Compare(foreign(a), foreign(b)) })
-	return files
+	return append(own, foreign...)
 }

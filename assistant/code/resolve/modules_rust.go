@@ -109,7 +109,7 @@ func (c *rustCrates) macro(from *index.Source, name string) []value {
 	})
 	return r.findInFiles(c.prefer(files, from), func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(name) {
-			if strings.HasPrefix(source.TextOf(symbol.Span), keyword) {
+			if symbol.Macro {
 				found = append(found, value{Declaration: Declaration{source, symbol}})
 			}
 		}

@@ -33,10 +33,6 @@ func (r *Resolver) lookupName(name string, in *scope) []value {
 
 // inEnclosing looks for a name in the declarations around a scope. A generic stands for its bounds, and may have none.
 func (r *Resolver) inEnclosing(name string, in *scope) (found []value, declared bool) {
-	if !r.enter() {
-		return nil, false
-	}
-	defer r.leave()
 	language := in.Source.Language
 	var bounds []*extractors.Expr
 	for symbol := in.Symbol; symbol != nil; symbol = symbol.Parent {
@@ -48,23 +44,31 @@ func (r *Resolver) inEnclosing(name string, in *scope) (found []value, declared 
 			continue
 		}
 		here := Declaration{in.Source, symbol}
-		if symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Type && language.Traits.ImplicitSelf {
+		isObject := symbol.Kind == extractors.Type || symbol.Kind == extractors.Variable && len(symbol.Members) > 0
+		if symbol.Kind == extractors.Namespace || isObject && language.Traits.ImplicitSelf {
 			found = r.members(value{Declaration: here, bindings: in.bindings}, name)
 		}
 		if len(found) == 0 && symbol.Owner != "" && language.Traits.ImplicitSelf {
-			found = flatMap(r.owners(here), func(owner value) []value {
-				if owner.Symbol == nil {
-					return r.libraryExtensions(owner, name, in.Source)
-				}
-				inherited, _ := r.inEnclosing(name, r.scopeOf(owner.Declaration))
-				return inherited
-			})
+			found = flatMap(r.owners(here), func(owner value) []value { return r.inOwner(owner, name, in.Source) })
 		}
 		if len(found) > 0 {
 			return found, true
 		}
 	}
 	return nil, false
+}
+
+// inOwner finds a name in the type that a member is declared outside of, or in the types around that type.
+func (r *Resolver) inOwner(owner value, name string, from *index.Source) []value {
+	if owner.Symbol == nil {
+		return r.libraryExtensions(owner, name, from)
+	}
+	found := r.members(owner, name)
+	for len(found) == 0 && owner.Parent != nil && owner.Parent.Kind == extractors.Type {
+		owner.Symbol = owner.Parent
+		found = r.members(owner, name)
+	}
+	return found
 }
 
 // boundsOf evaluates the bounds of a generic. It does so without bindings, so that the memo ends a bound that names its own generic.
@@ -124,10 +128,26 @@ func (r *Resolver) topLevel(source *index.Source, name string) (found []value) {
 	return found
 }
 
-func (r *Resolver) namedImport(source *index.Source, name string, except extractors.Direction) (found []value) {
-	for _, item := range source.Imports {
-		if item.As == name && item.Only != except {
-			found = append(found, r.importTarget(source, item)...)
+func (r *Resolver) namedImport(source *index.Source, name string, except extractors.Direction) []value {
+	return activeFirst(source.Imports, func(item extractors.Import, _ []value) []value {
+		if item.As != name || item.Only == except {
+			return nil
+		}
+		return r.importTarget(source, item)
+	})
+}
+
+// activeFirst joins what find gives for each import. It asks about the inactive ones only if the others give nothing.
+// find is told what has been found so far.
+func activeFirst(imports []extractors.Import, find func(item extractors.Import, soFar []value) []value) (found []value) {
+	for _, inactive := range []bool{false, true} {
+		for _, item := range imports {
+			if item.Inactive == inactive {
+				found = append(found, find(item, found)...)
+			}
+		}
+		if len(found) > 0 {
+			break
 		}
 	}
 	return flatMap(found, single)
@@ -146,29 +166,26 @@ func (r *Resolver) importTarget(source *index.Source, item extractors.Import) []
 }
 
 // reexported finds a name that a namespace imports, and so offers as a member.
-func (r *Resolver) reexported(namespace value, name string) (found []value) {
-	for _, item := range namespace.Source.Imports {
+func (r *Resolver) reexported(namespace value, name string) []value {
+	return activeFirst(namespace.Source.Imports, func(item extractors.Import, _ []value) []value {
 		switch {
 		case !namespace.Contains(item.Span):
 		case item.As == name:
-			found = append(found, r.importTarget(namespace.Source, item)...)
+			return r.importTarget(namespace.Source, item)
 		case item.As == extractors.Everything:
-			found = append(found, r.throughWildcard(namespace.Source, item, name)...)
+			return r.throughWildcard(namespace.Source, item, name)
 		}
-	}
-	return found
+		return nil
+	})
 }
 
 func (r *Resolver) wildcardImports(source *index.Source, name string) []value {
-	for _, item := range source.Imports {
-		if item.As != extractors.Everything || source.Language.Builtin(name) {
-			continue
+	return activeFirst(source.Imports, func(item extractors.Import, soFar []value) []value {
+		if item.As != extractors.Everything || len(soFar) > 0 || source.Language.Builtin(name) {
+			return nil
 		}
-		if found := r.throughWildcard(source, item, name); len(found) > 0 {
-			return found
-		}
-	}
-	return nil
+		return r.throughWildcard(source, item, name)
+	})
 }
 
 func (r *Resolver) throughWildcard(source *index.Source, item extractors.Import, name string) []value {
@@ -254,14 +271,15 @@ func (r *Resolver) enclosingType(in *scope) []value {
 
 // owners finds the type of a member that is declared outside it.
 func (r *Resolver) owners(member Declaration) []value {
-	outside := r.scopeOf(Declaration{member.Source, outsideExtension(member.Symbol)})
-	if found := r.eval(member.Qualifier, outside); len(found) > 0 {
+	in := r.scopeOf(Declaration{member.Source, outsideExtension(member.Symbol)})
+	qualifierScope := in
+	if member.Parent != nil && member.Parent.Kind == extractors.Extension {
+		qualifierScope = r.scopeOf(Declaration{member.Source, member.Parent}) // its generics are the type's arguments
+	}
+	if found := r.eval(member.Qualifier, qualifierScope); len(found) > 0 {
 		return found
 	}
-	if member.Parent != nil && member.Parent.Kind == extractors.Extension && slices.Contains(member.Parent.Generics, member.Owner) {
-		return r.lookupName(member.Owner, r.scopeOf(Declaration{member.Source, member.Parent}))
-	}
-	return r.lookupName(member.Owner, outside)
+	return r.lookupName(member.Owner, in)
 }
 
 func outsideExtension(symbol *extractors.Symbol) *extractors.Symbol {

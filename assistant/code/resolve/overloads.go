@@ -57,7 +57,7 @@ func (r *Resolver) callFit(callee value, site *extractors.CallSite, in *scope) f
 	switch {
 	case callee.is(extractors.Variable) && callee.Parent != nil && callee.Parent.Kind == extractors.Type:
 		return unfit // a field that holds a function is still found, when nothing else is
-	case !callee.is(extractors.Function) || site.AnyArgs || callee.traits().Overloads < extractors.ByArguments:
+	case !callee.is(extractors.Function) || callee.Macro || site.AnyArgs || callee.traits().Overloads < extractors.ByArguments:
 		return possible
 	case len(site.Args) < len(callee.Params)-callee.Optional || len(site.Args) > len(callee.Params) && !callee.Variadic:
 		return unfit

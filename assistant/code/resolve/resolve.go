@@ -69,6 +69,11 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 	in := r.scopeOf(Declaration{source, source.Enclosing(use.Span)})
 	values := r.eval(use.Expr, in)
 	if len(values) == 0 && use.Expr.Op == extractors.Member {
+		if source.Language.Traits.TextMacros && use.Expr.Site == nil {
+			if macros := slices.DeleteFunc(slices.Clone(r.inFile(source, use.Expr.Name)), func(v value) bool { return !v.isMacro() }); len(macros) > 0 {
+				return macros
+			}
+		}
 		return r.guess(use, in)
 	}
 	if ambiguous(values) {
@@ -89,13 +94,20 @@ func (r *Resolver) resolve(source *index.Source, use extractors.Use) []value {
 // ambiguous reports whether the values are members of so many types that showing them all would mislead.
 func ambiguous(values []value) bool {
 	const maxHolders = 2
-	holders := map[string]bool{}
+	holders, types := map[string]bool{}, map[*extractors.Symbol]bool{}
 	for _, v := range values {
-		if v.Symbol != nil && !v.local {
-			holders[v.Holder()] = true
+		if v.Symbol == nil || v.local {
+			continue
+		}
+		holders[v.Holder()] = true
+		// The specializations of a template are many types with one name.
+		if v.Kind == extractors.Type && v.HasBody() {
+			types[v.Symbol] = true
+		} else if v.Parent != nil && v.Parent.Kind == extractors.Type {
+			types[v.Parent] = true
 		}
 	}
-	return len(holders) > maxHolders && values[0].Symbol != nil
+	return max(len(holders), len(types)) > maxHolders && values[0].Symbol != nil
 }
 
 // Mentioned returns the types that a declaration's signature names, and the type that owns it.

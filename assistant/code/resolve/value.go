@@ -39,6 +39,8 @@ const (
 
 func (v value) is(kind extractors.Kind) bool { return v.Symbol != nil && v.Kind == kind }
 
+func (v value) isMacro() bool { return v.Symbol != nil && v.Macro }
+
 // traits returns the traits of the language that declares v. It returns none if v has no declaration.
 func (v value) traits() extractors.Traits {
 	if v.Symbol == nil {
