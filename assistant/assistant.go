@@ -80,6 +80,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 	client := a.models.Client(s.Home.Root, s.Settings, s.UI.NoticeOn)
 	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s.Home.Root)}
 
+	deps.Gate.Recover(ctx)
 	result, err := command.Run(ctx, deps, turn.Message)
 	s.Flush()
 	if err == nil {

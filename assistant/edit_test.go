@@ -150,8 +150,8 @@ func TestAMaskedValueIsRestoredAndSurvivesUndoAfterARestart(t *testing.T) {
 	s.at(s.Marked, "/edit drop it")
 	Contains(t, s.asked, "removes a secret")
 	s.restart()
-	Contains(t, s.fails("/undo"), "stores no secrets")
-	Lacks(t, s.Read("a.py"), "MASKED")
+	s.ask("/undo")
+	Equal(t, s.Read("a.py"), original)
 	Lacks(t, s.model.Traffic()+s.stored(), token)
 }
 
@@ -193,7 +193,7 @@ func TestASetLandsWholeOrNotAtAll(t *testing.T) {
 	s.ask("Go.")
 	Contains(t, s.model.Last().Question(), "price.go: the text to replace is not in the file")
 
-	OK(t, os.Chmod(s.Path("price.go"), 0o444)) // it fails only when it is written, after cart.go
+	OK(t, os.Chmod(s.Path("price.go"), 0o444))
 	s.model.Then(modeltest.Call("edit", both))
 	s.ask("Go.")
 	Contains(t, s.model.Last().Question(), "not applied", "read-only")

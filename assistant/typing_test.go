@@ -14,7 +14,10 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-var cases = flag.Int("cases", 200, "how many interleavings of typing and editing to try")
+var (
+	cases     = flag.Int("cases", 200, "how many cases each property test tries")
+	firstCase = flag.Int("first-case", 0, "the seed of the first case")
+)
 
 // The user types only characters that occur once, so each can be looked for afterwards.
 const firstTyped = 0x1F300
@@ -77,9 +80,10 @@ func (u *typist) check(seed int) {
 }
 
 func TestNoTypedCharacterIsLostAndUndoInvertsApply(t *testing.T) {
+	t.Parallel()
 	s, counts := start(t, "-- a.txt --\n"), map[string]int{}
 	s.env["AISERVE_TOOLS"] = "false"
-	for seed := range *cases {
+	for seed := *firstCase; seed < *firstCase+*cases; seed++ {
 		u := &typist{user: s, random: rand.New(rand.NewPCG(uint64(seed), 1)), ending: []string{"\n", "\r\n"}[seed%2]}
 		text := ""
 		for range 3 + u.random.IntN(16) {

@@ -222,11 +222,14 @@ func (s *user) slices() []slice.Slice {
 	return append(all[event.Context](s), event.Context{})[0].Slices
 }
 
-// stored is every byte that aiserve has written.
+// stored is every byte that aiserve has written, apart from the journal, which may hold secrets.
 func (s *user) stored() string {
 	s.assistant.Close()
 	var all strings.Builder
-	OK(s.t, filepath.WalkDir(s.Path("~/.local"), func(path string, _ fs.DirEntry, err error) error {
+	OK(s.t, filepath.WalkDir(s.Path("~/.local"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "journal" {
+			return fs.SkipDir
+		}
 		text, _ := os.ReadFile(path)
 		all.Write(text)
 		return err

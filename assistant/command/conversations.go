@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,8 +130,10 @@ func deletionTarget(s *session.Session, wanted string) (id, description string, 
 	if checkpoint, err := findCheckpoint(s, wanted); err == nil {
 		return checkpoint.ID, fmt.Sprintf("The checkpoint %s of “%s”", wanted, checkpoint.Title), nil
 	}
-	found := history.Conversation{ID: s.ID, Title: s.Home.History.Title(s.ID)}
-	if wanted != "" || len(s.Log()) == 0 {
+	// A conversation of commands alone has no title and is in no list, but its ID finds it.
+	id = cmp.Or(wanted, s.ID)
+	found := history.Conversation{ID: id, Title: s.Home.History.Title(id)}
+	if log, _ := s.Home.History.Recent(id); len(log) == 0 || history.IsCheckpoint(id) {
 		found, err = findConversation(s.Home, wanted)
 	}
 	return found.ID, fmt.Sprintf("The conversation “%s”, with any checkpoints of it,", found.Title), err

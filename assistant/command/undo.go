@@ -2,11 +2,36 @@ package command
 
 import (
 	"context"
+	"strings"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
+	"aiserve/assistant/support/textutil"
 )
 
-func undo(ctx context.Context, env *Env, _ string) (Result, error) {
-	result, err := env.Gate.Execute(ctx, gate.Plan{Effect: gate.Undo{}})
+func undo(ctx context.Context, env *Env, argument string) (Result, error) {
+	scopes := map[string]gate.UndoScope{"": gate.LastChange, "turn": gate.LastTurn, "undo": gate.LastUndo, "skip": gate.SkipChange}
+	scope, known := scopes[strings.ToLower(argument)]
+	if !known {
+		return Result{}, event.BadRequest("nothing was undone: write /undo, /undo turn, /undo undo or /undo skip")
+	}
+	result, err := env.Gate.Execute(ctx, gate.Plan{Effect: gate.Undo{Scope: scope}})
 	return Result{Text: result.Text}, err
+}
+
+func showDiff(_ context.Context, env *Env, argument string) (Result, error) {
+	if argument != "" {
+		return Result{}, event.BadRequest("/diff takes no argument (/changes reviews a diff of git's)")
+	}
+	diff, conversation, err := env.Gate.Diff()
+	if err != nil {
+		return Result{}, err
+	}
+	if diff == "" {
+		return reply("This conversation has no changes that still stand.\n")
+	}
+	if conversation != env.Session.ID {
+		env.Session.UI.Notice("This conversation has changed nothing. These are the changes of conversation %s, which made the latest.", conversation)
+	}
+	return reply("%s\n", textutil.Fenced("diff", strings.TrimSuffix(diff, "\n")))
 }

@@ -85,8 +85,9 @@ const (
 
 // Edit shows a change to files.
 type Edit struct {
-	Diff  string   `json:"diff,omitempty"`
-	Paths []string `json:"paths,omitempty"`
+	Diff    string   `json:"diff,omitempty"`
+	Paths   []string `json:"paths,omitempty"`
+	Applied bool     `json:"applied,omitzero"` // the change has been made, as by a command or an undo; otherwise it is proposed
 }
 
 // Notice is a remark for the user. The model does not see it.

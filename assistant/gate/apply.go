@@ -2,103 +2,77 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"sync"
+	"time"
 
-	"aiserve/assistant/gate/edit"
-	"aiserve/assistant/session"
-	"aiserve/assistant/workspace"
+	"aiserve/assistant/gate/journal"
 )
 
-// maxMerges is how often an edit is merged again while the user is typing in its file.
-const maxMerges = 4
+// lockWait is how long a change waits for another window to finish writing.
+const lockWait = 30 * time.Second
 
-// applying lets the process apply one edit at a time.
-var applying sync.Mutex
+// writing lets the process write one set of changes at a time, even if the journal cannot be locked.
+var writing sync.Mutex
 
-// applier writes changes to the buffers and files of one root.
-type applier struct {
-	session *session.Session
-	root    string
+// changeSet is changes that are applied together or not at all.
+type changeSet struct {
+	header  journal.Header
+	changes []journal.Change // a path may have several, in order
+	// edited holds the paths whose changes belong in the editor's buffer if the file is open. Any
+	// other change goes to the disk, unless the file's buffer has unsaved text.
+	edited map[string]bool
 }
 
-// apply applies a set whole or not at all, merged with whatever has changed since it was made.
-// It returns the changes as they were applied.
-func (a applier) apply(ctx context.Context, set edit.Set) (applied edit.Set, err error) {
-	applying.Lock()
-	defer applying.Unlock()
-	ctx = context.WithoutCancel(ctx) // half of a set is worse than a late stop
-	for _, change := range set {
-		if _, _, err := a.merge(change); err != nil {
-			return nil, err
-		}
-	}
-	for _, change := range set {
-		merged, err := a.applyOne(ctx, change)
-		if err == nil {
-			applied = append(applied, merged)
-			continue
-		}
-		for _, back := range applied.Inverse() {
-			if _, stuck := a.applyOne(ctx, back); stuck != nil {
-				err = fmt.Errorf("%w; and the part in %s could not be taken back: %w", err, back.Path, stuck)
-			}
-		}
+// apply merges a set with whatever has happened since it was made, journals it, writes it and
+// adds it to the history. It returns the changes as they were made. If they are all made already,
+// it returns none and stores nothing.
+func (g *Gate) apply(ctx context.Context, set changeSet) ([]journal.Change, error) {
+	s, root := g.session, g.rootOf(set.header)
+	unlock, err := g.lockWrites(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return applied, nil
+	defer unlock()
+	if err := g.checkRoot(root); err != nil {
+		return nil, err
+	}
+	w, err := newWriter(s, root, set)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	planned, err := w.planAll()
+	if err != nil || len(planned) == 0 {
+		return nil, err
+	}
+	w.record = journal.Record{Header: set.header, Changes: planned}
+	if w.pending, err = s.Home.Journal.Begin(w.record); err != nil {
+		s.UI.NoticeOn("journal", fmt.Sprintf("The journal could not be written (%v), so this change may not be undoable after a restart.", err))
+	} else {
+		defer w.pending.Release() // If it is neither finished nor discarded, the next turn settles it.
+	}
+	if err := w.writeAll(context.WithoutCancel(ctx)); err != nil { // Half of a set is worse than a late stop.
+		return nil, err
+	}
+	g.commit(w.record, w.pending)
+	return w.record.Changes, nil
 }
 
-func (a applier) applyOne(ctx context.Context, change edit.Change) (merged edit.Change, err error) {
-	for range maxMerges {
-		var view *workspace.View
-		if merged, view, err = a.merge(change); err != nil {
-			return merged, err
-		}
-		switch document := view.Buffer(merged.Path); {
-		case merged.Deletes:
-			err = view.Remove(merged.Path, merged.Before)
-		case merged.Creates && document == nil:
-			err = view.Create(merged.Path, merged.After)
-		case merged.After == merged.Before:
-		case document != nil:
-			merged.Creates = false
-			err = a.session.UI.WriteBuffer(ctx, document, merged.After)
-		default:
-			err = view.Replace(merged.Path, merged.Before, merged.After)
-		}
-		if !errors.Is(err, workspace.ErrMoved) {
-			break
-		}
+func (g *Gate) lockWrites(ctx context.Context) (unlock func(), err error) {
+	writing.Lock()
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlockFile, err := g.session.Home.Journal.LockWrites(ctx)
+	switch {
+	case err == nil:
+		return func() {
+			unlockFile()
+			writing.Unlock()
+		}, nil
+	case ctx.Err() != nil:
+		writing.Unlock()
+		return nil, fmt.Errorf("the wait for another window's edit has ended: %w", ctx.Err())
 	}
-	if err != nil {
-		return merged, fmt.Errorf("%s: %w", change.Path, err)
-	}
-	return merged, nil
-}
-
-// merge moves a change onto its file as it is now. The path is checked again, since it may have
-// become a link meanwhile.
-func (a applier) merge(change edit.Change) (edit.Change, *workspace.View, error) {
-	view, err := a.session.ViewOf(a.session.EditorNow(), a.root)
-	if err != nil {
-		return change, nil, err
-	}
-	now, err := view.ReadRaw(change.Path)
-	if resolved, _ := view.Resolve(change.Path, false); err == nil && resolved != change.Path {
-		err = errors.New("it has become a link")
-	}
-	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && change.Creates:
-		return change, view, nil
-	case missing:
-		return change, view, fmt.Errorf("%s has been closed, moved or deleted meanwhile", change.Path)
-	case err != nil:
-		return change, view, fmt.Errorf("%s: %w", change.Path, err)
-	}
-	change.Creates = false
-	change, err = change.Onto(now)
-	return change, view, err
+	return writing.Unlock, nil // The state folder cannot be written, and the journal will say so.
 }

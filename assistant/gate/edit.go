@@ -9,11 +9,10 @@ import (
 
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/config"
-	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
-	"aiserve/assistant/workspace"
 )
 
 // Edit changes files. An edit that is not applied is kept as a proposal, for /apply.
@@ -23,12 +22,12 @@ type Edit struct {
 	Warning string // with a warning, the user is asked in every mode
 }
 
-func (e Edit) authorize(ctx context.Context, approver approver) (action, error) {
-	s := approver.session
+func (e Edit) authorize(ctx context.Context, g *Gate, approver approver) (action, error) {
+	s := g.session
 	e.Root = cmp.Or(e.Root, s.Code.Root)
 	diff := showEdit(s, e.Changes)
 	if gather.SecretsAdded(diff) < 0 {
-		e.Warning += " It removes a secret, which /undo cannot bring back after a restart."
+		e.Warning += " It removes a secret."
 	}
 	if slices.ContainsFunc(e.Changes.Paths(), sensitive) {
 		e.Warning += " It changes what is ignored, or what runs by itself."
@@ -40,20 +39,29 @@ func (e Edit) authorize(ctx context.Context, approver approver) (action, error) 
 	if len(accepted) == 0 {
 		return nil, e.keepUnapplied(s, diff, ErrRefused)
 	}
+	for _, change := range accepted {
+		if err := approver.confirmNewSecrets(ctx, change); err != nil {
+			return nil, e.keepUnapplied(s, diff, err)
+		}
+	}
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
-		applied, err := applier{s, e.Root}.apply(ctx, accepted)
+		set := changeSet{header: g.newHeader(journal.ByEdit, e.Root), changes: journal.FromEdit(accepted), edited: map[string]bool{}}
+		for _, change := range accepted {
+			set.edited[change.Path] = true
+		}
+		applied, err := g.apply(ctx, set)
 		if err != nil {
 			return Result{}, e.keepUnapplied(s, diff, err)
 		}
-		if !slices.Equal(applied, e.Changes) {
-			diff = maskedDiff(s, applied)
+		if len(applied) == 0 {
+			s.UI.Notice("Nothing was changed: %s holds that text already.", listPaths(accepted.Paths()))
+			return Result{Text: "The files held that text already."}, nil
 		}
-		s.Append(&history.Edit{Header: s.Header(diff), Files: storedFiles(e.Root, applied)})
-		s.UI.Notice("Changed %s. /undo takes it back.", strings.Join(accepted.Paths(), ", "))
+		s.UI.Notice("Changed %s. /undo takes it back.", listPaths(pathsOf(applied)))
 		if !slices.Equal(accepted, e.Changes) {
-			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted), Applied: applied}, nil
+			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted)}, nil
 		}
-		return Result{Text: "The edit was applied.", Applied: applied}, nil
+		return Result{Text: "The edit was applied."}, nil
 	}, nil
 }
 
@@ -79,19 +87,4 @@ func (g *Gate) Offer(ctx context.Context, proposed Edit, limit int) error {
 func sensitive(name string) bool {
 	names := []string{".gitignore", ".husky", ".githooks", ".vscode", ".zed", ".nvim.lua", ".nvimrc", ".exrc", ".dir-locals.el", ".helix"}
 	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool { return slices.Contains(names, part) })
-}
-
-func maskedDiff(s *session.Session, set edit.Set) string {
-	masker := s.Masker()
-	for _, change := range set {
-		masker.Learn(change.Before)
-	}
-	return set.Diff(func(diff string) string { return masker.Mask(workspace.Decode(diff)) })
-}
-
-// showEdit shows the user a set's diff, and returns that diff.
-func showEdit(s *session.Session, set edit.Set) string {
-	diff := maskedDiff(s, set)
-	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths()})
-	return diff
 }

@@ -16,7 +16,7 @@ type External struct {
 	Run           func(ctx context.Context) (string, error) // only the gate calls it
 }
 
-func (e External) authorize(ctx context.Context, approver approver) (action, error) {
+func (e External) authorize(ctx context.Context, _ *Gate, approver approver) (action, error) {
 	if !approver.allow(ctx, event.Approval{Question: e.Title + ": " + textutil.Verbatim(e.Detail)}, e.Title+"\n"+e.Detail) {
 		return nil, ErrRefused
 	}
@@ -34,7 +34,7 @@ type Commit struct {
 	OutputLimit int    // the most tokens of git's output that are shown
 }
 
-func (c Commit) authorize(ctx context.Context, approver approver) (action, error) {
+func (c Commit) authorize(ctx context.Context, _ *Gate, approver approver) (action, error) {
 	if !approver.confirm(ctx, c.Title+": "+textutil.Verbatim(c.Message), "Commit", "Refuse") {
 		return nil, ErrRefused
 	}

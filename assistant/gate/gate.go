@@ -1,14 +1,16 @@
-// Package gate is the one place where effects happen. It checks the mode, asks the user, and then
-// changes files, runs commands or calls out.
+// Package gate is the one place where effects happen. It checks the mode, asks the user, writes
+// the journal, and then changes files, runs commands or calls out.
 package gate
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"io/fs"
+	"os"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
-	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/session"
 )
 
@@ -19,10 +21,18 @@ var (
 )
 
 // Gate carries out the effects of one turn.
-type Gate struct{ session *session.Session }
+type Gate struct {
+	session  *session.Session
+	batch    string // marks the changes that this turn makes
+	root     string
+	rootInfo fs.FileInfo // the folder that was at root when the turn began; may be nil
+}
 
 // New returns the gate of a session.
-func New(s *session.Session) *Gate { return &Gate{session: s} }
+func New(s *session.Session) *Gate {
+	info, _ := os.Stat(s.Code.Root) // A turn may have no folder.
+	return &Gate{session: s, batch: rand.Text(), root: s.Code.Root, rootInfo: info}
+}
 
 // Plan is an effect that someone wants.
 type Plan struct {
@@ -33,7 +43,7 @@ type Plan struct {
 // Effect is an Edit, an Undo, a Command, a Plugin, a Commit or an External.
 type Effect interface {
 	// authorize gets the user's approval where that is needed, and returns the part that may be done.
-	authorize(ctx context.Context, approver approver) (action, error)
+	authorize(ctx context.Context, g *Gate, approver approver) (action, error)
 }
 
 // action does what has been authorized.
@@ -41,8 +51,7 @@ type action func(ctx context.Context, call *session.ToolCall) (Result, error)
 
 // Result is what an effect has done.
 type Result struct {
-	Text    string   // a report for the model
-	Applied edit.Set // the changes that an edit has made
+	Text string // a report for the model
 
 	Output string // a command's own output, masked
 	Ending string // how a command ended, such as "exit status 1"
@@ -55,7 +64,7 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	if err := g.checkMode(plan.Effect); err != nil {
 		return Result{}, err
 	}
-	act, err := plan.Effect.authorize(ctx, approver{g.session, plan.Call})
+	act, err := plan.Effect.authorize(ctx, g, approver{g.session, plan.Call})
 	if err != nil {
 		return Result{}, err
 	}
@@ -80,6 +89,17 @@ func (g *Gate) checkMode(effect Effect) error {
 func (g *Gate) CheckWritable() error {
 	if g.session.Mode() == config.ReadOnly {
 		return ErrReadOnly
+	}
+	return nil
+}
+
+// checkRoot refuses to work in another folder that has taken the workspace's place during the turn.
+func (g *Gate) checkRoot(root string) error {
+	if root != g.root || g.rootInfo == nil {
+		return nil
+	}
+	if now, err := os.Stat(root); err != nil || !os.SameFile(now, g.rootInfo) {
+		return errors.New("the workspace's folder has been moved or deleted meanwhile")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/workspace/redact"
 )
 
 // KeepProposal shows an edit and stores it for /apply, without asking about it.
@@ -23,11 +25,14 @@ func (g *Gate) RestoreProposal(proposal *history.Proposal) (Edit, error) {
 }
 
 func storedFiles(root string, set edit.Set) history.Files {
-	files := history.Files{Root: root, Paths: set.Paths()}
+	return history.Files{Root: root, Paths: set.Paths(), Changes: storedChanges(set)}
+}
+
+func storedChanges(set edit.Set) (changes []history.Change) {
 	for _, change := range set {
-		files.Changes = append(files.Changes, history.Change{Path: change.Path, Before: []byte(change.Before), After: []byte(change.After), Creates: change.Creates})
+		changes = append(changes, history.Change{Path: change.Path, Before: []byte(change.Before), After: []byte(change.After), Creates: change.Creates})
 	}
-	return files
+	return changes
 }
 
 // restoreChanges reads the masked files of an entry back. Their secrets come from the files as they are now.
@@ -51,7 +56,10 @@ func restoreChanges(s *session.Session, id string, files history.Files) (set edi
 				return nil, fmt.Errorf("that needs a secret which is no longer in %s, and the history stores no secrets", stored.Path)
 			}
 		}
-		set = append(set, edit.Change{Path: stored.Path, Before: before, After: after, Creates: stored.Creates})
+		newSecrets := slices.DeleteFunc(redact.Placeholders(string(stored.After)), func(placeholder string) bool {
+			return bytes.Contains(stored.Before, []byte(placeholder))
+		})
+		set = append(set, edit.Change{Path: stored.Path, Before: before, After: after, Creates: stored.Creates, NewSecrets: strings.Join(newSecrets, " ")})
 	}
 	return set, nil
 }

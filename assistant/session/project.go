@@ -9,6 +9,7 @@ import (
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session/export"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/session/statedir"
@@ -24,6 +25,7 @@ type Project struct {
 	Root    string
 	Dir     string // the folder that holds its state
 	Index   index.Index
+	Journal journal.Journal
 	History history.Store // only this package writes to it
 
 	secrets *Secrets
@@ -33,7 +35,8 @@ type Project struct {
 func newProject(root, dir string, secrets *Secrets) *Project {
 	return &Project{
 		Root: root, Dir: dir, secrets: secrets,
-		Index: index.Index{Path: filepath.Join(dir, "index")}, History: history.Store{Path: filepath.Join(dir, "history.db")},
+		Journal: journal.Journal{Dir: filepath.Join(dir, "journal")},
+		Index:   index.Index{Path: filepath.Join(dir, "index")}, History: history.Store{Path: filepath.Join(dir, "history.db")},
 	}
 }
 
@@ -86,7 +89,7 @@ func (p *Project) Rename(conversation, title string) error {
 func (p *Project) Delete(id string) error {
 	err := p.History.Delete(id)
 	if (err == nil || errors.Is(err, history.ErrLingers)) && !history.IsCheckpoint(id) {
-		return cmp.Or(os.RemoveAll(filepath.Join(p.Dir, AnswersFolder, id+".md")), err)
+		return cmp.Or(p.Journal.Delete(id), os.RemoveAll(filepath.Join(p.Dir, AnswersFolder, id+".md")), err)
 	}
 	return err
 }

@@ -3,11 +3,13 @@
 package workspace
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"go.lsp.dev/uri"
 )
@@ -28,8 +30,21 @@ type Document struct {
 	Text       string
 	Serial     uint64 // stays the same from its opening until it is closed
 
-	saved *string // what it held when it last matched the disk
+	saved    *string // what it held when it last matched the disk
+	lastSave Save
 }
+
+// Save is one time that the editor has written a buffer to its file.
+type Save struct {
+	At   time.Time
+	Text string
+}
+
+// LastSave returns the buffer's latest save. It is zero if the buffer has not been saved since it was opened.
+func (d *Document) LastSave() Save { return d.lastSave }
+
+// ErrMoved means that a text is no longer the one that an edit was merged with.
+var ErrMoved = errors.New("it kept changing while the edit was being applied")
 
 // Change replaces a range, or with no range the whole text.
 type Change struct {
@@ -100,7 +115,9 @@ func (e Editor) Open(document Document) Editor {
 // Save notes that a buffer has been written.
 func (e Editor) Save(documentURI string) Editor {
 	if document := e.Document(documentURI); document != nil {
-		return e.Open(*document)
+		saved := *document
+		saved.lastSave = Save{At: time.Now(), Text: document.Text}
+		return e.Open(saved)
 	}
 	return e
 }

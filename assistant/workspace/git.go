@@ -35,11 +35,12 @@ func (v *View) git(ctx context.Context, args ...string) (string, error) {
 // name programs to run, so hooks and the file monitor are always switched off. A command that
 // reads the work tree's files needs withoutFilters too.
 type gitCall struct {
-	dir    string
-	env    []string
-	nested bool // the environment's GIT_DIR and its like are meant for another repository
-	stdin  string
-	limit  int // bytes of output past which the rest is dropped; maxGitOutput if 0
+	dir     string
+	env     []string
+	nested  bool // the environment's GIT_DIR and its like are meant for another repository
+	stdin   string
+	limit   int           // bytes of output past which the rest is dropped; maxGitOutput if 0
+	timeout time.Duration // gitTimeout if 0
 }
 
 func (r *repository) call() gitCall { return gitCall{dir: r.dir, nested: r.prefix != ""} }
@@ -64,7 +65,7 @@ func (c gitCall) withoutFilters(ctx context.Context) (call gitCall, drivers []st
 }
 
 func (c gitCall) run(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.timeout, gitTimeout))
 	defer cancel()
 	overrides := []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "diff.autoRefreshIndex=true"}
 	command := exec.CommandContext(ctx, "git", append(overrides, args...)...)

@@ -49,7 +49,7 @@ func (v *View) EntriesWithInfo(dir string) ([]Entry, error) {
 func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error)) ([]Entry, error) {
 	folder, err := os.OpenFile(v.Abs(dir), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, cause(err)
+		return nil, Cause(err)
 	}
 	defer func() { _ = folder.Close() }()
 	items, err := read(folder)
@@ -61,5 +61,5 @@ func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error)) (
 		entries[i] = Entry{name, rules.withheld(name, item.IsDir()), item}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return entries, cause(err)
+	return entries, Cause(err)
 }

@@ -71,7 +71,7 @@ func ReadStart(path string, limit int64) ([]byte, error) {
 func regularSize(path string) (int64, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return 0, cause(err)
+		return 0, Cause(err)
 	} else if !info.Mode().IsRegular() {
 		return 0, errors.New("it is not a regular file")
 	}
@@ -87,16 +87,16 @@ func fill(raw *bytes.Buffer, path string, limit int64) error {
 	// Asking for no blocking spares the calls that would set it, and makes a pipe harmless.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return cause(err)
+		return Cause(err)
 	}
 	defer func() { _ = file.Close() }()
 	raw.Reset()
 	_, err = raw.ReadFrom(io.LimitReader(file, limit))
-	return cause(err)
+	return Cause(err)
 }
 
-// cause strips the absolute path from an error: callers name the file as the user does.
-func cause(err error) error {
+// Cause strips the absolute path from an error: callers name the file as the user does.
+func Cause(err error) error {
 	if pathError, ok := errors.AsType[*os.PathError](err); ok {
 		return pathError.Err
 	}

@@ -28,7 +28,7 @@ var layers = []string{
 	"assistant/code/gather assistant/agent/prompt assistant/llm/provider assistant/session/export assistant/session/statedir",
 	"assistant/code/predict",
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
-	"assistant/llm/provider/preset assistant/event",
+	"assistant/llm/provider/preset assistant/event assistant/gate/journal",
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
 	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/support/textutil",
 	"extractors assistant/support/identifier assistant/support/marker assistant/support/recovery",
@@ -78,7 +78,7 @@ func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
 var onlyCallers = map[string][]string{
 	// There is one gate for effects.
 	"assistant/gate": {
-		"assistant/gate/sandbox.Run", "assistant/workspace.View.Replace", "assistant/workspace.View.Create", "assistant/workspace.View.Remove",
+		"assistant/gate/sandbox.Run", "assistant/gate/journal.Disk.Write", "assistant/gate/journal.Journal.Read",
 		"assistant/workspace.View.Commit", "assistant/session.UI.WriteBuffer", "assistant/gate.External.Run",
 	},
 	// There is one writer of history, and one way to the front end. Both mask.

@@ -24,9 +24,10 @@ type Draft struct {
 	Language *extractors.Language
 	Anew     bool // Text owes nothing to what the file held, so no remark in it can stand for that
 
-	parsed  *extractors.File // an earlier outline, so that only what changes is parsed
-	raw     string
-	creates bool
+	parsed     *extractors.File // an earlier outline, so that only what changes is parsed
+	raw        string
+	creates    bool
+	newSecrets []string // the placeholders whose values have been restored although the file did not hold them
 }
 
 // Draft opens a file for editing. It need not exist.
@@ -62,7 +63,7 @@ func (d *Draft) Syntax() edit.Syntax { return edit.SyntaxOf(d.Path, d.Language) 
 // After is the draft's file as it is once set, which Finish made of the draft, has been applied.
 func (d Draft) After(set edit.Set) *Draft {
 	for _, change := range set {
-		d.raw, d.creates = change.After, false
+		d.raw, d.creates, d.newSecrets = change.After, false, nil
 	}
 	return &d
 }
@@ -77,6 +78,11 @@ func (e Env) Unmask(d *Draft, text string) (string, error) {
 	for _, placeholder := range unknown {
 		if !strings.Contains(d.Text, placeholder) {
 			return "", fmt.Errorf("%s stands for no known value: copy such words exactly", placeholder)
+		}
+	}
+	for _, placeholder := range redact.Placeholders(text) {
+		if value, _ := e.Masker.Restore(placeholder); !strings.Contains(d.raw, value) && !slices.Contains(d.newSecrets, placeholder) {
+			d.newSecrets = append(d.newSecrets, placeholder)
 		}
 	}
 	return restored, nil
@@ -98,7 +104,7 @@ func Finish(drafts ...*Draft) (set edit.Set, err error) {
 		if err != nil {
 			return nil, named(d.Path, err)
 		}
-		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates})
+		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates, NewSecrets: strings.Join(d.newSecrets, " ")})
 		removals = append(removals, d.elisions(before)...)
 		if broken == nil {
 			broken = d.addedError(before)

@@ -1,5 +1,5 @@
 // Package edit is the arithmetic of changing text: reading a model's payload, fitting it to its
-// place, showing it, merging it with what the user has typed meanwhile, and inverting it. It
+// place, showing it, and merging it with what the user has typed meanwhile. It
 // touches no file.
 package edit
 
@@ -16,18 +16,11 @@ type Change struct {
 	Before, After string
 	Creates       bool
 	Deletes       bool
+	NewSecrets    string // the placeholders, apart by spaces, whose real values After has and Before has not
 }
 
 // Set is changes that land together or not at all.
 type Set []Change
-
-// Inverse takes the set back.
-func (s Set) Inverse() (inverse Set) {
-	for _, c := range s {
-		inverse = append(inverse, Change{Path: c.Path, Before: c.After, After: c.Before, Creates: c.Deletes, Deletes: c.Creates})
-	}
-	return inverse
-}
 
 // Paths lists the files that the set changes.
 func (s Set) Paths() (paths []string) {
@@ -38,7 +31,8 @@ func (s Set) Paths() (paths []string) {
 }
 
 // Diff renders the set as a unified diff, after show has made each text fit to be seen.
-func (s Set) Diff(show func(string) string) (diff string) {
+func (s Set) Diff(show func(string) string) string {
+	var diff strings.Builder
 	for _, c := range s {
 		from, to := "a/"+c.Path, "b/"+c.Path
 		if c.Creates {
@@ -46,9 +40,24 @@ func (s Set) Diff(show func(string) string) (diff string) {
 		} else if c.Deletes {
 			to = "/dev/null"
 		}
-		diff += show(udiff.Unified(from, to, c.Before, c.After))
+		diff.WriteString(show(c.unified(from, to)))
 	}
-	return diff
+	return diff.String()
+}
+
+// unified uses our own comparison, so that the diff shows the hunks that the user can choose from.
+func (c Change) unified(from, to string) string {
+	lines := linesOf(c.Before)
+	offsets := make([]int, len(lines)+1)
+	for i, line := range lines {
+		offsets[i+1] = offsets[i] + len(line)
+	}
+	var edits []udiff.Edit
+	for _, h := range hunksOf(lines, linesOf(c.After)) {
+		edits = append(edits, udiff.Edit{Start: offsets[h.start], End: offsets[h.end], New: strings.Join(h.lines, "")})
+	}
+	text, _ := udiff.ToUnified(from, to, c.Before, edits, udiff.DefaultContextLines) // The hunks are in order and in range.
+	return text
 }
 
 // partGap is how many untouched lines separate two parts, as in a diff with three lines of context.

@@ -124,7 +124,7 @@ type Summary struct {
 type Files struct {
 	Root    string   `json:"root,omitempty"`
 	Paths   []string `json:"paths,omitempty"`
-	Changes []Change `json:"-"` // only Store.Changes reads them back
+	Changes []Change `json:"-"` // set unless the journal has the files; only Store.Changes reads them back
 }
 
 // Change is one file's part of an edit. Its texts are masked, and need not be UTF-8.
@@ -135,10 +135,11 @@ type Change struct {
 	Creates bool   `json:"creates,omitzero"`
 }
 
-// Edit is a change that was applied.
+// Edit is a change that an edit or a command has made. The journal has its files under the same ID.
 type Edit struct {
 	Header
 	Files
+	Batch string `json:"batch,omitempty"` // is the same for all the changes that one message has caused
 }
 
 // Proposal is an edit that was not applied.

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -40,4 +41,15 @@ func findPlaceholders(text string) (found []span) {
 			found = append(found, span{digits - len(Prefix), end})
 		}
 	}
+}
+
+// Placeholders lists the whole placeholders in text, each once.
+func Placeholders(text string) (placeholders []string) {
+	for _, found := range findPlaceholders(text) {
+		if placeholder := found.in(text); len(placeholder) == len(Prefix)+idDigits {
+			placeholders = append(placeholders, placeholder)
+		}
+	}
+	slices.Sort(placeholders)
+	return slices.Compact(placeholders)
 }

@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session/history"
+)
+
+// changeLog is the log of the conversation whose changes /undo and /diff work on.
+type changeLog struct {
+	conversation string
+	entries      []history.Entry
+}
+
+// changeLog returns the session's own log if it has a change. Otherwise it returns the log with the workspace's latest change.
+func (g *Gate) changeLog() (changeLog, error) {
+	s := g.session
+	s.LoadAll()
+	own := changeLog{s.ID, s.Log()}
+	if slices.ContainsFunc(own.entries, history.Is[*history.Edit]) {
+		return own, nil
+	}
+	other, err := s.Home.History.LastEdited()
+	if err != nil || other == "" {
+		return own, err
+	}
+	entries, err := s.Home.History.Entries(other)
+	return changeLog{other, entries}, err
+}
+
+// header starts an entry in the log's latest turn.
+func (l changeLog) header(text string) history.Header {
+	return history.NewHeader(l.conversation, history.Last[history.Question](l.entries).ID, text)
+}
+
+// standing returns the changes that have not been undone, oldest first.
+func (l changeLog) standing() (edits []*history.Edit) {
+	undone := map[string]bool{}
+	for _, entry := range l.entries {
+		if undo, ok := entry.(*history.Undo); ok {
+			undone[undo.Undoes] = true
+		}
+	}
+	for _, entry := range l.entries {
+		if edit, ok := entry.(*history.Edit); ok && !undone[edit.ID] {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// Diff sums up the changes that Undo could take back, and names the conversation that made them.
+// The diff is "" if there are none.
+func (g *Gate) Diff() (diff, conversation string, err error) {
+	log, err := g.changeLog()
+	if err != nil {
+		return "", "", err
+	}
+	var out strings.Builder
+	var roots []string
+	byRoot := map[string][]journal.Change{}
+	for _, entry := range log.standing() {
+		record, err := g.recordOf(entry)
+		if err != nil {
+			out.WriteString(entry.Text) // The history still has this change's own diff.
+			continue
+		}
+		root := g.rootOf(record.Header)
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+		byRoot[root] = append(byRoot[root], record.Changes...)
+	}
+	for _, root := range roots {
+		if changes := journal.Join(byRoot[root]); len(changes) > 0 {
+			out.WriteString(g.describe(root, changes).Diff)
+		}
+	}
+	return out.String(), log.conversation, nil
+}

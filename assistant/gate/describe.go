@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+)
+
+// The limits of a diff that describes changes already made. A diff that waits for approval is always whole.
+const (
+	maxDiffBytes     = 1 << 20
+	maxDiffFileBytes = 4 << 20
+	maxListedPaths   = 1000
+)
+
+// describe shows changes that have been made. It only names a withheld file, since the diff is stored in the history.
+func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
+	view, viewErr := g.session.ViewOf(g.session.EditorNow(), root)
+	var diff strings.Builder
+	omitted := 0
+	for _, change := range changes {
+		name := textutil.Verbatim(change.Path)
+		switch {
+		case change.OnlyFolders():
+		case diff.Len() > maxDiffBytes:
+			omitted++
+		case viewErr != nil || !mayShow(view, change.Path):
+			fmt.Fprintf(&diff, "The withheld file %s was %s.\n", name, verbFor(change))
+		case change.Before.SameContent(change.After):
+			fmt.Fprintf(&diff, "The mode of %s went from %03o to %03o.\n", name, change.Before.Permissions.Perm(), change.After.Permissions.Perm())
+		case change.Before.Type == journal.Link || change.After.Type == journal.Link:
+			fmt.Fprintf(&diff, "The link %s was %s.\n", name, verbFor(change))
+		case !hasTextDiff(change):
+			fmt.Fprintf(&diff, "The file %s was %s.\n", name, verbFor(change))
+		default:
+			diff.WriteString(maskedDiff(g.session, edit.Set{change.AsEdit()}))
+		}
+	}
+	if omitted > 0 {
+		fmt.Fprintf(&diff, "The changes to %d more files are not shown.\n", omitted)
+	}
+	paths := pathsOf(changes)
+	if diff.Len() == 0 {
+		fmt.Fprintf(&diff, "Only folders have changed: %s\n", listPaths(paths))
+	}
+	return event.Edit{Diff: diff.String(), Paths: paths[:min(len(paths), maxListedPaths)], Applied: true}
+}
+
+func mayShow(view *workspace.View, name string) bool {
+	return view.Root == "" || view.Withheld(name, false) == nil
+}
+
+func hasTextDiff(change journal.Change) bool {
+	size := max(len(change.Before.Data), len(change.After.Data))
+	return change.Before.IsText() && change.After.IsText() && size > 0 && size <= maxDiffFileBytes
+}
+
+func verbFor(change journal.Change) string {
+	switch {
+	case change.Before.Type == journal.Absent:
+		return "created"
+	case change.After.Type == journal.Absent:
+		return "deleted"
+	}
+	return "changed"
+}
+
+// textChanges returns the changes that an edit can express.
+func textChanges(changes []journal.Change) (set edit.Set) {
+	for _, change := range changes {
+		if change.Before.IsText() && change.After.Type == journal.Regular {
+			set = append(set, change.AsEdit())
+		}
+	}
+	return set
+}
+
+func maskedDiff(s *session.Session, set edit.Set) string {
+	masker := s.Masker()
+	for _, change := range set {
+		masker.Learn(change.Before)
+	}
+	return set.Diff(func(diff string) string { return masker.Mask(workspace.Decode(diff)) })
+}
+
+// showEdit shows the user a set's diff, and returns that diff.
+func showEdit(s *session.Session, set edit.Set) string {
+	diff := maskedDiff(s, set)
+	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths()})
+	return diff
+}

@@ -1,0 +1,78 @@
+package journal
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"aiserve/assistant/workspace"
+)
+
+// heartbeat is how often a running command's record says that its process is alive.
+const heartbeat = 500 * time.Millisecond
+
+// Watch finds out what a command changes. It knows the workspace as it was before the command.
+type Watch struct {
+	*Pending
+	baseline baseline
+	stop     func()    // ends the heartbeat
+	until    time.Time // if not zero, what has changed after this moment is not the command's doing
+}
+
+// Watch records the workspace before a command runs. The caller must call Compare, then Finish or Discard, and then Close.
+func (j Journal) Watch(ctx context.Context, view *workspace.View, header Header) (*Watch, error) {
+	pending, err := j.Begin(Record{Header: header})
+	if err != nil {
+		return nil, err
+	}
+	w := &Watch{Pending: pending}
+	if w.baseline, err = j.updateBaseline(ctx, view, pending.dir); err != nil {
+		pending.Discard()
+		return nil, err
+	}
+	alive, stop := context.WithCancel(context.Background())
+	w.stop = stop
+	go func() {
+		for alive.Err() == nil {
+			now := time.Now()
+			_ = os.Chtimes(filepath.Join(pending.dir, lockName), now, now) // It fails once the record is finished.
+			select {
+			case <-alive.Done():
+			case <-time.After(heartbeat):
+			}
+		}
+	}()
+	return w, nil
+}
+
+// Resume returns the watch of a command whose process has died. It fails if the process died before the command began.
+func (p *Pending) Resume() (*Watch, error) {
+	info, err := os.Stat(filepath.Join(p.dir, lockName))
+	if err != nil {
+		return nil, err
+	}
+	b, err := openBaseline(p.dir)
+	return &Watch{Pending: p, baseline: b, stop: func() {}, until: info.ModTime().Add(2 * heartbeat)}, err
+}
+
+// Close ends the watch. If its record is neither finished nor discarded, Interrupted finds it.
+func (w *Watch) Close() {
+	w.stop()
+	w.baseline.close()
+	w.Release()
+}
+
+// Compare returns what has changed since the watch began, and the paths that have changed but
+// cannot be taken back. view must be made after the command has ended.
+func (w *Watch) Compare(ctx context.Context, view *workspace.View) (changes []Change, uncovered []string, err error) {
+	defer w.baseline.close() // On Windows the record cannot be removed while the pack is open.
+	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
+	now, err := s.scan(ctx)
+	if err != nil || !s.differs.Load() {
+		return nil, nil, err
+	}
+	c := comparison{scanner: &s, baseline: w.baseline, until: w.until}
+	c.compareFolders(".", &w.baseline.Tree.Root, &now.Root)
+	return c.load(ctx)
+}
