@@ -8,11 +8,12 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"time"
+
+	"aiserve/assistant/support/fsutil"
 )
 
 // The limits of the journal.
@@ -100,7 +101,7 @@ func (j Journal) FinishedSince(moment time.Time) (records []Record) {
 // Delete removes all that the journal holds of a conversation. The baseline goes too, since it
 // holds copies that the conversation's commands have made.
 func (j Journal) Delete(conversation string) error {
-	err := errors.Join(removeAll(j.conversationDir(conversation)), os.RemoveAll(j.baselineDir()))
+	err := errors.Join(fsutil.RemoveAll(j.conversationDir(conversation)), os.RemoveAll(j.baselineDir()))
 	for _, other := range j.Interrupted() { // Looking for them discards those of a deleted conversation.
 		other.Release()
 	}
@@ -140,18 +141,4 @@ func writeGob(path string, value any) error {
 		return errors.Join(err, os.Remove(draft))
 	}
 	return os.Rename(draft, path)
-}
-
-// removeAll also removes the read-only folders that a command may leave, as Go's module cache has.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // The second removal reports what still fails.
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"aiserve/assistant/support/fsutil"
 )
 
 // pruneInterval is how often the journals are checked while only small records are added.
@@ -41,7 +43,7 @@ func (j Journal) prune(limit int64) {
 	for _, pattern := range []string{"/conversation-*/" + usedStamp, "/pending/*/" + lockName, "/baseline/" + createdStamp} {
 		for _, stamp := range listFiles(j.stateDir(), journals+pattern) {
 			if time.Since(stamp.modified) > MaxAge {
-				_ = removeAll(filepath.Dir(stamp.path))
+				_ = fsutil.RemoveAll(filepath.Dir(stamp.path))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"aiserve/assistant/support/fsutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -52,7 +53,7 @@ func (j *job) close() {
 	for _, cleanup := range slices.Backward(j.cleanups) {
 		cleanup()
 	}
-	_ = RemoveScratch(j.temp) // what is left lies in the system's temporary folder
+	_ = fsutil.RemoveAll(j.temp) // what is left lies in the system's temporary folder
 }
 
 // scratchFor returns the folder that takes the place of dir. No such folder lies inside another,
@@ -62,20 +63,6 @@ func (j *job) scratchFor(dir string) string {
 		dir = "home/" + name
 	}
 	return filepath.Join(j.Scratch, strings.ReplaceAll(strings.TrimPrefix(dir, "/"), "/", "-"))
-}
-
-// RemoveScratch deletes a scratch folder, with the read-only folders that tools such as Go leave in it.
-func RemoveScratch(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the removal reports a failure
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 func (j *job) setenv(name, value string) { j.Env = append(j.Env, name+"="+value) }
