@@ -88,7 +88,11 @@ func (l *listing) entry(symbol *extractors.Symbol) *entry {
 	if symbol == nil || l.entries[symbol] != nil {
 		return l.entries[symbol]
 	}
-	e := &entry{listing: l, symbol: symbol, parent: l.entry(symbol.Parent)}
+	parent := symbol.Parent
+	if parent != nil && parent.Kind == extractors.Function {
+		parent = parent.Parent // a field belongs to its type, not to the method that assigns it
+	}
+	e := &entry{listing: l, symbol: symbol, parent: l.entry(parent)}
 	var cut bool
 	if e.text, e.lines, cut = l.Synopsis(symbol); cut {
 		e.text += " " + marker.Cut

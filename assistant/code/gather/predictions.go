@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,8 +36,18 @@ func (g *gatherer) addPredictions() {
 		sheet := g.sheets[each.Source]
 		return sheet != nil && sheet.price(each.Source.Signature(each.Symbol), 0) == 0
 	})
+	var own []*entry
 	for _, each := range list(missing, limit) {
-		g.addListing(each)
+		if each.Source == f.Source {
+			own = each.chosen()
+		} else {
+			g.addListing(each)
+		}
+	}
+	// The focus's own file is shown once, with its line numbers.
+	slices.SortStableFunc(own, func(a, b *entry) int { return cmp.Compare(b.mass, a.mass) })
+	for _, e := range own {
+		g.add(f.Source, slice.Slice{Reason: predictedReason, Detail: slice.Outline}, f.Signature(e.symbol), g.left)
 	}
 }
 

@@ -94,7 +94,7 @@ func (p *predictor) loadSome(files []*index.File, limit quota) (loaded []*loaded
 	for _, file := range files {
 		known := p.paths[file.Path]
 		full := len(p.loaded)+len(chosen) >= totalQuota.files || p.loadedBytes >= totalQuota.bytes
-		if limit.files > 0 && file.Size() <= limit.bytes && (known || !full) {
+		if limit.files > 0 && file.Size() <= limit.bytes && (known || !full && p.resolver.Usable(file, p.Source)) {
 			chosen, limit = append(chosen, file), quota{limit.files - 1, limit.bytes - file.Size()}
 		} else if known {
 			chosen = append(chosen, file)
@@ -109,13 +109,17 @@ func (p *predictor) loadSome(files []*index.File, limit quota) (loaded []*loaded
 // loadNeighbours loads the files that serve as examples: those that share the most names with the
 // site, those in its folder, and those that the user has changed.
 func (p *predictor) loadNeighbours() {
-	p.nearby = p.rankFiles(p.resolver.Usable(around(p.files.Files(), p.Source.Path), p.Source))
+	p.nearby = p.rankFiles(around(keep(p.files.Files(), p.inLanguage), p.Source.Path))
 	folder := path.Dir(p.Source.Path)
 	siblings := keep(p.nearby, func(f *index.File) bool { return path.Dir(f.Path) == folder && (p.inTests() || !index.IsTest(f.Path)) })
 	edited := keep(p.nearby, func(f *index.File) bool { return slices.Contains(p.Edited, f.Path) })
 	for _, file := range slices.Concat(p.loadSome(p.nearby, similarQuota), p.loadSome(edited, editedQuota), p.loadSome(siblings, siblingQuota)) {
 		file.example = true
 	}
+}
+
+func (p *predictor) inLanguage(file *index.File) bool {
+	return p.Source.Language.Related(file.Language)
 }
 
 // around returns the files whose paths sort nearest to a path, which are those of the nearest folders.

@@ -84,7 +84,7 @@ func (p *predictor) markImports(imports []resolve.Import) {
 
 // markUsesOf resolves the passages that are most like the site, which tells namesakes apart.
 func (p *predictor) markUsesOf(similar []match) {
-	const longest = 8 << 10
+	const longest = 4 << 10
 	for i, share := range shares(similar) {
 		if m := similar[i]; m.function != nil && m.End-m.Start <= longest {
 			for _, use := range p.resolver.UsesElsewhere(m.file.Source, m.function.Span) {

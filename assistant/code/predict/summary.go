@@ -155,8 +155,28 @@ func (s *summary) declare(file *extractors.File, symbols []*extractors.Symbol, p
 			}
 		}
 		s.declarations = append(s.declarations, each)
-		s.declare(file, symbol.Members, len(s.declarations)-1)
+		s.declare(file, membersOf(file, symbol), len(s.declarations)-1)
 	}
+}
+
+// membersOf returns a symbol's members in the order of the text, with the fields that only its
+// constructor's assignments create. If the language names no constructor, it is taken to be the first method.
+func membersOf(file *extractors.File, symbol *extractors.Symbol) []*extractors.Symbol {
+	traits := file.Language.Traits
+	at := slices.IndexFunc(symbol.Members, func(member *extractors.Symbol) bool {
+		return member.Kind == extractors.Function && member.HasBody() && (traits.ConstructorMethod == "" || member.Name == traits.ConstructorMethod)
+	})
+	if at < 0 || symbol.Kind != extractors.Type || traits.DeclaredFieldsOnly || traits.ImplicitSelf {
+		return symbol.Members
+	}
+	members := slices.Clone(symbol.Members)
+	for _, field := range file.Analyze(symbol.Members[at].Span).Fields {
+		if !slices.ContainsFunc(members, func(member *extractors.Symbol) bool { return member.Name == field.Name }) {
+			members = append(members, field)
+		}
+	}
+	slices.SortStableFunc(members, func(a, b *extractors.Symbol) int { return a.Start - b.Start })
+	return members
 }
 
 // headingOf is the span of a declaration's signature. It leaves out the rest of a long value.

@@ -58,7 +58,7 @@ type match struct {
 const (
 	manyVoters = 30
 	fewVoters  = 4
-	resolved   = 8
+	resolved   = 6
 )
 
 // countUsage fills the usage table from the examples, and returns the passages most like the site.

@@ -26,7 +26,7 @@ func (r *Resolver) Imports(source *index.Source) (imports []Import) {
 	top := r.scopeOf(Declaration{Source: source})
 	add := func(name string, target *extractors.Expr) {
 		values := r.eval(target, top)
-		imports = append(imports, Import{name, declarationsOf(values), r.filesOfModules(values, source)})
+		imports = append(imports, Import{name, declarationsOf(values), r.filesOfModules(values)})
 	}
 	for _, item := range source.Imports {
 		if item.Only != extractors.Outwards {
@@ -41,17 +41,17 @@ func (r *Resolver) Imports(source *index.Source) (imports []Import) {
 	return imports
 }
 
-func (r *Resolver) filesOfModules(values []value, from *index.Source) (files []*index.File) {
+func (r *Resolver) filesOfModules(values []value) (files []*index.File) {
 	for _, v := range values {
 		if v.category == imported {
-			files = append(files, r.moduleFiles(v.module, from)...)
+			files = append(files, r.moduleFiles(v.module)...)
 		}
 	}
 	return files
 }
 
 // moduleFiles lists the files that declare a module's members.
-func (r *Resolver) moduleFiles(m *module, from *index.Source) []*index.File {
+func (r *Resolver) moduleFiles(m *module) []*index.File {
 	if m.file != "" {
 		if source := r.source(m.file); source != nil {
 			return []*index.File{{Path: source.Path, Language: source.Language}}
@@ -68,19 +68,16 @@ func (r *Resolver) moduleFiles(m *module, from *index.Source) []*index.File {
 	if !inside {
 		return nil
 	}
-	files := r.files.AsSwept(dir)
-	if files == nil {
-		files = r.files.Folder(dir)
+	if files := r.files.AsSwept(dir); files != nil {
+		return files
 	}
-	return r.Usable(files, from)
+	return r.files.Folder(dir)
 }
 
-// Usable returns those of files whose declarations from may use, as far as their names show.
-func (r *Resolver) Usable(files []*index.File, from *index.Source) []*index.File {
-	constraints, constrained := r.modulesOf(from.Language).(*goModules)
-	return slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool {
-		return !from.Language.Related(f.Language) || constrained && !constraints.constraints.allow(from, f.Path, "")
-	})
+// Usable reports whether from may use the declarations of a file, as far as the file's name shows.
+func (r *Resolver) Usable(file *index.File, from *index.Source) bool {
+	modules, constrained := r.modulesOf(from.Language).(*goModules)
+	return from.Language.Related(file.Language) && (!constrained || modules.constraints.allow(from, file.Path, ""))
 }
 
 // InBuild reports whether source is built together with the file that the question is about.
@@ -155,7 +152,7 @@ func (r *Resolver) Extending(t Declaration) []*index.File {
 	case extractors.Workspace:
 		files = r.preferred(index.Mentioning(r.files.Files(), t.Name), t.Source)
 	}
-	return r.Usable(index.Mentioning(files, t.Name), t.Source)
+	return index.Mentioning(files, t.Name)
 }
 
 // Receiver resolves the value before the member that is named at an offset. It returns the value's
@@ -166,7 +163,7 @@ func (r *Resolver) Receiver(source *index.Source, at int) (types []Declaration, 
 	for _, use := range source.Analyze(span).Uses {
 		if use.Contains(span) && use.Expr.Op == extractors.Member {
 			values := r.operand(use.Expr.X, r.scopeOf(Declaration{source, source.Enclosing(span)}))
-			return typesIn(values, 0), r.filesOfModules(values, source)
+			return typesIn(values, 0), r.filesOfModules(values)
 		}
 	}
 	return nil, nil

@@ -117,12 +117,44 @@ func (p project) draw(name string, random *rand.Rand) (c cut, ok bool) {
 	}
 	removed := source.Trim(source.SpanOf(body))
 	c = cut{name, source.Text[:removed.Start] + source.Text[removed.End:], removed.Start, map[identity]bool{}}
+	if random.IntN(3) == 0 {
+		c = withoutUnusedImports(c, source)
+	}
 	elsewhere := false
 	for _, use := range resolve.New(files).Uses(source, removed) {
 		fresh := !strings.Contains(source.Text[function.Start:removed.Start], use.Name)
 		c.used[identify(use.Declaration)], elsewhere = fresh, elsewhere || fresh && use.Source != source
 	}
 	return c, elsewhere
+}
+
+// withoutUnusedImports drops the lines that import only what the removed code needed. People often
+// write the code first, and leave its imports to the editor.
+func withoutUnusedImports(c cut, source *index.Source) cut {
+	preamble := source.Preamble()
+	if len(preamble) == 0 || source.SpanOf(preamble[len(preamble)-1]).End >= c.cursor {
+		return c
+	}
+	rest := c.text[source.SpanOf(preamble[len(preamble)-1]).End:]
+	for _, run := range slices.Backward(preamble) {
+		for line := run.Last; line >= run.First; line-- {
+			text := source.LineText(line)
+			names := slices.DeleteFunc(slices.Clone(source.Imports), func(i extractors.Import) bool { return !holdsWord(text, i.As) })
+			balanced := strings.Count(text, "(")+strings.Count(text, "{") == strings.Count(text, ")")+strings.Count(text, "}")
+			if balanced && len(names) > 0 && !slices.ContainsFunc(names, func(i extractors.Import) bool { return i.As == extractors.Everything || holdsWord(rest, i.As) }) {
+				span := source.SpanOf(extractors.Lines{First: line, Last: line})
+				c.text, c.cursor = c.text[:span.Start]+c.text[span.End:], c.cursor-len(text)
+			}
+		}
+	}
+	return c
+}
+
+func holdsWord(text, word string) bool {
+	for range resolve.Occurrences(text, word) {
+		return true
+	}
+	return false
 }
 
 // observe ranks the candidates at a cut. It keeps the features of every one that is used, and of a sample of the rest.
