@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/session/answerdoc"
 	"aiserve/assistant/workspace"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -32,7 +33,7 @@ func TestAnAnswerStreamsIntoItsDocumentInEveryKindOfEditor(t *testing.T) {
 			close(release)
 			e.ended(1)
 			_, text := e.answer("")
-			Equal(t, text, "## Explain: total (cart.py)\n\nSent:\n- around the cursor, 43 tokens: total `cart.py:1-4`\n\n---\n\nIt adds 😀\nup the prices.\n"+usage+footer)
+			Equal(t, text, "## Explain: total (cart.py)\n\nSent:\n- around the cursor, 43 tokens: total `cart.py:1-4`\n\n---\n\nIt adds 😀\nup the prices.\n"+usage+answerdoc.Footer)
 			Lacks(t, e.seen("workspace/applyEdit", "edit"), "cart.py\":")
 		})
 	}
@@ -60,8 +61,8 @@ func TestTypingInTheDocumentDuringAnAnswerIsKept(t *testing.T) {
 	close(release)
 	e.ended(2)
 	_, text := e.answer("")
-	Contains(t, text, "My note.\n\nSent:", "First half, second half."+usage+"\n\n## And why is that?\n\n> And why\n> is that?\n\nBecause."+usage+footer)
-	Equal(t, draftIn(text), "")
+	Contains(t, text, "My note.\n\nSent:", "First half, second half."+usage+"\n\n## And why is that?\n\n> And why\n> is that?\n\nBecause."+usage+answerdoc.Footer)
+	Equal(t, answerdoc.DraftIn(text), "")
 	Contains(t, e.model.Last().Prompt(), "why is this so slow?\nFirst half, second half.\nAnd why\nis that?")
 }
 

@@ -21,6 +21,7 @@ const rootNote = "root"
 type answers struct {
 	mu        sync.Mutex
 	documents []*answerDocument
+	watching  sync.Once // starts watchDeletions
 }
 
 // keptAnswers is how many of the newest documents are remembered in any case, since some editors
@@ -102,5 +103,7 @@ func (s *server) conversationAt(path string) (root, conversation string) {
 	note, _ := os.ReadFile(filepath.Join(filepath.Dir(path), rootNote)) // with none, the editor's roots are searched
 	// The note is out of date if the project has moved.
 	root = cmp.Or(statedir.RootOf(filepath.Dir(filepath.Dir(path))), string(note))
-	return root, strings.TrimSuffix(filepath.Base(path), ".md")
+	return root, conversationOf(path)
 }
+
+func conversationOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".md") }

@@ -12,6 +12,7 @@ import (
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/command"
 	"aiserve/assistant/event"
+	"aiserve/assistant/session/answerdoc"
 	"aiserve/assistant/workspace"
 	"aiserve/rpc"
 	"aiserve/rpc/conn"
@@ -78,7 +79,7 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument, waited bool)
 	stopped, stop := context.WithCancel(context.Background())
 	_, text, _ := document.buffer()
 	later := func() {
-		if _, now, _ := document.buffer(); draftIn(now) == draftIn(text) { // else it was taken back, or is sent already
+		if _, now, _ := document.buffer(); answerdoc.DraftIn(now) == answerdoc.DraftIn(text) { // else it was taken back, or is sent already
 			roots := turn.Editor.Roots
 			turn.Editor = s.editor()
 			turn.Editor.Roots = roots
@@ -93,8 +94,9 @@ func (s *server) ask(turn assistant.Turn, document *answerDocument, waited bool)
 	s.conn.Go(func(ctx context.Context) {
 		defer stop()
 		defer context.AfterFunc(ctx, stop)()
+		document.ensureTurns()
 		root := s.assistant.Home(turn.Editor, turn.Location).Root
-		view := &turnView{document: document, insert: document.insert, root: root, turn: turn, stop: stop, waited: waited}
+		view := &turnView{document: document, root: root, turn: turn, stop: stop, waited: waited}
 		outbox := event.NewOutbox(editInterval, view.show)
 		outcome, err := s.assistant.Run(stopped, turn, rpc.Host{Outbox: outbox, Effects: s})
 		outbox.Close()
@@ -112,7 +114,7 @@ func (s *server) send(editor workspace.Editor, uri, text string) {
 		if !s.isAnswer(open.Key) || uri != "" && editor.Document(uri) != open {
 			continue
 		}
-		if draft := cmp.Or(text, draftIn(open.Text)); draft != "" {
+		if draft := cmp.Or(text, answerdoc.DraftIn(open.Text)); draft != "" {
 			root, conversation := s.conversationAt(open.Key)
 			editor.Roots = slices.Insert(slices.Clone(editor.Roots), 0, root)
 			s.ask(assistant.Turn{Message: command.Message{Text: draft}, Conversation: conversation, Editor: editor}, s.answers.at(s, open.Key), false)
@@ -140,5 +142,6 @@ func (s *server) open(root, conversation string) {
 		s.client.say(protocol.MessageTypeError, "The history could not be read: "+err.Error())
 		return
 	}
+	s.watchDeletions()
 	s.answers.at(s, s.answerPath(root, conversation)).reopen(transcript.Turns)
 }

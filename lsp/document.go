@@ -11,18 +11,12 @@ import (
 
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/session"
+	"aiserve/assistant/session/answerdoc"
 	"aiserve/assistant/workspace"
 )
 
-// Answers are inserted above the footer. The cursor is left below it, so the view follows
-// them, and the user can type the next question while one is being written.
-const (
-	footerStart = "<!-- Type below"
-	footer      = "\n\n" + footerStart + `, then run the code action "Ask AI: Send". /help lists the commands. -->` + "\n\n"
-)
-
 // answerDocument is a conversation's Markdown file, written through the editor's buffer.
-// The file itself is left alone while it is open, so the editor never finds it changed.
+// While it is open, only a deletion changes the file, so the editor seldom finds it changed.
 type answerDocument struct {
 	server   *server
 	place    atomic.Pointer[string]
@@ -34,6 +28,11 @@ type answerDocument struct {
 	unseen []string // the last insertions, which the editor may not have reported yet
 	onDisk string
 	create bool // the next edit must open the document
+
+	turns     []writtenTurn // what aiserve has written, which it takes out again if the turn is deleted
+	deletions int           // how many of the folder's deletions have been dealt with
+	removed   string        // a line that was taken out, which the editor's report may still hold
+	deleted   bool          // the conversation is, so the file must not be written again
 }
 
 func (d *answerDocument) path() string {
@@ -57,16 +56,17 @@ func (d *answerDocument) reopen(turns []session.StoredTurn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	uri, _, reported := d.buffer()
+	d.rememberLocked(turns)
 	switch {
 	case d.claim.busy():
 	case reported:
 		d.adoptBuffer()
-		d.insertLocked(missingTurns(d.text, turns, d.server))
+		d.insertLocked(missingTurns(d.text, turns))
 	default:
 		d.onDisk, _ = workspace.ReadText(d.path()) // there may be no file yet
-		d.text = withFooter(d.onDisk)
+		d.text = answerdoc.WithFooter(d.onDisk)
 		d.buffered.Store(false)
-		d.insertLocked(missingTurns(d.text, turns, d.server))
+		d.insertLocked(missingTurns(d.text, turns))
 	}
 	d.show(uri)
 }
@@ -76,7 +76,7 @@ func (d *answerDocument) start(path string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.place.Store(&path)
-	d.text = footer
+	d.text = answerdoc.Footer
 	d.save()
 	d.show(workspace.URIOf(path))
 }
@@ -85,7 +85,7 @@ func (d *answerDocument) show(uri string) {
 	client := d.server.client
 	shown := client.show(uri, d.server.editor().Encoding.Position(d.text, len(strings.TrimSuffix(d.text, "\n"))))
 	d.create = !shown && client.createsFiles
-	if d.buffered.Store(client.appliesEdits); !shown && (!d.create || d.text != footer) {
+	if d.buffered.Store(client.appliesEdits); !shown && (!d.create || d.text != answerdoc.Footer) {
 		client.say(protocol.MessageTypeInfo, "The answer is in "+d.path())
 	}
 }
@@ -99,7 +99,7 @@ func (d *answerDocument) takeDraft(draft string, waited bool) {
 	} else {
 		d.adoptBuffer()
 	}
-	if start := draftStart(d.text); draftIn(d.text) == draft {
+	if start := answerdoc.DraftStart(d.text); answerdoc.DraftIn(d.text) == draft {
 		d.edit(start, len(d.text), "\n")
 	}
 }
@@ -107,21 +107,24 @@ func (d *answerDocument) takeDraft(draft string, waited bool) {
 // adoptBuffer goes on from what the editor reports, between turns.
 func (d *answerDocument) adoptBuffer() {
 	if _, text, reported := d.buffer(); reported {
-		d.text, d.unseen = text, nil
+		d.text, d.unseen, d.removed = text, nil, ""
 		d.buffered.Store(d.server.client.appliesEdits)
 	}
 }
 
-// insert adds text above the footer.
-func (d *answerDocument) insert(text string) {
+// insert adds text above the footer. turn is the ID of the stored question that the text belongs to, or "".
+func (d *answerDocument) insert(turn, text string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if turn != "" {
+		d.written(turn).WriteString(text)
+	}
 	d.follow()
 	d.insertLocked(text)
 }
 
 func (d *answerDocument) insertLocked(text string) {
-	at := anchor(d.text)
+	at := answerdoc.Anchor(d.text)
 	if at == 0 {
 		text = strings.TrimLeft(text, "\n")
 	}
@@ -131,7 +134,7 @@ func (d *answerDocument) insertLocked(text string) {
 	const remembered = 200
 	d.unseen = append(d.unseen[max(0, len(d.unseen)-remembered):], text)
 	if at == len(d.text) {
-		text += footer // the user has deleted it
+		text += answerdoc.Footer // the user has deleted it
 	}
 	d.edit(at, at, text)
 }
@@ -143,7 +146,10 @@ func (d *answerDocument) follow() {
 	if !reported || !d.buffered.Load() {
 		return
 	}
-	at, ours := anchor(text), d.text[:anchor(d.text)]
+	if d.removed != "" && strings.Count(text, d.removed) > strings.Count(d.text, d.removed) {
+		return // The report is older than the removal.
+	}
+	at, ours := answerdoc.Anchor(text), d.text[:answerdoc.Anchor(d.text)]
 	state, seen, likeness := ours, len(ours), 0
 	for _, last := range slices.Backward(slices.Concat([]string{""}, d.unseen)) {
 		shared := edit.SharedEnd(text[:at], state)
@@ -173,44 +179,22 @@ func (d *answerDocument) edit(start, end int, text string) {
 
 // closed brings the file up to date once no buffer holds it, unless the user has saved it.
 func (d *answerDocument) closed() {
+	d.buffered.Store(false)
+	d.applyDeletions()
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.deleted {
+		_ = answerdoc.RemoveIfEmpty(d.path()) // It holds nothing of the conversation.
+	}
 	if now, err := workspace.ReadText(d.path()); err == nil && now == d.onDisk && d.text != "" {
 		d.save()
 	}
 }
 
 func (d *answerDocument) save() {
+	if d.deleted {
+		return
+	}
 	d.onDisk = d.server.assistant.Mask(d.text)
 	_ = os.WriteFile(d.path(), []byte(d.onDisk), 0o600) // the history holds the answer in any case
-}
-
-// anchor is where the footer begins, or the end if there is none.
-func anchor(text string) int {
-	at := strings.LastIndex(text, "\n"+footerStart)
-	if at < 0 {
-		return len(text)
-	}
-	return len(strings.TrimSuffix(text[:at], "\n"))
-}
-
-func withFooter(text string) string {
-	if anchor(text) == len(text) {
-		return text + footer
-	}
-	return text
-}
-
-func draftStart(text string) int {
-	at := anchor(text)
-	if _, draft, ok := strings.Cut(text[at:], "-->"); ok {
-		return len(text) - len(strings.TrimPrefix(draft, "\n"))
-	}
-	return len(text)
-}
-
-// draftIn returns what the user has typed below the footer.
-func draftIn(text string) string {
-	text = workspace.Decode(text)
-	return strings.TrimSpace(text[draftStart(text):])
 }

@@ -22,6 +22,11 @@ func (s *server) didOpen(params documentParams) {
 	opened := params.TextDocument
 	s.setEditor(s.editor().Open(workspace.Document{URI: opened.URI, LanguageID: opened.LanguageID, Version: opened.Version, Text: opened.Text}))
 	s.warm(workspace.Location{URI: opened.URI})
+	if path := workspace.KeyOf(opened.URI); s.isAnswer(path) {
+		document := s.answers.at(s, path)
+		s.watchDeletions()
+		s.conn.Go(func(context.Context) { document.opened() })
+	}
 }
 
 func (s *server) didChange(params documentParams) {

@@ -118,7 +118,7 @@ func deleteConversation(ctx context.Context, env *Env, wanted string) (Result, e
 	if err := checkDeleted(s, s.Home.Delete(target)); err != nil {
 		return Result{}, err
 	}
-	text := description + " is deleted.\n"
+	const text = "It is deleted.\n" // The reply may be written into an answer document, so it must not quote the title.
 	if target == s.ID {
 		return switchTo(s.Home.Create(""), text), nil
 	}

@@ -128,7 +128,8 @@ func forget(_ context.Context, env *Env, argument string) (Result, error) {
 	if err := checkDeleted(s, s.Home.Forget(turn.Question)); err != nil {
 		return Result{}, err
 	}
-	text := fmt.Sprintf("The turn “%s” is deleted.", turn.Question.Title)
+	// The reply may be written into the answer document, so it must not quote the turn.
+	text := fmt.Sprintf("Turn %d is deleted.", len(history.AllTurns(s.Log())))
 	if turn.Question.Replaces != "" {
 		text += " What it had replaced is back."
 	}

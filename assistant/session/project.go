@@ -3,13 +3,13 @@ package session
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session/answerdoc"
 	"aiserve/assistant/session/export"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/session/statedir"
@@ -89,16 +89,9 @@ func (p *Project) Rename(conversation, title string) error {
 func (p *Project) Delete(id string) error {
 	err := p.History.Delete(id)
 	if (err == nil || errors.Is(err, history.ErrLingers)) && !history.IsCheckpoint(id) {
-		return cmp.Or(p.Journal.Delete(id), os.RemoveAll(filepath.Join(p.Dir, AnswersFolder, id+".md")), err)
+		return cmp.Or(p.Journal.Delete(id), answerdoc.Delete(p.answerPath(id), id), err)
 	}
 	return err
-}
-
-// Forget deletes a conversation's last turn.
-func (p *Project) Forget(question *history.Question) error {
-	// The conversation's ID must outlive its only turn.
-	p.save(&history.Start{Header: history.NewHeader(question.Conversation, "", "")})
-	return p.History.Forget(question)
 }
 
 // Latest returns the ID of the newest conversation, or "".

@@ -8,6 +8,7 @@ import (
 	"aiserve/assistant/code/slice"
 	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model"
+	"aiserve/assistant/session/answerdoc"
 	"aiserve/assistant/session/history"
 )
 
@@ -28,6 +29,9 @@ type StoredTurn struct {
 	Events event.List   `json:"events"`
 	Finish model.Finish `json:"finish,omitempty"`
 }
+
+// Markdown returns the turn as the answer document shows it.
+func (t StoredTurn) Markdown() string { return answerdoc.Render(t.Text, t.Events) }
 
 // Transcript returns all the turns of a conversation.
 func (p *Project) Transcript(conversation string) (Transcript, error) {

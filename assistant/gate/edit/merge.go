@@ -30,7 +30,7 @@ func (c Change) Onto(now string) (Change, error) {
 		return c, nil
 	}
 	if c.Deletes {
-		return c, &Conflict{c.Path, strings.Count(now[:sharedStart(now, c.Before)], "\n") + 1}
+		return c, &Conflict{c.Path, strings.Count(now[:SharedStart(now, c.Before)], "\n") + 1}
 	}
 	if plain := workspace.Decode(c.Before); workspace.Decode(now) == plain {
 		// Only the line endings differ, as when an editor has opened the file since.
@@ -137,7 +137,7 @@ func Splices(before, after string) (splices []Splice) {
 }
 
 func narrowed(offset int, old, text string) Splice {
-	start := sharedStart(old, text)
+	start := SharedStart(old, text)
 	for !boundary(old, start) || !boundary(text, start) {
 		start--
 	}
@@ -148,7 +148,8 @@ func narrowed(offset int, old, text string) Splice {
 	return Splice{offset + start, offset + len(old) - kept, text[start : len(text)-kept]}
 }
 
-func sharedStart(a, b string) (length int) {
+// SharedStart is how many bytes two texts have in common at their starts.
+func SharedStart(a, b string) (length int) {
 	for length < min(len(a), len(b)) && a[length] == b[length] {
 		length++
 	}
