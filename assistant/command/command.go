@@ -26,6 +26,7 @@ type Message struct {
 	From        string     // the ID of an earlier turn, which this turn replaces with all that followed it
 	Model       string     // the conversation switches to this model first
 	Input       string     // text that goes with the question, such as a pipe's
+	CodeOnly    bool       // only the code of a free question's answer will be used
 	Images      []session.Image
 	Location    *workspace.Location
 	Diagnostics []gather.Diagnostic
@@ -78,7 +79,11 @@ func dispatch(ctx context.Context, env *Env) (Result, error) {
 		return Result{}, err
 	}
 	if command == nil {
-		return env.answer(ctx, withPending(env.Session, env.aboutSelection(env.message.Text)))
+		request := env.aboutSelection(env.message.Text)
+		if env.message.CodeOnly {
+			request.Title, request.Text = request.Text, request.Text+"\n\nPut the code in one fenced block."
+		}
+		return env.answer(ctx, withPending(env.Session, request))
 	}
 	return command.run(ctx, env, argument)
 }

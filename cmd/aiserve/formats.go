@@ -62,9 +62,7 @@ func (t *terminal) writeEvent(e event.Event) {
 
 // askForCode prints nothing until the answer is complete, since half a script may do harm.
 func (p *program) askForCode(ctx context.Context, turn assistant.Turn) error {
-	if !strings.HasPrefix(turn.Text, "/") {
-		turn.Text += "\n\nPut the code in one fenced block."
-	}
+	turn.CodeOnly = true
 	out := &terminal{divert: func(e event.Event) bool {
 		_, isText := e.(event.Text)
 		return isText
@@ -74,10 +72,13 @@ func (p *program) askForCode(ctx context.Context, turn assistant.Turn) error {
 	if err = statusOf(outcome, err); err == nil {
 		code, err = codeIn(outcome.Text)
 	}
+	if err == nil {
+		code, err = p.assistant.Unmask(ctx, turn, textutil.Printable(code), &terminal{})
+	}
 	if err != nil && outcome.Text != "" {
 		fmt.Fprintln(os.Stderr, textutil.Printable(outcome.Text))
 	} else if err == nil {
-		_, err = fmt.Print(textutil.Printable(code))
+		_, err = fmt.Print(code)
 	}
 	return err
 }

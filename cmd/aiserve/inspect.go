@@ -60,12 +60,11 @@ func (p *program) doctorCommand() *cobra.Command {
 				return err
 			}
 			p.assistant.Examine(command.Context(), root, func(finding doctor.Finding) {
-				verdict := "ok"
-				if finding.Problem {
-					verdict, err = "PROBLEM", exitStatus(1)
+				if finding.Verdict == doctor.Problem {
+					err = exitStatus(1)
 				}
 				text := strings.ReplaceAll(textutil.Printable(finding.Text), "\n", "\n"+strings.Repeat(" ", 19))
-				fmt.Printf("%-8s%-11s%s\n", verdict, finding.Subject, text)
+				fmt.Printf("%-8s%-11s%s\n", finding.Verdict, finding.Subject, text)
 			})
 			return err
 		},

@@ -159,3 +159,12 @@ func TestStandardOutputCarriesOnlyTheProtocol(t *testing.T) {
 	header, body, _ := strings.Cut(string(out), "\r\n\r\n")
 	Equal(t, strings.HasPrefix(header, "Content-Length: ") && json.Valid([]byte(body)), true)
 }
+
+func TestDoctorDoesNotCallAUsedUpBudgetOK(t *testing.T) {
+	s := newShell(t)
+	s.Write("~/.config/aiserve/config.toml", "daily_tokens = 1")
+	s.run(0, "ask", "why?")
+	stdout, _ := s.run(1, "doctor")
+	Contains(t, stdout, "note    model      Today", "PROBLEM model      today's budget is used up")
+	Lacks(t, stdout, "ok      model")
+}

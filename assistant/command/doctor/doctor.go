@@ -19,25 +19,37 @@ import (
 // Finding is the result of one check. A problem's text includes its cure.
 type Finding struct {
 	Subject, Text string
-	Problem       bool
+	Verdict       Verdict
 }
+
+// Verdict says how serious a finding is.
+type Verdict string
+
+// The verdicts, as they are shown.
+const (
+	OK      Verdict = "ok"
+	Note    Verdict = "note" // aiserve works, but the user should know
+	Problem Verdict = "PROBLEM"
+)
 
 // Examine checks the settings, the storage and the model for a root, reporting as it goes.
 // The model is asked for one word, which proves the address, the key and the name together.
 func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, root string, report func(Finding)) {
 	check := func(subject, fine string, err error) bool {
+		verdict := OK
 		if err != nil {
-			fine = err.Error()
+			fine, verdict = err.Error(), Problem
 		}
-		report(Finding{subject, projects.Secrets.Mask(fine), err != nil})
+		report(Finding{subject, projects.Secrets.Mask(fine), verdict})
 		return err == nil
 	}
+	note := func(subject, text string) { report(Finding{subject, projects.Secrets.Mask(text), Note}) }
 	sources := projects.Sources()
 	settings, err := projects.Settings(root)
 	projects.Secrets.LearnProject(root, settings)
 	readable := check("settings", "valid; yours go in "+sources.ConfigFile(), err)
 	for _, notice := range settings.Notices {
-		check("workspace", notice, nil)
+		note("workspace", notice)
 	}
 
 	store := &projects.Get(root).History
@@ -49,14 +61,19 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 	if name := sandbox.Name(); name != "" {
 		check("sandbox", "commands are confined by "+name, nil)
 	} else {
-		check("sandbox", "there is none, so every command needs approval and has all your rights ("+sandbox.Advice()+")", nil)
+		note("sandbox", "there is none, so every command needs approval and has all your rights ("+sandbox.Advice()+")")
 	}
 
 	if !readable {
 		check("model", "", errors.New("not checked: mend the settings first"))
 		return
 	}
-	client := models.Client(root, func() config.Settings { return settings }, func(_, text string) { check("model", text, nil) })
+	var topics session.SeenSet // A budget is checked both before and after the call.
+	client := models.Client(root, func() config.Settings { return settings }, func(topic, text string) {
+		if topic == "" || topics.Add(topic) {
+			note("model", text)
+		}
+	})
 	described, err := tryModel(ctx, client)
 	check("model", described, err)
 
