@@ -3,6 +3,7 @@ package editors_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,11 @@ import (
 var binaries string
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		fmt.Println("The editors' tests are skipped under -short.")
+		return
+	}
 	binaries, _ = os.MkdirTemp("", "aiserve-editors-")
 	defer func() { _ = os.RemoveAll(binaries) }()
 	m.Run()

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +18,11 @@ import (
 const programVariable = "FAULTS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		fmt.Println("The fault suites are skipped under -short.")
+		return
+	}
 	if os.Getenv(programVariable) == "" {
 		dir, _ := os.MkdirTemp("", "aiserve-faults-")
 		defer func() { _ = os.RemoveAll(dir) }()
