@@ -39,7 +39,7 @@ func (c *scenario) reset() {
 }
 
 func (c *scenario) nextCall() []string {
-	if len(c.closed) > 0 && c.random.IntN(8) == 0 {
+	if len(c.closed) > 0 && c.random.IntN(12) == 0 {
 		at := c.random.IntN(len(c.closed))
 		lines := []string{"echo more >> %s", "sed -i s/5/five/ %s", "chmod 700 %s", "cp %s copy", "rm %s", "mkdir -p x/y && mv %s x/y/"}
 		choice := c.random.IntN(len(lines))
@@ -108,8 +108,20 @@ func (c *scenario) checkTyping(seed int) {
 func TestNoWorkIsLostAmongEditsCommandsKillsAndUndo(t *testing.T) {
 	t.Parallel()
 	needSandbox(t)
-	s, counts := start(t, ""), map[string]int{}
-	for seed := *firstCase; seed < *firstCase+*cases; seed++ {
+	const casesPerWorkspace = 250 // A long run would otherwise pile up more conversations than anybody has.
+	counts, end := map[string]int{}, *firstCase+*cases
+	for first := *firstCase; first < end; first += casesPerWorkspace {
+		t.Run(fmt.Sprint("from seed ", first), func(t *testing.T) { runScenarios(t, first, min(first+casesPerWorkspace, end), counts) })
+	}
+	t.Log(counts)
+	if counts["checked"]-counts["undo refused"] < *cases/2 || len(counts) < 5 {
+		t.Errorf("the cases do not cover every outcome: %v", counts)
+	}
+}
+
+func runScenarios(t *testing.T, first, end int, counts map[string]int) {
+	s := start(t, "")
+	for seed := first; seed < end; seed++ {
 		c := &scenario{typist: &typist{user: s, random: rand.New(rand.NewPCG(uint64(seed), 2)), ending: "\n"}}
 		c.reset()
 		original := c.files()
@@ -149,9 +161,5 @@ func TestNoWorkIsLostAmongEditsCommandsKillsAndUndo(t *testing.T) {
 		}
 		c.checkTyping(seed)
 		counts["checked"]++
-	}
-	t.Log(counts)
-	if counts["checked"]-counts["undo refused"] < *cases/2 || len(counts) < 5 {
-		t.Errorf("the cases do not cover every outcome: %v", counts)
 	}
 }
