@@ -23,8 +23,12 @@ func budgetFor(settings config.Settings, log []history.Entry, endpoint provider.
 	budget := prompt.NewBudget(cmp.Or(endpoint.Window, unlimited), endpoint.MaxTokens, settings.ContextTokens)
 	for _, entry := range slices.Backward(log) {
 		if answer, ok := entry.(*history.Answer); ok && answer.Spent.Calls > answer.Spent.Estimated && answer.Endpoint == endpoint.ID() {
-			return budget.Corrected(answer.Estimate, answer.Spent.Input)
+			budget = budget.Corrected(answer.Estimate, answer.Spent.Input)
+			break
 		}
+	}
+	if settings.ContextTokensSet {
+		budget.Extended = budget.Context
 	}
 	return budget
 }

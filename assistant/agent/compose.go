@@ -68,6 +68,7 @@ func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools
 	}
 	room := result.budget.Input - result.past.Tokens() - tokens.OfMessages([]model.Message{{Text: attached + question.Text, Images: question.Images}})
 	wanted := c.request.gatherRequest(focus, max(0, min(result.budget.Context, room*9/10)))
+	wanted.Extra = max(0, min(result.budget.Extended, room*9/10)-wanted.Budget)
 	var gathered gather.Context
 	if c.request.History == Standalone {
 		gathered, _ = c.gatherCode(ctx, files, wanted, nil, room)

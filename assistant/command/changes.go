@@ -46,10 +46,10 @@ func (r Review) run(ctx context.Context, env *Env) (Result, error) {
 	if len(changes.Files) == 0 {
 		return reply("%s\n", changes.NothingToReview())
 	}
-	parts := changes.Parts(budget.Context * 6 / 10)
+	parts := changes.Parts(budget.Extended - budget.Context*4/10)
 	if len(parts) > maxReviewParts {
 		return Result{}, event.BadRequest("this diff would take %d calls of the model, and a review makes %d at most: "+
-			"review a shorter range, stage a part of it, or raise context_tokens", len(parts), maxReviewParts)
+			"review a shorter range, stage a part of it, or %s", len(parts), maxReviewParts, gather.MoreRoom(budget.Extended-budget.Context))
 	}
 	for i, part := range parts {
 		request := env.withoutSelection(builtinPrompt("changes", r.Focus), agent.MentionsOnly)

@@ -34,7 +34,7 @@ func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
 	if len(changes.Files) == 0 {
 		return Result{}, event.BadRequest("nothing is staged that may be sent: stage changes with git add")
 	}
-	message, err := c.draftMessage(ctx, env, changes, budget.Context*8/10)
+	message, err := c.draftMessage(ctx, env, changes, min(budget.Extended, budget.Question)*8/10)
 	if err == nil {
 		effect := gate.Commit{Title: commitTitle(changes), Message: message, Stamp: changes.Stamp, OutputLimit: env.outputLimit()}
 		_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", someOf(changes.Paths()))})

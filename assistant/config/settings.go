@@ -12,9 +12,10 @@ import (
 // Settings is the result of merging every source.
 type Settings struct {
 	BaseURL, Model, APIKey string
-	ContextTokens          int // the budget for the code of one turn
-	ContextWindow          int // 0 asks the server
-	MaxTokens              int // 0 leaves it to the server
+	ContextTokens          int  // the budget for the code of one turn
+	ContextTokensSet       bool // the user has set ContextTokens, so it also bounds the code that they name
+	ContextWindow          int  // 0 asks the server
+	MaxTokens              int  // 0 leaves it to the server
 	Temperature            *float64
 	Effort                 string
 	Models                 map[string]NamedModel // by name, in lower case
@@ -76,7 +77,7 @@ var settings = []setting{
 	{key: "base_url", set: field(address, func(s *Settings, v string) { s.BaseURL = v })},
 	{key: "model", set: field(text, func(s *Settings, v string) { s.Model = v })},
 	{key: apiKey, set: field(key, func(s *Settings, v string) { s.APIKey = v })},
-	{key: "context_tokens", set: field(count(1), func(s *Settings, v int) { s.ContextTokens = v })},
+	{key: "context_tokens", set: field(count(1), func(s *Settings, v int) { s.ContextTokens, s.ContextTokensSet = v, true })},
 	{key: "context_window", set: field(count(1024), func(s *Settings, v int) { s.ContextWindow = v })},
 	{key: "max_tokens", set: field(count(1), func(s *Settings, v int) { s.MaxTokens = v })},
 	{key: "temperature", set: field(temperature, func(s *Settings, v float64) { s.Temperature = &v })},

@@ -15,7 +15,8 @@ type Budget struct {
 	Input    int // everything that is sent
 	Output   int
 	Rules    int
-	Context  int
+	Context  int // the code of one turn
+	Extended int // what Context may grow to, so that the code which the user names goes whole
 	Question int
 	Result   int // of one tool
 }
@@ -26,7 +27,10 @@ const maxResultTokens = 10_000
 func NewBudget(window, maxTokens, contextTokens int) Budget {
 	answer := min(cmp.Or(maxTokens, min(window/4, 8192)), window/2)
 	input := (window - answer) * 9 / 10
-	return Budget{Input: input, Output: cmp.Or(maxTokens, window/4), Rules: input / 6, Context: min(contextTokens, input/2), Question: input / 2, Result: min(input/4, maxResultTokens)}
+	return Budget{
+		Input: input, Output: cmp.Or(maxTokens, window/4), Rules: input / 6, Context: min(contextTokens, input/2), Extended: input * 2 / 3,
+		Question: input / 2, Result: min(input/4, maxResultTokens),
+	}
 }
 
 // Corrected scales the budget by how a server counted a request that had this estimate. A count
@@ -38,6 +42,7 @@ func (b Budget) Corrected(estimate, counted int) Budget {
 		ratio := min(float64(counted)/float64(estimate), 2.5)
 		b.Input = int(float64(b.Input) / ratio)
 		b.Context, b.Question, b.Result = min(b.Context, b.Input/2), min(b.Question, b.Input/2), min(b.Result, b.Input/4)
+		b.Extended = min(b.Extended, b.Input*2/3)
 	}
 	return b
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -158,6 +159,9 @@ func (p patch) changed() (runs []extractors.Lines) {
 func (c *Changes) Fit(limit int) (text string, shortened []string) {
 	cutMark := marker.Cut + "\n"
 	omissions := c.omissions()
+	if c.size() <= limit {
+		limit = math.MaxInt
+	}
 	limit -= tokens.Estimate(omissions)
 	order, sizes := make([]int, len(c.patches)), make([]int, len(c.patches))
 	for i, p := range c.patches {
@@ -172,6 +176,16 @@ func (c *Changes) Fit(limit int) (text string, shortened []string) {
 		}
 	}
 	return cmp.Or(strings.TrimSuffix(strings.Join(texts, "")+omissions, "\n"), "(none)"), shortened
+}
+
+// size is what all of the changes cost.
+func (c *Changes) size() int {
+	size := tokens.Estimate(c.omissions())
+	for _, p := range c.patches {
+		_, _, cost := p.cut(math.MaxInt)
+		size += cost
+	}
+	return size
 }
 
 // Parts divides the changes so that each part costs at most limit. Only a file that is larger

@@ -160,8 +160,9 @@ func (g *gatherer) addFocus(sharing bool) {
 		percent, most = 40, 60
 	}
 	g.clipAroundCursor(g.share(percent))
-	selected := sheet.price([]extractors.Lines{want}, g.budget)
+	selected := sheet.price([]extractors.Lines{want}, g.budget+g.Extra)
 	limit := min(g.share(most), max(g.share(percent), selected+g.share(15)))
+	limit += g.borrow(selected + g.share(15) - limit)
 
 	about := slice.Slice{Reason: "the selection"}
 	if f.Span.Start == f.Span.End {
@@ -181,7 +182,7 @@ func (g *gatherer) addFocus(sharing bool) {
 		limit -= before - g.left
 	}
 	if !g.addCut(f.Source, about, f.whole, want, limit) {
-		g.notice("The selection is larger than the budget of %d tokens, so only its start was sent. Select less, or raise context_tokens.", g.budget)
+		g.notice("The selection is larger than the budget of %d tokens, so only its start was sent. Select less, or %s.", g.budget+g.Extra, MoreRoom(g.Extra))
 	}
 }
 

@@ -25,6 +25,7 @@ type Request struct {
 	Changes     *Changes // as if they were mentioned
 	Purpose     Purpose
 	Budget      int
+	Extra       int           // tokens beyond Budget, which only the selection, mentions and Changes may take
 	Earlier     []slice.Slice // what the conversation holds already, oldest first
 }
 
@@ -62,6 +63,7 @@ type gatherer struct {
 	resolver *resolve.Resolver
 	masker   *redact.Masker
 	notices  []string
+	borrowed int // how much of Extra is spent
 }
 
 // Gather spends the budget in order of worth: what the user pointed at, what has changed

@@ -136,7 +136,11 @@ func (g *gatherer) refresh(stale []slice.Slice) {
 		case earlier.Detail == slice.Excerpt:
 			if !g.markKnown(earlier) && (g.Focus == nil || g.Focus.Source != source) {
 				was := source.LinesOf(source.SpanOf(extractors.Lines{First: earlier.Lines[0][0] - 1, Last: earlier.Lines[len(earlier.Lines)-1][1] - 1}))
-				g.addCut(source, about, was, was, min(g.share(50), 2*earlier.Tokens))
+				limit := min(g.share(50), 2*earlier.Tokens)
+				if earlier.Tokens > g.budget/2 { // only what the user named is this large
+					limit += g.borrow(earlier.Tokens)
+				}
+				g.addCut(source, about, was, was, limit)
 			}
 		case len(declarations) == 0 && !g.markKnown(earlier):
 			g.addGone(earlier.Path, earlier.Symbol)

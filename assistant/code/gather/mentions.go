@@ -33,6 +33,7 @@ const (
 type mention struct {
 	word         string
 	folder       string
+	files        []*index.File // in the folder
 	changes      *Changes
 	source       *index.Source
 	lines        extractors.Lines
@@ -102,7 +103,7 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 		return m, false
 	}
 	if g.files.IsFolder(name) && lines == nil {
-		return mention{word: word, folder: name}, true
+		return g.readFolderMention(word, name), true
 	}
 	if !g.files.IsFile(name) && strings.Contains(name, ".") {
 		g.files.CatchUp()
@@ -133,16 +134,23 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 	return m, true
 }
 
-// addMentions shares most of the remaining budget among the mentions, evenly.
+// addMentions shares the extra tokens and most of the remaining budget among the mentions. Small
+// ones go whole, and the others share what is left evenly.
 func (g *gatherer) addMentions(mentions []mention) {
-	reserve := g.share(15)
+	reserve, before := g.share(15), g.left
+	g.borrow(g.Extra)
+	defer g.repay(before)
+	sizes := make([]int, len(mentions))
 	for i, m := range mentions {
-		limit, whole := (g.left-reserve)/(len(mentions)-i), true
+		sizes[i] = g.sizeOf(m)
+	}
+	for i, m := range mentions {
+		limit, whole := fairShare(g.left-reserve, sizes[i+1:]), true
 		switch {
 		case m.source != nil:
 			whole = g.addFile(m.source, m.lines, limit)
 		case m.folder != "":
-			g.addFolder(m.folder, limit)
+			g.addFolder(m, sizes[i], limit)
 		case m.changes != nil:
 			whole = g.addDiff(m, limit)
 		case m.word == diagnosticsMention:
@@ -159,7 +167,7 @@ func (g *gatherer) addMentions(mentions []mention) {
 			}
 		}
 		if !whole {
-			g.notice("@%s is larger than its share of the %d tokens, so only part of it was sent. Raise context_tokens to send more.", m.word, g.budget)
+			g.notice("@%s is larger than its share of the %d tokens, so only part of it was sent. To send more, %s.", m.word, g.budget+g.Extra, MoreRoom(g.Extra))
 		}
 	}
 }
@@ -176,45 +184,6 @@ func (g *gatherer) addFile(source *index.Source, lines extractors.Lines, limit i
 	}
 	g.addCut(source, about, lines, lines, g.left-floor)
 	return false
-}
-
-// addFolder lists a folder, and adds its files whole if they all fit, else in outline.
-func (g *gatherer) addFolder(name string, limit int) {
-	dir, err := g.files.Resolve(name, true)
-	if err != nil {
-		g.notice("@%s was not sent: %v.", name, err)
-		return
-	}
-	g.files.CatchUp()
-	files := slices.Clone(index.Under(g.files.Files(), dir))
-	floor := g.left - limit
-	tree := g.treeOf(files, dir, limit/4)
-	if note := index.SkippedUnder(g.ctx, g.files.View, dir).Note("Left out of " + dir + "/"); note != "" {
-		tree += "\n" + note
-		g.notice("%s", note)
-	}
-	g.addNote(dir+"/", mentioned, "The files in "+dir+"/", tree, limit/3)
-
-	const maxShown = 24
-	total := len(files)
-	files = slices.DeleteFunc(files, func(f *index.File) bool { return !f.IsText() })
-	slices.SortStableFunc(files, func(a, b *index.File) int {
-		return cmp.Or(cmp.Compare(index.Prominence(b), index.Prominence(a)), strings.Count(a.Path, "/")-strings.Count(b.Path, "/"))
-	})
-	files = files[:min(len(files), maxShown)]
-	if len(files) < total {
-		g.notice("Of the %d files in @%s, %d at most were sent. The others are only listed.", total, name, len(files))
-	}
-	for i, file := range files {
-		source, err := g.files.Load(file.Path)
-		if err != nil {
-			continue
-		}
-		all, each := extractors.Lines{Last: source.LineCount() - 1}, (g.left-floor)/(len(files)-i)
-		if !g.add(source, slice.Slice{Reason: "in a mentioned folder", Detail: slice.Excerpt}, []extractors.Lines{all}, each) {
-			g.addOutline(source, all, "outline of a file in a mentioned folder", each)
-		}
-	}
 }
 
 // addUsesOfMentions does for mentioned code what is done for a selection, in brief.
