@@ -18,7 +18,6 @@ import (
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/support/spelling"
-	"aiserve/assistant/workspace"
 )
 
 const (
@@ -153,7 +152,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 func digestsOf(set edit.Set) map[string]string {
 	digests := map[string]string{}
 	for _, change := range set {
-		digests[change.Path] = tool.Digest(workspace.Decode(change.After))
+		digests[change.Path] = tool.Digest(edit.Readable(change.Path, change.After))
 	}
 	return digests
 }

@@ -84,7 +84,7 @@ func textChanges(changes []journal.Change) (set edit.Set) {
 func maskedDiff(s *session.Session, set edit.Set) string {
 	masker := s.Masker()
 	for _, change := range set {
-		masker.Learn(change.Before)
+		masker.Learn(edit.Readable(change.Path, change.Before))
 	}
 	return set.Diff(func(diff string) string { return masker.Mask(workspace.Decode(diff)) })
 }

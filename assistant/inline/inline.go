@@ -21,6 +21,7 @@ import (
 	"aiserve/assistant/session"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 )
 
 const (
@@ -63,7 +64,11 @@ func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, locati
 		return rest
 	}
 	view := c.Projects.ViewWith(settings, editor, root)
-	if _, err := view.ReadBuffer(document); err != nil {
+	text, err := view.ReadBuffer(document)
+	if err != nil {
+		return ""
+	}
+	if cells, err := notebook.Parse(document.URI, text); cells != nil || err != nil { // its JSON holds outputs
 		return ""
 	}
 	c.Projects.Secrets.LearnProject(root, settings)

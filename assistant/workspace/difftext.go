@@ -32,10 +32,10 @@ func (v *View) Texts(ctx context.Context, file FileDiff) (texts Texts, err error
 		}
 	}
 	texts.Lossy, texts.SameBytes = Lossy(before) || Lossy(after), before == after
-	if texts.Before, err = asText(before); err != nil {
+	if texts.Before, err = readable(file.OldPath, before); err != nil {
 		return texts, err
 	}
-	texts.After, err = asText(after)
+	texts.After, err = readable(file.Path, after)
 	return texts, err
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"aiserve/assistant/workspace/notebook"
 )
 
 // MaxFileBytes is the size past which a file on disk is not read.
@@ -44,6 +46,15 @@ func asText(raw string) (string, error) {
 		return "", ErrBinary
 	}
 	return text, nil
+}
+
+// readable turns a file's bytes into the text that a model may read.
+func readable(name, raw string) (string, error) {
+	text, err := asText(raw)
+	if err != nil {
+		return "", err
+	}
+	return notebook.Readable(name, text)
 }
 
 // readInto replaces raw's content with the bytes of a regular file.

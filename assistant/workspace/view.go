@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"aiserve/assistant/workspace/notebook"
 )
 
 // View reads one root at one moment. Everything that can reach a model is read through it.
@@ -56,7 +58,8 @@ func (v *View) Resolve(name string, isFolder bool) (string, error) {
 	return name, nil
 }
 
-// Read returns a file's decoded text: its buffer if that is unsaved, else the disk.
+// Read returns a file's decoded text: its buffer if that is unsaved, else the disk. Of a notebook
+// it returns the script, which has no outputs.
 func (v *View) Read(name string) (string, error) { return v.ReadAgain(name, "") }
 
 // ReadAgain is Read for a caller that has the text from last time.
@@ -65,6 +68,23 @@ func (v *View) ReadAgain(name, last string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	text, err := v.readResolved(name, last)
+	if err != nil {
+		return "", err
+	}
+	return notebook.Readable(name, text)
+}
+
+// ReadStored is Read, but of a notebook it returns the JSON. That must not reach a model.
+func (v *View) ReadStored(name string) (string, error) {
+	name, err := v.Resolve(name, false)
+	if err != nil {
+		return "", err
+	}
+	return v.readResolved(name, "")
+}
+
+func (v *View) readResolved(name, last string) (string, error) {
 	document := v.Buffer(name)
 	if document == nil {
 		return readAgain(v.Abs(name), last)
@@ -76,13 +96,13 @@ func (v *View) ReadAgain(name, last string) (string, error) {
 	return readAgain(v.Abs(name), text) // many editors do not notice when a file changes under them
 }
 
-// ReadRaw is Read without decoding, for text that is to be edited.
+// ReadRaw is ReadStored without decoding, for text that is to be edited.
 func (v *View) ReadRaw(name string) (string, error) {
-	text, err := v.Read(name)
+	text, err := v.ReadStored(name)
 	if err != nil {
 		return "", err
 	}
-	name, _ = v.Resolve(name, false) // Read has checked it
+	name, _ = v.Resolve(name, false) // ReadStored has checked it
 	if document := v.Buffer(name); document != nil && Decode(document.Text) == text {
 		return document.Text, nil
 	}

@@ -7,7 +7,6 @@ import (
 
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/support/textutil"
-	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
@@ -29,8 +28,8 @@ func AsWarning(err error) (string, error) {
 func ElisionWarning(set edit.Set) string {
 	var removed []string
 	for _, change := range set {
-		d := Draft{Path: change.Path, Text: workspace.Decode(change.After), Language: extractors.ForPath(change.Path)}
-		removed = append(removed, d.elisions(workspace.Decode(change.Before))...)
+		d := Draft{Path: change.Path, Text: edit.Readable(change.Path, change.After), Language: extractors.ForPath(change.Path)}
+		removed = append(removed, d.elisions(edit.Readable(change.Path, change.Before))...)
 	}
 	warning, _ := AsWarning(WithRemovals(nil, removed...)) // a removal is always a doubt
 	return warning

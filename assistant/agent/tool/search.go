@@ -18,6 +18,7 @@ import (
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 )
 
 type searchArguments struct {
@@ -117,7 +118,7 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 				result.skipped.Add(name, err)
 			case workspace.IsBinary(raw.Bytes()):
 				result.skipped.Add(name, workspace.ErrBinary)
-			case raw.Len() == workspace.MaxFileBytes || beyondASCII && !utf8.Valid(raw.Bytes()) || p.mayMatch(raw.Bytes()):
+			case notebook.HasExtension(name) || raw.Len() == workspace.MaxFileBytes || beyondASCII && !utf8.Valid(raw.Bytes()) || p.mayMatch(raw.Bytes()):
 				examine(name)
 			}
 		})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"aiserve/assistant/workspace/notebook"
 	"aiserve/extractors"
 )
 
@@ -45,6 +46,8 @@ func (d *Draft) addedError(earlier string) error {
 func errorsIn(name string, dialect jsonDialect, file *extractors.File) (lines []int) {
 	switch {
 	case strings.TrimSpace(file.Text) == "": // so that a new file has no old error to excuse it
+	case notebook.HasExtension(name) && !strings.HasPrefix(strings.TrimSpace(file.Text), "{"):
+		lines = extractors.Parse(file.Language, notebook.WithoutMagics(file.Text)).Errors()
 	case dialect != notJSON:
 		for _, offset := range dialect.errorOffsets(file.Text) {
 			lines = append(lines, file.Line(offset))

@@ -13,6 +13,7 @@ import (
 	"aiserve/assistant/gate"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
 )
@@ -44,7 +45,10 @@ func (e Env) Draft(name string) (*Draft, error) {
 	if d.creates = errors.Is(err, fs.ErrNotExist); err != nil && !d.creates {
 		return nil, named(name, err)
 	}
-	d.Text = workspace.Decode(d.raw)
+	d.Text, err = notebook.Readable(resolved, workspace.Decode(d.raw))
+	if err != nil {
+		return nil, named(name, err)
+	}
 	if source := e.Files.Source(resolved); source != nil {
 		d.Language, d.parsed = source.Language, source.File
 	}
@@ -88,21 +92,33 @@ func (e Env) Unmask(d *Draft, text string) (string, error) {
 	return restored, nil
 }
 
+// stored returns the bytes of the draft's file.
+func (d *Draft) stored() (string, error) {
+	text, err := notebook.Stored(d.Path, workspace.Decode(d.raw), d.Text)
+	if err != nil {
+		return "", err
+	}
+	return edit.Restyle(d.raw, text)
+}
+
 // Finish turns drafts into an edit set. With an error that is a doubt, it returns the set too.
 func Finish(drafts ...*Draft) (set edit.Set, err error) {
 	var removals []string
 	var broken error
 	for _, d := range drafts {
-		before := workspace.Decode(d.raw)
+		before := edit.Readable(d.Path, d.raw)
 		if d.Text == before && !d.creates {
 			continue
 		}
 		if err := edit.CheckMarkers(before, d.Text); err != nil {
 			return nil, err
 		}
-		after, err := edit.Restyle(d.raw, d.Text)
+		after, err := d.stored()
 		if err != nil {
 			return nil, named(d.Path, err)
+		}
+		if after == d.raw && !d.creates { // only the empty lines between a notebook's cells differ
+			continue
 		}
 		set = append(set, edit.Change{Path: d.Path, Before: d.raw, After: after, Creates: d.creates, NewSecrets: strings.Join(d.newSecrets, " ")})
 		removals = append(removals, d.elisions(before)...)

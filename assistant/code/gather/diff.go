@@ -15,6 +15,7 @@ import (
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
 )
@@ -85,6 +86,8 @@ func (c *Changes) addPatch(file workspace.FileDiff, texts workspace.Texts, fault
 	if texts.Lossy {
 		p.header += marker.Note(workspace.NotUTF8("It")) + "\n"
 		c.lossy = append(c.lossy, file.Path)
+	} else if len(p.body) == 0 && !texts.SameBytes && notebook.HasExtension(file.Path) {
+		p.header += "(only its outputs or its metadata changed)\n"
 	} else if len(p.body) == 0 && !texts.SameBytes {
 		p.header += "(only its line endings or its encoding changed)\n"
 	}

@@ -12,6 +12,7 @@ import (
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 	"aiserve/assistant/workspace/redact"
 	"aiserve/extractors"
 )
@@ -36,13 +37,7 @@ func Locate(files *index.Snapshot, location workspace.Location) (*Focus, error) 
 		return nil, fmt.Errorf("%s was not sent: %w", name, err)
 	}
 	f := &Focus{Source: source, uri: location.URI}
-	f.Selected.Start, f.Selected.End = files.Encoding.Offsets(source.Text, location.Range)
-	if document := files.Document(location.URI); document != nil && !document.Unsaved() {
-		// The disk may be newer than the buffer that the positions count in.
-		shown := workspace.Decode(document.Text)
-		start, end := files.Encoding.Offsets(shown, location.Range)
-		f.Selected = extractors.Span{Start: edit.Follow(shown, source.Text, start), End: edit.Follow(shown, source.Text, end)}
-	}
+	f.Selected = selectedIn(files, source, location)
 	f.Span = source.Trim(f.Selected)
 	f.Symbol = f.Enclosing(f.Span)
 	for f.Symbol != nil && f.Symbol.Kind == extractors.Variable && f.Symbol.Parent != nil && len(f.Symbol.Parent.Members) < statementWindow {
@@ -53,6 +48,26 @@ func Locate(files *index.Snapshot, location workspace.Location) (*Focus, error) 
 	}
 	f.whole = f.extent()
 	return f, nil
+}
+
+// selectedIn finds a location's range in source. The range counts in the text that the editor shows.
+// That may be a notebook's JSON, or a buffer that is older than the disk.
+func selectedIn(files *index.Snapshot, source *index.Source, location workspace.Location) extractors.Span {
+	shown := source.Text
+	if document := files.Document(location.URI); document != nil {
+		shown = workspace.Decode(document.Text)
+	} else if notebook.IsScript(source.Path, source.Text) {
+		shown, _ = files.ReadStored(source.Path) // It has just been read.
+	}
+	start, end := files.Encoding.Offsets(shown, location.Range)
+	if cells, _ := notebook.Parse(source.Path, shown); cells != nil {
+		start, end = cells.Offsets(start, end)
+		shown = cells.Script()
+	}
+	if shown == source.Text {
+		return extractors.Span{Start: start, End: end}
+	}
+	return extractors.Span{Start: edit.Follow(shown, source.Text, start), End: edit.Follow(shown, source.Text, end)}
 }
 
 func load(files *index.Snapshot, uri string) (source *index.Source, name string, err error) {
@@ -69,6 +84,9 @@ func load(files *index.Snapshot, uri string) (source *index.Source, name string,
 		return nil, name, errors.New("it is neither a file nor an open document")
 	}
 	text, err := files.ReadBuffer(document)
+	if err == nil {
+		text, err = notebook.Readable(name, text)
+	}
 	if err != nil {
 		return nil, name, err
 	}

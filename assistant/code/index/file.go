@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 	"aiserve/extractors"
 )
 
@@ -60,10 +61,26 @@ func scanFile(view *workspace.View, name string, size int64, current stamp, buff
 		}
 		text = []byte(workspace.Decode(string(text)))
 	}
+	if notebook.HasExtension(name) {
+		script, err := notebook.Readable(name, string(text))
+		if err != nil {
+			return file
+		}
+		text = []byte(script)
+	}
 	if !minified(text) {
 		file.words = scan(text, file.Language)
 	}
 	return file
+}
+
+// languageOf is extractors.Detect, but it also outlines a Python notebook. In the script of any
+// other, the comments that divide the cells might not parse.
+func languageOf(name, languageID, text string) *extractors.Language {
+	if notebook.Language(name, text) == "python" {
+		languageID = "python"
+	}
+	return extractors.Detect(name, languageID, text)
 }
 
 // Generated reports whether a file is of a kind that the index skips, such as a lock file.
@@ -73,6 +90,9 @@ func Generated(name, text string) bool {
 
 func skipped(name string, language *extractors.Language, size int64) bool {
 	name = path.Base(name)
+	if notebook.HasExtension(name) { // most of its size may be outputs
+		return size > workspace.MaxFileBytes
+	}
 	switch path.Ext(name) {
 	case ".lock", ".sum", ".map", ".svg", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz", ".pyc", ".o", ".class", ".woff2":
 		return true

@@ -95,7 +95,7 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 // Adopt outlines a text under a name. There need not be a file of that name.
 func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 	started := time.Now()
-	file := s.index.outlines.of(name, extractors.Detect(name, languageID, text), text)
+	file := s.index.outlines.of(name, languageOf(name, languageID, text), text)
 	s.parseTime += time.Since(started)
 	s.sources[name] = &Source{name, file}
 	return s.sources[name]

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/workspace/notebook"
+
 	"github.com/aymanbagabas/go-udiff"
 )
 
@@ -40,6 +42,10 @@ func (s Set) Diff(show func(string) string) string {
 		} else if c.Deletes {
 			to = "/dev/null"
 		}
+		if notebook.HasExtension(c.Path) {
+			diff.WriteString(show(c.unifiedByCell(from, to)))
+			continue
+		}
 		diff.WriteString(show(c.unified(from, to)))
 	}
 	return diff.String()
@@ -64,8 +70,9 @@ func (c Change) unified(from, to string) string {
 const partGap = 6
 
 func (c Change) parts() (parts [][]hunk) {
+	whole := notebook.HasExtension(c.Path) // some of its hunks alone might not be valid JSON
 	for _, h := range hunksOf(linesOf(c.Before), linesOf(c.After)) {
-		if last := len(parts) - 1; last >= 0 && h.start-parts[last][len(parts[last])-1].end <= partGap {
+		if last := len(parts) - 1; last >= 0 && (whole || h.start-parts[last][len(parts[last])-1].end <= partGap) {
 			parts[last] = append(parts[last], h)
 		} else {
 			parts = append(parts, []hunk{h})
