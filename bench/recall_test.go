@@ -28,6 +28,7 @@ type function struct {
 	name     string
 	location workspace.Location
 	uses     map[line]types.Object
+	body     line // where its body opens, if it has one
 }
 
 func functionsOf(b *testing.B, root string) (all []function) {
@@ -40,7 +41,11 @@ func functionsOf(b *testing.B, root string) (all []function) {
 				_, inside := workspace.Relative(root, first.Filename)
 				if f, ok := declaration.(*ast.FuncDecl); ok && inside && last.Line-first.Line >= 8 && last.Line-first.Line <= 80 {
 					where := workspace.Range{Start: workspace.Position{Line: first.Line - 1}, End: workspace.Position{Line: last.Line}}
-					all = append(all, function{f.Name.Name, workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, usesOf(pkg, declaration, root)})
+					found := function{name: f.Name.Name, location: workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, uses: usesOf(pkg, f, root)}
+					if f.Body != nil {
+						found.body = line{first.Filename, pkg.Fset.Position(f.Body.Lbrace).Line}
+					}
+					all = append(all, found)
 				}
 			}
 		}

@@ -116,7 +116,7 @@ func (c *Completer) complete(ctx context.Context, client *llm.Client, settings c
 		return "", err
 	}
 	budget := min(maxSignatureTokens, settings.ContextTokens, endpoint.Window/3)
-	addSignatures := c.signatures.gather(keystroke{
+	addSignatures := c.signatures.gather(ctx, keystroke{
 		code: &c.Projects.Get(view.Root).Index, view: view, masker: masker, budget: budget,
 		document: view.Document(location.URI), before: at.before, after: at.after,
 	})

@@ -43,9 +43,9 @@ type signatures struct {
 
 // members is what the signatures lack of the value that before ends in.
 type members struct {
+	gather.Members
 	signatures *gather.Signatures
 	before     string // up to and including the dot
-	comments   []string
 }
 
 // keystroke is the state of a document when a completion is asked for.
@@ -60,7 +60,7 @@ type keystroke struct {
 
 // gather starts to gather the signatures for a keystroke. It returns the function that waits for
 // them, and adds them to a gap.
-func (c *signatureCache) gather(at keystroke) (add func(*model.Gap)) {
+func (c *signatureCache) gather(ctx context.Context, at keystroke) (add func(*model.Gap)) {
 	wait := firstSignatureWait
 	if c.usable(at) != nil {
 		wait = signatureWait
@@ -69,17 +69,33 @@ func (c *signatureCache) gather(at keystroke) (add func(*model.Gap)) {
 	go func() {
 		defer close(done)
 		defer recovery.Recover(new(error))
-		c.refresh(at)
+		c.working.Lock()
+		defer c.working.Unlock()
+		if ctx.Err() != nil {
+			return // a later keystroke has its own refresh
+		}
+		// What is parsed serves the next keystroke, so this one's cancellation does not stop it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxParseTime)
+		defer cancel()
+		c.refresh(ctx, at)
 	}()
 	return func(gap *model.Gap) {
 		select {
 		case <-done:
 		case <-timeout:
 		}
-		if known := c.usable(at); known != nil && !known.Withheld(at.view) {
-			gap.Files = known.Files
-			gap.Before = withComments(gap.Before, c.membersFor(known, at).comments)
-		}
+		c.addTo(gap, at)
+	}
+}
+
+func (c *signatureCache) addTo(gap *model.Gap, at keystroke) {
+	known := c.usable(at)
+	if known == nil || known.Withheld(at.view) {
+		return
+	}
+	gap.Files = known.Files
+	if found := c.membersFor(known, at); found != nil && !found.Withheld(at.view) {
+		gap.Before = withComments(gap.Before, found.Comments)
 	}
 }
 
@@ -91,11 +107,7 @@ func (c *signatureCache) usable(at keystroke) *signatures {
 }
 
 // refresh predicts again if the cursor has left the function, or one of the files has changed.
-func (c *signatureCache) refresh(at keystroke) {
-	c.working.Lock()
-	defer c.working.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), maxParseTime)
-	defer cancel()
+func (c *signatureCache) refresh(ctx context.Context, at keystroke) {
 	ready, files := at.code.Status().Ready, at.code.Peek(ctx, at.view)
 	site := sync.OnceValue(func() predict.Site { return gather.TypingSite(files, at.document, at.before+at.after, len(at.before)) })
 	known := c.usable(at)
@@ -104,7 +116,7 @@ func (c *signatureCache) refresh(at keystroke) {
 	} else if last := c.latest.Load(); last != nil && last.budget == at.budget && last.adjoins(at, site()) {
 		known = &signatures{last.Signatures, last.movedTo(at), last.budget, last.partial}
 	}
-	if known == nil || known.partial || known.Outdated(at.view) {
+	if known == nil || known.partial || known.Outdated(at.view, at.masker) {
 		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil}
 	}
 	c.latest.Store(known)
@@ -112,18 +124,18 @@ func (c *signatureCache) refresh(at keystroke) {
 }
 
 func (c *signatureCache) refreshMembers(known *signatures, at keystroke, files *index.Snapshot, site func() predict.Site) {
-	if name, afterDot := predict.MemberAccess(at.before); afterDot && c.membersFor(known, at).signatures == nil {
-		c.members.Store(&members{known.Signatures, at.before[:name], known.Members(files, at.masker, site())})
+	if name, afterDot := predict.MemberAccess(at.before); afterDot && c.membersFor(known, at) == nil {
+		c.members.Store(&members{known.MissingMembers(files, at.masker, site()), known.Signatures, at.before[:name]})
 	}
 }
 
-// membersFor returns the members that were found for the value before the cursor, or none.
-func (c *signatureCache) membersFor(known *signatures, at keystroke) members {
+// membersFor returns the members that were found for the value before the cursor, or nil.
+func (c *signatureCache) membersFor(known *signatures, at keystroke) *members {
 	name, _ := predict.MemberAccess(at.before)
 	if found := c.members.Load(); found != nil && found.signatures == known.Signatures && found.before == at.before[:name] {
-		return *found
+		return found
 	}
-	return members{}
+	return nil
 }
 
 // withComments puts comments above the last line of before. There they leave the server's cache

@@ -14,6 +14,14 @@ import (
 
 const predictedReason = "likely to be needed"
 
+// Similar code from other files may take this percentage of the tokens for predictions, up to a limit.
+// A whole body needs more declarations than a line does.
+const (
+	editExampleShare       = 10
+	completionExampleShare = 35
+	maxExampleTokens       = 600
+)
+
 // addPredictions lists what the code that is asked for is likely to use. Code that exists already
 // leaves half of the budget for what explains it.
 func (g *gatherer) addPredictions() {
@@ -32,12 +40,16 @@ func (g *gatherer) addPredictions() {
 	if unwritten {
 		limit = g.left * 19 / 20
 	}
+	examples, cost := fitExamples(result.Examples, min(maxExampleTokens, limit*editExampleShare/100))
+	for _, each := range examples {
+		g.add(each.Source, slice.Slice{Reason: "similar code", Detail: slice.Excerpt}, []extractors.Lines{each.Lines}, g.left)
+	}
 	missing := slices.DeleteFunc(result.Predictions, func(each predict.Prediction) bool {
 		sheet := g.sheets[each.Source]
 		return sheet != nil && sheet.price(each.Source.Signature(each.Symbol), 0) == 0
 	})
 	var own []*entry
-	for _, each := range list(missing, limit) {
+	for _, each := range list(missing, limit-cost) {
 		if each.Source == f.Source {
 			own = each.chosen()
 		} else {
@@ -59,6 +71,16 @@ func isUnwritten(site predict.Site) bool {
 	body := site.Source.Text[site.Source.BodyStart(site.Function):site.Function.End]
 	body = strings.ToLower(strings.Trim(body, " \t\n};"))
 	return !strings.Contains(body, "\n") && (len(body) <= len("pass") || strings.Contains(body, "todo") || strings.Contains(body, "implemented"))
+}
+
+// fitExamples keeps the first examples that fit a budget, and returns their cost.
+func fitExamples(examples []predict.Example, budget int) (kept []predict.Example, total int) {
+	for _, each := range examples {
+		if cost := tokens.Estimate(each.Source.Path+each.Text()) + headingCost; total+cost <= budget {
+			kept, total = append(kept, each), total+cost
+		}
+	}
+	return kept, total
 }
 
 // editedFiles lists the files with unsaved or uncommitted changes.

@@ -24,7 +24,8 @@ type candidate struct {
 	// What the words show.
 	described bool
 	wording
-	plain, qualified *usage // of its name as the site would write it, and after the name of its type or module
+	spelled          key    // its name as the site would write it
+	plain, qualified *usage // of that, and of its name after the name of its type or module
 
 	// What is passed on between rounds.
 	followed, extended         bool
@@ -83,7 +84,7 @@ func (p *predictor) describe(c *candidate) {
 		}
 	}
 	whole := c.name.after(hashOf(qualifier))
-	c.described, c.plain, c.qualified = true, p.usage.of(spelled), p.usage.of(whole)
+	c.described, c.spelled, c.plain, c.qualified = true, spelled, p.usage.of(spelled), p.usage.of(whole)
 	c.wording = wording{
 		inName: q.nameStems.share(c.stems), inProse: q.proseStems.share(c.stems), inCode: q.codeStems.share(c.stems),
 		mentioned: q.prose[c.name], asked: q.asked[c.name], written: q.written[spelled], writtenWhole: q.written[whole],

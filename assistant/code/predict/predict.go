@@ -26,8 +26,8 @@ type Prediction struct {
 
 // Result is what the code at a site is likely to need.
 type Result struct {
-	Predictions []Prediction          // the likeliest first
-	Similar     []resolve.Declaration // the functions that are most like the one being written
+	Predictions []Prediction // the likeliest first
+	Examples    []Example    // the most similar first
 }
 
 // Ranker makes predictions. The zero value uses the weights that are built in.
@@ -69,14 +69,14 @@ func (r Ranker) Rank(files *index.Snapshot, resolver *resolve.Resolver, site Sit
 	p.markImports(imports)
 	p.loadNeighbours()
 	similar := p.countUsage()
-	p.markUsesOf(similar)
+	p.markUsesOf(first(similar, resolved))
 	p.loadModules(imports)
 	p.loadUnexplained()
 	for round := range rounds {
 		p.propagate()
 		r.score(p, round)
 	}
-	return Result{p.predictions(), declarationsOf(similar)}
+	return Result{p.predictions(), p.examples(similar)}
 }
 
 func newPredictor(files *index.Snapshot, resolver *resolve.Resolver, site Site) *predictor {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"aiserve/assistant/code/resolve"
 )
 
 // usage says how the example code uses one key. The votes are shares, from 0 to 1.
@@ -78,7 +76,7 @@ func (p *predictor) countUsage() (similar []match) {
 		namesakes := keep(similar, func(m match) bool { return m.function != nil && m.function.Name == p.Function.Name })
 		p.vote(first(namesakes, manyVoters/3), func(u *usage) *float32 { return &u.namesakes })
 	}
-	return first(similar, resolved)
+	return similar
 }
 
 func (p *predictor) countOccurrences(examples []*loadedFile) {
@@ -187,13 +185,4 @@ func shares(voters []match) []float32 {
 		all[i] = voter.score * voter.score / total
 	}
 	return all
-}
-
-func declarationsOf(matches []match) (functions []resolve.Declaration) {
-	for _, m := range matches {
-		if m.function != nil {
-			functions = append(functions, resolve.Declaration{Source: m.file.Source, Symbol: m.function})
-		}
-	}
-	return functions
 }
