@@ -49,7 +49,7 @@ func drawCuts(b *testing.B, functions []function, random *rand.Rand) (body, next
 		if f.body.path == "" || len(f.uses) == 0 {
 			continue
 		}
-		lines, closing := linesOf(b, f.body.path), f.location.Range.End.Line-1
+		lines, closing := readLines(b, f.body.path), f.location.Range.End.Line-1
 		if closing > len(lines) || f.body.number >= closing {
 			continue
 		}
@@ -60,7 +60,7 @@ func drawCuts(b *testing.B, functions []function, random *rand.Rand) (body, next
 	}
 }
 
-func linesOf(b *testing.B, path string) []string {
+func readLines(b *testing.B, path string) []string {
 	text, err := os.ReadFile(path)
 	OK(b, err)
 	return strings.Split(string(text), "\n")
@@ -71,7 +71,7 @@ type foresight struct{ needed, sent float64 }
 
 func (f *foresight) add(b *testing.B, root string, cut unfinished, prompt string) {
 	for declared, used := range cut.needs {
-		start, _, _ := strings.Cut(linesOf(b, filepath.Join(root, declared.path))[declared.number-1], used.Name())
+		start, _, _ := strings.Cut(readLines(b, filepath.Join(root, declared.path))[declared.number-1], used.Name())
 		wanted := strings.Join(strings.Fields(start+used.Name()), " ")
 		f.needed++
 		if slices.ContainsFunc(strings.Split("\n"+prompt, "\n"+declared.path)[1:], func(rest string) bool {
@@ -121,15 +121,14 @@ func (s *server) askTwice(cut unfinished, ask func(), score func(prompt string))
 	ask()
 	time.Sleep(pause)
 	s.Notify("textDocument/didChange", object{"textDocument": document, "contentChanges": []object{{"range": workspace.Range{Start: cut.cursor, End: cut.cursor}, "text": " "}}})
-	arrivals := make(chan *modeltest.Writer, 1)
+	arrivals := make(chan time.Time, 1)
 	s.model.Then(func(w *modeltest.Writer) {
-		arrivals <- w
+		arrivals <- w.Arrived
 		modeltest.Say("Nothing.")(w)
 	})
 	started := time.Now()
 	ask()
 	Equal(s.b, len(arrivals), 1)
-	request := <-arrivals
-	score(request.Question())
-	return request.Arrived.Sub(started)
+	score(s.model.Last().Question())
+	return (<-arrivals).Sub(started)
 }
