@@ -43,36 +43,44 @@ func callRun(line string) string {
 }
 
 func TestTheReadingTools(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
-	s.open("price.go", strings.Replace(s.Read("price.go"), "9 / 10", "unsaved", 1))
-	Equal(t, s.use(
-		"read_file", fmt.Sprintf(`{"path":%q,"line":7}`, s.Path("price.go")), "list_dir", `{"path":"."}`, "outline", `{"path":"price.go"}`,
-		"search", `{"query":"Discounted("}`, "search", `{"query":"(?i)UNSAVED|nothing","regex":true,"path":"price.go"}`,
-		"definition", `{"symbol":"shop.Item"}`, "references", `{"symbol":"Total"}`,
-	), []string{
-		"price.go, lines 7-8:\n\treturn it.Cents * unsaved\n}\n", "cart.go\ngo.mod\nprice.go\n",
-		"3: type Item struct{ Cents int }\n6: func Discounted(it Item) int {\n",
-		"cart.go:9: sum += Discounted(it)\nprice.go:6: func Discounted(it Item) int {\n", "price.go:7: return it.Cents * unsaved\n",
-		"price.go:3\ntype Item struct{ Cents int }\n",
-		"The nearest uses of Total (cart.go), one for each declaration; search finds every mention:\ncart.go:14: func Print(items []Item) { fmt.Println(Total(items)) }\n" +
-			"[… Not checked: withheld, generated and very large files, other languages, dependencies, and untracked hidden folders. …]",
+	s.step("answer from unsaved buffers, unasked", func(t *testing.T) {
+		s.open("price.go", strings.Replace(s.Read("price.go"), "9 / 10", "unsaved", 1))
+		Equal(t, s.use(
+			"read_file", fmt.Sprintf(`{"path":%q,"line":7}`, s.Path("price.go")), "list_dir", `{"path":"."}`, "outline", `{"path":"price.go"}`,
+			"search", `{"query":"Discounted("}`, "search", `{"query":"(?i)UNSAVED|nothing","regex":true,"path":"price.go"}`,
+			"definition", `{"symbol":"shop.Item"}`, "references", `{"symbol":"Total"}`,
+		), []string{
+			"price.go, lines 7-8:\n\treturn it.Cents * unsaved\n}\n", "cart.go\ngo.mod\nprice.go\n",
+			"3: type Item struct{ Cents int }\n6: func Discounted(it Item) int {\n",
+			"cart.go:9: sum += Discounted(it)\nprice.go:6: func Discounted(it Item) int {\n", "price.go:7: return it.Cents * unsaved\n",
+			"price.go:3\ntype Item struct{ Cents int }\n",
+			"The nearest uses of Total (cart.go), one for each declaration; search finds every mention:\ncart.go:14: func Print(items []Item) { fmt.Println(Total(items)) }\n" +
+				"[… Not checked: withheld, generated and very large files, other languages, dependencies, and untracked hidden folders. …]",
+		})
+		Equal(t, []int{len(s.asked), len(s.model.Requests())}, []int{0, 2})
 	})
-	Equal(t, []int{len(s.asked), len(s.model.Requests())}, []int{0, 2})
 
-	s.typeBefore("price.go", "package", "// Typed.\n")
-	Contains(t, s.sent(nil, "So?"), "changed since you read or wrote them, so read them again if they matter: price.go")
+	s.step("a later change is pointed out", func(t *testing.T) {
+		s.typeBefore("price.go", "package", "// Typed.\n")
+		Contains(t, s.sent(nil, "So?"), "changed since you read or wrote them, so read them again if they matter: price.go")
+	})
 }
 
 func TestToolsStayInsideAndOutOfSecrets(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- .env --\nA=canary\n-- .gitignore --\nout/\n-- out/a.txt --\ncanary\n-- ~/private.txt --\ncanary\n-- key.py --\nKEY = '"+token+"'\n")
 	s.Link("link", s.Home)
 	s.Link("alias.txt", ".env")
 	s.open(".env", "A=canary-unsaved\n")
 	for _, path := range []string{".env", "alias.txt", "out/a.txt", "../home/private.txt", s.Path("~/private.txt"), "link/private.txt", "link/new.txt"} {
-		for _, result := range s.use("read_file", fmt.Sprintf(`{"path":%q}`, path), "create", fmt.Sprintf(`{"path":%q,"content":"x"}`, path),
-			"search", fmt.Sprintf(`{"query":"A","path":%q}`, path)) {
-			Contains(t, result, "Error: ")
-		}
+		s.step(path, func(t *testing.T) {
+			for _, result := range s.use("read_file", fmt.Sprintf(`{"path":%q}`, path), "create", fmt.Sprintf(`{"path":%q,"content":"x"}`, path),
+				"search", fmt.Sprintf(`{"query":"A","path":%q}`, path)) {
+				Contains(t, result, "Error: ")
+			}
+		})
 	}
 	Contains(t, s.use("search", `{"query":"cana"}`, "search", `{"query":"`+token[:12]+`"}`), "[Nothing was found.", " Nothing was found.")
 	Contains(t, s.use("list_dir", `{"path":"link"}`, "read_file", `{"path":"key.py"}`), "outside the workspace", "KEY = 'MASKED_")
@@ -80,27 +88,37 @@ func TestToolsStayInsideAndOutOfSecrets(t *testing.T) {
 }
 
 func TestMalformedCallsComeBackAsErrors(t *testing.T) {
+	t.Parallel()
 	results := start(t, shop).use("read_file", `{"path":`, "readfile", `{}`, "search", `{"query":"(","regex":true}`, "run", `{}`, "edit", `{"path":"cart.go","old":"sum"}`,
 		"edit", replacements("cart.go", "sum", "x"), "create", `{"path":"cart.go","content":"x"}`)
 	for i, want := range []string{"not valid", "did you mean read_file?", "missing closing", `"command" is missing`, `"new" is missing`, "in 3 places", "exists already"} {
-		Contains(t, results[i], "Error: ", want)
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			Contains(t, results[i], "Error: ", want)
+		})
 	}
 }
 
 func TestLoopsAreStopped(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", slices.Repeat([]modeltest.Script{modeltest.Call("list_dir", `{"path":"."}`), modeltest.Call("list_dir", `{ "path": "." }`)}, 5)...)
-	Equal(t, []any{s.ask("Go.").Finish, len(s.model.Requests())}, []any{model.Interrupted, 4})
-	Contains(t, s.notices(), "kept repeating")
+	s.step("a repeated call", func(t *testing.T) {
+		Equal(t, []any{s.ask("Go.").Finish, len(s.model.Requests())}, []any{model.Interrupted, 4})
+		Contains(t, s.notices(), "kept repeating")
+	})
 
-	s.model.Forget()
-	for i := range 100 {
-		s.model.Then(modeltest.Call("search", fmt.Sprintf(`{"query":"%d"}`, i)))
-	}
-	s.ask("Go.")
-	Equal(t, len(s.model.Requests()), 40)
+	s.step("endless different calls", func(t *testing.T) {
+		s.model.Forget()
+		for i := range 100 {
+			s.model.Then(modeltest.Call("search", fmt.Sprintf(`{"query":"%d"}`, i)))
+		}
+		s.ask("Go.")
+		Equal(t, len(s.model.Requests()), 40)
+	})
 }
 
 func TestLargeResultsNeverWedgeAConversation(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	s.model.SetWindow(6000)
 	s.Write("big.txt", strings.Repeat("some words on a line\n", 50_000)+strings.Repeat("x", 3<<20))
@@ -119,6 +137,7 @@ func TestLargeResultsNeverWedgeAConversation(t *testing.T) {
 }
 
 func TestAModelWithNoToolsStillChatsAndEdits(t *testing.T) {
+	t.Parallel()
 	s, _, after := editing(t)
 	s.use("list_dir", `{"path":"."}`)
 	s.model.Then(modeltest.Fail(400, `{"error":"this model does not support tools"}`), modeltest.Code("go", newTotal))
@@ -130,6 +149,7 @@ func TestAModelWithNoToolsStillChatsAndEdits(t *testing.T) {
 }
 
 func TestACancelBetweenACallAndItsResultIsRepairedAndNothingIsRunLater(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", modeltest.Call("create", `{"path":"a.txt","content":"a"}`, "create", `{"path":"b.txt","content":"b"}`))
 	ctx, cancel := context.WithCancel(t.Context())
 	s.beforeApproval = cancel
@@ -142,6 +162,7 @@ func TestACancelBetweenACallAndItsResultIsRepairedAndNothingIsRunLater(t *testin
 }
 
 func TestWhatAServerWantsBackGoesOnlyToIt(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", func(w *modeltest.Writer) {
 		w.Event(`{"choices":[{"delta":{"reasoning_content":"hm","tool_calls":[{"id":"a","function":{"name":"list_dir"},"extra_content":{"signature":"s"}}]}}]}`)
 		w.Finish("stop")
@@ -154,17 +175,22 @@ func TestWhatAServerWantsBackGoesOnlyToIt(t *testing.T) {
 }
 
 func TestModes(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
-	s.ask("/mode read-only")
-	Contains(t, s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b")), "[Error: the mode is read-only", " Error: the mode is read-only")
-	Lacks(t, s.model.Last().Body, `"name":"edit"`)
-	_, err := s.try(t.Context(), command.Message{Text: "/edit x", Location: s.Marked})
-	Contains(t, err, "read-only")
+	s.step("read-only", func(t *testing.T) {
+		s.ask("/mode read-only")
+		Contains(t, s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b")), "[Error: the mode is read-only", " Error: the mode is read-only")
+		Lacks(t, s.model.Last().Body, `"name":"edit"`)
+		_, err := s.try(t.Context(), command.Message{Text: "/edit x", Location: s.Marked})
+		Contains(t, err, "read-only")
+	})
 
-	s.ask("/mode accept-edits")
-	s.choices = []string{"", ""}
-	results := s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b"), "create", `{"path":".gitignore","content":"!x"}`)
-	Equal(t, results, []string{"The edit was applied.", "Error: approval was refused", "Error: the edit was not applied: approval was refused"})
-	Equal(t, []bool{s.View().IsFile("a.txt"), s.View().IsFile("b")}, []bool{true, false})
-	Contains(t, s.fails("/mode acept-edits"), "did you mean accept-edits?")
+	s.step("accept-edits", func(t *testing.T) {
+		s.ask("/mode accept-edits")
+		s.choices = []string{"", ""}
+		results := s.use("create", `{"path":"a.txt","content":"a"}`, "run", callRun("touch b"), "create", `{"path":".gitignore","content":"!x"}`)
+		Equal(t, results, []string{"The edit was applied.", "Error: approval was refused", "Error: the edit was not applied: approval was refused"})
+		Equal(t, []bool{s.View().IsFile("a.txt"), s.View().IsFile("b")}, []bool{true, false})
+		Contains(t, s.fails("/mode acept-edits"), "did you mean accept-edits?")
+	})
 }

@@ -15,6 +15,7 @@ func note(i int) string {
 }
 
 func TestOldTurnsAreSummarisedByTheCheaperModelAndStayStored(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	s.model.SetWindow(8192)
 	s.env["AISERVE_SUMMARY_MODEL"] = "cheap"
@@ -41,6 +42,7 @@ func TestOldTurnsAreSummarisedByTheCheaperModelAndStayStored(t *testing.T) {
 }
 
 func TestASummaryThatFailsLeavesTrimming(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	s.model.SetWindow(8192)
 	s.env["AISERVE_SUMMARY_MODEL"] = "cheap"
@@ -58,6 +60,7 @@ func TestASummaryThatFailsLeavesTrimming(t *testing.T) {
 }
 
 func TestASmallerWindowGetsASummaryBeforeItsFirstQuestion(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	small := s.second("small", "context_window = 4096")
 	for i := range 12 {
@@ -71,6 +74,7 @@ func TestASmallerWindowGetsASummaryBeforeItsFirstQuestion(t *testing.T) {
 }
 
 func TestCompactTakesAFocusAndGoingBackDropsItsSummary(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
 	s.at(s.Marked, "One.")
 	s.ask("Two.")
@@ -91,6 +95,7 @@ func TestCompactTakesAFocusAndGoingBackDropsItsSummary(t *testing.T) {
 }
 
 func TestALongConversationKeepsItsModeModelAndUndo(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
 	other := s.second("other", "", modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"9 / 10","new":"8 / 10"}]}`))
 	s.ask("/model other")
@@ -108,13 +113,17 @@ func TestALongConversationKeepsItsModeModelAndUndo(t *testing.T) {
 }
 
 func TestContinueJoinsACodeBlockThatWasCut(t *testing.T) {
+	t.Parallel()
 	for _, rest := range []string{"```py\n    return 2\n```\nDone.", "urn 2\n```", "```py\ndef a():\n    return 2\n```"} {
-		s := start(t, "", func(w *modeltest.Writer) { w.Text("Here:\n```py\ndef a():\n    ret"); w.Finish("length") }, modeltest.Say(rest))
-		s.ask("Write it.")
-		Contains(t, s.notices(), "/continue")
-		Contains(t, s.sent(nil, "/continue"), "where your last reply was cut off")
-		Contains(t, s.fails("/continue"), "no answer that was cut off")
-		s.ask("/write a.py")
-		Equal(t, s.Read("a.py"), "def a():\n    return 2\n")
+		t.Run(rest, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "", func(w *modeltest.Writer) { w.Text("Here:\n```py\ndef a():\n    ret"); w.Finish("length") }, modeltest.Say(rest))
+			s.ask("Write it.")
+			Contains(t, s.notices(), "/continue")
+			Contains(t, s.sent(nil, "/continue"), "where your last reply was cut off")
+			Contains(t, s.fails("/continue"), "no answer that was cut off")
+			s.ask("/write a.py")
+			Equal(t, s.Read("a.py"), "def a():\n    return 2\n")
+		})
 	}
 }

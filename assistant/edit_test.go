@@ -34,19 +34,25 @@ func (s *user) diffs() (diffs string) {
 }
 
 func TestAnEditGoesToTheBufferOnlyOnceApproved(t *testing.T) {
+	t.Parallel()
 	s, before, after := editing(t, modeltest.Code("go", newTotal))
-	s.choices = []string{""}
-	s.beforeApproval = func() { Contains(t, s.diffs(), "--- a/cart.go", "-\tsum := 0\n+\tsum := 1\n") }
-	s.at(s.Marked, "/edit start at one")
-	Equal(t, s.buffer("cart.go"), before)
+	s.step("dismissed", func(t *testing.T) {
+		s.choices = []string{""}
+		s.beforeApproval = func() { Contains(t, s.diffs(), "--- a/cart.go", "-\tsum := 0\n+\tsum := 1\n") }
+		s.at(s.Marked, "/edit start at one")
+		Equal(t, s.buffer("cart.go"), before)
+	})
 
-	s.restart()
-	s.ask("/apply")
-	Equal(t, []string{s.buffer("cart.go"), s.Read("cart.go")}, []string{after, before})
-	Contains(t, s.sent(nil, "So?"), "was not applied", "The edit was applied", "sum := 1")
+	s.step("applied after a restart", func(t *testing.T) {
+		s.restart()
+		s.ask("/apply")
+		Equal(t, []string{s.buffer("cart.go"), s.Read("cart.go")}, []string{after, before})
+		Contains(t, s.sent(nil, "So?"), "was not applied", "The edit was applied", "sum := 1")
+	})
 }
 
 func TestWithNoEditorAnEditGoesToTheDiskAndKeepsWhatItDidNotTouch(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop, modeltest.Code("go", newTotal))
 	raw := "\uFEFF" + strings.ReplaceAll(s.Read("cart.go"), "\n", "\r\n") + "// mixed\n// no end"
 	s.Write("cart.go", raw)
@@ -60,6 +66,7 @@ func TestWithNoEditorAnEditGoesToTheDiskAndKeepsWhatItDidNotTouch(t *testing.T) 
 }
 
 func TestTypingElsewhereIsMergedAtEveryMoment(t *testing.T) {
+	t.Parallel()
 	s, _, after := editing(t)
 	s.model.Then(func(w *modeltest.Writer) {
 		s.typeBefore("cart.go", "// Total", "var a = 1\n\n")
@@ -72,6 +79,7 @@ func TestTypingElsewhereIsMergedAtEveryMoment(t *testing.T) {
 }
 
 func TestAMovingTargetIsRefusedAndTheProposalIsKept(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		move   func(s *user)
 		notice string
@@ -79,15 +87,16 @@ func TestAMovingTargetIsRefusedAndTheProposalIsKept(t *testing.T) {
 		"the same line": {func(s *user) { s.typeBefore("cart.go", "0\n", "77") }, "has changed at line 7"},
 		"renamed": {func(s *user) {
 			s.editor = s.Editor()
-			OK(t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
+			OK(s.t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
 		}, "moved or deleted"},
 		"now a link": {func(s *user) {
 			s.editor = s.Editor()
-			OK(t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
+			OK(s.t, os.Rename(s.Path("cart.go"), s.Path("moved.go")))
 			s.Link("cart.go", "moved.go")
 		}, "become a link"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s, before, after := editing(t, modeltest.Code("go", newTotal))
 			s.beforeApproval = func() { test.move(s) }
 			s.at(s.Marked, "/edit start at one")
@@ -103,6 +112,7 @@ func TestAMovingTargetIsRefusedAndTheProposalIsKept(t *testing.T) {
 }
 
 func TestAnEditNeverRevertsWhatACommandWroteUnderAnOpenFile(t *testing.T) {
+	t.Parallel()
 	s, _, after := editing(t, modeltest.Code("go", newTotal))
 	s.beforeApproval = func() { s.Replace("cart.go", "package shop", "package store") }
 	s.at(s.Marked, "/edit start at one")
@@ -110,6 +120,7 @@ func TestAnEditNeverRevertsWhatACommandWroteUnderAnOpenFile(t *testing.T) {
 }
 
 func TestOnlyACompletePayloadIsApplied(t *testing.T) {
+	t.Parallel()
 	for notice, scripts := range map[string][]modeltest.Script{
 		"cut off":             {func(w *modeltest.Writer) { w.Text("```go\n" + newTotal + "\n```"); w.Finish("length") }},
 		"interrupted":         {func(w *modeltest.Writer) { w.Text("```go\n" + newTotal + "\n```") }},
@@ -117,14 +128,18 @@ func TestOnlyACompletePayloadIsApplied(t *testing.T) {
 		"/apply applies it":   {modeltest.Code("go", brokenTotal), modeltest.Code("go", brokenTotal), modeltest.Code("go", brokenTotal)},
 		"stands for no known": {modeltest.Code("go", strings.Replace(newTotal, "1", "MASKED_0123456789", 1)), modeltest.Say("No.")},
 	} {
-		s, before, _ := editing(t, scripts...)
-		s.at(s.Marked, "/edit start at one")
-		Contains(t, s.notices(), notice)
-		Equal(t, []any{s.buffer("cart.go"), len(s.model.Requests()), len(s.asked)}, []any{before, len(scripts), 0})
+		t.Run(notice, func(t *testing.T) {
+			t.Parallel()
+			s, before, _ := editing(t, scripts...)
+			s.at(s.Marked, "/edit start at one")
+			Contains(t, s.notices(), notice)
+			Equal(t, []any{s.buffer("cart.go"), len(s.model.Requests()), len(s.asked)}, []any{before, len(scripts), 0})
+		})
 	}
 }
 
 func TestABrokenEditIsRepairedAndOldErrorsAreNotHeldAgainstIt(t *testing.T) {
+	t.Parallel()
 	s, _, after := editing(t, modeltest.Code("go", brokenTotal), modeltest.Say("<think>```go\nx\n```</think>```go\n"+newTotal+"\n```"))
 	s.typeBefore("cart.go", "func Print", "var x = = 1\n\n")
 	s.at(s.Marked, "/fix")
@@ -133,50 +148,60 @@ func TestABrokenEditIsRepairedAndOldErrorsAreNotHeldAgainstIt(t *testing.T) {
 }
 
 func TestAMaskedValueIsRestoredAndSurvivesUndoAfterARestart(t *testing.T) {
+	t.Parallel()
 	original := "def headers():\n    return {\"token\": \"" + token + "\"}\n"
 	s := start(t, "-- a.py --\n$0"+original)
-	s.model.Then(func(w *modeltest.Writer) {
-		_, rest, _ := strings.Cut(s.model.Last().Question(), `"token": "`)
-		modeltest.Code("python", "def headers():\n    return {\"auth\": \""+rest[:len("MASKED_0123456789")]+"\"}")(w)
-	}, modeltest.Code("python", "def headers():\n    return {}"))
-	s.at(s.Marked, "/edit rename the key")
-	Equal(t, s.Read("a.py"), strings.Replace(original, `"token"`, `"auth"`, 1))
-	Lacks(t, s.diffs(), token)
-	s.restart()
-	s.ask("/undo")
-	Equal(t, s.Read("a.py"), original)
+	s.step("an edit that keeps the secret", func(t *testing.T) {
+		s.model.Then(func(w *modeltest.Writer) {
+			_, rest, _ := strings.Cut(s.model.Last().Question(), `"token": "`)
+			modeltest.Code("python", "def headers():\n    return {\"auth\": \""+rest[:len("MASKED_0123456789")]+"\"}")(w)
+		}, modeltest.Code("python", "def headers():\n    return {}"))
+		s.at(s.Marked, "/edit rename the key")
+		Equal(t, s.Read("a.py"), strings.Replace(original, `"token"`, `"auth"`, 1))
+		Lacks(t, s.diffs(), token)
+		s.restart()
+		s.ask("/undo")
+		Equal(t, s.Read("a.py"), original)
+	})
 
-	s.ask("/mode accept-edits")
-	s.at(s.Marked, "/edit drop it")
-	Contains(t, s.asked, "removes a secret")
-	s.restart()
-	s.ask("/undo")
-	Equal(t, s.Read("a.py"), original)
-	Lacks(t, s.model.Traffic()+s.stored(), token)
+	s.step("an edit that removes it", func(t *testing.T) {
+		s.ask("/mode accept-edits")
+		s.at(s.Marked, "/edit drop it")
+		Contains(t, s.asked, "removes a secret")
+		s.restart()
+		s.ask("/undo")
+		Equal(t, s.Read("a.py"), original)
+		Lacks(t, s.model.Traffic()+s.stored(), token)
+	})
 }
 
 func TestUndoTakesBackOnlyWhatAiserveDid(t *testing.T) {
+	t.Parallel()
 	s, before, _ := editing(t, modeltest.Code("go", newTotal), modeltest.Code("go", "package shop\n\nfunc TestTotal(t *testing.T) {}"))
 	s.at(s.Marked, "/edit start at one")
 	s.at(s.Marked, "/test")
 	Contains(t, s.Read("cart_test.go"), "TestTotal")
 	s.typeBefore("cart.go", "package", "// Typed later.\n")
 
-	created := s.Read("cart_test.go")
-	s.Write("cart_test.go", created+"// mine\n")
-	Contains(t, s.fails("/undo"), "cart_test.go has changed")
-	s.Write("cart_test.go", created)
-	s.ask("/undo")
-	Equal(t, s.View().IsFile("cart_test.go"), false)
+	s.step("a created file goes only if it is unchanged", func(t *testing.T) {
+		created := s.Read("cart_test.go")
+		s.Write("cart_test.go", created+"// mine\n")
+		Contains(t, s.fails("/undo"), "cart_test.go has changed")
+		s.Write("cart_test.go", created)
+		s.ask("/undo")
+		Equal(t, s.View().IsFile("cart_test.go"), false)
+	})
 
-	first := s.conversation
-	s.restart()
-	s.conversation = ""
-	s.ask("/undo")
-	Equal(t, s.buffer("cart.go"), "// Typed later.\n"+before)
-	s.conversation = first
-	Contains(t, s.ask("/undo").Text, "no edit to take back")
-	Contains(t, s.sent(nil, "So?"), "I have undone your edit to cart.go")
+	s.step("an edit is undone from another conversation", func(t *testing.T) {
+		first := s.conversation
+		s.restart()
+		s.conversation = ""
+		s.ask("/undo")
+		Equal(t, s.buffer("cart.go"), "// Typed later.\n"+before)
+		s.conversation = first
+		Contains(t, s.ask("/undo").Text, "no edit to take back")
+		Contains(t, s.sent(nil, "So?"), "I have undone your edit to cart.go")
+	})
 }
 
 func replacements(triples ...string) string {
@@ -188,61 +213,81 @@ func replacements(triples ...string) string {
 }
 
 func TestASetLandsWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
 	both := replacements("cart.go", "sum := 0", "sum := 1", "price.go", "9 / 10", "1 / 2")
 	s, before, after := editing(t, modeltest.Call("edit", replacements("cart.go", "sum := 0", "sum := 1", "price.go", "absent", "x")))
-	s.ask("Go.")
-	Contains(t, s.model.Last().Question(), "price.go: the text to replace is not in the file")
+	s.step("one edit does not match", func(t *testing.T) {
+		s.ask("Go.")
+		Contains(t, s.model.Last().Question(), "price.go: the text to replace is not in the file")
+	})
 
-	OK(t, os.Chmod(s.Path("price.go"), 0o444))
-	s.model.Then(modeltest.Call("edit", both))
-	s.ask("Go.")
-	Contains(t, s.model.Last().Question(), "not applied", "read-only")
-	Equal(t, s.buffer("cart.go"), before)
+	s.step("one file is read-only", func(t *testing.T) {
+		OK(t, os.Chmod(s.Path("price.go"), 0o444))
+		s.model.Then(modeltest.Call("edit", both))
+		s.ask("Go.")
+		Contains(t, s.model.Last().Question(), "not applied", "read-only")
+		Equal(t, s.buffer("cart.go"), before)
+	})
 
-	OK(t, os.Chmod(s.Path("price.go"), 0o644))
-	s.ask("/apply")
-	Equal(t, s.buffer("cart.go"), after)
-	Contains(t, s.Read("price.go"), "1 / 2")
+	s.step("both apply", func(t *testing.T) {
+		OK(t, os.Chmod(s.Path("price.go"), 0o644))
+		s.ask("/apply")
+		Equal(t, s.buffer("cart.go"), after)
+		Contains(t, s.Read("price.go"), "1 / 2")
+	})
 }
 
 func TestSingleFilesAndHunksCanBeAccepted(t *testing.T) {
+	t.Parallel()
 	three := replacements("cart.go", "package shop", "package store", "cart.go", "Println", "Print", "price.go", "9 / 10", "1 / 2")
 	s, before, _ := editing(t, modeltest.Call("edit", three))
-	s.choices = []string{"Choose hunks", "Skip", "Apply", ""}
-	s.ask("Go.")
-	Equal(t, s.buffer("cart.go"), strings.Replace(before, "Println", "Print", 1))
-	Contains(t, s.model.Last().Question(), "accepted only this part", "+func Print")
-	Lacks(t, s.model.Last().Question()+s.Read("price.go"), "1 / 2")
+	s.step("hunks", func(t *testing.T) {
+		s.choices = []string{"Choose hunks", "Skip", "Apply", ""}
+		s.ask("Go.")
+		Equal(t, s.buffer("cart.go"), strings.Replace(before, "Println", "Print", 1))
+		Contains(t, s.model.Last().Question(), "accepted only this part", "+func Print")
+		Lacks(t, s.model.Last().Question()+s.Read("price.go"), "1 / 2")
+	})
 
-	s.ask("/undo")
-	s.model.Then(modeltest.Call("edit", three))
-	s.choices = []string{"Choose files", "Skip", "Apply"}
-	s.ask("Go.")
-	Equal(t, s.buffer("cart.go"), before)
-	Contains(t, s.Read("price.go"), "1 / 2")
+	s.step("files", func(t *testing.T) {
+		s.ask("/undo")
+		s.model.Then(modeltest.Call("edit", three))
+		s.choices = []string{"Choose files", "Skip", "Apply"}
+		s.ask("Go.")
+		Equal(t, s.buffer("cart.go"), before)
+		Contains(t, s.Read("price.go"), "1 / 2")
+	})
 }
 
 func TestCodeBlocksOfAnAnswer(t *testing.T) {
+	t.Parallel()
 	reply := modeltest.Say("```go\n" + strings.TrimPrefix(newTotal, "// Total adds up.\n") + "\n```\nand\n```sh\ngo vet\n```\n")
 	s, _, after := editing(t, reply, reply)
-	s.at(s.Marked, "How could it start at one?")
-	s.ask("/apply")
-	Equal(t, s.buffer("cart.go"), after)
+	s.step("apply", func(t *testing.T) {
+		s.at(s.Marked, "How could it start at one?")
+		s.ask("/apply")
+		Equal(t, s.buffer("cart.go"), after)
+	})
 
 	s.ask("/write scripts/my check.sh 2")
 	Equal(t, s.Read("scripts/my check.sh"), "go vet\n")
 	for command, want := range map[string]string{
 		"/write ../out.go": "outside the workspace", "/write .env": "secrets", "/write .aiserve/config.toml": "own settings", "/write x 3": "no complete code block 3",
 	} {
-		Contains(t, s.fails(command), want)
+		s.step(command, func(t *testing.T) {
+			Contains(t, s.fails(command), want)
+		})
 	}
 
-	s.at(s.Marked, "Again?")
-	s.typeBefore("cart.go", "\treturn sum", "\tsum++\n")
-	Contains(t, s.fails("/apply"), "Total has changed since the model saw it")
+	s.step("apply after the code has changed", func(t *testing.T) {
+		s.at(s.Marked, "Again?")
+		s.typeBefore("cart.go", "\treturn sum", "\tsum++\n")
+		Contains(t, s.fails("/apply"), "Total has changed since the model saw it")
+	})
 }
 
 func TestAnUnsavedNewDocumentIsEditedInItsBuffer(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", modeltest.Code("python", "x = 2"))
 	s.editor = s.editor.Open(workspace.Document{URI: "untitled:1", LanguageID: "python", Text: "x = 1\n"})
 	s.at(&workspace.Location{URI: "untitled:1"}, "/edit two")
@@ -250,6 +295,7 @@ func TestAnUnsavedNewDocumentIsEditedInItsBuffer(t *testing.T) {
 }
 
 func TestWhatCannotBeRewrittenIsRefusedBeforeAnyCall(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- big.txt --\n$0"+strings.Repeat("many words on a line\n", 2000)+"$1")
 	s.model.SetWindow(4096)
 	_, err := s.try(t.Context(), command.Message{Text: "/edit shorten", Location: s.Marked})

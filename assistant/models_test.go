@@ -24,6 +24,7 @@ func (s *user) second(name, more string, scripts ...modeltest.Script) *modeltest
 const spentQuota = `{"error":{"type":"insufficient_quota","message":"no credit"}}`
 
 func TestAConversationSwitchesModelWithItsToolHistory(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop, modeltest.Call("read_file", `{"path":"price.go"}`), modeltest.Say("A tenth."))
 	other := s.second("other", "")
 	s.ask("How much is taken off?")
@@ -43,28 +44,36 @@ func TestAConversationSwitchesModelWithItsToolHistory(t *testing.T) {
 }
 
 func TestAFailedModelFallsBackDownTheListAndSaysSo(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
 	s.env["AISERVE_FALLBACK"] = "broken,small"
 	s.second("broken", "", modeltest.Fail(401, `{"error":"wrong key"}`), modeltest.Fail(401, `{"error":"wrong key"}`))
 	small := s.second("small", "context_window = 4096", modeltest.Say("From the small one."), modeltest.Fail(400, `{"error":"not today"}`))
-	s.ask("Old. " + strings.Repeat("word ", 8000))
-	s.model.Then(modeltest.Fail(429, spentQuota))
-	Equal(t, s.at(s.Marked, "New.").Text, "From the small one.")
-	Contains(t, s.notices(), "Falling back to broken", "no credit", "Falling back to small", "wrong key")
-	Contains(t, small.Last().Prompt(), "func Total")
-	Lacks(t, small.Last().Prompt(), "Old.")
+	s.step("to the first that works", func(t *testing.T) {
+		s.ask("Old. " + strings.Repeat("word ", 8000))
+		s.model.Then(modeltest.Fail(429, spentQuota))
+		Equal(t, s.at(s.Marked, "New.").Text, "From the small one.")
+		Contains(t, s.notices(), "Falling back to broken", "no credit", "Falling back to small", "wrong key")
+		Contains(t, small.Last().Prompt(), "func Total")
+		Lacks(t, small.Last().Prompt(), "Old.")
+	})
 
-	s.ask("The first is well again.")
-	Contains(t, s.model.Last().Prompt(), "Old.", "From the small one.")
-	s.model.Then(modeltest.Fail(429, spentQuota))
-	Contains(t, s.fails("All fail."), "no credit", "wrong key", "not today")
+	s.step("the next turn starts from the top", func(t *testing.T) {
+		s.ask("The first is well again.")
+		Contains(t, s.model.Last().Prompt(), "Old.", "From the small one.")
+		s.model.Then(modeltest.Fail(429, spentQuota))
+		Contains(t, s.fails("All fail."), "no credit", "wrong key", "not today")
+	})
 
-	s.model.Then(func(w *modeltest.Writer) { w.Text("Half") })
-	Equal(t, s.ask("A reply that has begun stays.").Finish, model.Interrupted)
-	Equal(t, len(small.Requests()), 2)
+	s.step("not once a reply has begun", func(t *testing.T) {
+		s.model.Then(func(w *modeltest.Writer) { w.Text("Half") })
+		Equal(t, s.ask("A reply that has begun stays.").Finish, model.Interrupted)
+		Equal(t, len(small.Requests()), 2)
+	})
 }
 
 func TestLocalOnlyCoversFallbackSummariesAndAnotherRootsCode(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- ~/secret/.aiserve/config.toml --\nlocal_only = true\n-- ~/secret/a.py --\nA = 1\n")
 	s.env["AISERVE_FALLBACK"], s.env["AISERVE_SUMMARY_MODEL"] = "hosted", "hosted"
 	hosted := s.second("hosted", "remote = true")

@@ -116,19 +116,23 @@ func TestAnotherProjectAtThePathGetsNoTrustAndTakesNothing(t *testing.T) {
 	first, moved, sources := s.Root, s.Root+" 2", s.assistant.Sources()
 	OK(t, sources.Allow(first, "make"))
 
-	OK(t, os.Rename(first, moved))
-	s.Write(".aiserve/config.toml", settings)
-	Equal(t, s.assistant.Status(s.editor).Model, "")
-	Equal(t, sources.Allows(first, "make"), false)
-	s.enter(first)
-	Lacks(t, s.ask("/list").Text, "heron")
-	Contains(t, s.notices(), "Another project was at this path")
+	s.step("the new project starts afresh", func(t *testing.T) {
+		OK(t, os.Rename(first, moved))
+		s.Write(".aiserve/config.toml", settings)
+		Equal(t, s.assistant.Status(s.editor).Model, "")
+		Equal(t, sources.Allows(first, "make"), false)
+		s.enter(first)
+		Lacks(t, s.ask("/list").Text, "heron")
+		Contains(t, s.notices(), "Another project was at this path")
+	})
 
-	s.enter(moved)
-	Contains(t, s.ask("/list").Text, "heron")
-	Contains(t, s.notices(), "This project was at "+first)
-	Equal(t, s.assistant.Status(s.editor).Model, "theirs")
-	Equal(t, sources.Allows(moved, "make"), true)
+	s.step("the old one gets its state back", func(t *testing.T) {
+		s.enter(moved)
+		Contains(t, s.ask("/list").Text, "heron")
+		Contains(t, s.notices(), "This project was at "+first)
+		Equal(t, s.assistant.Status(s.editor).Model, "theirs")
+		Equal(t, sources.Allows(moved, "make"), true)
+	})
 }
 
 func TestCheckoutsThatSwapNamesKeepTheirOwnHistories(t *testing.T) {
@@ -145,8 +149,10 @@ func TestCheckoutsThatSwapNamesKeepTheirOwnHistories(t *testing.T) {
 	OK(t, os.Rename(first, second))
 	s.moveRoot(first)
 	for root, word := range map[string]string{first: "otter", second: "heron"} {
-		s.enter(root)
-		Contains(t, s.ask("/list").Text, word)
+		s.step(word, func(t *testing.T) {
+			s.enter(root)
+			Contains(t, s.ask("/list").Text, word)
+		})
 	}
 }
 

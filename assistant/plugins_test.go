@@ -37,24 +37,30 @@ func (s *user) actions() (titles []string) {
 }
 
 func TestAPromptFileIsACommandAndAnAction(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop+"-- .aiserve/prompts/Say It.md --\n\nSay $ARGUMENTS twice.\n")
-	s.installExample("prompts/security.md")
-	Contains(t, s.sent(s.Marked, "/security in the loop"), "func Total(", "security flaws", "say so.\n\nin the loop")
-	Equal(t, slices.Contains(s.actions(), "Check for security flaws"), true)
-	Contains(t, s.sent(nil, "/say-it $ARGUMENTS"), "Say $ARGUMENTS twice.")
-	Contains(t, s.ask("/help").Text, "`/security [FOCUS]`: Look for", "`/say-it`: Say $ARGUMENTS twice. (from the workspace)")
-	items, err := s.assistant.Complete(t.Context(), s.editor, nil, "", "/sec")
-	OK(t, err)
-	Contains(t, items, "/security")
+	s.step("a question", func(t *testing.T) {
+		s.installExample("prompts/security.md")
+		Contains(t, s.sent(s.Marked, "/security in the loop"), "func Total(", "security flaws", "say so.\n\nin the loop")
+		Equal(t, slices.Contains(s.actions(), "Check for security flaws"), true)
+		Contains(t, s.sent(nil, "/say-it $ARGUMENTS"), "Say $ARGUMENTS twice.")
+		Contains(t, s.ask("/help").Text, "`/security [FOCUS]`: Look for", "`/say-it`: Say $ARGUMENTS twice. (from the workspace)")
+		items, err := s.assistant.Complete(t.Context(), s.editor, nil, "", "/sec")
+		OK(t, err)
+		Contains(t, items, "/security")
+	})
 
-	s.Write(".aiserve/prompts/Say It.md", "\n---\nEdit: yes\naction: true\n---\nStart at one.")
-	s.model.Then(modeltest.Code("go", newTotal))
-	s.at(s.Marked, "/say-it")
-	Contains(t, s.asked, "Apply the edit to cart.go?")
-	Contains(t, s.Read("cart.go"), "sum := 1")
+	s.step("an edit", func(t *testing.T) {
+		s.Write(".aiserve/prompts/Say It.md", "\n---\nEdit: yes\naction: true\n---\nStart at one.")
+		s.model.Then(modeltest.Code("go", newTotal))
+		s.at(s.Marked, "/say-it")
+		Contains(t, s.asked, "Apply the edit to cart.go?")
+		Contains(t, s.Read("cart.go"), "sum := 1")
+	})
 }
 
 func TestCompletionLooksInTheRootThatTheTurnWill(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- own.txt --\n-- ~/second/other.txt --\n-- ~/second/.aiserve/prompts/zebra.md --\nLook.\n")
 	s.editor.Roots = append(s.editor.Roots, s.Path("~/second"))
 	first, second := s.line("own.txt", 1), s.line("~/second/other.txt", 1)
@@ -76,6 +82,7 @@ func TestCompletionLooksInTheRootThatTheTurnWill(t *testing.T) {
 }
 
 func TestAPluginReplacesNothingAndSaysWhatIsWrongWithIt(t *testing.T) {
+	t.Parallel()
 	s := start(t, `-- .aiserve/prompts/undo.md --
 canary
 -- .aiserve/prompts/mine.md --
@@ -107,7 +114,9 @@ canary
 	for command, want := range map[string]string{
 		"/slip": `slip.md: line 3: there is no setting "acton": did you mean action?`, "/open": "closing line", "/plain": "chmod +x", "/dear": "cannot choose a model",
 	} {
-		Contains(t, s.fails(command), want)
+		s.step(command, func(t *testing.T) {
+			Contains(t, s.fails(command), want)
+		})
 	}
 	s.ask("/help")
 	Contains(t, s.notices(), "/undo is built in", "has that name", "cannot be a link")
@@ -115,22 +124,30 @@ canary
 }
 
 func TestAMisspeltCommandNamesTheNearestAndAPathIsAQuestion(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- .aiserve/prompts/security.md --\nLook.\n")
 	for typed, want := range map[string]string{"/hlep": "/help?", "/comit ": "/commit?", "/SECURTY": "/security?"} {
-		Contains(t, s.fails(typed), "did you mean "+want)
+		s.step(typed, func(t *testing.T) {
+			Contains(t, s.fails(typed), "did you mean "+want)
+		})
 	}
 	Equal(t, s.model.Traffic(), "")
 	for _, text := range []string{"/usr/bin", "/home is full", "/test.py fails", "/checkout returns 404", "// why", "/ 2", "`/docs`"} {
-		Contains(t, s.sent(nil, text), text)
-		Equal(t, s.notices(), "")
+		s.step(text, func(t *testing.T) {
+			Contains(t, s.sent(nil, text), text)
+			Equal(t, s.notices(), "")
+		})
 	}
 	for text, nearest := range map[string]string{"/docs returns 404": "/doc?", "/tests\nis slow": "/test?", "/comit now": "/commit?"} {
-		Contains(t, s.sent(nil, text), text)
-		Contains(t, s.notices(), "Did you mean "+nearest)
+		s.step(text, func(t *testing.T) {
+			Contains(t, s.sent(nil, text), text)
+			Contains(t, s.notices(), "Did you mean "+nearest)
+		})
 	}
 }
 
 func TestExampleExecutables(t *testing.T) {
+	t.Parallel()
 	needPython(t)
 	s := start(t, "-- list.txt --\ntop\n$0b\nC\na\n$1end\n", modeltest.Code("csv", "name,age\n\"a|b\",3"))
 	s.installExample("plugins/sort-lines.py")
@@ -144,6 +161,7 @@ func TestExampleExecutables(t *testing.T) {
 }
 
 func TestAWorkspacesExecutableNeedsTrustAsItIs(t *testing.T) {
+	t.Parallel()
 	needSandbox(t)
 	s := start(t, "")
 	s.install(".aiserve/plugins/greet", "#!/bin/sh\necho '{\"text\": \"hello\"}'\n")
@@ -167,21 +185,27 @@ func TestAnExecutableChangesNothingButThroughTheGate(t *testing.T) {
 		s.install(ownFolder+"plugins/p", "#!/bin/sh\n"+body+"\n")
 		return "/p"
 	}
-	Equal(t, s.ask(script(`touch made; echo "{\"text\": \"$SOME_API_KEY$(cat .env a.txt)\"}"`)).Text, "readable")
-	Equal(t, s.View().IsFile("made"), false)
+	s.step("it cannot write or read secrets", func(t *testing.T) {
+		Equal(t, s.ask(script(`touch made; echo "{\"text\": \"$SOME_API_KEY$(cat .env a.txt)\"}"`)).Text, "readable")
+		Equal(t, s.View().IsFile("made"), false)
+	})
 
-	script(`echo '{"files": [{"path": "b.txt", "content": "b"}], "run": "cat b.txt a.txt", "ask": "Why @a.txt?"}'`)
-	s.choices = []string{"Discard"}
-	Contains(t, s.fails("/p"), "approval was refused")
-	Equal(t, []any{s.View().IsFile("b.txt"), s.model.Traffic()}, []any{false, ""})
-	Contains(t, s.sent(nil, "/p"), "breadable", "Why @a.txt?")
-	Equal(t, []any{len(s.asked), len(s.slices())}, []any{2, 0})
+	s.step("its effects need approval", func(t *testing.T) {
+		script(`echo '{"files": [{"path": "b.txt", "content": "b"}], "run": "cat b.txt a.txt", "ask": "Why @a.txt?"}'`)
+		s.choices = []string{"Discard"}
+		Contains(t, s.fails("/p"), "approval was refused")
+		Equal(t, []any{s.View().IsFile("b.txt"), s.model.Traffic()}, []any{false, ""})
+		Contains(t, s.sent(nil, "/p"), "breadable", "Why @a.txt?")
+		Equal(t, []any{len(s.asked), len(s.slices())}, []any{2, 0})
+	})
 
 	for body, want := range map[string]string{
 		`echo hello`: "one JSON object", `echo '{"txet": ""}'`: "did you mean text?", `yes`: "passed 1 MB", `echo '{"replace": ""}'`: "no selection",
 		`echo '{"files": [{"path": "../c", "content": ""}]}'`: "outside the workspace", `echo '{"files": [{"path": "a.txt"}]}'`: "needs a path and a content",
 	} {
-		Contains(t, s.fails(script(body)), want)
+		s.step(want, func(t *testing.T) {
+			Contains(t, s.fails(script(body)), want)
+		})
 	}
 	s.env["AISERVE_RUN_TIMEOUT"] = "1"
 	Contains(t, s.fails(script("sleep 600")), "stopped after 1s")

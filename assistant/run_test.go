@@ -16,44 +16,58 @@ func TestAlwaysAllowCoversOneExactCommandInOneWorkspace(t *testing.T) {
 	s := start(t, "-- key.txt --\n"+token+"\n")
 	s.choices = []string{"Always allow"}
 	line := "cat key.txt; echo $SOME_API_KEY; exit 3"
-	Contains(t, s.use("run", callRun(line)), "MASKED_", "(exit status 3)")
-	s.restart()
-	s.use("run", callRun(line))
-	Equal(t, len(s.asked), 0)
+	s.step("the same command, after a restart", func(t *testing.T) {
+		Contains(t, s.use("run", callRun(line)), "MASKED_", "(exit status 3)")
+		s.restart()
+		s.use("run", callRun(line))
+		Equal(t, len(s.asked), 0)
+	})
 
-	s.choices = []string{"", "", ""}
-	s.use("run", callRun(line+" && touch x"), "run", callRun(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
-	Contains(t, s.asked, "&& touch x", `\n\x1b[2Ktouch x`, "WITH THE NETWORK")
-	Lacks(t, s.model.Traffic(), "canary", token)
+	s.step("no other command", func(t *testing.T) {
+		s.choices = []string{"", "", ""}
+		s.use("run", callRun(line+" && touch x"), "run", callRun(line+"\n\x1b[2Ktouch x"), "run", fmt.Sprintf(`{"command":%q,"network":true}`, line))
+		Contains(t, s.asked, "&& touch x", `\n\x1b[2Ktouch x`, "WITH THE NETWORK")
+		Lacks(t, s.model.Traffic(), "canary", token)
+	})
 
-	other := start(t, "")
-	other.env["HOME"] = s.Home
-	other.use("run", callRun(line))
-	Equal(t, len(other.asked), 1)
+	s.step("no other workspace", func(t *testing.T) {
+		other := start(t, "")
+		other.env["HOME"] = s.Home
+		other.use("run", callRun(line))
+		Equal(t, len(other.asked), 1)
+	})
 }
 
 func TestATrustedCheckSendsFailuresBackABoundedNumberOfTimes(t *testing.T) {
+	t.Parallel()
 	needSandbox(t)
 	s, _, _ := editing(t, modeltest.Code("go", newTotal))
-	s.Write(".aiserve/config.toml", `check = "grep 'sum := 2' cart.go || { echo want two; exit 1; }"`)
-	s.at(s.Marked, "/edit start later")
-	Equal(t, len(s.model.Requests()), 1)
+	s.step("an untrusted check does not run", func(t *testing.T) {
+		s.Write(".aiserve/config.toml", `check = "grep 'sum := 2' cart.go || { echo want two; exit 1; }"`)
+		s.at(s.Marked, "/edit start later")
+		Equal(t, len(s.model.Requests()), 1)
+	})
 
 	s.ask("/trust")
 	starting := func(n string) modeltest.Script { return modeltest.Code("go", strings.Replace(newTotal, "1", n, 1)) }
-	s.model.Then(starting("3"), starting("2"))
-	s.at(s.Marked, "/edit start later")
-	Contains(t, s.model.Last().Question(), "want two", "sum := 3")
-	Contains(t, s.buffer("cart.go"), "sum := 2")
+	s.step("a failure goes back", func(t *testing.T) {
+		s.model.Then(starting("3"), starting("2"))
+		s.at(s.Marked, "/edit start later")
+		Contains(t, s.model.Last().Question(), "want two", "sum := 3")
+		Contains(t, s.buffer("cart.go"), "sum := 2")
+	})
 
-	s.model.Forget()
-	s.model.Then(starting("4"), starting("5"), starting("6"), starting("7"))
-	s.at(s.Marked, "/edit start later")
-	Contains(t, s.notices(), "still fails")
-	Equal(t, len(s.model.Requests()), 3)
+	s.step("the attempts are bounded", func(t *testing.T) {
+		s.model.Forget()
+		s.model.Then(starting("4"), starting("5"), starting("6"), starting("7"))
+		s.at(s.Marked, "/edit start later")
+		Contains(t, s.notices(), "still fails")
+		Equal(t, len(s.model.Requests()), 3)
+	})
 }
 
 func TestRunFeedsAShellBlockBack(t *testing.T) {
+	t.Parallel()
 	needSandbox(t)
 	s := start(t, "", modeltest.Code("console", "$ cat missing.txt\nhello"), modeltest.Code("sh", "echo hello"))
 	s.ask("How?")
@@ -66,6 +80,7 @@ func TestRunFeedsAShellBlockBack(t *testing.T) {
 }
 
 func TestSQLRunsOnACopy(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- .gitignore --\n*.db\n")
 	db, err := sqlite.Open(s.Path("shop.db"), "journal_mode(wal)")
 	OK(t, err)
@@ -73,26 +88,31 @@ func TestSQLRunsOnACopy(t *testing.T) {
 	_, err = db.Exec("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, NULL), (2, 'x')")
 	OK(t, err)
 
-	s.model.Then(modeltest.Code("sql", "DELETE FROM t WHERE a = 2; SELECT * FROM t;"), modeltest.Code("sql", "VACUUM INTO '"+s.Path("out")+"'"))
-	s.ask("How?")
-	s.ask("/run shop.db")
-	Contains(t, s.events, "a | b\n1 | NULL")
-	var rows int
-	OK(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
-	Equal(t, rows, 2)
+	s.step("a change does not reach the database", func(t *testing.T) {
+		s.model.Then(modeltest.Code("sql", "DELETE FROM t WHERE a = 2; SELECT * FROM t;"), modeltest.Code("sql", "VACUUM INTO '"+s.Path("out")+"'"))
+		s.ask("How?")
+		s.ask("/run shop.db")
+		Contains(t, s.events, "a | b\n1 | NULL")
+		var rows int
+		OK(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
+		Equal(t, rows, 2)
+	})
 
-	s.ask("/run")
-	Contains(t, s.model.Last().Question(), "no such table")
-	s.ask("/run")
-	Equal(t, s.View().IsFile("out"), false)
-	s.Write(".gitignore", "data/\n")
-	s.Write(".aiserveignore", "users.db\n")
-	s.Write("data/users.db", "")
-	Contains(t, s.fails("/run data/users.db\n```sql\nSELECT 1\n```"), "may be read")
-	Contains(t, s.fails("/run ../home/x.db\n```sql\nSELECT 1\n```"), "no file of this workspace")
+	s.step("no other file is read or written", func(t *testing.T) {
+		s.ask("/run")
+		Contains(t, s.model.Last().Question(), "no such table")
+		s.ask("/run")
+		Equal(t, s.View().IsFile("out"), false)
+		s.Write(".gitignore", "data/\n")
+		s.Write(".aiserveignore", "users.db\n")
+		s.Write("data/users.db", "")
+		Contains(t, s.fails("/run data/users.db\n```sql\nSELECT 1\n```"), "may be read")
+		Contains(t, s.fails("/run ../home/x.db\n```sql\nSELECT 1\n```"), "no file of this workspace")
+	})
 }
 
 func TestRunTakesATypedCommand(t *testing.T) {
+	t.Parallel()
 	needSandbox(t)
 	s := start(t, "-- a.db --\ntext\n")
 	s.ask("/run wc -c a.db; exit 3")

@@ -2,6 +2,7 @@ package assistant_test
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +42,7 @@ func (s *user) found(query string) (titles []string) {
 }
 
 func TestATranscriptDrawsLikeTheLiveTurn(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop, modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"9 / 10","new":"8 / 10"}]}`), modeltest.Say("<think>Hm.</think>", "Done."))
 	s.at(s.Marked, "/review closely")
 	drawn := func(events []event.Event) (text string) {
@@ -59,35 +61,43 @@ func TestATranscriptDrawsLikeTheLiveTurn(t *testing.T) {
 }
 
 func TestAnEarlierQuestionIsChangedAndTheRestGoesOnFromThere(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
 	s.ask("One.")
 	s.at(s.Marked, "Two.")
 	second := last[event.Context](s).Turn
-	s.ask("Three.")
-	s.env["AISERVE_CONTEXT_TOKENS"] = "lots"
-	_, err := s.try(t.Context(), command.Message{Text: "Fails.", From: second})
-	Contains(t, err, "whole number")
-	delete(s.env, "AISERVE_CONTEXT_TOKENS")
-	Equal(t, s.questions(), []string{"One.", "Two.", "Three."})
+	s.step("a failed replacement loses nothing", func(t *testing.T) {
+		s.ask("Three.")
+		s.env["AISERVE_CONTEXT_TOKENS"] = "lots"
+		_, err := s.try(t.Context(), command.Message{Text: "Fails.", From: second})
+		Contains(t, err, "whole number")
+		delete(s.env, "AISERVE_CONTEXT_TOKENS")
+		Equal(t, s.questions(), []string{"One.", "Two.", "Three."})
+	})
 
-	_, err = s.try(t.Context(), command.Message{Text: "Second.", From: second})
-	OK(t, err)
-	Equal(t, last[event.Rewind](s).Turn, second)
-	Contains(t, s.model.Last().Question(), "func Total", "Second.")
-	s.restart()
-	s.ask("/amend 1 My own words.")
-	s.ask("Third.")
-	Contains(t, s.model.Last().Prompt(), "One.\nMy own words.")
-	Lacks(t, s.model.Last().Prompt(), "Two.", "Three.")
-	Contains(t, s.ask("/turns").Text, "2. Second.\n3. Third.")
-	Contains(t, s.fails("/redo 9 No."), "turns 1 to 3")
+	s.step("the replacement goes on from there", func(t *testing.T) {
+		_, err := s.try(t.Context(), command.Message{Text: "Second.", From: second})
+		OK(t, err)
+		Equal(t, last[event.Rewind](s).Turn, second)
+		Contains(t, s.model.Last().Question(), "func Total", "Second.")
+		s.restart()
+		s.ask("/amend 1 My own words.")
+		s.ask("Third.")
+		Contains(t, s.model.Last().Prompt(), "One.\nMy own words.")
+		Lacks(t, s.model.Last().Prompt(), "Two.", "Three.")
+		Contains(t, s.ask("/turns").Text, "2. Second.\n3. Third.")
+		Contains(t, s.fails("/redo 9 No."), "turns 1 to 3")
+	})
 
-	s.ask("/forget")
-	Contains(t, s.ask("/forget").Text, "replaced is back")
-	Equal(t, s.questions(), []string{"One.", "Two.", "Three."})
+	s.step("forgetting it brings the old turns back", func(t *testing.T) {
+		s.ask("/forget")
+		Contains(t, s.ask("/forget").Text, "replaced is back")
+		Equal(t, s.questions(), []string{"One.", "Two.", "Three."})
+	})
 }
 
 func TestRetryingAnEditNeverAimsAtOtherCode(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- a.py --\ndef f():\n    $0return 1$1\n", modeltest.Code("py", "return 2 + 2"), modeltest.Code("py", "return 3"))
 	s.at(s.Marked, "/edit more")
 	Contains(t, s.fails("/retry"), "has changed or moved")
@@ -100,6 +110,7 @@ func TestRetryingAnEditNeverAimsAtOtherCode(t *testing.T) {
 }
 
 func TestForksAndCheckpointsLeaveTheOriginalAlone(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	original := s.ask("One.").Conversation
 	s.ask("Two.")
@@ -124,6 +135,7 @@ func TestForksAndCheckpointsLeaveTheOriginalAlone(t *testing.T) {
 }
 
 func TestSearchFindsWordsInAnyScript(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", modeltest.Say("这个数据库连接池太小了。"), modeltest.Say("Call Discounted, in the café."))
 	s.ask("为什么这么慢？")
 	s.ask("/new")
@@ -134,7 +146,9 @@ func TestSearchFindsWordsInAnyScript(t *testing.T) {
 		"连接": chinese, "慢": chinese, "数据库 什么": chinese, "接连": nil, "DISCOUNT": english, "cafe prices": english, "pricing call": english,
 		"call 连接": nil, `" OR *`: nil, "NEAR(": nil, "%": nil, "": {english[0], chinese[0]},
 	} {
-		Equal(t, s.found(query), want)
+		s.step(query, func(t *testing.T) {
+			Equal(t, s.found(query), want)
+		})
 	}
 	Contains(t, s.ask("/search 连接").Text, "No. 2. 为什么", "数据库连接池")
 	s.ask("/switch 2")
@@ -142,6 +156,7 @@ func TestSearchFindsWordsInAnyScript(t *testing.T) {
 }
 
 func TestDeletingRemovesTheTextFromTheDisk(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop)
 	kept := s.ask("About egrets.").Conversation
 	s.model.Then(modeltest.Say(strings.Repeat("Zanzibar 鹭鸶 ", 3000)))
@@ -156,24 +171,27 @@ func TestDeletingRemovesTheTextFromTheDisk(t *testing.T) {
 	Contains(t, s.ask("/delete").Text, "Nothing was deleted")
 	Equal(t, s.ask("/delete").Conversation != doomed, true)
 
-	var disk strings.Builder // while the database is still open
-	OK(t, filepath.WalkDir(s.Path("~/.local"), func(path string, _ fs.DirEntry, err error) error {
-		if !strings.HasSuffix(path, "-shm") { // closing it would drop this process's locks
-			text, _ := exec.Command("cat", path).Output()
-			disk.Write(bytes.ToLower(text))
-		}
-		return err
-	}))
-	Lacks(t, disk.String(), "zanzibar", "鸶", "quixotic", "heron", "wombat", "xylophone", "marzipan")
-	Contains(t, disk.String(), "egrets")
-	Equal(t, s.found("egrets"), []string{"About egrets."})
-	s.conversation = doomed
-	Contains(t, s.fails("Go on."), "no conversation")
-	s.conversation = kept
-	s.ask("Go on.")
+	s.step("the text is gone, and other conversations stay", func(t *testing.T) {
+		var disk strings.Builder // while the database is still open
+		OK(t, filepath.WalkDir(s.Path("~/.local"), func(path string, _ fs.DirEntry, err error) error {
+			if !strings.HasSuffix(path, "-shm") { // closing it would drop this process's locks
+				text, _ := exec.Command("cat", path).Output()
+				disk.Write(bytes.ToLower(text))
+			}
+			return err
+		}))
+		Lacks(t, disk.String(), "zanzibar", "鸶", "quixotic", "heron", "wombat", "xylophone", "marzipan")
+		Contains(t, disk.String(), "egrets")
+		Equal(t, s.found("egrets"), []string{"About egrets."})
+		s.conversation = doomed
+		Contains(t, s.fails("Go on."), "no conversation")
+		s.conversation = kept
+		s.ask("Go on.")
+	})
 }
 
 func TestATurnThatIsDeletedWhileItRunsStaysDeleted(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	id := s.ask("One.").Conversation
 	s.model.Then(func(w *modeltest.Writer) {
@@ -185,6 +203,7 @@ func TestATurnThatIsDeletedWhileItRunsStaysDeleted(t *testing.T) {
 }
 
 func TestAnExportComesBackWhole(t *testing.T) {
+	t.Parallel()
 	s := start(t, shop, modeltest.Call("read_file", `{"path":"price.go"}`), modeltest.Say("A tenth:\n```go\nopen"))
 	s.Write("shot.png", png)
 	s.ask("/image shot.png")
@@ -198,16 +217,19 @@ func TestAnExportComesBackWhole(t *testing.T) {
 
 	exported := s.Read("talk.json")
 	for _, saved := range []string{exported, "\uFEFF\r\n" + strings.ReplaceAll(exported, "\n", "\r\n\r\n")} {
-		s.Write("talk.json", saved)
-		Contains(t, s.ask("/import talk.json").Text, "How much?")
-		s.ask("Sure?")
-		Equal(t, gjson.Get(s.model.Last().Body, "messages.@reverse.1").Raw, gjson.Get(original.Body, "messages.@reverse.1").Raw)
-		Equal(t, s.model.Last().Messages[:5], original.Messages[:5])
-		Contains(t, s.model.Last().Body, "data:image/png")
+		s.step(fmt.Sprint("with a byte-order mark: ", saved != exported), func(t *testing.T) {
+			s.Write("talk.json", saved)
+			Contains(t, s.ask("/import talk.json").Text, "How much?")
+			s.ask("Sure?")
+			Equal(t, gjson.Get(s.model.Last().Body, "messages.@reverse.1").Raw, gjson.Get(original.Body, "messages.@reverse.1").Raw)
+			Equal(t, s.model.Last().Messages[:5], original.Messages[:5])
+			Contains(t, s.model.Last().Body, "data:image/png")
+		})
 	}
 }
 
 func TestPlainMessagesAreImportedMaskedAndBadFilesAreNamed(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	s.Write("m.json", `[{"role":"system","content":"Be a pirate."},{"role":"User","content":[{"type":"text","text":"My password = 'hunter2x9'"}]},
 		{"role":"assistant","content":null,"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{}"}}]},{"role":"user","content":"Well?"},{"role":"assistant","content":"Arr."}]`)
@@ -219,8 +241,10 @@ func TestPlainMessagesAreImportedMaskedAndBadFilesAreNamed(t *testing.T) {
 		"[\n{\"role\": user}]": "line 2", `[{"role":"usr","content":"a"}]`: "did you mean user", `{"a":1}`: "neither an array", `[]`: "no message from a user",
 		`[{"role":"user","content":5}]`: "message 1", `{"aiserve":2,"messages":[]}`: "newer aiserve", "": "not valid JSON",
 	} {
-		s.Write("m.json", text)
-		Contains(t, s.fails("/import m.json"), want)
+		s.step(want, func(t *testing.T) {
+			s.Write("m.json", text)
+			Contains(t, s.fails("/import m.json"), want)
+		})
 	}
 	Equal(t, len(s.found("")), 1)
 	Lacks(t, s.stored(), "hunter2x9")

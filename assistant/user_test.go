@@ -57,6 +57,7 @@ func TestMain(m *testing.M) {
 		serveMCP()
 		return
 	}
+	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull) // The settings of whoever runs the tests must not reach a commit.
 	m.Run()
 }
 
@@ -82,15 +83,17 @@ func start(t *testing.T, archive string, scripts ...modeltest.Script) *user {
 	s.env = map[string]string{"HOME": s.Home, "AISERVE_BASE_URL": s.model.URL, "AISERVE_MODEL": "scripted", "AISERVE_LOCAL_SERVERS": s.model.URL, "AISERVE_ANSWER_CACHE": "false"}
 	s.editor = s.Editor()
 	s.restart()
+	t.Cleanup(func() { s.assistant.Close() })
 	return s
 }
+
+func (s *user) step(name string, run func(*testing.T)) { s.Step(&s.t, name, run) }
 
 func (s *user) restart() {
 	if s.assistant != nil {
 		s.assistant.Close()
 	}
 	s.assistant = assistant.New(config.Sources{Getenv: func(name string) string { return s.env[name] }})
-	s.t.Cleanup(s.assistant.Close)
 }
 
 func (s *user) Emit(e event.Event) {

@@ -46,11 +46,13 @@ steps:
 `
 
 func TestAWorkflowReadsAsksAndWritesHoweverItWasSaved(t *testing.T) {
+	t.Parallel()
 	for name, saved := range map[string]string{
 		"clean": reviewFlow, "Windows": "\uFEFF" + strings.ReplaceAll(reviewFlow, "\n", "\r\n"),
 		"blank lines": "\n\n" + strings.ReplaceAll(reviewFlow, "\n  - ", "\n\n  - ") + "\n\n",
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s := start(t, "-- src/main.py --\nprint('{{ code }}')  # @other.py\n-- other.py --\ncanary = 1\n", modeltest.Say("Earlier."), modeltest.Say("Fine: {{ code }}"))
 			s.Write("review.yaml", saved)
 			s.ask("An earlier question")
@@ -66,22 +68,28 @@ func TestAWorkflowReadsAsksAndWritesHoweverItWasSaved(t *testing.T) {
 }
 
 func TestNoStepRunsInAFaultyWorkflowOrADryRun(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
-	steps := []string{"{type: write_file, path: '{{ name }}', content: a}", "{type: ai_call, prompt: hi}", "{type: run, command: touch b}"}
-	Contains(t, s.fails(s.flow(append(steps, "{type: prnt, text: a}")...)), "flow.yaml:2: the variable name", "flow.yaml:5: ", "did you mean print?")
-	Contains(t, s.ask(s.flow(steps...)+` name="my a" --dry-run`).Text, "1 write_file my a; needs approval", "3 run touch b")
-	s.ask("/mode read-only")
-	Contains(t, s.fails(s.flow(steps[1:]...)), "read-only")
-	Equal(t, []any{s.model.Traffic(), s.View().IsFile("my a"), s.View().IsFile("b")}, []any{"", false, false})
+	s.step("a fault, a dry run and read-only mode", func(t *testing.T) {
+		steps := []string{"{type: write_file, path: '{{ name }}', content: a}", "{type: ai_call, prompt: hi}", "{type: run, command: touch b}"}
+		Contains(t, s.fails(s.flow(append(steps, "{type: prnt, text: a}")...)), "flow.yaml:2: the variable name", "flow.yaml:5: ", "did you mean print?")
+		Contains(t, s.ask(s.flow(steps...)+` name="my a" --dry-run`).Text, "1 write_file my a; needs approval", "3 run touch b")
+		s.ask("/mode read-only")
+		Contains(t, s.fails(s.flow(steps[1:]...)), "read-only")
+		Equal(t, []any{s.model.Traffic(), s.View().IsFile("my a"), s.View().IsFile("b")}, []any{"", false, false})
+	})
 
-	s.Write(".aiserve/workflows/Greet.yml", "steps: [{type: print, text: 'hi {{ who }}'}]")
-	Equal(t, s.ask(`/workflow greet who='you "two"'`).Text, `hi you "two"`)
-	Contains(t, s.fails("/workflow gret"), "did you mean greet?")
-	Contains(t, s.fails("/workflow greet who"), "neither NAME=VALUE")
-	Contains(t, s.fails("/workflow none.yaml"), "none.yaml cannot be read")
+	s.step("by name, with variables", func(t *testing.T) {
+		s.Write(".aiserve/workflows/Greet.yml", "steps: [{type: print, text: 'hi {{ who }}'}]")
+		Equal(t, s.ask(`/workflow greet who='you "two"'`).Text, `hi you "two"`)
+		Contains(t, s.fails("/workflow gret"), "did you mean greet?")
+		Contains(t, s.fails("/workflow greet who"), "neither NAME=VALUE")
+		Contains(t, s.fails("/workflow none.yaml"), "none.yaml cannot be read")
+	})
 }
 
 func TestAReplyThatIsNotWholeIsNeverWritten(t *testing.T) {
+	t.Parallel()
 	const code = "def a():\n    return 1\n\ndef b():\n    return 2\n"
 	for want, script := range map[string]modeltest.Script{
 		"incomplete":      func(w *modeltest.Writer) { w.Text("```python\ndef a(): pass\n```"); w.Finish("length") },
@@ -91,14 +99,18 @@ func TestAReplyThatIsNotWholeIsNeverWritten(t *testing.T) {
 		"the text has 2":  modeltest.Say("```py\na = 1\n```\n```python\nb = 1\n```\n"),
 		"no known value":  modeltest.Code("python", "a = 'MASKED_0123456789'"),
 	} {
-		s := start(t, "-- a.py --\n"+code, script)
-		Contains(t, s.fails(s.flow("{type: read_file, path: a.py, var: a}", "{type: ai_call, prompt: '{{ a }}', var: b}",
-			"{type: extract_code, from: '{{ b }}', language: py, var: c}", "{type: write_file, path: a.py, content: '{{ c }}'}")), want)
-		Equal(t, s.Read("a.py"), code)
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "-- a.py --\n"+code, script)
+			Contains(t, s.fails(s.flow("{type: read_file, path: a.py, var: a}", "{type: ai_call, prompt: '{{ a }}', var: b}",
+				"{type: extract_code, from: '{{ b }}', language: py, var: c}", "{type: write_file, path: a.py, content: '{{ c }}'}")), want)
+			Equal(t, s.Read("a.py"), code)
+		})
 	}
 }
 
 func TestAPromptIsRefusedRatherThanCut(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- a.txt --\n"+strings.Repeat("many words here\n", 3000))
 	s.model.SetWindow(4096)
 	Contains(t, s.fails(s.flow("{type: read_file, path: a.txt, var: a}", "{type: ai_call, prompt: '{{ a }}'}")), "step 2", "tokens")
@@ -106,6 +118,7 @@ func TestAPromptIsRefusedRatherThanCut(t *testing.T) {
 }
 
 func TestAWorkflowKeepsSecretsInTheirFiles(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- a.py --\nKEY = '"+token+"'\n-- notes.md --\n"+token+"\n-- .env --\nA=canary\n")
 	hidden := s.assistant.Mask(token)
 	s.model.Then(modeltest.Say("NEW = '" + hidden + "'\n"))
@@ -118,19 +131,23 @@ func TestAWorkflowKeepsSecretsInTheirFiles(t *testing.T) {
 }
 
 func TestAPathFromAVariableStaysInside(t *testing.T) {
+	t.Parallel()
 	s := start(t, "-- ~/outside.txt --\ncanary\n")
 	s.Link("link", s.Home)
 	for _, path := range []string{"../home/outside.txt", s.Path("~/outside.txt"), "link/outside.txt"} {
-		for _, step := range []string{"read_file, var: a, path", "write_file, content: a, path", "edit, prompt: a, path", "for_each, steps: [{type: print, text: a}], files"} {
-			err := s.fails(s.flow("{type: "+step+": '{{ p }}'}") + " " + strconv.Quote("p="+path))
-			Equal(t, strings.Contains(err.Error(), "outside the workspace") || strings.Contains(err.Error(), "no file that may be read"), true)
-		}
+		s.step(path, func(t *testing.T) {
+			for _, step := range []string{"read_file, var: a, path", "write_file, content: a, path", "edit, prompt: a, path", "for_each, steps: [{type: print, text: a}], files"} {
+				err := s.fails(s.flow("{type: "+step+": '{{ p }}'}") + " " + strconv.Quote("p="+path))
+				Equal(t, strings.Contains(err.Error(), "outside the workspace") || strings.Contains(err.Error(), "no file that may be read"), true)
+			}
+		})
 	}
 	Contains(t, s.fails(s.flow("{type: write_file, path: .aiserve/config.toml, content: a}")), "only the user changes")
 	Equal(t, s.Read("~/outside.txt"), "canary\n")
 }
 
 func TestAWriteKeepsWhatWasTypedSinceTheRead(t *testing.T) {
+	t.Parallel()
 	const lines = "one\n\n\n\ntwo\n"
 	s := start(t, "-- a.txt --\n"+lines)
 	s.open("a.txt", lines)
@@ -143,23 +160,29 @@ func TestAWriteKeepsWhatWasTypedSinceTheRead(t *testing.T) {
 }
 
 func TestCommandsOfAWorkflowPassTheGate(t *testing.T) {
+	t.Parallel()
 	needSandbox(t)
 	s := start(t, "")
 	const value = `a'; touch x; "$(touch y)`
 	run := s.flow(`{type: run, command: "printf %s '{{ v }}'", var: out, continue_on_error: true}`, "{type: print, text: '{{ out }}'}")
-	s.choices = []string{"Always allow"}
-	Equal(t, s.ask(run+" "+strconv.Quote("v="+value)).Text, value)
-	Contains(t, s.asked, "Run in the sandbox", "touch x")
-	Equal(t, s.View().IsFile("x") || s.View().IsFile("y"), false)
+	s.step("a value is not evaluated", func(t *testing.T) {
+		s.choices = []string{"Always allow"}
+		Equal(t, s.ask(run+" "+strconv.Quote("v="+value)).Text, value)
+		Contains(t, s.asked, "Run in the sandbox", "touch x")
+		Equal(t, s.View().IsFile("x") || s.View().IsFile("y"), false)
+	})
 
-	s.choices = []string{"Refuse"}
-	Contains(t, s.fails(run+" v=other"), "step 1", "approval was refused")
-	s.choices = []string{"Discard"}
-	Contains(t, s.fails(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: a}")), "approval was refused")
-	Equal(t, s.model.Traffic(), "")
+	s.step("a refusal stops the workflow", func(t *testing.T) {
+		s.choices = []string{"Refuse"}
+		Contains(t, s.fails(run+" v=other"), "step 1", "approval was refused")
+		s.choices = []string{"Discard"}
+		Contains(t, s.fails(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: a}")), "approval was refused")
+		Equal(t, s.model.Traffic(), "")
+	})
 }
 
 func TestAStepIsNotRetried(t *testing.T) {
+	t.Parallel()
 	s := start(t, "")
 	s.ask(s.flow("{type: write_file, path: a, content: a}", "{type: ai_call, prompt: one}", "{type: ai_call, prompt: '{{ v }}'}") + " v=/trust")
 	s.Write("a", "typed since")
@@ -170,6 +193,7 @@ func TestAStepIsNotRetried(t *testing.T) {
 }
 
 func TestCancellingStopsAWorkflow(t *testing.T) {
+	t.Parallel()
 	s := start(t, "", modeltest.Say("Whole."), modeltest.Pause("Half", nil))
 	ctx, cancel := context.WithCancel(t.Context())
 	s.onEvent = func(e event.Event) {
@@ -183,6 +207,7 @@ func TestCancellingStopsAWorkflow(t *testing.T) {
 }
 
 func TestExampleWorkflows(t *testing.T) {
+	t.Parallel()
 	tests := map[string]func(*testing.T, string){
 		"review": func(t *testing.T, run string) {
 			s := start(t, "-- src/main.py --\nprint(1)\n", modeltest.Say("Fine."), modeltest.Code("python", "# ... rest unchanged"))
@@ -227,6 +252,9 @@ class T(unittest.TestCase):
 	OK(t, err)
 	Equal(t, len(entries), len(tests))
 	for name, test := range tests {
-		t.Run(name, func(t *testing.T) { test(t, exampleFlow(name)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, exampleFlow(name))
+		})
 	}
 }

@@ -21,11 +21,13 @@ def total(items):
 const usage = "\n\n*900 in (800 cached), 40 out, cost unknown · scripted*"
 
 func TestAnAnswerStreamsIntoItsDocumentInEveryKindOfEditor(t *testing.T) {
+	t.Parallel()
 	for name, q := range map[string]quirks{
 		"attached": {}, "not attached": {unattached: true}, "slow to report": {lagging: true},
 		"opens only what it creates": {cannotShow: true, capabilities: `{"window":{"workDoneProgress":true},"workspace":{"workspaceEdit":{"resourceOperations":["create"]}}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			release := make(chan struct{})
 			e := launch(t, cart, q, modeltest.Pause("It adds 😀\r\nup", release, " the", " prices\x1b.\n"))
 			e.pick(e.open("cart.py"), 4, "Explain")
@@ -40,6 +42,7 @@ func TestAnAnswerStreamsIntoItsDocumentInEveryKindOfEditor(t *testing.T) {
 }
 
 func TestAnEditorThatAppliesNoEditsGetsAFile(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{cannotShow: true, capabilities: `{"workspace":{"applyEdit":false}}`}, modeltest.Say("It adds up."))
 	e.pick(e.open("cart.py"), 4, "Review")
 	Eventually(t, "the answer in the file that was named", func() bool {
@@ -50,6 +53,7 @@ func TestAnEditorThatAppliesNoEditsGetsAFile(t *testing.T) {
 }
 
 func TestTypingInTheDocumentDuringAnAnswerIsKept(t *testing.T) {
+	t.Parallel()
 	release := make(chan struct{})
 	e := launch(t, cart, quirks{lagging: true}, modeltest.Pause("First half,", release, " second half."), modeltest.Say("Because."))
 	e.pick(e.open("cart.py"), 3, "why is this so slow?")
@@ -67,11 +71,13 @@ func TestTypingInTheDocumentDuringAnAnswerIsKept(t *testing.T) {
 }
 
 func TestAWaitingQuestionIsNotSentOnceChangedOrStopped(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(e *editor, uri string){
 		"changed": func(e *editor, uri string) { e.typeIn(uri, "", " Or rather") },
 		"stopped": func(e *editor, uri string) { e.pick(uri, 1, "Stop") },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			release := make(chan struct{})
 			e := launch(t, cart, quirks{}, modeltest.Pause("Half,", release, " whole."))
 			e.pick(e.open("cart.py"), 3, "why is this so slow?")
@@ -92,6 +98,7 @@ func TestAWaitingQuestionIsNotSentOnceChangedOrStopped(t *testing.T) {
 }
 
 func TestEveryWayToStop(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(e *editor, answer string){
 		"in the answer": func(e *editor, answer string) { e.pick(answer, 1, "Stop") },
 		"in the code":   func(e *editor, _ string) { e.pick(e.URI("cart.py"), 1, "Stop") },
@@ -101,6 +108,7 @@ func TestEveryWayToStop(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			e := launch(t, cart, quirks{}, modeltest.Pause("```python\nhalf", nil))
 			e.pick(e.open("cart.py"), 4, "Explain")
 			uri, _ := e.answer("half")
@@ -113,6 +121,7 @@ func TestEveryWayToStop(t *testing.T) {
 }
 
 func TestClosingTheDocumentStopsTheAnswerAndDoesNotReopenIt(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{}, modeltest.Pause("Half", nil))
 	e.pick(e.open("cart.py"), 4, "Explain")
 	uri, _ := e.answer("Half")
@@ -128,6 +137,7 @@ func TestClosingTheDocumentStopsTheAnswerAndDoesNotReopenIt(t *testing.T) {
 }
 
 func TestTheConversationGoesOnTomorrow(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{}, modeltest.Say("It adds up."), modeltest.Say("From a shell."), modeltest.Say("Still here."))
 	e.pick(e.open("cart.py"), 4, "Explain")
 	e.ended(1)
@@ -137,26 +147,30 @@ func TestTheConversationGoesOnTomorrow(t *testing.T) {
 	e.call("aiserve/chat", object{"text": "Elsewhere", "conversation": conversation})
 	e.leave()
 
-	e = connect(t, e.Workspace, e.model, quirks{})
-	e.initialize(e.URI(""))
-	e.pick(e.open("cart.py"), 1, "Open the last conversation")
-	_, text = e.answer("From a shell.")
-	Contains(t, text, "Saved note.", "## Elsewhere")
-	Equal(t, strings.Count(text, "It adds up."), 1)
-	e.leave()
+	t.Run("opened by the code action", func(t *testing.T) {
+		e := connect(t, e.Workspace, e.model, quirks{})
+		e.initialize(e.URI(""))
+		e.pick(e.open("cart.py"), 1, "Open the last conversation")
+		_, text := e.answer("From a shell.")
+		Contains(t, text, "Saved note.", "## Elsewhere")
+		Equal(t, strings.Count(text, "It adds up."), 1)
+		e.leave()
+	})
 
-	// Opened by hand, in a server that has no root.
-	e = connect(t, e.Workspace, e.model, quirks{})
-	e.initialize(nil)
-	e.mu.Lock()
-	e.load(uri)
-	e.mu.Unlock()
-	e.pick(uri, 1, "Send")
-	e.answer("Still here.")
-	Contains(t, e.model.Last().Prompt(), "It adds up.", "From a shell.", "A draft")
+	t.Run("opened by hand, in a server that has no root", func(t *testing.T) {
+		e := connect(t, e.Workspace, e.model, quirks{})
+		e.initialize(nil)
+		e.mu.Lock()
+		e.load(uri)
+		e.mu.Unlock()
+		e.pick(uri, 1, "Send")
+		e.answer("Still here.")
+		Contains(t, e.model.Last().Prompt(), "It adds up.", "From a shell.", "A draft")
+	})
 }
 
 func TestAProblemIsExplainedAndAFailureIsShown(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{}, modeltest.Fail(401, `{"error":"no\nkey"}`))
 	at := workspace.Position{Line: 3}
 	e.pick(e.open("cart.py"), 4, "Explain this problem: sum is undefined", object{"range": workspace.Range{Start: at, End: at}, "message": "sum is undefined", "code": 7})
@@ -167,6 +181,7 @@ func TestAProblemIsExplainedAndAFailureIsShown(t *testing.T) {
 }
 
 func TestListingActionsCallsNobodyAndRespectsTheKindsAskedFor(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{})
 	uri := e.open("cart.py")
 	Equal(t, len(e.actions(uri, 1, object{"triggerKind": 1})), 7)
@@ -175,14 +190,18 @@ func TestListingActionsCallsNobodyAndRespectsTheKindsAskedFor(t *testing.T) {
 }
 
 func TestQuestionComments(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"x := 1 // AI: why$0 one?\n// unrelated": "why one?", "$0/* ai: why? */": "why?", "  -- ai:为什么$0？\r\n": "为什么？",
 		"<!-- ai: a$0 -->": "a", "# ai: one\n# two$0\n#\n# three": "one two", "# ai: above\n$0x = 1": "",
 		"thai: $0food": "", `url = "http://ai:8080"$0`: "", "// openai: $0client": "", "// ai:$0": "",
 	} {
-		at := strings.Index(text, "$0")
-		if got := questionComment(strings.Replace(text, "$0", "", 1), at, at); got != want {
-			t.Errorf("%q gives %q", text, got)
-		}
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			at := strings.Index(text, "$0")
+			if got := questionComment(strings.Replace(text, "$0", "", 1), at, at); got != want {
+				t.Errorf("%q gives %q", text, got)
+			}
+		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 )
 
 func TestOldAnswerDocumentsAreForgottenUnlessTheyAreInUse(t *testing.T) {
+	t.Parallel()
 	w, s := Make(t, ""), new(server)
 	s.setEditor(w.Editor().Open(workspace.Document{URI: w.URI("open.md")}))
 	open, busy := s.answers.at(s, w.Path("open.md")), s.answers.at(s, w.Path("busy.md"))

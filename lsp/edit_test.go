@@ -24,6 +24,7 @@ func (e *editor) buffer(uri string) string {
 }
 
 func TestAnEditIsShownAppliedAndUndoneInEveryKindOfEditor(t *testing.T) {
+	t.Parallel()
 	for name, q := range map[string]quirks{"plain": {}, "with versions": {capabilities: versioned}, "that cannot ask": {cannotAsk: true}} {
 		t.Run(name, func(t *testing.T) {
 			e := launch(t, priced, q, doubling)
@@ -46,6 +47,7 @@ func TestAnEditIsShownAppliedAndUndoneInEveryKindOfEditor(t *testing.T) {
 }
 
 func TestAnEditThatTheEditorSkipsButCallsAppliedIsMergedAgain(t *testing.T) {
+	t.Parallel()
 	e := launch(t, priced, quirks{capabilities: versioned, typesAtLastMoment: true}, doubling)
 	uri := e.open("a.py")
 	e.call("aiserve/chat", object{"text": "/edit double it", "location": object{"uri": uri}, "partialResultToken": 1})
@@ -55,6 +57,7 @@ func TestAnEditThatTheEditorSkipsButCallsAppliedIsMergedAgain(t *testing.T) {
 }
 
 func TestACodeBlockInAnAnswerCanBeApplied(t *testing.T) {
+	t.Parallel()
 	e := launch(t, priced, quirks{}, doubling)
 	uri := e.open("a.py")
 	e.pick(uri, 1, "Review")
@@ -66,6 +69,7 @@ func TestACodeBlockInAnAnswerCanBeApplied(t *testing.T) {
 }
 
 func TestStopEndsAWaitingApproval(t *testing.T) {
+	t.Parallel()
 	e := launch(t, priced, quirks{cannotAsk: true}, doubling)
 	uri := e.open("a.py")
 	e.pick(uri, 1, "Refactor")

@@ -84,6 +84,8 @@ func (e *editor) initialize(root any) gjson.Result {
 	return result
 }
 
+func (e *editor) step(name string, run func(*testing.T)) { e.Step(&e.t, name, run) }
+
 func (e *editor) leave() {
 	_ = e.in.Close()
 	<-e.exited

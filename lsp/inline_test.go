@@ -34,21 +34,27 @@ func (e *editor) suggestion(uri string, line, character int) string {
 }
 
 func TestASuggestionHasCrossFileContextAndIsTypedThrough(t *testing.T) {
+	t.Parallel()
 	e := launch(t, pricing, quirks{}, modeltest.Code("go", "return it.Cents * 2\n}"))
 	uri := e.open("cart.go")
-	Eventually(t, "the index", func() bool { return e.call("aiserve/status", object{}).Get("index.ready").Bool() })
-	Equal(t, e.suggestion(uri, 5, 8), "it.Cents * 2")
-	Contains(t, e.model.Last().Body, `"small"`, "type Item struct{ Cents int }", "MASKED_")
-	Lacks(t, e.model.Traffic(), "Zq7wX2mK9pL4vT8rB3nY", e.Root)
+	e.step("it has context, masked", func(t *testing.T) {
+		Eventually(t, "the index", func() bool { return e.call("aiserve/status", object{}).Get("index.ready").Bool() })
+		Equal(t, e.suggestion(uri, 5, 8), "it.Cents * 2")
+		Contains(t, e.model.Last().Body, `"small"`, "type Item struct{ Cents int }", "MASKED_")
+		Lacks(t, e.model.Traffic(), "Zq7wX2mK9pL4vT8rB3nY", e.Root)
+	})
 
-	e.typeIn(uri, "\n}", "it.")
-	Equal(t, e.suggestion(uri, 5, 11), "Cents * 2")
-	Equal(t, e.suggestion(e.open(".env"), 0, 2), "")
-	Equal(t, len(e.model.Requests()), 1)
-	Contains(t, e.call("aiserve/chat", object{"text": "/usage"}).Get("text").Str, "small", "900")
+	e.step("typing through it calls no model", func(t *testing.T) {
+		e.typeIn(uri, "\n}", "it.")
+		Equal(t, e.suggestion(uri, 5, 11), "Cents * 2")
+		Equal(t, e.suggestion(e.open(".env"), 0, 2), "")
+		Equal(t, len(e.model.Requests()), 1)
+		Contains(t, e.call("aiserve/chat", object{"text": "/usage"}).Get("text").Str, "small", "900")
+	})
 }
 
 func TestASuggestionMasksTheValuesOfEveryEnvFile(t *testing.T) {
+	t.Parallel()
 	const value = "Zk3v9QmT7xLw" + "2RbN8cYd5HsJ"
 	e := launch(t, pricing+"-- backend/.env.local --\nX="+value+"\n-- note.go --\n// "+value+"\n\n", quirks{}, modeltest.Code("go", "1"))
 	Equal(t, e.suggestion(e.open("note.go"), 1, 0), "1")
@@ -56,12 +62,14 @@ func TestASuggestionMasksTheValuesOfEveryEnvFile(t *testing.T) {
 }
 
 func TestThereIsNoSuggestionUntilAModelIsSet(t *testing.T) {
+	t.Parallel()
 	e := launch(t, cart, quirks{})
 	Equal(t, e.suggestion(e.open("cart.py"), 3, 4), "")
 	Equal(t, e.model.Traffic(), "")
 }
 
 func TestTypingStopsASuggestion(t *testing.T) {
+	t.Parallel()
 	e := launch(t, pricing, quirks{})
 	uri := e.open("cart.go")
 	e.model.Then(func(w *modeltest.Writer) {
@@ -74,6 +82,7 @@ func TestTypingStopsASuggestion(t *testing.T) {
 }
 
 func TestSuggestionsKeepToTheBudgetAndSaySoOnce(t *testing.T) {
+	t.Parallel()
 	e := launch(t, strings.Replace(pricing, "\n", "\ndaily_tokens = 900\n", 1), quirks{}, modeltest.Code("go", "1"))
 	uri := e.open("cart.go")
 	Equal(t, e.suggestion(uri, 5, 8), "1")
@@ -85,6 +94,7 @@ func TestSuggestionsKeepToTheBudgetAndSaySoOnce(t *testing.T) {
 }
 
 func TestAServerThatFillsInTheMiddleIsAskedThatWay(t *testing.T) {
+	t.Parallel()
 	e := launch(t, pricing, quirks{})
 	e.model.SetPage("/v1/completions", `{"choices":[{"text":"it.Cents\n}","finish_reason":"stop"}]}`)
 	e.Write("~/.config/aiserve/config.toml", "completion_model = 'small'\n[models.small]\nbase_url = '"+e.model.URL+"'\nmodel = 'coder'\nfim = 'completions'\n")

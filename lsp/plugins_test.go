@@ -7,6 +7,7 @@ import (
 )
 
 func TestAPromptFileBecomesACodeActionAtOnce(t *testing.T) {
+	t.Parallel()
 	e := launch(t, priced, quirks{})
 	uri := e.open("a.py")
 	Lacks(t, e.actions(uri, 1, object{}), "Name it")

@@ -23,6 +23,7 @@ func load(t *testing.T, s Sources, root string) Settings {
 }
 
 func TestEachSourceOverridesTheOneBefore(t *testing.T) {
+	t.Parallel()
 	w, env := Make(t, ""), map[string]string{}
 	s := sources(w, env)
 	for _, step := range []struct {
@@ -38,15 +39,18 @@ func TestEachSourceOverridesTheOneBefore(t *testing.T) {
 		{"editor", func() { s.Editor = map[string]any{"model": "editor", "contextTokens": 1e3} }},
 		{"flag", func() { s.Flags = map[string]any{"model": "flag", "base_url": ""} }},
 	} {
-		step.apply()
-		_, err := s.Trust(w.Root)
-		OK(t, err)
-		Equal(t, load(t, s, w.Root).Model, step.want)
+		w.Step(&t, step.want, func(t *testing.T) {
+			step.apply()
+			_, err := s.Trust(w.Root)
+			OK(t, err)
+			Equal(t, load(t, s, w.Root).Model, step.want)
+		})
 	}
 	Equal(t, load(t, s, w.Root).ContextTokens, 1000)
 }
 
 func TestAnUntrustedWorkspaceOnlyAddsRulesAndPrivacy(t *testing.T) {
+	t.Parallel()
 	w := Make(t, `-- .aiserve/config.toml --
 base_url = "http://elsewhere.test/v1"
 rules = "Use tabs."
@@ -58,27 +62,36 @@ AISERVE_API_KEY=theirs
 OPENAI_API_KEY=the-application's
 `)
 	s := sources(w, nil)
-	got := load(t, s, w.Root)
-	Equal(t, []any{got.BaseURL, got.APIKey, got.WorkspaceRules, got.Ignore, len(got.Credentials)}, []any{"", "", []string{"Use tabs."}, []string{"data/"}, 0})
-	Equal(t, got.SandboxWritable, nil)
-	Contains(t, got.Notices, "base_url", "sandbox_writable", "AISERVE_API_KEY", "/trust")
+	w.Step(&t, "untrusted", func(t *testing.T) {
+		got := load(t, s, w.Root)
+		Equal(t, []any{got.BaseURL, got.APIKey, got.WorkspaceRules, got.Ignore, len(got.Credentials)}, []any{"", "", []string{"Use tabs."}, []string{"data/"}, 0})
+		Equal(t, got.SandboxWritable, nil)
+		Contains(t, got.Notices, "base_url", "sandbox_writable", "AISERVE_API_KEY", "/trust")
+	})
 
-	w.Replace(".aiserve/config.toml", "nonsense = 1", "")
-	accepted, err := s.Trust(w.Root)
-	OK(t, err)
-	Contains(t, accepted, "http://elsewhere.test/v1")
-	Lacks(t, accepted, "theirs")
-	Equal(t, load(t, s, w.Root).BaseURL, "http://elsewhere.test/v1")
+	w.Step(&t, "trusted", func(t *testing.T) {
+		w.Replace(".aiserve/config.toml", "nonsense = 1", "")
+		accepted, err := s.Trust(w.Root)
+		OK(t, err)
+		Contains(t, accepted, "http://elsewhere.test/v1")
+		Lacks(t, accepted, "theirs")
+		Equal(t, load(t, s, w.Root).BaseURL, "http://elsewhere.test/v1")
+	})
 
-	w.Replace(".aiserve/config.toml", "elsewhere", "other")
-	Equal(t, load(t, s, w.Root).BaseURL, "")
+	w.Step(&t, "changed since", func(t *testing.T) {
+		w.Replace(".aiserve/config.toml", "elsewhere", "other")
+		Equal(t, load(t, s, w.Root).BaseURL, "")
+	})
 
-	w.Write(".aiserve/config.toml", "this is = = not TOML")
-	_, err = s.Load(w.Root)
-	Contains(t, err, "line 1")
+	w.Step(&t, "broken", func(t *testing.T) {
+		w.Write(".aiserve/config.toml", "this is = = not TOML")
+		_, err := s.Load(w.Root)
+		Contains(t, err, "line 1")
+	})
 }
 
 func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		`sandbox_readable = ["sdk"]`:   "absolute or start with ~/",
 		`modal = "x"`:                  "did you mean model?",
@@ -89,9 +102,12 @@ func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {
 		`ignore = ["!.env"]`:           "only adds",
 		"\nmodel = gpt":                "line 2",
 	} {
-		w := Make(t, "-- ~/.config/aiserve/config.toml --\n"+text)
-		_, err := sources(w, nil).Load("")
-		Contains(t, err, want, "config.toml")
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			w := Make(t, "-- ~/.config/aiserve/config.toml --\n"+text)
+			_, err := sources(w, nil).Load("")
+			Contains(t, err, want, "config.toml")
+		})
 	}
 	w := Make(t, "-- ~/.config/aiserve/.env --\nAISERVE_API_KEY=\"canary\n")
 	_, err := sources(w, nil).Load("")
@@ -100,6 +116,7 @@ func TestBadSettingsNameTheCauseAndTheCure(t *testing.T) {
 }
 
 func TestKeysAreBoundToTheirServers(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "-- ~/.config/aiserve/.env --\nBASE_URL=http://gateway.test/v1/\nOPENAI_API_KEY=gateway-key\n")
 	got := load(t, sources(w, map[string]string{"OPENAI_API_KEY": "openai-key"}), "")
 	Equal(t, got.BaseURL, "http://gateway.test/v1")
@@ -107,6 +124,7 @@ func TestKeysAreBoundToTheirServers(t *testing.T) {
 }
 
 func TestStateNeverLandsInTheWorkspace(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "")
 	Equal(t, sources(w, map[string]string{"XDG_STATE_HOME": "relative"}).StateDir(), w.Path("~/.local/state/aiserve"))
 }

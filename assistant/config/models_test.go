@@ -8,6 +8,7 @@ import (
 )
 
 func TestNamedModels(t *testing.T) {
+	t.Parallel()
 	w := Make(t, `-- ~/.config/aiserve/config.toml --
 fallback = ["team", ""]
 [models.Team]
@@ -31,6 +32,7 @@ TEAM_KEY=the-application's
 }
 
 func TestBadTablesNameTheCause(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		`modal = "x"`:                        "[models.it]: modal is not one of its keys: did you mean model?",
 		`provider = "antropic"`:              "did you mean anthropic?",
@@ -45,13 +47,17 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		`temperature = 1`:                    "give it a model",
 		`[models."a/b"]`:                     "no slash",
 	} {
-		_, err := sources(Make(t, "-- ~/.config/aiserve/config.toml --\n[models.it]\n"+text), nil).Load("")
-		Contains(t, err, want)
-		Lacks(t, err, "canary")
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			_, err := sources(Make(t, "-- ~/.config/aiserve/config.toml --\n[models.it]\n"+text), nil).Load("")
+			Contains(t, err, want)
+			Lacks(t, err, "canary")
+		})
 	}
 }
 
 func TestAWorkspaceNamesNoKeyUntilTrusted(t *testing.T) {
+	t.Parallel()
 	w := Make(t, `-- ~/.config/aiserve/config.toml --
 [models.openai]
 key_command = ["mine"]
@@ -61,20 +67,28 @@ local_only = true
 base_url = "http://elsewhere.test/v1"
 `)
 	s := sources(w, map[string]string{"AISERVE_LOCAL_ONLY": "false"})
-	s.Flags = map[string]any{"local_only": false}
-	got := load(t, s, w.Root)
-	Equal(t, []any{got.LocalOnly, got.Models["openai"].BaseURL}, []any{true, ""})
-	Contains(t, got.Notices, "models")
+	w.Step(&t, "untrusted", func(t *testing.T) {
+		s.Flags = map[string]any{"local_only": false}
+		got := load(t, s, w.Root)
+		Equal(t, []any{got.LocalOnly, got.Models["openai"].BaseURL}, []any{true, ""})
+		Contains(t, got.Notices, "models")
+	})
 
-	_, err := s.Trust(w.Root)
-	OK(t, err)
-	Equal(t, load(t, s, w.Root).Models["openai"], NamedModel{Provider: "openai", BaseURL: "http://elsewhere.test/v1"})
+	w.Step(&t, "trusted", func(t *testing.T) {
+		_, err := s.Trust(w.Root)
+		OK(t, err)
+		Equal(t, load(t, s, w.Root).Models["openai"], NamedModel{Provider: "openai", BaseURL: "http://elsewhere.test/v1"})
+	})
 }
 
 func TestOllamaHostMovesItsAddress(t *testing.T) {
+	t.Parallel()
 	for host, want := range map[string]string{
 		"": "http://127.0.0.1:11434/v1", "0.0.0.0": "http://0.0.0.0:11434/v1", ":5000": "http://127.0.0.1:5000/v1", "https://gpu.test/": "https://gpu.test/v1",
 	} {
-		Equal(t, localServers(host)[0], want)
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, localServers(host)[0], want)
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 )
 
 func TestFitLeavesOutWhatIsThereAlready(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ suggestion, after, want string }{
 		{"bar(x))", ")\n", "bar(x)"},
 		{"bar(x)", ")\n", "bar(x)"},
@@ -27,24 +28,32 @@ func TestFitLeavesOutWhatIsThereAlready(t *testing.T) {
 		{"a()\nkey = \"MASKED_0a1b2c3d4e\"", "", "a()"},
 		{"return x", "\nreturn x\n", ""},
 	} {
-		if got := Fit(test.suggestion, test.after, false); got != test.want {
-			t.Errorf("Fit(%q, %q) = %q, want %q", test.suggestion, test.after, got, test.want)
-		}
+		t.Run(test.suggestion, func(t *testing.T) {
+			t.Parallel()
+			if got := Fit(test.suggestion, test.after, false); got != test.want {
+				t.Errorf("Fit(%q, %q) = %q, want %q", test.suggestion, test.after, got, test.want)
+			}
+		})
 	}
 	Equal(t, Fit("one()\ntwo(a, ", "", true), "one()")
 }
 
 func TestAChatReplyLosesWhatItRepeats(t *testing.T) {
+	t.Parallel()
 	hole := model.Gap{Before: "def f(a):\n    return a"}
 	for reply, want := range map[string]string{
 		"```py\n + 1\n```": " + 1", "Sure:\n```py\nreturn a + 1\n```": " + 1", "```\ndef f(a):\n    return a<CURSOR> + 1\n```": " + 1", "I cannot.": "",
 	} {
-		Equal(t, FromChat(reply, hole), want)
+		t.Run(reply, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, FromChat(reply, hole), want)
+		})
 	}
 	Equal(t, FromChat("```\n    pass\n```", model.Gap{Before: "def f():\n    "}), "pass")
 }
 
 func TestNoPartOfASecretIsSentWhereverTheCursorIs(t *testing.T) {
+	t.Parallel()
 	const secret = "Zq7wX2mK9pL4vT8rB3nY"
 	text := "import os\nAPI_KEY = \"" + secret + "\"\nprint(1)\n"
 	sent := 0
@@ -58,13 +67,17 @@ func TestNoPartOfASecretIsSentWhereverTheCursorIs(t *testing.T) {
 		t.Errorf("only %d places get a suggestion", sent)
 	}
 	for _, typing := range []string{`password = "hunter2x9`, `connect(host, password='hunter2x9`, `{"secret": "hunter2x9`} {
-		if hole, ok := Around(typing, "\n", 4000, redact.New(nil)); ok {
-			Lacks(t, hole.Before, "hunter")
-		}
+		t.Run(typing, func(t *testing.T) {
+			t.Parallel()
+			if hole, ok := Around(typing, "\n", 4000, redact.New(nil)); ok {
+				Lacks(t, hole.Before, "hunter")
+			}
+		})
 	}
 }
 
 func TestALargeFileIsCutAtLines(t *testing.T) {
+	t.Parallel()
 	half := strings.Repeat("a line of code\n", 5000)
 	hole, ok := Around(half+"x", "y\n"+half, 4000, redact.New(nil))
 	Equal(t, ok && len(hole.Before) < 8000 && len(hole.After) < 2100 && strings.HasPrefix(hole.Before, "a line") && strings.HasSuffix(hole.After, "code\n"), true)

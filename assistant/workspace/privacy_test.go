@@ -13,6 +13,7 @@ import (
 )
 
 func TestSecretKinds(t *testing.T) {
+	t.Parallel()
 	view := Make(t, "").View()
 	for name := range strings.FieldsSeq(`.env .ENV api/.env.production prod.env .envrc .env~ #.env# .env.bak id_rsa keys/id_ed25519_work tls.key
 		cert.pem .ssh/config .aws/credentials .git/config .npmrc .netrc credentials.json secrets.yaml config/secrets.prod.yml
@@ -30,6 +31,7 @@ func TestSecretKinds(t *testing.T) {
 }
 
 func TestIgnoreRulesAgreeWithGit(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "-- sub/.gitignore --\n!keep.log\n/only.txt\ndeep/*.go\n")
 	w.Write(".gitignore", "\uFEFF*.log\r\n\r\n# comment\r\n/top.txt\r\nbuild/\r\n!build/keep.go\r\ndocs/**/*.tmp\r\nout/**\r\n!out/keep\r\n"+
 		"**/gen\r\n[ab].txt\r\n[!x]y.txt\r\n\\#hash\r\n{a,b}.c\r\ntrailing  \r\n?.o\r\n*.[ch]pp\r\n\\*star\r\n")
@@ -56,25 +58,34 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 }
 
 func TestAWorkspaceCanOnlyTightenPrivacy(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "-- .aiserveignore --\n!.env\n!ignored.go\n!mine.go\nPrivate/\n-- .gitignore --\nignored.go\n")
 	view := workspace.NewView(w.Editor(), w.Root, w.Home, []string{"mine.go"})
 	for name, want := range map[string]error{
 		".env": workspace.ErrSecret, "ignored.go": workspace.ErrGitIgnored, "mine.go": workspace.ErrPrivate, "private/a.go": workspace.ErrPrivate,
 	} {
-		Equal(t, view.Withheld(name, false), want)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, view.Withheld(name, false), want)
+		})
 	}
 }
 
 func TestAFolderThatGitIgnoresStillHasPrivateFiles(t *testing.T) {
+	t.Parallel()
 	view := Make(t, "-- .gitignore --\ndata/\n-- .aiserveignore --\nusers.db\n-- data/.aiserveignore --\nmine/\n-- data/.gitignore --\n!test.db\n").View()
 	for name, want := range map[string]error{
 		"data/test.db": workspace.ErrGitIgnored, "data/users.db": workspace.ErrPrivate, "data/mine/a.db": workspace.ErrPrivate, "data/.env": workspace.ErrSecret,
 	} {
-		Equal(t, view.Withheld(name, false), want)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, view.Withheld(name, false), want)
+		})
 	}
 }
 
 func TestReadsStayInsideAndAwayFromSecrets(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "-- .env --\nA=1\n-- plain.txt --\nfine\n-- ~/outside.txt --\nno\n")
 	w.Link("innocent.txt", ".env")
 	w.Link("out", w.Home)
@@ -84,9 +95,11 @@ func TestReadsStayInsideAndAwayFromSecrets(t *testing.T) {
 	w.Write("image.bin", "\x89PNG\x00\x00")
 	OK(t, os.Truncate(w.Path("image.bin"), 100))
 	for _, name := range []string{"innocent.txt", "out/outside.txt", "../home/outside.txt", w.Path("~/outside.txt"), ".env.local", "loop", "image.bin", "."} {
-		if text, err := w.View().Read(filepath.ToSlash(name)); err == nil {
-			t.Errorf("%s was read: %q", name, text)
-		}
+		t.Run(name, func(t *testing.T) {
+			if text, err := w.View().Read(filepath.ToSlash(name)); err == nil {
+				t.Errorf("%s was read: %q", name, text)
+			}
+		})
 	}
 	text, err := w.View().Read("alias.txt")
 	OK(t, err)
@@ -98,6 +111,7 @@ func TestReadsStayInsideAndAwayFromSecrets(t *testing.T) {
 }
 
 func TestGitRunsNothingThatARepositoryNames(t *testing.T) {
+	t.Parallel()
 	w := Make(t, "-- a.txt --\none\n-- b.md --\none\n-- .env --\nA=1\n-- .gitattributes --\n*.txt diff=mark\n*.md filter=mark\n")
 	w.Git("init", "-q", "-b", "trunk")
 	w.Git("add", ".")

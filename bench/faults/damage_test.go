@@ -53,35 +53,37 @@ func TestADamagedHistoryCostsNoAnswerAndIsKept(t *testing.T) {
 
 	old, warnings := regexp.MustCompile(`<old answer \d+>`), 0
 	for name, damaged := range damages(read(t, s.historyPath())) {
-		s.replaceDatabase(s.historyPath(), damaged)
-		p := s.start()
-		Equal(t, p.ask(conversation, "and now?").Text, "ok")
-		told := p.told()
-		if sent := old.FindAllString(s.model.Last().Prompt(), -1); len(sent) != turns && !strings.Contains(told, "could not be read") {
-			t.Errorf("%s: %d turns were sent, and the user was told %q", name, len(sent), told)
-		}
-		p.ask(conversation, "and then?")
-		Contains(t, s.model.Last().Prompt(), "and now?")
-		for _, command := range []string{"/list", "/search old", "/undo", "/info"} {
-			_, _ = p.chat(object{"conversation": conversation, "text": command}) // it may refuse, but not panic
-		}
-		p.leave()
-
-		kept := read(t, s.historyPath())
-		if told != "" {
-			Contains(t, told, s.historyPath(), "move it away")
-			warnings++
-		} else if s.stored(conversation)["and now?"] != "ok" {
-			t.Errorf("%s: the turn was lost with no warning", name)
-		}
-		for _, answer := range old.FindAll(damaged, -1) {
-			if !bytes.Contains(kept, answer) {
-				t.Errorf("%s: the file has lost %s", name, answer)
+		s.step(name, func(t *testing.T) {
+			s.replaceDatabase(s.historyPath(), damaged)
+			p := s.start()
+			Equal(t, p.ask(conversation, "and now?").Text, "ok")
+			told := p.told()
+			if sent := old.FindAllString(s.model.Last().Prompt(), -1); len(sent) != turns && !strings.Contains(told, "could not be read") {
+				t.Errorf("%d turns were sent, and the user was told %q", len(sent), told)
 			}
-		}
-		if name == "no database" {
-			Equal(t, kept, damaged)
-		}
+			p.ask(conversation, "and then?")
+			Contains(t, s.model.Last().Prompt(), "and now?")
+			for _, command := range []string{"/list", "/search old", "/undo", "/info"} {
+				_, _ = p.chat(object{"conversation": conversation, "text": command}) // it may refuse, but not panic
+			}
+			p.leave()
+
+			kept := read(t, s.historyPath())
+			if told != "" {
+				Contains(t, told, s.historyPath(), "move it away")
+				warnings++
+			} else if s.stored(conversation)["and now?"] != "ok" {
+				t.Errorf("the turn was lost with no warning")
+			}
+			for _, answer := range old.FindAll(damaged, -1) {
+				if !bytes.Contains(kept, answer) {
+					t.Errorf("the file has lost %s", answer)
+				}
+			}
+			if name == "no database" {
+				Equal(t, kept, damaged)
+			}
+		})
 	}
 	t.Log(warnings, "of the damaged files gave a warning")
 }
@@ -91,13 +93,15 @@ func TestADamagedUsageFileCostsNoAnswerAndIsKept(t *testing.T) {
 	p := s.start()
 	p.ask("", "first")
 	p.leave()
-	for _, damaged := range damages(read(t, s.usagePath())) {
-		s.replaceDatabase(s.usagePath(), damaged)
-		p := s.start()
-		Equal(t, p.ask("", "and now?").Text, "ok")
-		Contains(t, p.told(), "usage could not be recorded", s.usagePath(), "move it away")
-		p.leave()
-		Equal(t, read(t, s.usagePath()), damaged)
+	for name, damaged := range damages(read(t, s.usagePath())) {
+		s.step(name, func(t *testing.T) {
+			s.replaceDatabase(s.usagePath(), damaged)
+			p := s.start()
+			Equal(t, p.ask("", "and now?").Text, "ok")
+			Contains(t, p.told(), "usage could not be recorded", s.usagePath(), "move it away")
+			p.leave()
+			Equal(t, read(t, s.usagePath()), damaged)
+		})
 	}
 }
 

@@ -105,38 +105,42 @@ func siteWithFixtures(t *testing.T) *site {
 
 func TestTheFirstFormatOfTheHistoryOpensWhole(t *testing.T) {
 	s := siteWithFixtures(t)
-	store := &history.Store{Path: s.historyPath()}
-	got, err := store.Entries("talk")
-	OK(t, err)
-	Equal(t, len(got), len(liveLog()))
-	for i, want := range liveLog() {
-		switch entry := got[i].(type) {
-		case *history.Answer:
-			if cached, _ := store.CachedAnswer("a request", storedAt); cached.ID == entry.ID {
-				entry.CacheKey = "a request"
-			}
-		case *history.Edit:
-			entry.Changes, err = store.Changes(entry.ID, entry.Files)
-		case *history.Proposal:
-			entry.Changes, err = store.Changes(entry.ID, entry.Files)
-		}
+	s.step("every entry is read", func(t *testing.T) {
+		store := &history.Store{Path: s.historyPath()}
+		got, err := store.Entries("talk")
 		OK(t, err)
-		Equal(t, got[i], want)
-	}
-	OK(t, store.Close())
+		Equal(t, len(got), len(liveLog()))
+		for i, want := range liveLog() {
+			switch entry := got[i].(type) {
+			case *history.Answer:
+				if cached, _ := store.CachedAnswer("a request", storedAt); cached.ID == entry.ID {
+					entry.CacheKey = "a request"
+				}
+			case *history.Edit:
+				entry.Changes, err = store.Changes(entry.ID, entry.Files)
+			case *history.Proposal:
+				entry.Changes, err = store.Changes(entry.ID, entry.Files)
+			}
+			OK(t, err)
+			Equal(t, got[i], want)
+		}
+		OK(t, store.Close())
+	})
 
-	p := s.start()
-	Contains(t, p.ask("", "/search 总计 rounds").Text, "Prices 价格")
-	p.ask(p.ask("", "/load one").Conversation, "and now?")
-	Contains(t, s.model.Last().Prompt(), "And its writer died", "Half an")
-	Contains(t, p.ask("talk", "/turns").Text, "Died")
-	Contains(t, p.ask("talk", "/forget").Text, "is deleted")
-	Lacks(t, p.ask("talk", "/turns").Text, "Died")
-	p.ask("talk", "/forget")
-	Contains(t, p.ask("talk", "/turns").Text, "2. Replaced")
-	p.ask("", "/delete talk")
-	p.leave()
-	checkDatabases(t, s) // the words were taken out of the index just as they once went in
+	s.step("commands work on it", func(t *testing.T) {
+		p := s.start()
+		Contains(t, p.ask("", "/search 总计 rounds").Text, "Prices 价格")
+		p.ask(p.ask("", "/load one").Conversation, "and now?")
+		Contains(t, s.model.Last().Prompt(), "And its writer died", "Half an")
+		Contains(t, p.ask("talk", "/turns").Text, "Died")
+		Contains(t, p.ask("talk", "/forget").Text, "is deleted")
+		Lacks(t, p.ask("talk", "/turns").Text, "Died")
+		p.ask("talk", "/forget")
+		Contains(t, p.ask("talk", "/turns").Text, "2. Replaced")
+		p.ask("", "/delete talk")
+		p.leave()
+		checkDatabases(t, s) // the words were taken out of the index just as they once went in
+	})
 }
 
 func TestTheFirstFormatOfTheUsageOpensWhole(t *testing.T) {
@@ -176,9 +180,11 @@ func TestAChangedFormatHasANewVersionAndAFixture(t *testing.T) {
 	p.leave()
 	const schema = "SELECT sql FROM sqlite_schema WHERE sql NOTNULL ORDER BY name"
 	for _, path := range []string{s.historyPath(), s.usagePath()} {
-		fixture := filepath.Join(t.TempDir(), "fixture.db")
-		s.replaceDatabase(fixture, read(t, filepath.Join("testdata", "format"+query(t, path, "PRAGMA user_version")[0], filepath.Base(path))))
-		Equal(t, query(t, path, schema), query(t, fixture, schema))
+		s.step(filepath.Base(path), func(t *testing.T) {
+			fixture := filepath.Join(t.TempDir(), "fixture.db")
+			s.replaceDatabase(fixture, read(t, filepath.Join("testdata", "format"+query(t, path, "PRAGMA user_version")[0], filepath.Base(path))))
+			Equal(t, query(t, path, schema), query(t, fixture, schema))
+		})
 	}
 }
 

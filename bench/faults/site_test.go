@@ -70,6 +70,8 @@ func newSite(t *testing.T) *site {
 	return s
 }
 
+func (s *site) step(name string, run func(*testing.T)) { s.Step(&s.t, name, run) }
+
 func (s *site) getenv(name string) string { return s.env[name] }
 
 func (s *site) historyPath() string {

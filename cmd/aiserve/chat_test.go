@@ -30,7 +30,7 @@ var changePrice = modeltest.Call("edit", `{"edits":[{"path":"sub/price.go","old"
 
 // tty is the program in a pseudo-terminal, with an emulator to show what a person would see.
 type tty struct {
-	t         *testing.T
+	shell     *shell
 	command   *exec.Cmd
 	keys, own *os.File
 	modes     *term.State // before the program started
@@ -43,7 +43,7 @@ type tty struct {
 func (s *shell) inTerminal(command *exec.Cmd, columns, rows int) *tty {
 	keys, own, err := pty.Open()
 	OK(s.t, err)
-	y := &tty{t: s.t, command: command, keys: keys, own: own, emulator: vt.NewEmulator(columns, rows)}
+	y := &tty{shell: s, command: command, keys: keys, own: own, emulator: vt.NewEmulator(columns, rows)}
 	y.resize(columns, rows)
 	y.modes, err = term.GetState(int(own.Fd()))
 	OK(s.t, err)
@@ -80,7 +80,7 @@ func (y *tty) resize(columns, rows int) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	y.emulator.Resize(columns, rows)
-	OK(y.t, pty.Setsize(y.keys, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)}))
+	OK(y.shell.t, pty.Setsize(y.keys, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)}))
 }
 
 func (y *tty) raw() string {
@@ -100,36 +100,36 @@ func (y *tty) screen() (text string) {
 }
 
 func (y *tty) see(text string) {
-	y.t.Helper()
+	y.shell.t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); !strings.Contains(y.screen(), text); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			y.t.Fatalf("no %q on the screen:\n%s", text, y.screen())
+			y.shell.t.Fatalf("no %q on the screen:\n%s", text, y.screen())
 		}
 	}
 }
 
 func (y *tty) press(keys, until string) {
-	y.t.Helper()
+	y.shell.t.Helper()
 	_, err := y.keys.WriteString(keys)
-	OK(y.t, err)
+	OK(y.shell.t, err)
 	y.see(until)
 }
 
 // ask sends a line, and waits for text and then for the next prompt.
 func (y *tty) ask(line, text string) {
-	y.t.Helper()
+	y.shell.t.Helper()
 	y.press(line+"\r", text)
 	y.see("\n>\n@2")
 }
 
 // ends checks the exit status, and that the terminal is as it was.
 func (y *tty) ends(status int) {
-	y.t.Helper()
+	y.shell.t.Helper()
 	_ = y.command.Wait()
-	Equal(y.t, y.command.ProcessState.ExitCode(), status)
+	Equal(y.shell.t, y.command.ProcessState.ExitCode(), status)
 	modes, err := term.GetState(int(y.keys.Fd()))
-	OK(y.t, err)
-	Equal(y.t, modes, y.modes)
+	OK(y.shell.t, err)
+	Equal(y.shell.t, modes, y.modes)
 }
 
 func (s *shell) asked(text string) {
@@ -140,34 +140,42 @@ func (s *shell) asked(text string) {
 }
 
 func TestChatDrawsAnAnswerAsItComesAndCtrlCKeepsIt(t *testing.T) {
+	t.Parallel()
 	begin := make(chan struct{})
 	s := newShell(t, func(w *modeltest.Writer) {
 		<-begin
 		modeltest.Pause("# Why\n\nIt is **42**\x1b]0;title\a.\n```go\nreturn 42\n```\nHalf a wo", nil)(w)
 	}, modeltest.Say("Yes."))
 	y := s.chat()
-	y.press("why?\r", "Waiting…")
-	close(begin)
-	y.see("Half a wo")
-	y.press(ctrlC, "Half a wo\n\n! Stopped")
-	Contains(t, y.screen(), "\nWhy\n\nIt is 42]0;title.\n─── go ─")
-	Contains(t, y.raw(), "\x1b[35mreturn")
-	Lacks(t, y.screen(), "Waiting", "**")
+	s.step("a stopped answer stays on the screen", func(t *testing.T) {
+		y.press("why?\r", "Waiting…")
+		close(begin)
+		y.see("Half a wo")
+		y.press(ctrlC, "Half a wo\n\n! Stopped")
+		Contains(t, y.screen(), "\nWhy\n\nIt is 42]0;title.\n─── go ─")
+		Contains(t, y.raw(), "\x1b[35mreturn")
+		Lacks(t, y.screen(), "Waiting", "**")
+	})
 
-	y.ask("sure?", "Yes.")
-	Contains(t, y.screen(), "Yes.\n\n", "900 in")
-	Contains(t, s.model.Last().Prompt(), "why?", "Half a wo")
-	y.press(ctrlC, "/quit leaves")
-	y.press(ctrlD, "")
-	y.ends(0)
+	s.step("the conversation goes on", func(t *testing.T) {
+		y.ask("sure?", "Yes.")
+		Contains(t, y.screen(), "Yes.\n\n", "900 in")
+		Contains(t, s.model.Last().Prompt(), "why?", "Half a wo")
+		y.press(ctrlC, "/quit leaves")
+		y.press(ctrlD, "")
+		y.ends(0)
+	})
 }
 
 func TestWaysToLeave(t *testing.T) {
+	t.Parallel()
 	s := newShell(t)
 	for _, word := range []string{"/quit", "quit", " Exit"} {
-		y := s.chat()
-		y.press(word+"\r", "")
-		y.ends(0)
+		s.step(word, func(t *testing.T) {
+			y := s.chat()
+			y.press(word+"\r", "")
+			y.ends(0)
+		})
 	}
 	y := s.chat()
 	OK(t, y.command.Process.Signal(syscall.SIGTERM))
@@ -176,53 +184,66 @@ func TestWaysToLeave(t *testing.T) {
 }
 
 func TestEditingWideCharactersAndSeveralLines(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, modeltest.Say("One."), modeltest.Say("Two."), modeltest.Say("Three."))
 	y := s.chat()
-	y.press("ad"+left+"你好e\u0301👩‍💻"+backspace+backspace+"c", "> a你好cd\n@8")
-	y.press("\x05 one two\x17\x01\x19 ", "> two a你好cd one\n@6")
-	y.ask("", "One.")
-	s.asked("two a你好cd one")
+	s.step("wide characters", func(t *testing.T) {
+		y.press("ad"+left+"你好e\u0301👩‍💻"+backspace+backspace+"c", "> a你好cd\n@8")
+		y.press("\x05 one two\x17\x01\x19 ", "> two a你好cd one\n@6")
+		y.ask("", "One.")
+		s.asked("two a你好cd one")
+	})
 
-	y.press("\x1b[200~if a {\r\n\tquit\r}\x1b[2J\x1b[201~", "> if a {\n      quit\n  }[2J\n@6")
-	y.press(up+up+"!"+down+down+"\\\rx\x1b\ry", "> if a! {\n      quit\n  }[2J\n  x\n  y\n@3")
-	y.ask("", "Two.")
-	s.asked("if a! {\n\tquit\n}[2J\nx\ny")
+	s.step("a paste of several lines", func(t *testing.T) {
+		y.press("\x1b[200~if a {\r\n\tquit\r}\x1b[2J\x1b[201~", "> if a {\n      quit\n  }[2J\n@6")
+		y.press(up+up+"!"+down+down+"\\\rx\x1b\ry", "> if a! {\n      quit\n  }[2J\n  x\n  y\n@3")
+		y.ask("", "Two.")
+		s.asked("if a! {\n\tquit\n}[2J\nx\ny")
+	})
 
-	y.press("x"+strings.Repeat("字", 29), "> x"+strings.Repeat("字", 28)+"\n  字\n@4")
-	y.press(ctrlC, "\n>\n@2")
-	y.resize(20, 10)
-	long := strings.Repeat("a line\n", 2000) + "the end"
-	y.press("\x1b[200~"+long+"\x1b[201~", "a line\n  the end\n@9")
-	y.ask("", "Three.")
-	s.asked(long)
+	s.step("wrapping, and a paste taller than the screen", func(t *testing.T) {
+		y.press("x"+strings.Repeat("字", 29), "> x"+strings.Repeat("字", 28)+"\n  字\n@4")
+		y.press(ctrlC, "\n>\n@2")
+		y.resize(20, 10)
+		long := strings.Repeat("a line\n", 2000) + "the end"
+		y.press("\x1b[200~"+long+"\x1b[201~", "a line\n  the end\n@9")
+		y.ask("", "Three.")
+		s.asked(long)
+	})
 }
 
 func TestHistoryAndContinuingComeFromTheStoredConversations(t *testing.T) {
+	t.Parallel()
 	secret := "ghp_" + "x7Kq2mZp9Lw4Rt8Yb3Nc6Vd1Hf5Jg0SaQeUi"
 	s := newShell(t, modeltest.Say("One."), modeltest.Say("**Two.**"), modeltest.Say("Three."))
 	s.env = append(s.env, "AISERVE_BASE_URL="+s.model.URL)
 	s.run(0, "ask", "first, with "+secret)
 	s.run(0, "ask", "second")
 	y := s.chat("--continue", "--model", "other")
-	y.see("> second\n")
-	y.see("\nTwo.\n")
-	y.press("draft"+up, "> second\n@8")
-	y.press(up+up, "> first, with ")
-	y.press(down+down, "> draft\n@7")
-	y.press("\x15FIR\x12\x12\r", "> first, with ")
-	Lacks(t, y.raw(), secret)
-	y.ask("\x15third", "Three.")
-	Contains(t, s.model.Last().Body, "second", `"model":"other"`)
+	s.step("earlier questions can be recalled", func(t *testing.T) {
+		y.see("> second\n")
+		y.see("\nTwo.\n")
+		y.press("draft"+up, "> second\n@8")
+		y.press(up+up, "> first, with ")
+		y.press(down+down, "> draft\n@7")
+		y.press("\x15FIR\x12\x12\r", "> first, with ")
+		Lacks(t, y.raw(), secret)
+		y.ask("\x15third", "Three.")
+		Contains(t, s.model.Last().Body, "second", `"model":"other"`)
+	})
 
-	y.press("/delete\r", "y/n?")
-	y.ask("y", "deleted.")
-	y.press(up+"!", "!\n@")
-	Contains(t, y.screen()[strings.LastIndex(y.screen(), "\n> "):], "first, with")
-	y.ask("\x15fourth", "ok")
-	Lacks(t, s.model.Last().Prompt(), "third")
+	s.step("a deleted one cannot", func(t *testing.T) {
+		y.press("/delete\r", "y/n?")
+		y.ask("y", "deleted.")
+		y.press(up+"!", "!\n@")
+		Contains(t, y.screen()[strings.LastIndex(y.screen(), "\n> "):], "first, with")
+		y.ask("\x15fourth", "ok")
+		Lacks(t, s.model.Last().Prompt(), "third")
+	})
 }
 
 func TestCompletion(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, modeltest.Say("Seen."))
 	y := s.chat()
 	y.press("/ex", "Explain the selection")
@@ -236,6 +257,7 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestKeysTypedDuringAnAnswerApproveNothing(t *testing.T) {
+	t.Parallel()
 	typed := make(chan struct{})
 	s := newShell(t, func(w *modeltest.Writer) {
 		w.Text("Looking.")
@@ -243,38 +265,47 @@ func TestKeysTypedDuringAnAnswerApproveNothing(t *testing.T) {
 		changePrice(w)
 	}, modeltest.Say("Left."), changePrice, modeltest.Say("Done."))
 	y := s.chat()
-	y.press("change it\r", "Looking.")
-	y.press("y\r1\rand the", "")
-	close(typed)
-	y.see("+func Price() int { return 43 }\n\nApply the edit to sub/price.go?\n[1] Apply  [2] Discard\ny/n?\n")
-	y.press("y\x01rest of it, sorr\r", "Type y, n or a number")
-	y.press("n\r", "Left.")
-	y.see("> y 1 and the\n")
-	Contains(t, s.Read("sub/price.go"), "42")
+	s.step("keys typed ahead", func(t *testing.T) {
+		y.press("change it\r", "Looking.")
+		y.press("y\r1\rand the", "")
+		close(typed)
+		y.see("+func Price() int { return 43 }\n\nApply the edit to sub/price.go?\n[1] Apply  [2] Discard\ny/n?\n")
+		y.press("y\x01rest of it, sorr\r", "Type y, n or a number")
+		y.press("n\r", "Left.")
+		y.see("> y 1 and the\n")
+		Contains(t, s.Read("sub/price.go"), "42")
+	})
 
-	y.press("\r", "y/n?\n@5")
-	y.ask("y", "Done.")
-	Contains(t, s.Read("sub/price.go"), "43")
+	s.step("an answer typed after the question", func(t *testing.T) {
+		y.press("\r", "y/n?\n@5")
+		y.ask("y", "Done.")
+		Contains(t, s.Read("sub/price.go"), "43")
+	})
 }
 
 func TestNoColourAndDumbTerminals(t *testing.T) {
+	t.Parallel()
 	for variable, unwanted := range map[string]string{"NO_COLOR=1": "\x1b[m", "TERM=dumb": "\x1b"} {
-		s := newShell(t, modeltest.Pause("**Half**", nil), changePrice, modeltest.Say("Done."))
-		s.env = append(s.env, variable)
-		y := s.chat()
-		y.press("why?\r", "**Half**")
-		y.press(ctrlC, "Stopped")
-		y.see("\n>\n@2")
-		y.press("change it\r", "y/n?\n@5")
-		y.ask("1", "Done.")
-		y.press(ctrlD, "")
-		y.ends(0)
-		Lacks(t, y.raw(), unwanted)
-		Contains(t, s.Read("sub/price.go"), "43")
+		t.Run(variable, func(t *testing.T) {
+			t.Parallel()
+			s := newShell(t, modeltest.Pause("**Half**", nil), changePrice, modeltest.Say("Done."))
+			s.env = append(s.env, variable)
+			y := s.chat()
+			y.press("why?\r", "**Half**")
+			y.press(ctrlC, "Stopped")
+			y.see("\n>\n@2")
+			y.press("change it\r", "y/n?\n@5")
+			y.ask("1", "Done.")
+			y.press(ctrlD, "")
+			y.ends(0)
+			Lacks(t, y.raw(), unwanted)
+			Contains(t, s.Read("sub/price.go"), "43")
+		})
 	}
 }
 
 func TestNamedLinesAreGivenUpOnceTheFileChanges(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, modeltest.Say("One."), modeltest.Say("Two."))
 	y := s.chat("cart.go:3-5", "why?")
 	y.see("One.")
@@ -286,6 +317,7 @@ func TestNamedLinesAreGivenUpOnceTheFileChanges(t *testing.T) {
 }
 
 func TestAskWithAPipeStillAsksAtTheTerminal(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, changePrice, modeltest.Say("**Done.**"))
 	var stdout strings.Builder
 	command := s.command("ask", "change it")
@@ -299,6 +331,7 @@ func TestAskWithAPipeStillAsksAtTheTerminal(t *testing.T) {
 }
 
 func TestCtrlCAtAnApprovalStopsAsk(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, changePrice)
 	y := s.inTerminal(s.command("ask", "change it"), 40, 24)
 	y.see("y/n?")
@@ -308,6 +341,7 @@ func TestCtrlCAtAnApprovalStopsAsk(t *testing.T) {
 }
 
 func TestAskDrawsForAPerson(t *testing.T) {
+	t.Parallel()
 	s := newShell(t, modeltest.Say("- **One**"))
 	y := s.inTerminal(s.command("ask", "why?"), 60, 40)
 	y.see("• One")

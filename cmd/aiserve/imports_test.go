@@ -46,6 +46,7 @@ var owners = map[string]string{
 var testOnly = []string{"github.com/anthropics/"}
 
 func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
+	t.Parallel()
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "aiserve/...").Output()
 	OK(t, err)
 	layerOf := func(name string) int {
@@ -95,6 +96,7 @@ var onlyCallers = map[string][]string{
 }
 
 func TestWhatExistsOnceCannotBeGoneRound(t *testing.T) {
+	t.Parallel()
 	const mode = packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
 	loaded, err := packages.Load(&packages.Config{Mode: mode}, "aiserve/assistant/...", "aiserve/lsp", "aiserve/rpc/...", "aiserve/cmd/aiserve/...")
 	OK(t, err)

@@ -34,6 +34,7 @@ func fetched(t *testing.T, h hub) string {
 }
 
 func TestTheDefaultModelIsDownloadedOnce(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{defaultFile: "weights"}
 	h := hubWith(t, files)
 	Equal(t, fetched(t, h), "weights")
@@ -42,6 +43,7 @@ func TestTheDefaultModelIsDownloadedOnce(t *testing.T) {
 }
 
 func TestTheFallbackIsConverted(t *testing.T) {
+	t.Parallel()
 	table := `{"model.layers.0.self_attn.q_proj.weight":{"dtype":"BF16","shape":[4,1],"data_offsets":[0,8]},` +
 		`"model.norm.weight":{"dtype":"BF16","shape":[1],"data_offsets":[8,10]}}`
 	converted := fetched(t, hubWith(t, map[string]string{

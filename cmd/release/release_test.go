@@ -14,6 +14,7 @@ import (
 )
 
 func TestNoticesCoverEveryModuleAndGrammar(t *testing.T) {
+	t.Parallel()
 	text, err := notices(targets[0].list(server))
 	OK(t, err)
 	Contains(t, string(text), "== Go\n", "== musl\n", "== aiserve/assistant/llm/provider/preset/LICENSE.models.dev\n", "== go.yaml.in/yaml/v3/NOTICE\n")
@@ -48,13 +49,17 @@ package library
 package part
 `)
 	t.Chdir(w.Root)
-	_, err := notices(targets[0].list("."))
-	Contains(t, err, "example.com/library has no licence file")
+	t.Run("without one", func(t *testing.T) {
+		_, err := notices(targets[0].list("."))
+		Contains(t, err, "example.com/library has no licence file")
+	})
 
-	w.Write("library/Licence.md", "Use it freely.")
-	text, err := notices(targets[0].list("."))
-	OK(t, err)
-	Contains(t, string(text), "== example.com/library/Licence.md\n\nUse it freely.\n")
+	t.Run("with one", func(t *testing.T) {
+		w.Write("library/Licence.md", "Use it freely.")
+		text, err := notices(targets[0].list("."))
+		OK(t, err)
+		Contains(t, string(text), "== example.com/library/Licence.md\n\nUse it freely.\n")
+	})
 }
 
 func TestArchivesUnpackAndAreTheSameEachTime(t *testing.T) {

@@ -33,6 +33,7 @@ func serve(input string) string {
 const echo = `{"jsonrpc":"2.0","id":2,"method":"echo","params":[42]}`
 
 func TestAPanicFailsOnlyItsOwnRequest(t *testing.T) {
+	t.Parallel()
 	out := serve(frames(`{"jsonrpc":"2.0","method":"panic"}`, `{"jsonrpc":"2.0","id":1,"method":"panic"}`, echo))
 	if !strings.Contains(out, "internal error: boom") || !strings.Contains(out, `"result":[42]`) {
 		t.Error(out)

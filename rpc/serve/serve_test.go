@@ -46,12 +46,15 @@ func begin(t *testing.T, scripts ...modeltest.Script) *fixture {
 	return f
 }
 
+func (f *fixture) step(name string, run func(*testing.T)) { f.Step(&f.t, name, run) }
+
 func (f *fixture) listen() *fixture {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	OK(f.t, err)
 	f.url = "http://" + listener.Addr().String() + "/rpc"
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = f.Serve(f.t.Context(), smallBuffers{listener}) })
+	ctx := f.t.Context()
+	serving.Go(func() { _ = f.Serve(ctx, smallBuffers{listener}) })
 	f.t.Cleanup(serving.Wait)
 	return f
 }
@@ -112,6 +115,7 @@ func (r reply) rest() string {
 }
 
 func TestAScriptThatClosesItsInputStillGetsItsAnswers(t *testing.T) {
+	t.Parallel()
 	f := begin(t, rename, modeltest.Say("Left ", "alone."))
 	var out strings.Builder
 	f.Lines(t.Context(), strings.NewReader("\uFEFF"+status+"\r\n\r\nnonsense\n"+`{"jsonrpc":"2.0","method":"hello"}`+"\n"+
@@ -122,6 +126,7 @@ func TestAScriptThatClosesItsInputStillGetsItsAnswers(t *testing.T) {
 }
 
 func TestAScriptCancelsAndApproves(t *testing.T) {
+	t.Parallel()
 	f := begin(t, modeltest.Pause("Half", nil), rename)
 	in, send := io.Pipe()
 	answers, out := io.Pipe()
@@ -144,6 +149,7 @@ func TestAScriptCancelsAndApproves(t *testing.T) {
 }
 
 func TestAcceptPicksTheFormOfTheResponse(t *testing.T) {
+	t.Parallel()
 	f := begin(t).listen()
 	question := strings.ReplaceAll(chat(1, `"text":"Why?"`), ",", ",\r\n  ")
 	plain := f.post(question, header("Accept", "*/*")).rest()
@@ -158,6 +164,7 @@ func TestAcceptPicksTheFormOfTheResponse(t *testing.T) {
 }
 
 func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {
+	t.Parallel()
 	f := begin(t).listen()
 	question, large := chat(1, `"text":"Why?"`), strings.Repeat(" ", maxBodyBytes+1)
 	for _, c := range []struct {
@@ -179,55 +186,75 @@ func TestBadRequestsAreRefusedWithTheReason(t *testing.T) {
 		{413, "16 MB", large, header("Expect", "100-continue")},
 		{413, "16 MB", large, func(r *http.Request) { r.ContentLength = -1 }},
 	} {
-		r := f.post(c.body, c.change)
-		Contains(t, fmt.Sprint(r.status, r.rest()), fmt.Sprint(c.status, "{"), c.reason)
+		f.step(fmt.Sprint(c.status, " ", c.reason), func(t *testing.T) {
+			r := f.post(c.body, c.change)
+			Contains(t, fmt.Sprint(r.status, r.rest()), fmt.Sprint(c.status, "{"), c.reason)
+		})
 	}
 	Equal(t, f.model.Traffic(), "")
 	for _, host := range []string{"localhost:1", "LOCALHOST", "[::1]:1"} {
-		Equal(t, f.post(status, func(r *http.Request) { r.Host = host }).status, 200)
+		f.step(host, func(t *testing.T) {
+			Equal(t, f.post(status, func(r *http.Request) { r.Host = host }).status, 200)
+		})
 	}
 }
 
 func TestOnlyLoopbackIsAnAddress(t *testing.T) {
+	t.Parallel()
 	for given, want := range map[string]string{
 		"7878": "127.0.0.1:7878", ":0": "127.0.0.1:0", "localhost:1": "127.0.0.1:1", "[::1]:1": "[::1]:1",
 		"0.0.0.0:1": "not a loopback", "[::]:1": "not a loopback", "example.com:1": "not a loopback", "": "not a port", "localhost": "not a port", "70000": "not a port",
 	} {
-		address, err := Loopback(given)
-		Contains(t, fmt.Sprint(address, err), want)
+		t.Run(given, func(t *testing.T) {
+			t.Parallel()
+			address, err := Loopback(given)
+			Contains(t, fmt.Sprint(address, err), want)
+		})
 	}
 }
 
 func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
+	t.Parallel()
 	env := map[string]string{"HOME": t.TempDir()}
 	sources := config.Sources{Getenv: func(name string) string { return env[name] }}
-	first, place, err := Token(sources)
-	OK(t, err)
-	again, _, _ := Token(sources)
-	Equal(t, again, first)
-	info, err := os.Stat(place)
-	OK(t, err)
-	Equal(t, info.Mode().Perm(), 0o600)
+	t.Run("a stored token", func(t *testing.T) {
+		first, place, err := Token(sources)
+		OK(t, err)
+		again, _, _ := Token(sources)
+		Equal(t, again, first)
+		info, err := os.Stat(place)
+		OK(t, err)
+		Equal(t, info.Mode().Perm(), 0o600)
+	})
 
-	env[tokenVariable] = "short"
-	_, _, err = Token(sources)
-	Contains(t, err, tokenVariable, "16 characters")
+	t.Run("a short one from the environment", func(t *testing.T) {
+		env[tokenVariable] = "short"
+		_, _, err := Token(sources)
+		Contains(t, err, tokenVariable, "16 characters")
+	})
 }
 
 func TestAnEditIsRefusedUnlessItIsApproved(t *testing.T) {
+	t.Parallel()
 	f := begin(t, rename, modeltest.Say("No?"), rename)
 	f.MaxTurns = 1
-	Contains(t, f.listen().post(chat(1, `"text":"Rename it."`)).rest(), "Nothing was changed")
-	Equal(t, f.Read("cart.go"), "package shop\n")
+	f.listen()
+	f.step("with no approvals", func(t *testing.T) {
+		Contains(t, f.post(chat(1, `"text":"Rename it."`)).rest(), "Nothing was changed")
+		Equal(t, f.Read("cart.go"), "package shop\n")
+	})
 
-	turn := f.post(chat(2, `"text":"Rename it.","approvals":true`))
-	id := gjson.Get(turn.until(`"approval"`), "params.value.approval").Raw
-	Contains(t, f.post(`{"jsonrpc":"2.0","id":3,"method":"aiserve/approve","params":{"approval":`+id+`,"choice":"Apply"}}`).rest(), `"result":null`)
-	Contains(t, turn.rest(), "Changed cart.go")
-	Equal(t, f.Read("cart.go"), "package store\n")
+	f.step("approved", func(t *testing.T) {
+		turn := f.post(chat(2, `"text":"Rename it.","approvals":true`))
+		id := gjson.Get(turn.until(`"approval"`), "params.value.approval").Raw
+		Contains(t, f.post(`{"jsonrpc":"2.0","id":3,"method":"aiserve/approve","params":{"approval":`+id+`,"choice":"Apply"}}`).rest(), `"result":null`)
+		Contains(t, turn.rest(), "Changed cart.go")
+		Equal(t, f.Read("cart.go"), "package store\n")
+	})
 }
 
 func TestAClientThatLeavesOrStopsReadingEndsOnlyItsOwnTurn(t *testing.T) {
+	t.Parallel()
 	release := make(chan struct{})
 	flood := func(w *modeltest.Writer) {
 		for range 1000 { // six times as large in JSON
@@ -254,6 +281,7 @@ func TestAClientThatLeavesOrStopsReadingEndsOnlyItsOwnTurn(t *testing.T) {
 }
 
 func TestTwoHundredTurnsAtOnceEachGetTheirOwnEvents(t *testing.T) {
+	t.Parallel()
 	const turns, pieces = 200, 20
 	f := begin(t).listen()
 	var streaming, clients sync.WaitGroup

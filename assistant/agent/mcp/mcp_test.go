@@ -23,6 +23,7 @@ func offered(t *testing.T, wanted map[string]config.Server) (names []string, pro
 }
 
 func TestNoTwoToolsGetOneName(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("x", 70)
 	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
 	for _, name := range []string{"get.one", "get_one", long + "a", long + "b"} {
@@ -36,6 +37,7 @@ func TestNoTwoToolsGetOneName(t *testing.T) {
 }
 
 func TestAServerThatDoesNotStartIsQuoted(t *testing.T) {
+	t.Parallel()
 	_, problems := offered(t, map[string]config.Server{"s": {Command: []string{"/bin/sh", "-c", `printf '%9000s\nTOKEN is not set\n' x >&2`}}})
 	Contains(t, problems, `"s" is not available`, "It said: x\nTOKEN is not set")
 }

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheQuickFilterPassesEveryMatch(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	word := func(longest int) (text string) {
 		for range 1 + random.IntN(longest) {

@@ -50,6 +50,7 @@ func play(t *testing.T, text string, given Values, files ...string) (*stage, err
 }
 
 func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
+	t.Parallel()
 	_, err := Parse("w.yaml", `naem: broken
 vars:
   needed:
@@ -90,6 +91,7 @@ steps:
 }
 
 func TestFilesThatAreNoWorkflow(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"":                              "w.yaml:1: the file is empty",
 		"- a":                           "key: value",
@@ -103,12 +105,16 @@ func TestFilesThatAreNoWorkflow(t *testing.T) {
 		"steps: [{type: for_each, files: a, var: b, steps: [{type: print}]}]":             "collect and var go together",
 		"steps: [{type: for_each, files: a, steps: []}, {type: print, text: '{{file}}'}]": "file has no value here",
 	} {
-		_, err := Parse("w.yaml", text, nil)
-		Contains(t, err, want)
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			_, err := Parse("w.yaml", text, nil)
+			Contains(t, err, want)
+		})
 	}
 }
 
 func TestValuesAreNeverExpandedAgain(t *testing.T) {
+	t.Parallel()
 	s, err := play(t, `
 Vars: {a: default, b: "{{ a }}", n: 007}
 Steps:
@@ -122,26 +128,34 @@ Steps:
 }
 
 func TestConditions(t *testing.T) {
+	t.Parallel()
 	values := Values{"yes": "true", "no": "False\n", "blank": " ", "text": "looks good\n", "sly": `x" or "1`, "notes": "1", "t.ok": "true"}
 	for source, want := range map[string]bool{
 		"yes": true, "no": false, "blank": false, "not blank": true, "notes": true, "{{ t.ok }}": true, "t.ok == true": true, "notes == 1": true,
 		`text == "looks good"`: true, `{{ text }} != 'looks good'`: false, `text contains "good"`: true, `not text contains "bad"`: true,
 		"yes or no and no": true, "no or yes AND no": false, `sly == "x"`: false, `text contains "a or b"`: false, "unset": false,
 	} {
-		c, err := parseCondition(source)
-		OK(t, err)
-		if c.holds(values) != want {
-			t.Errorf("%s is not %v", source, want)
-		}
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			c, err := parseCondition(source)
+			OK(t, err)
+			if c.holds(values) != want {
+				t.Errorf("%s is not %v", source, want)
+			}
+		})
 	}
 	for _, source := range []string{"", "a ==", "a b", `a == "b`, "a and", "(a)", "a = b", "not"} {
-		if _, err := parseCondition(source); err == nil {
-			t.Errorf("%q was accepted", source)
-		}
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			if _, err := parseCondition(source); err == nil {
+				t.Errorf("%q was accepted", source)
+			}
+		})
 	}
 }
 
 func TestRepeatSeesItsLastRoundAndIsBounded(t *testing.T) {
+	t.Parallel()
 	const text = `
 steps:
   - type: repeat
@@ -164,6 +178,7 @@ steps:
 }
 
 func TestEachFileStartsAfresh(t *testing.T) {
+	t.Parallel()
 	s, err := play(t, `
 steps:
   - type: for_each
@@ -179,6 +194,7 @@ steps:
 }
 
 func TestLimitsOfARun(t *testing.T) {
+	t.Parallel()
 	many := make([]string, maxFiles+1)
 	for i := range many {
 		many[i] = fmt.Sprint(i)
@@ -195,12 +211,16 @@ func TestLimitsOfARun(t *testing.T) {
 		{loop(loop("[{type: ai_call, prompt: a}]")), 50, "200 times"},
 		{`[{type: repeat, until: false, max: 20, steps: [{type: read_file, path: "x{{a}}{{a}}{{a}}", var: a}]}]`, 0, "past 16 MB"},
 	} {
-		_, err := play(t, "steps: "+each.steps, nil, many[:each.files]...)
-		Contains(t, err, each.want)
+		t.Run(each.want, func(t *testing.T) {
+			t.Parallel()
+			_, err := play(t, "steps: "+each.steps, nil, many[:each.files]...)
+			Contains(t, err, each.want)
+		})
 	}
 }
 
 func TestAValueIsOnePieceOfTextInAnyQuotes(t *testing.T) {
+	t.Parallel()
 	const value = "a  b'; touch x; \"$(touch y)\" `touch z` * \\ $HOME\nEOF\n{{ v }}"
 	for command, want := range map[string]string{
 		`printf %s {{ v }}`: value, `printf %s "<{{ v }}>"`: "<" + value + ">", `printf %s '$<{{ v }}>'`: "$<" + value + ">",
@@ -208,31 +228,38 @@ func TestAValueIsOnePieceOfTextInAnyQuotes(t *testing.T) {
 		`x={{ v }}; printf %s "$x{{ v }}" # it's {{ v }}`: value + value, `sh -c 'printf %s "$1"' sh {{ v }}`: value, `printf %s "\${{ v }}"`: "$" + value,
 		`[[ {{ v }} == "{{ v }}" ]] && cat <<< {{ v }}`: value + "\n", "printf %s \"`printf %s {{ v }}`\"": value, `export X={{ v }}; printenv X`: value + "\n",
 	} {
-		template, _, _ := parseTemplate(command)
-		script, err := parseScript(template)
-		OK(t, err)
-		shell := exec.Command("bash", "-c", script.Line)
-		shell.Env, err = script.environment(Values{"v": value})
-		OK(t, err)
-		shell.Dir, shell.Env = t.TempDir(), append(shell.Env, "PATH="+os.Getenv("PATH"))
-		output, err := shell.CombinedOutput()
-		made, _ := os.ReadDir(shell.Dir)
-		if string(output) != want || err != nil || len(made) > 0 {
-			t.Errorf("%s, as %s, gave %q, %v and made %v", command, script.Line, output, err, made)
-		}
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			template, _, _ := parseTemplate(command)
+			script, err := parseScript(template)
+			OK(t, err)
+			shell := exec.Command("bash", "-c", script.Line)
+			shell.Env, err = script.environment(Values{"v": value})
+			OK(t, err)
+			shell.Dir, shell.Env = t.TempDir(), append(shell.Env, "PATH="+os.Getenv("PATH"))
+			output, err := shell.CombinedOutput()
+			made, _ := os.ReadDir(shell.Dir)
+			if string(output) != want || err != nil || len(made) > 0 {
+				t.Errorf("%s, as %s, gave %q, %v and made %v", command, script.Line, output, err, made)
+			}
+		})
 	}
 }
 
 func TestAValueIsRefusedWhereAShellWouldEvaluateIt(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{
 		"{{ v }}", `"{{ v }}" x`, "echo $(( {{ v }} ))", "[[ {{ v }} -eq 1 ]]", "[[ -v {{ v }} ]]", "a[{{ v }}]=1", "echo ${a:{{ v }}}", "let {{ v }}",
 		"eval echo {{ v }}", `sh -c "echo {{ v }}"`, `xargs /bin/bash -ec 'echo {{ v }}'`, "declare -i n={{ v }}", "export {{ v }}",
 		"echo ${{ v }}", `echo \{{ v }}`, "cat <<'EOF'\n{{ v }}\nEOF", "echo {{ v }} \U000F0000",
 	} {
-		template, _, _ := parseTemplate(command)
-		if script, err := parseScript(template); err == nil {
-			t.Errorf("%s was accepted as %s", command, script.Line)
-		}
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			template, _, _ := parseTemplate(command)
+			if script, err := parseScript(template); err == nil {
+				t.Errorf("%s was accepted as %s", command, script.Line)
+			}
+		})
 	}
 }
 

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 func ticks(text string) string { return strings.ReplaceAll(text, "'", "`") }
 
 func TestPayload(t *testing.T) {
+	t.Parallel()
 	for reply, want := range map[string]string{
 		"Here:\n'''go\nnew\n'''\nDone.":                  "new\n",
 		"'''go\r\nnew\r\n'''":                            "new\n",
@@ -33,63 +35,83 @@ func TestPayload(t *testing.T) {
 		"'''go\none\n'''\nor\n'''go\ntwo\n'''":           "error: 2 code blocks",
 		"'''diff\n-old\n+new\n'''":                       "error: a diff",
 	} {
-		got, err := Payload(ticks(reply), "old\n", func(language string) bool { return language == "go" })
-		if cause, fails := strings.CutPrefix(want, "error: "); fails {
-			Contains(t, err, cause)
-		} else {
-			Equal(t, got, ticks(want))
-		}
+		t.Run(reply, func(t *testing.T) {
+			t.Parallel()
+			got, err := Payload(ticks(reply), "old\n", func(language string) bool { return language == "go" })
+			if cause, fails := strings.CutPrefix(want, "error: "); fails {
+				Contains(t, err, cause)
+			} else {
+				Equal(t, got, ticks(want))
+			}
+		})
 	}
 }
 
 func TestRestyleKeepsTheBytesThatWereNotChanged(t *testing.T) {
+	t.Parallel()
 	for _, test := range [][3]string{
 		{"\uFEFFa\r\nb\r\n", "A\nb\nc\n", "\uFEFFA\r\nb\r\nc\r\n"},
 		{"a\nb\r\nc\rd", "a\nB\nB\nc\nd", "a\nB\r\nB\r\nc\rd"},
 		{"caf\xe9\nb\n", "caf\uFFFD\nB\n", "caf\xe9\nB\n"},
 		{"a\r\nb", "a\nb\nc", "a\r\nb\r\nc"},
 	} {
-		got, err := Restyle(test[0], test[1])
-		OK(t, err)
-		Equal(t, got, test[2])
+		t.Run(fmt.Sprintf("%q", test[0]), func(t *testing.T) {
+			t.Parallel()
+			got, err := Restyle(test[0], test[1])
+			OK(t, err)
+			Equal(t, got, test[2])
+		})
 	}
 	for raw, plain := range map[string]string{"caf\xe9 1\n": "caf\uFFFD 2\n", "caf\xe9\n": "caf\uFFFD\né\n", "\xff\xfea\x00": "b"} {
-		_, err := Restyle(raw, plain)
-		Equal(t, err, errEncoding)
+		t.Run(raw, func(t *testing.T) {
+			t.Parallel()
+			_, err := Restyle(raw, plain)
+			Equal(t, err, errEncoding)
+		})
 	}
 }
 
 func TestOnto(t *testing.T) {
+	t.Parallel()
 	change := Change{Before: "a\nb\nc\n", After: "a\nB\nc\n"}
 	for now, want := range map[string]string{
 		"top\na\nb\nc!\n": "top\na\nB\nc!\n", "a\nnew\nb\nc\n": "a\nnew\nB\nc\n", "a\nB\nc\n": "a\nB\nc\n", "a\r\nb\r\nc\r\n": "a\r\nB\r\nc\r\n",
 		"a\nb!\nc\n": "", "a\nc\n": "", "": "",
 	} {
-		merged, err := change.Onto(now)
-		if _, conflict := errors.AsType[*Conflict](err); conflict != (want == "") || !conflict && merged.After != want {
-			t.Errorf("onto %q: %q, %v", now, merged.After, err)
-		}
+		t.Run(now, func(t *testing.T) {
+			t.Parallel()
+			merged, err := change.Onto(now)
+			if _, conflict := errors.AsType[*Conflict](err); conflict != (want == "") || !conflict && merged.After != want {
+				t.Errorf("onto %q: %q, %v", now, merged.After, err)
+			}
+		})
 	}
 }
 
 func TestAmongRepeatedLinesAnUncertainMergeIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, test := range [][3]string{
 		{"a\n}\n}\nb\n", "a\n}\nb\n", "a\n}\n}!\nb\n"},
 		{"a\n\n}\nend", "a\n\nend", "a!\n!\n\n}!\n\nend"},
 	} {
-		merged, err := Change{Before: test[0], After: test[1]}.Onto(test[2])
-		if err == nil && (strings.Count(merged.After, "}") != strings.Count(test[1], "}") || !strings.Contains(merged.After, "!")) {
-			t.Errorf("%q gave %q", test, merged.After)
-		}
+		t.Run(test[0], func(t *testing.T) {
+			t.Parallel()
+			merged, err := Change{Before: test[0], After: test[1]}.Onto(test[2])
+			if err == nil && (strings.Count(merged.After, "}") != strings.Count(test[1], "}") || !strings.Contains(merged.After, "!")) {
+				t.Errorf("%q gave %q", test, merged.After)
+			}
+		})
 	}
 }
 
 func TestSplicesAreMinimal(t *testing.T) {
+	t.Parallel()
 	Equal(t, Splices("a😀b\r\nsame\r\nx", "a😁b\r\nsame\r\nxy"), []Splice{{1, 5, "😁"}, {15, 15, "y"}})
 	Equal(t, Splices("a\r\n", "a\n"), []Splice{{1, 3, "\n"}})
 }
 
 func TestHunksCanBeTakenSingly(t *testing.T) {
+	t.Parallel()
 	gap := strings.Repeat("same\n", 7)
 	change := Change{Before: "a\n" + gap + "b\n", After: "A\n" + gap + "B\n"}
 	Equal(t, change.Hunks(), 2)

@@ -55,6 +55,7 @@ func FuzzWhatIsImportedCanBeSentAndExported(f *testing.F) {
 }
 
 func TestAnAmendedTurnIsExportedWithNoResultOfACallThatItLacks(t *testing.T) {
+	t.Parallel()
 	Lacks(t, JSON("", []history.Entry{
 		&history.Question{Header: history.Header{ID: "q", Text: "why?"}},
 		&history.Answer{Header: history.Header{Turn: "q"}, Calls: []model.Call{{ID: "a", Name: "run"}}},

@@ -11,6 +11,7 @@ func after(question *Question, text string) Header {
 }
 
 func TestASummaryThatWasOvertakenIsNotStored(t *testing.T) {
+	t.Parallel()
 	first, second, third := question("c", "first"), question("c", "second"), question("c", "third")
 	replacing := func(old *Question) *Question {
 		entry := question("c", "again")
@@ -41,6 +42,7 @@ func TestASummaryThatWasOvertakenIsNotStored(t *testing.T) {
 }
 
 func TestAnEditOfATurnThatWasForgottenMeanwhileCanStillBeUndone(t *testing.T) {
+	t.Parallel()
 	store, asked := storeAt(t, newPath(t)), question("c", "first")
 	OK(t, store.Replace([]Entry{asked}))
 	OK(t, store.Forget(asked))
@@ -50,6 +52,7 @@ func TestAnEditOfATurnThatWasForgottenMeanwhileCanStillBeUndone(t *testing.T) {
 }
 
 func TestATurnThatWasAmendedWhileItRanHasOneAnswer(t *testing.T) {
+	t.Parallel()
 	asked := question("c", "first")
 	turn := AllTurns([]Entry{asked, &Answer{Header: after(asked, "a call")}, &Amend{Header: after(asked, "mine")}, &Answer{Header: after(asked, "the model's")}})[0]
 	Equal(t, len(turn.Steps), 1)

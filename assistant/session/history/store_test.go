@@ -37,6 +37,7 @@ func flushed(t *testing.T, store *Store) {
 }
 
 func TestEntriesOutliveTheProcessAndArePrivate(t *testing.T) {
+	t.Parallel()
 	path := newPath(t)
 	store, answer := storeAt(t, path), NewHeader("c", "", "")
 	store.Save(question("c", "first"), &Answer{Header: answer}, question("c", "second"))
@@ -57,6 +58,7 @@ func TestEntriesOutliveTheProcessAndArePrivate(t *testing.T) {
 }
 
 func TestTenWindowsStartAtOnce(t *testing.T) {
+	t.Parallel()
 	path := newPath(t)
 	var windows sync.WaitGroup
 	for i := range 10 {
@@ -80,6 +82,7 @@ func rawConnection(t *testing.T, path string) *sql.DB {
 }
 
 func TestWhatALockHeldUpIsKeptAndWrittenLater(t *testing.T) {
+	t.Parallel()
 	path := newPath(t)
 	lock, err := rawConnection(t, path).Begin()
 	OK(t, err)
@@ -94,6 +97,7 @@ func TestWhatALockHeldUpIsKeptAndWrittenLater(t *testing.T) {
 }
 
 func TestADamagedOrNewerFileIsLeftAsItIs(t *testing.T) {
+	t.Parallel()
 	damaged, newer := filepath.Join(t.TempDir(), "history.db"), newPath(t)
 	OK(t, os.WriteFile(damaged, []byte("these are somebody's notes, and no database at all"), 0o600))
 	db := rawConnection(t, newer)
@@ -102,18 +106,22 @@ func TestADamagedOrNewerFileIsLeftAsItIs(t *testing.T) {
 	OK(t, db.Close())
 
 	for path, want := range map[string]string{damaged: "not a database", newer: "a newer aiserve"} {
-		before, _ := os.ReadFile(path)
-		store := storeAt(t, path)
-		store.Save(question("c", "in memory"))
-		Contains(t, store.Flush(), want)
-		Contains(t, store.Check(), want)
-		Equal(t, texts(store, "c"), []string{"in memory"})
-		after, _ := os.ReadFile(path)
-		Equal(t, after, before)
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			before, _ := os.ReadFile(path)
+			store := storeAt(t, path)
+			store.Save(question("c", "in memory"))
+			Contains(t, store.Flush(), want)
+			Contains(t, store.Check(), want)
+			Equal(t, texts(store, "c"), []string{"in memory"})
+			after, _ := os.ReadFile(path)
+			Equal(t, after, before)
+		})
 	}
 }
 
 func TestForgettingATurnForgetsThePictureThatWasAttachedForIt(t *testing.T) {
+	t.Parallel()
 	store, first, second := storeAt(t, newPath(t)), question("c", "first"), question("c", "second")
 	OK(t, store.Replace([]Entry{&Picture{Header: NewHeader("c", "", "for the first")}, first, &Picture{Header: after(first, "for the second")}, second}))
 	OK(t, store.Forget(second))

@@ -36,6 +36,7 @@ func masks(t *testing.T, setting, secret string) {
 }
 
 func TestKeysAreMaskedByTheirShape(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(4, 5))
 	for range 200 {
 		g := func(alphabet string, n int) string { return generate(random, alphabet, n) }
@@ -52,6 +53,7 @@ func TestKeysAreMaskedByTheirShape(t *testing.T) {
 }
 
 func TestValuesAreMaskedByTheirSetting(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(6, 7))
 	for setting := range strings.SplitSeq(`api_key = "§"|apiKey: '§',|"client_secret": "§"|const token: string = "§";|authToken := "§"|`+
 		"AWS_SECRET_ACCESS_KEY=§|aws_secret_access_key = §|  access_token: §|'token' => '§'|headers[\"X-Api-Key\"] = \"§\"|"+
@@ -69,7 +71,9 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 		`token: process.env.TOKEN || "§"`, `API_KEY=${API_KEY:-§}`, `auth=("me", "§")`, `val token: String? = "§"`, `API_KEYS = ["§"]`,
 		`password = """§"""`, `key = Buffer.from("§", "hex")`, `IDENTIFIED BY '§'`,
 	} {
-		masks(t, setting, generate(random, base62, 40))
+		t.Run(setting, func(t *testing.T) {
+			masks(t, setting, generate(random, base62, 40))
+		})
 	}
 	for setting := range strings.SplitSeq(`password = "§"|DB_PASSWORD=§|  password: §|"passwd": "§"|connect(password='§')|`+
 		"- name: DB_PASSWORD\n  value: §|user.setPassword(\"§\")|my password is §|密码：§，对吗|mysql -u root -p§ shop|"+
@@ -80,9 +84,11 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 		}
 	}
 	for _, setting := range []string{"  - DB_PASSWORD=§\r\n", "password: §\n", `password = "§"`, "postgres://app:§@db.test/shop"} {
-		for _, password := range []string{"Xk9&2mQ!7pLz", "Xk9(2mQ,7pLz", "$k9{2mQ;7pLz", "aB3/x9Kq+Zr7"} {
-			masks(t, setting, password)
-		}
+		t.Run(setting, func(t *testing.T) {
+			for _, password := range []string{"Xk9&2mQ!7pLz", "Xk9(2mQ,7pLz", "$k9{2mQ;7pLz", "aB3/x9Kq+Zr7"} {
+				masks(t, setting, password)
+			}
+		})
 	}
 	masks(t, "ENV DB_PASSWORD §", "hunter2x")
 	masks(t, "DB_PASSWORD=§", "my.pass.2024")
@@ -91,24 +97,29 @@ func TestValuesAreMaskedByTheirSetting(t *testing.T) {
 }
 
 func TestPrivateKeysAreMaskedWholeOrInPart(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(8, 9))
 	var lines []string
 	for _, length := range []int{64, 64, 64, 12} {
 		lines = append(lines, generate(random, base62+"+/", length))
 	}
 	for _, joint := range []string{"\n", `\n`, "\\n\" +\n\t\t\"", "\n+"} {
-		text := "-----BEGIN RSA PRIVATE" + " KEY-----" + joint + strings.Join(lines, joint) + joint + "-----END RSA PRIVATE KEY-----"
-		masked := New(nil).Mask(text)
-		Lacks(t, masked, lines...)
-		Equal(t, strings.Count(masked, "\n"), strings.Count(text, "\n"))
+		t.Run(joint, func(t *testing.T) {
+			t.Parallel()
+			text := "-----BEGIN RSA PRIVATE" + " KEY-----" + joint + strings.Join(lines, joint) + joint + "-----END RSA PRIVATE KEY-----"
+			masked := New(nil).Mask(text)
+			Lacks(t, masked, lines...)
+			Equal(t, strings.Count(masked, "\n"), strings.Count(text, "\n"))
 
-		masker := New(nil)
-		masker.Learn(text)
-		Lacks(t, masker.Mask("[line 3]\n"+lines[1]+"\n"+lines[2]), lines...)
+			masker := New(nil)
+			masker.Learn(text)
+			Lacks(t, masker.Mask("[line 3]\n"+lines[1]+"\n"+lines[2]), lines...)
+		})
 	}
 }
 
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for line := range strings.Lines(`password = request.form["password"]
 password: string;
 {key: "name", commit: "da39a3ee5e6b4b0d3255bfef95601890afd80709"}
@@ -163,6 +174,7 @@ DB_PASSWORD=settings.DB_PASSWORD
 }
 
 func TestPlaceholdersDependOnTheValueAndTheSalt(t *testing.T) {
+	t.Parallel()
 	const text = `password = "hunter2x"`
 	mine := New([]byte("mine")).Mask(text)
 	Equal(t, New([]byte("mine")).Mask(text), mine)
@@ -210,12 +222,16 @@ func TestSplicedSettingsAreMaskedOnceAndRestored(t *testing.T) {
 }
 
 func TestAPassphraseIsMaskedAndAMessageIsNot(t *testing.T) {
+	t.Parallel()
 	for _, setting := range []string{`password = "§"`, `PASSPHRASE='§'`, `{"wifi_password": "§"}`} {
-		masks(t, setting, "gravel onion walked purple")
-		for _, message := range []string{"Enter it here", "must not be empty", "mot de passe", "the one you chose"} {
-			if text := strings.Replace(setting, "§", message, 1); New(nil).Mask(text) != text {
-				t.Errorf("%s was masked", text)
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			masks(t, setting, "gravel onion walked purple")
+			for _, message := range []string{"Enter it here", "must not be empty", "mot de passe", "the one you chose"} {
+				if text := strings.Replace(setting, "§", message, 1); New(nil).Mask(text) != text {
+					t.Errorf("%s was masked", text)
+				}
 			}
-		}
+		})
 	}
 }

@@ -23,7 +23,11 @@ type Workspace struct {
 // Make writes the files of a txtar archive into a root whose name needs escaping in a URI.
 func Make(t testing.TB, archive string) *Workspace {
 	t.Helper()
-	base := workspace.RealPath(t.TempDir())
+	// The name of t.TempDir holds the test's name, which an assertion could then find in any message with a path.
+	base, err := os.MkdirTemp("", "test-")
+	OK(t, err)
+	t.Cleanup(func() { OK(t, os.RemoveAll(base)) })
+	base = workspace.RealPath(base)
 	w := &Workspace{Root: filepath.Join(base, "my (项目) 100%"), Home: filepath.Join(base, "home"), t: t}
 	for _, dir := range []string{w.Root, w.Home} {
 		w.must(os.Mkdir(dir, 0o755))

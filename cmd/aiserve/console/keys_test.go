@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -14,21 +15,26 @@ import (
 )
 
 func TestKeysThatArriveInPieces(t *testing.T) {
+	t.Parallel()
 	const input = "^é中\x1b[1;5D\x1b[15~\x1bb\x1b[200~a\r\n\x03b\x1b[201~\u009b\r"
 	want := []key{{text: "^"}, {text: "é"}, {text: "中"}, {name: "word-left"}, {name: "unknown"}, {name: "word-left"}, {text: "a\nb"}, {name: "unknown"}, {name: "enter"}}
 	for _, source := range []io.Reader{strings.NewReader(input), iotest.OneByteReader(strings.NewReader(input))} {
-		var got []key
-		k := newKeyboard(source)
-		for k.fill(t.Context(), 0) == nil {
-			for pressed, size := decode(k.unread); size > 0; pressed, size = decode(k.unread) {
-				got, k.unread = append(got, pressed), k.unread[size:]
+		t.Run(fmt.Sprintf("%T", source), func(t *testing.T) {
+			t.Parallel()
+			var got []key
+			k := newKeyboard(source)
+			for k.fill(t.Context(), 0) == nil {
+				for pressed, size := decode(k.unread); size > 0; pressed, size = decode(k.unread) {
+					got, k.unread = append(got, pressed), k.unread[size:]
+				}
 			}
-		}
-		Equal(t, got, want)
+			Equal(t, got, want)
+		})
 	}
 }
 
 func TestAnyEditingKeepsCharactersWholeAndRowsWithinTheWidth(t *testing.T) {
+	t.Parallel()
 	texts := []string{"a", "word ", " ", "中", "e\u0301", "👩‍💻", "\t", "\n"}
 	names := strings.Fields("left right home end word-left word-right backspace delete cut-word-left cut-word-right cut-home cut-end put")
 	random := rand.New(rand.NewPCG(1, 2))

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"regexp"
@@ -56,6 +57,7 @@ func drawn(t *testing.T, columns int, pieces ...string) *screen {
 }
 
 func TestLayout(t *testing.T) {
+	t.Parallel()
 	rule := strings.Repeat("─", 20)
 	for source, want := range map[string]string{
 		"\n\n# One\n\n\n\nTwo **three** four `five` six\n\n":   "One\n\nTwo three four five\nsix\n",
@@ -71,30 +73,43 @@ func TestLayout(t *testing.T) {
 		"|a|b|\n|-|-|\n|abcdefghijkl|mnopqrstuvwx|":            "a: abcdefghijkl\nb: mnopqrstuvwx\n",
 		"|x| is a size": "|x| is a size\n",
 	} {
-		Equal(t, drawn(t, 21, source).plain(), want)
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, drawn(t, 21, source).plain(), want)
+		})
 	}
 }
 
 func TestCodeOutsideBackticksKeepsItsMarks(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{"__init__ and a_b_c", "2*3*4 and a * b * c", "f(*args, **kwargs)", "*.go and **/*.ts or *.*", "a[i](x.y) [1] `open", `C:\dir\n ~/a ~b`} {
-		Equal(t, drawn(t, 80, text).painted(), text+"\n")
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			Equal(t, drawn(t, 80, text).painted(), text+"\n")
+		})
 	}
 }
 
 func TestColours(t *testing.T) {
+	t.Parallel()
 	Contains(t, drawn(t, 80, "**a `b`** *c*\n```go\nreturn 1\n```\n```diff\n-d\n+e\n```").painted(),
 		Bold.paint("a"), Style("1;36").paint("b"), italic.paint("c"), magenta.paint("return")+" "+Yellow.paint("1"), Red.paint("-d"), green.paint("+e"), "diff · 2")
 }
 
 func TestWhatHasComeIsShownAtOnce(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{"H", "One tw", "**bol", "1", "| a |"} {
-		s := newScreen(t, Colour, 40)
-		s.Markdown(text)
-		Equal(t, s.plain(), text)
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			s := newScreen(t, Colour, 40)
+			s.Markdown(text)
+			Equal(t, s.plain(), text)
+		})
 	}
 }
 
 func TestAResizeTakesEffectAtTheNextWord(t *testing.T) {
+	t.Parallel()
 	s := newScreen(t, Colour, 80)
 	s.Markdown("one two three ")
 	s.columns = 10
@@ -104,23 +119,29 @@ func TestAResizeTakesEffectAtTheNextWord(t *testing.T) {
 }
 
 func TestWithoutColourTheMarksStay(t *testing.T) {
+	t.Parallel()
 	const text = "# One\n\n**two**\n```go\nreturn\n```\n"
 	for _, ability := range []Ability{Dumb, Monochrome} {
-		s := newScreen(t, ability, 40)
-		s.Markdown(text)
-		s.Wait("waiting")
-		s.Note(Red, "! ", "three")
-		Equal(t, s.painted(), text+"! three\n")
+		t.Run(fmt.Sprint("ability ", ability), func(t *testing.T) {
+			t.Parallel()
+			s := newScreen(t, ability, 40)
+			s.Markdown(text)
+			s.Wait("waiting")
+			s.Note(Red, "! ", "three")
+			Equal(t, s.painted(), text+"! three\n")
+		})
 	}
 }
 
 func TestADiffHidesNothing(t *testing.T) {
+	t.Parallel()
 	s := newScreen(t, Colour, 40)
 	s.Diff("+a\x1b[2K\r\u009bb\n")
 	Equal(t, s.plain(), `+a\x1b[2K\r\u009bb`+"\n")
 }
 
 func TestAnyTextCutAnywhereIsDrawnAlikeAndSafely(t *testing.T) {
+	t.Parallel()
 	parts := strings.Split("a,word, , ,\n,\n,*,**,_,`,```,```go\n,~~,[,](,),a.b,\\,|,|-|\n,- ,1. ,> ,# ,---,\t,中,é,e\u0301,👩‍💻,\x1b[2J,\x1b]0;,\u009b,\r,\a,"+strings.Repeat("long ", 50), ",")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 400 {
