@@ -147,7 +147,10 @@ func TestWhatIsNotCoveredIsNamedAndLeftAlone(t *testing.T) {
 	t.Run("removed build output", func(t *testing.T) {
 		s := start(t, notes)
 		s.ask("/run rm -r build app.log")
-		Contains(t, s.notices(), "app.log, build, which /undo cannot take back")
+		Contains(t, s.notices(), "changed build, which /undo cannot take back")
+		Lacks(t, s.diffs(), "logged")
+		s.ask("/undo")
+		Equal(t, s.Read("app.log"), "logged\n") // A small ignored file may be the user's own.
 	})
 	t.Run("a file that is moved out of an ignored folder", func(t *testing.T) {
 		s := start(t, notes)
@@ -169,6 +172,21 @@ func TestAWithheldFileIsRestoredButNeverShown(t *testing.T) {
 	Equal(t, s.tree(), before)
 	s.ask("And now?")
 	Lacks(t, shown+s.model.Traffic()+s.stored(), "canary")
+}
+
+func TestRenamingAFolderExposesNoPrivateFile(t *testing.T) {
+	needSandbox(t)
+	for name, rules := range map[string]string{"a rule at the top": "-- .aiserveignore --\n/api/pay/\n", "a rule that moves along": "-- api/.aiserveignore --\npay/\n"} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, rules+"-- api/pay/all.csv --\ncanary\n-- api/main.py --\nx = 1\n")
+			before := s.tree()
+			s.use("run", callRun("mv api server"), "read_file", `{"path":"server/pay/all.csv"}`, "run", callRun("cat server/pay/all.csv"))
+			Equal(t, s.Read("server/main.py"), "x = 1\n")
+			s.ask("/undo")
+			Equal(t, s.tree(), before)
+			Lacks(t, s.model.Traffic()+s.stored(), "canary")
+		})
+	}
 }
 
 func TestUndoTurnTakesBackEditsAndCommandsAndKeepsLaterWork(t *testing.T) {

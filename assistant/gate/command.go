@@ -38,7 +38,15 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver approver) (act
 		return nil, fmt.Errorf("%w for giving the command a secret: to keep a secret in a file, change that file with an edit", ErrRefused)
 	}
 	c.Line = restored
-	return func(ctx context.Context, _ *session.ToolCall) (Result, error) { return c.run(ctx, g, approver) }, nil
+	return func(ctx context.Context, call *session.ToolCall) (Result, error) {
+		s := g.session
+		command, err := c.confine(s)
+		if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
+			return Result{}, err
+		}
+		command.Scratch, _ = s.Home.Journal.ScratchDir(s.ID) // Without it, the temporary folders last for one command.
+		return g.watched(ctx, approver, func() (Result, error) { return c.run(ctx, s, command, call) })
+	}, nil
 }
 
 func (c Command) approved(ctx context.Context, approver approver) bool {
@@ -60,30 +68,7 @@ func (c Command) approved(ctx context.Context, approver approver) bool {
 	return approver.allow(ctx, event.Approval{Question: "Run in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
 }
 
-func (c Command) run(ctx context.Context, g *Gate, approver approver) (Result, error) {
-	s := g.session
-	command, err := c.confine(s)
-	if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
-		return Result{}, err
-	}
-	watch, err := g.startWatch(ctx)
-	if err == nil {
-		defer watch.Close()
-		command.Scratch = s.Home.Journal.ScratchDir(s.ID)
-	} else if !approver.confirm(ctx, fmt.Sprintf("The journal cannot be written (%v), so what the command changes CANNOT BE UNDONE. Run it anyway?", err), "Run", "Refuse") {
-		return Result{}, fmt.Errorf("%w, since the journal cannot be written: %w", ErrRefused, err)
-	}
-	approver.call.SetStatus(event.Running)
-	result, err := c.runConfined(ctx, s, command, approver.call)
-	if watch != nil {
-		if report := g.finishWatch(ctx, watch); report != "" {
-			result.Text += "\n" + report
-		}
-	}
-	return result, err
-}
-
-func (c Command) runConfined(ctx context.Context, s *session.Session, command sandbox.Command, call *session.ToolCall) (Result, error) {
+func (c Command) run(ctx context.Context, s *session.Session, command sandbox.Command, call *session.ToolCall) (Result, error) {
 	ended, err := sandbox.Run(ctx, command)
 	if err != nil {
 		return Result{}, err

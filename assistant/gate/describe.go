@@ -24,13 +24,20 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 	view, viewErr := g.session.ViewOf(g.session.EditorNow(), root)
 	var diff strings.Builder
 	omitted := 0
+	withheld := map[string]bool{} // A file that has been moved may be withheld under only one of its names.
+	for _, change := range changes {
+		if viewErr != nil || !mayShow(view, change.Path) {
+			withheld[change.Before.Data], withheld[change.After.Data] = true, true
+		}
+	}
+	delete(withheld, "")
 	for _, change := range changes {
 		name := textutil.Verbatim(change.Path)
 		switch {
 		case change.OnlyFolders():
 		case diff.Len() > maxDiffBytes:
 			omitted++
-		case viewErr != nil || !mayShow(view, change.Path):
+		case viewErr != nil || !mayShow(view, change.Path) || withheld[change.Before.Data] || withheld[change.After.Data]:
 			fmt.Fprintf(&diff, "The withheld file %s was %s.\n", name, verbFor(change))
 		case change.Before.SameContent(change.After):
 			fmt.Fprintf(&diff, "The mode of %s went from %03o to %03o.\n", name, change.Before.Permissions.Perm(), change.After.Permissions.Perm())

@@ -6,18 +6,37 @@ import (
 	"fmt"
 	"slices"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/workspace"
 )
 
-// startWatch records the workspace before a command runs.
-func (g *Gate) startWatch(ctx context.Context) (*journal.Watch, error) {
-	view, err := g.session.View()
-	if err != nil {
-		return nil, err
+// watched calls run, which starts a program, and journals what that changes in the workspace. If
+// the journal cannot be written, it asks the user whether to go on without it.
+func (g *Gate) watched(ctx context.Context, approver approver, run func() (Result, error)) (Result, error) {
+	s := g.session
+	view, err := s.View()
+	if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
+		return Result{}, err
 	}
-	return g.session.Home.Journal.Watch(ctx, view, g.newHeader(journal.ByCommand, view.Root))
+	if view.Root == "" || view.HoldsHome() {
+		return run() // There is no project to watch.
+	}
+	watch, err := s.Home.Journal.Watch(ctx, view, g.newHeader(journal.ByCommand, view.Root))
+	if err != nil {
+		if !approver.confirm(ctx, fmt.Sprintf("The journal cannot be written (%v), so what this changes CANNOT BE UNDONE. Run it anyway?", err), "Run", "Refuse") {
+			return Result{}, fmt.Errorf("%w, since the journal cannot be written: %w", ErrRefused, err)
+		}
+		approver.call.SetStatus(event.Running)
+		return run()
+	}
+	defer watch.Close()
+	result, err := run()
+	if report := g.finishWatch(ctx, watch); report != "" {
+		result.Text += "\n" + report
+	}
+	return result, err
 }
 
 // finishWatch records what a command has changed, and shows that to the user. It returns a
@@ -27,7 +46,7 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch) (report st
 	// The privacy rules do not matter here, so settings that the command has broken do not either.
 	view := s.Projects.ViewWith(s.Settings(), s.EditorNow(), root)
 	changes, uncovered, err := watch.Compare(context.WithoutCancel(ctx), view)
-	watch.Changes = g.withoutOthersChanges(view, watch.Header, changes)
+	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, g.withoutOthersChanges(view, watch.Header, changes))
 	if err == nil && len(watch.Changes) > 0 {
 		err = watch.Save()
 	}
@@ -40,10 +59,10 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch) (report st
 		g.commit(watch.Record, watch.Pending)
 		s.UI.Emit(g.describe(root, watch.Changes))
 		s.UI.Notice("The command changed %s. /undo takes it back.", listPaths(pathsOf(watch.Changes)))
-		report = fmt.Sprintf("(It changed %s.)", g.namesForModel(watch.Header, watch.Changes))
+		report += fmt.Sprintf("(It changed %s.)", g.namesForModel(watch.Header, watch.Changes))
 	}
 	if len(uncovered) > 0 {
-		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: the journal keeps no copy of what git ignores, or of very large files.", listPaths(uncovered))
+		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: the journal keeps no copy of ignored folders, or of large files.", listPaths(uncovered))
 	}
 	return report
 }

@@ -114,10 +114,14 @@ func (b *baseline) fill(ctx context.Context, view *workspace.View) error {
 		*node
 	}
 	var wanted []missing
+	var ignoredBytes int64
 	b.InUse = 0
 	b.Tree.Root.visit(".", func(dir string, entry *node) {
 		b.InUse += entry.Length
-		if !entry.Skipped && !entry.Stamp.Mode.IsDir() && !entry.hasContent() && entry.Stamp.Size <= maxFileBytes {
+		if entry.Skipped {
+			ignoredBytes += entry.Length
+		}
+		if entry.wantsCopy() && !entry.hasContent() {
 			wanted = append(wanted, missing{path.Join(dir, entry.Name), entry})
 		}
 	})
@@ -147,6 +151,12 @@ func (b *baseline) fill(ctx context.Context, view *workspace.View) error {
 	for _, file := range wanted {
 		if b.InUse+file.Stamp.Size > maxCopiedBytes || ctx.Err() != nil {
 			break
+		}
+		if file.Skipped {
+			ignoredBytes += file.Stamp.Size
+			if ignoredBytes > maxIgnoredBytes {
+				continue
+			}
 		}
 		if content, err := disk.Read(file.path); err == nil { // Otherwise a change to it is reported as not covered.
 			file.Packed, file.Offset, file.Length = true, b.Packed, int64(len(content.Data))

@@ -50,6 +50,7 @@ func (c *comparison) compareEntries(dir string, old, now *node) {
 	}
 	name := path.Join(dir, entry.Name)
 	switch {
+	case old != nil && old.Skipped && now == nil && old.hasContent():
 	case old != nil && old.Skipped && now == nil:
 		c.uncovered = append(c.uncovered, name)
 		return

@@ -23,6 +23,10 @@ const (
 	maxFileBytes   = 64 << 20  // for one file that a command changes
 	maxChangeBytes = 512 << 20 // for all that one command changes
 	maxCopiedBytes = 2 << 30   // for one workspace's baseline
+
+	// A small ignored file may be the user's own, such as local settings, so it is copied too.
+	maxIgnoredFileBytes = 1 << 20
+	maxIgnoredBytes     = 64 << 20
 )
 
 // formatVersion numbers the layout of a record.
@@ -75,9 +79,12 @@ func (j Journal) recordPath(conversation, id string) string {
 	return filepath.Join(j.conversationDir(conversation), "records", url.QueryEscape(id))
 }
 
-// ScratchDir is the folder that keeps the temporary files of a conversation's commands.
-func (j Journal) ScratchDir(conversation string) string {
-	return filepath.Join(j.conversationDir(conversation), "scratch")
+// ScratchDir returns the folder that keeps the temporary files of a conversation's commands. It fails if the journal cannot be written.
+func (j Journal) ScratchDir(conversation string) (string, error) {
+	if err := j.markUsed(conversation); err != nil {
+		return "", err
+	}
+	return filepath.Join(j.conversationDir(conversation), "scratch"), nil
 }
 
 // Read returns a finished record. The error matches fs.ErrNotExist if the journal has none, or no longer.

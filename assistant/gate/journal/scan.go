@@ -34,7 +34,7 @@ func (s stamp) settledBefore(moment int64) bool {
 type node struct {
 	Name     string
 	Stamp    stamp
-	Skipped  bool   // only its existence is tracked, since it is build output or the like
+	Skipped  bool   // only its removal counts as a change, since it is build output or the like
 	Children []node // sorted by name
 
 	// A file's content is in git's objects, or in the baseline's pack, or nowhere.
@@ -45,6 +45,14 @@ type node struct {
 }
 
 func (n *node) hasContent() bool { return n.Blob != "" || n.Packed }
+
+// wantsCopy reports whether the baseline should have the entry's content.
+func (n *node) wantsCopy() bool {
+	if n.Skipped {
+		return n.Stamp.Mode.IsRegular() && n.Stamp.Size <= maxIgnoredFileBytes && n.Name != ".git"
+	}
+	return !n.Stamp.Mode.IsDir() && n.Stamp.Size <= maxFileBytes
+}
 
 // child returns the entry with a name, or nil. n may be nil.
 func (n *node) child(name string) *node {
@@ -147,7 +155,7 @@ func (s *scanner) statChildren(folder openFolder, job folderJob) []node {
 		child := node{Name: listed.Name, Stamp: stamp, Skipped: listed.Skipped || fileOf(stamp.Mode).Type == Absent}
 		if old := job.old.child(child.Name); s.unchanged(&child, old) {
 			child.Blob, child.Packed, child.Offset, child.Length = old.Blob, old.Packed, old.Offset, old.Length
-		} else if !child.Skipped {
+		} else if !child.Skipped || child.wantsCopy() {
 			s.differs.Store(true)
 		}
 		present = append(present, child)

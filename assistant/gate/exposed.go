@@ -1,0 +1,50 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/workspace"
+)
+
+// returnExposedFiles moves back each private file that a command has moved to a path which no rule
+// covers, as happens when its folder is renamed. Otherwise the model could read the file next. It
+// returns the changes that are left, and a sentence for the model.
+func (g *Gate) returnExposedFiles(ctx context.Context, view *workspace.View, header journal.Header, changes []journal.Change) (left []journal.Change, report string) {
+	removed := map[string]journal.Change{} // by content
+	for _, change := range changes {
+		if change.Before.Type == journal.Regular && change.Before.Data != "" && change.After.Type == journal.Absent && view.Confidential(change.Path, false) {
+			removed[change.Before.Data] = change
+		}
+	}
+	var moves []journal.Change
+	var origins []string
+	moved := map[string]bool{}
+	for _, change := range changes {
+		if origin, found := removed[change.After.Data]; found && !view.Confidential(change.Path, false) {
+			moves, origins = append(moves, origin, change), append(origins, origin.Path)
+			moved[origin.Path], moved[change.Path] = true, true
+		}
+	}
+	if len(moves) == 0 {
+		return changes, ""
+	}
+	header.Cause = journal.ByUndo
+	w, err := newWriter(g.session, view.Root, changeSet{header: header, changes: journal.Inverse(moves)})
+	if err == nil {
+		defer w.close()
+		w.record.Changes, err = w.planAll()
+	}
+	if err == nil {
+		err = w.writeAll(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", listPaths(origins), err)
+		return changes, ""
+	}
+	g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", listPaths(origins))
+	return slices.DeleteFunc(changes, func(change journal.Change) bool { return moved[change.Path] }),
+		fmt.Sprintf("(%d private files were moved back to where they were. Only the user can move those.) ", len(origins))
+}
