@@ -14,9 +14,9 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	if rule.kind == Variable {
 		return r.declareVariables(n, rule, names)
 	}
-	symbol := &Symbol{Span: n.Span, Kind: rule.kind, Open: rule.open, Macro: rule.macro}
+	symbol := &Symbol{Span: n.Span, Name: rule.defaultName, Kind: rule.kind, Open: rule.open, Macro: rule.macro}
 	shape := &Expr{Op: Shape, Symbol: symbol}
-	if len(names) == 0 && !rule.inline {
+	if len(names) == 0 && !rule.inline && rule.defaultName == "" {
 		r.readDeclaration(symbol, n, rule)
 		if rule.base && r.holder != nil {
 			r.holder.Bases = append(r.holder.Bases, shape)
@@ -145,6 +145,10 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 		if n.kind == "function_expression" && n.expected != nil {
 			r.bind("this", nth(Parameter, n.expected, Receiver))
 		}
+		symbol.This, symbol.Params = r.read(n.one(rule.this)), r.readAll(n.all(rule.items))
+		if rule.implicit != "" {
+			r.bindImplicit(n, rule)
+		}
 		for _, parameter := range n.all(rule.params) {
 			if !r.countParameter(symbol, parameter) {
 				continue
@@ -157,6 +161,9 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 			}
 		}
 		symbol.Type = r.read(n.one(rule.typ))
+		if rule.variant {
+			symbol.Type = &Expr{Op: Self}
+		}
 		body := n.one(rule.body)
 		if body != nil {
 			symbol.headerEnd = headerEnd(body)
@@ -169,11 +176,22 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 	})
 }
 
-// countParameter notes whether a call may leave out or repeat a parameter. It reports whether n takes an argument at all.
+// bindImplicit binds what a lambda receives without declaring it: a receiver, and a first parameter.
+func (r *reader) bindImplicit(lambda *node, rule rule) {
+	r.addReceiver(nth(Parameter, lambda.expected, Receiver))
+	if lambda.one(rule.params) == nil {
+		r.bind(rule.implicit, nth(Parameter, lambda.expected, 0))
+	}
+}
+
+// countParameter notes whether a call may leave out, repeat or label a parameter. It reports whether n takes an argument at all.
 func (r *reader) countParameter(function *Symbol, n *node) bool {
 	repeated := r.language.variadic != nil && r.language.variadic(n)
 	if repeated || r.language.optional != nil && r.language.optional(n) {
 		function.Optional++
+	}
+	if r.language.parameterLabel != "" {
+		function.Labels = append(function.Labels, strings.Clone(n.one(r.language.parameterLabel).text()))
 	}
 	function.Variadic = function.Variadic || repeated
 	return !r.language.ignoredParameters[n.kind]
@@ -182,9 +200,6 @@ func (r *reader) countParameter(function *Symbol, n *node) bool {
 // readParameter binds a parameter's names, and returns one type for each argument that it takes.
 func (r *reader) readParameter(n *node, expected *Expr) []*Expr {
 	rule, described := r.language.rules[n.kind]
-	if !described && r.language.typesAsParameters[n.parent.parent.kind] {
-		return []*Expr{r.read(n)}
-	}
 	if !described {
 		r.destructure(n, expected, r.bindTarget)
 		return []*Expr{nil}

@@ -8,7 +8,7 @@ func (f *File) Errors() (lines []int) {
 	if f.Language != nil && f.Language.check != nil {
 		lines = f.Language.check(f.Text)
 	}
-	if !f.Broken {
+	if !f.Broken || f.Language.partialGrammar {
 		return lines
 	}
 	var visit func(n *sitter.Node, depth int)

@@ -18,7 +18,8 @@ type Expr struct {
 // CallSite is what tells the overloads of a function apart.
 type CallSite struct {
 	Args    []*Expr
-	AnyArgs bool // the arguments are unknown, as in a method reference
+	Labels  []string // of the arguments that have one
+	AnyArgs bool     // the arguments are unknown, as in a method reference
 }
 
 // Op is what an Expr does.
@@ -36,6 +37,7 @@ const (
 	Call                    // the result of calling X
 	Index                   // X[Args]: a generic type's instance, or a container's element
 	Pointer                 // X[Args] if the workspace declares the type X, and otherwise Args[0]
+	Variant                 // a value of the type X, with the type arguments of the value Args[0]
 	Either                  // any of Args
 	Tuple                   // all of Args, in order
 	Pick                    // the Nth value of X
@@ -43,7 +45,7 @@ const (
 	Each                    // what a loop over X gives: elements, or a map's pairs
 	EachKey                 // the same, but a map gives its keys
 	EachPair                // the same, but a list gives index and element
-	Parameter               // the Nth parameter of the function X, or its Receiver
+	Parameter               // the parameter of the function X that is labelled Name, or else the Nth, or its Receiver
 	Shape                   // Symbol, a function or type with no name in the outline
 	Local                   // X, which is the value of a local variable
 	Same                    // X itself; describes built-in methods only

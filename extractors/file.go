@@ -70,11 +70,12 @@ type Symbol struct {
 	Parent    *Symbol
 	Members   []*Symbol
 
-	Type     *Expr   // a variable's type or value, a function's result, or the type that a type stands for
-	Params   []*Expr // the types of a function's parameters, or of the fields that have only a position
-	Optional int     // how many of the parameters a call may leave out
-	Variadic bool    // a call may repeat the last parameter
-	This     *Expr   // the type that a function demands of "this"
+	Type     *Expr    // a variable's type or value, a function's result, or the type that a type stands for
+	Params   []*Expr  // the types of a function's parameters, or of the fields that have only a position
+	Optional int      // how many of the parameters a call may leave out
+	Labels   []string // the names by which a call may pass the parameters
+	Variadic bool     // a call may repeat the last parameter
+	This     *Expr    // the type that a function demands of "this"
 	Bases    []*Expr
 	Generics []string
 	Bounds   map[string][]*Expr // the types that each generic must extend

@@ -24,6 +24,14 @@ func name(r *reader, n *node) *Expr {
 	return r.freeName(n)
 }
 
+// unshadowedName is an identifier that no variable can hide, like a method in Java or a module in Rust.
+func unshadowedName(r *reader, n *node) *Expr {
+	if bound, ok := r.lookup(n.text()); ok && !bound.imported && (bound.expr == nil || bound.expr.Op != Shape) {
+		return r.freeName(n)
+	}
+	return name(r, n)
+}
+
 // freeName reads a name that no local variable explains.
 func (r *reader) freeName(n *node) *Expr {
 	n.visited = true
@@ -88,6 +96,27 @@ func member(object, property string) form {
 	}
 }
 
+// flatPath is a type such as a.B<T>.C, whose names and type arguments are side by side.
+func flatPath(r *reader, n *node) (path *Expr) {
+	for _, part := range n.children() {
+		switch {
+		case part.kind == "type_arguments":
+			path = r.instantiate(path, r.readAll(part.children()))
+		case part.index == 0:
+			path = r.read(part)
+		default:
+			qualifier := strings.TrimSuffix(n.text()[:part.Start-n.Start], ".")
+			part.visited = true
+			if inside := inPackage(r, qualifier, part); inside != nil {
+				path = inside
+			} else {
+				path = r.use(memberOf(path, bareName(part)), part)
+			}
+		}
+	}
+	return path
+}
+
 // ownField is a field written with no object, like Ruby's @total.
 func ownField(r *reader, n *node) *Expr { return r.use(memberOf(&Expr{Op: Self}, bareName(n)), n) }
 
@@ -118,18 +147,25 @@ func variadicForm(op Op, path string) form {
 	}
 }
 
+const maxOutlinedCall = 80 // bytes
+
 // call applies callee to the arguments, and tells each function literal among them its type.
 func call(callee form, arguments string) form {
 	return func(r *reader, n *node) *Expr {
 		function := callee(r, n)
 		isTransparent := r.passesOn(function)
-		if !isTransparent && !r.inSpan(n) {
+		// An outline reads the arguments of a short call, which may show a generic's type.
+		if !isTransparent && !r.inSpan(n) && (r.language.Traits.Overloads == 0 || n.End-n.Start > maxOutlinedCall) {
 			r.markCalled(function, &CallSite{AnyArgs: true})
 			return apply(Call, function)
 		}
-		args := n.all(arguments)
+		args, site := n.all(arguments), &CallSite{}
 		for i, argument := range args {
 			argument.expected = nth(Parameter, function, i)
+			if label := argument.one(r.language.argumentLabel); label != nil && function != nil {
+				argument.expected.Name = bareName(label)
+				site.Labels = append(site.Labels, argument.expected.Name)
+			}
 		}
 		if guard := function.LastName(); r.language.guards && strings.HasPrefix(guard, "is") && len(args) == 1 {
 			r.read(args[0])
@@ -139,7 +175,8 @@ func call(callee form, arguments string) form {
 			return apply(Instance, r.read(args[0]))
 		}
 		if r.language.Traits.Overloads != 0 {
-			r.asLocal(func() { r.markCalled(function, &CallSite{Args: r.readAll(args)}) })
+			r.asLocal(func() { site.Args = r.readAll(args) })
+			r.markCalled(function, site)
 		}
 		return apply(Call, function)
 	}

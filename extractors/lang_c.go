@@ -10,7 +10,7 @@ import (
 var (
 	cLanguage = &Language{
 		Name: "c", Family: "c", Extensions: []string{".c"}, Modules: Includes,
-		Traits:   Traits{FileLocalPrefix: "static ", TextMacros: true, Prototypes: true, DeclaredFieldsOnly: true},
+		Traits:   Traits{FileLocalModifiers: "static", TextMacros: true, Prototypes: true, DeclaredFieldsOnly: true},
 		comments: []string{"//"}, grammar: c.GetLanguage, describe: cSyntax, mask: maskC, keywords: cKeywords,
 	}
 	// A header may be either language, and the C++ grammar reads both.
@@ -18,7 +18,7 @@ var (
 		Name: "cpp", Family: "c", Extensions: []string{".cpp", ".cc", ".cxx", ".h", ".hpp", ".hh", ".hxx", ".ipp", ".inl", ".tpp"},
 		Modules: Includes,
 		Traits: Traits{
-			FileLocalPrefix: "static ", ImplicitSelf: true, ExtensionReach: Workspace, DeclaredFieldsOnly: true,
+			FileLocalModifiers: "static", ImplicitSelf: true, ExtensionReach: Workspace, DeclaredFieldsOnly: true,
 			TextMacros: true, ImplicitConversions: true, Prototypes: true, Overloads: ByArguments, IndexMethod: "operator[]", DerefMethod: "operator->",
 		},
 		comments: []string{"//"}, grammar: cpp.GetLanguage, describe: cSyntax, mask: maskC, keywords: cKeywords,

@@ -44,14 +44,6 @@ func cCommentLength(text string) int {
 	return 0
 }
 
-// lengthThrough measures text to the end of the first closer at or after from, or else to its own end.
-func lengthThrough(text string, from int, closer string) int {
-	if i := strings.Index(text[from:], closer); i >= 0 {
-		return from + i + len(closer)
-	}
-	return len(text)
-}
-
 func cTokenLength(text string) int {
 	switch first := text[0]; {
 	case strings.HasPrefix(text, `R"`):

@@ -39,12 +39,14 @@ func javaSyntax() syntax {
 			"identifier type_identifier this super":                 name,
 			"field_access scoped_type_identifier scoped_identifier": javaQualified,
 			"method_reference":                     functionReference(member("0", "1")),
-			"method_invocation":                    call(javaCallee, "arguments.*"),
+			"method_invocation":                    call(member("object", "name"), "arguments.*"),
+			"method_name":                          unshadowedName,
 			"object_creation_expression":           call(valueOf("type"), "arguments.*"),
 			"cast_expression":                      unary(Instance, "type"),
 			"generic_type":                         index("0", "1.*"),
 			"array_access":                         index("array", "index"),
 			"array_type array_creation_expression": variadicForm(Container, "element|type"),
+			"class_literal":                        variadicForm(Container, "0"),
 			"parenthesized_expression wildcard annotated_type":                     valueOf("$"),
 			"assignment_expression":                                                valueOf("left"),
 			"ternary_expression":                                                   valueOf("consequence+alternative"),
@@ -60,7 +62,8 @@ func javaSyntax() syntax {
 		labels:    map[string]string{"element_value_pair": "key", "labeled_statement break_statement continue_statement": "#identifier"},
 		variadic:  func(parameter *node) bool { return parameter.kind == "spread_parameter" },
 
-		wrappers: newSet("field_declaration constant_declaration"), containers: newSet("enum_body_declarations"),
+		ignoredParameters: newSet("formal_parameters receiver_parameter"),
+		wrappers:          newSet("field_declaration constant_declaration"), containers: newSet("enum_body_declarations"),
 		namespaces: newSet("package_declaration"), selfNames: newSet("this"), superNames: newSet("super"),
 		builtins: newSet("String Object Integer Long Boolean System Math Override Exception"),
 		methods: map[string]Op{
@@ -70,20 +73,11 @@ func javaSyntax() syntax {
 		},
 		refine: map[string]func(*node){
 			"class_body":              func(n *node) { n.rename(n.parent.kind == "object_creation_expression", "anonymous_class") },
+			"identifier":              func(n *node) { n.rename(n.field == "name" && n.parent.kind == "method_invocation", "method_name") },
 			"type_identifier":         func(n *node) { n.rename(n.text() == "String", "string_type") },
 			"decimal_integer_literal": func(n *node) { n.rename(!strings.ContainsAny(n.text(), "lL"), "int_literal") },
 		},
 	}
-}
-
-// javaCallee reads the method that is called. No variable hides a method.
-func javaCallee(r *reader, n *node) *Expr {
-	if label := n.one("name"); label != nil && n.one("object") == nil {
-		if bound, _ := r.lookup(label.text()); bound.expr == nil || bound.expr.Op != Shape {
-			return r.freeName(label)
-		}
-	}
-	return member("object", "name")(r, n)
 }
 
 // javaQualified reads a.b, where a may also be a package, or the class in "Outer.this".

@@ -11,7 +11,7 @@ import (
 var rustLanguage = &Language{
 	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates,
 	Traits: Traits{
-		ExtensionReach: Workspace, ExtensionsAddBases: true, ExtendsLibraryTypes: true, DeclaredFieldsOnly: true,
+		ExtensionReach: Workspace, ExtensionsAddBases: true, ExtendsLibraryTypes: true, NoReopening: true, DeclaredFieldsOnly: true,
 		DeclaredResultsOnly: true, NoGetters: true, Overloads: ByKind, DerefMethod: "deref", IndexMethod: "index", NextMethod: "next",
 	},
 	tests: "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
@@ -22,9 +22,10 @@ func rustSyntax() syntax {
 	const generics = "type_parameters.#type_identifier+type_parameters.*.left+type_parameters.*.name+type_parameters.*.name.left"
 	return syntax{
 		rules: map[string]rule{
-			"function_item function_signature_item closure_expression function_type": {
+			"function_item function_signature_item closure_expression": {
 				kind: Function, name: "name", generics: generics, params: "parameters.*", typ: "return_type", body: "body",
 			},
+			"function_type":    {kind: Function, items: "parameters.*", typ: "return_type"},
 			"macro_definition": {kind: Function, name: "name", body: "#macro_rule", macro: true},
 			"struct_item enum_item union_item trait_item": {kind: Type, name: "name", generics: generics, bases: "bounds.*", body: "body"},
 			"tuple_struct":              {kind: Type, name: "name", generics: generics, items: "body.type"},
@@ -45,17 +46,18 @@ func rustSyntax() syntax {
 			"identifier type_identifier self constant_pattern": name,
 			"crate super self_module":                          func(_ *reader, n *node) *Expr { return rustPath(n, nil) },
 			"scoped_identifier scoped_type_identifier":         member("path", "name"),
-			"field_expression":                                 rustField,
-			"call_expression":                                  call(valueOf("function"), "arguments.*"),
-			"generic_type generic_type_with_turbofish":         index("type", "type_arguments.*"),
-			"generic_function":                                 index("function", "type_arguments.*"),
-			"index_expression":                                 index("0", "1"),
-			"struct_expression type_cast_expression":           unary(Instance, "name|type"),
-			"array_type array_expression":                      variadicForm(Container, "element|0"),
-			"tuple_type tuple_expression":                      variadicForm(Tuple, "*"),
-			"reference_type pointer_type type_binding":         valueOf("type"),
-			"dynamic_type abstract_type":                       valueOf("trait"),
-			"bounded_type qualified_type":                      valueOf("*"),
+			"path_start":       unshadowedName,
+			"field_expression": rustField,
+			"call_expression":  call(valueOf("function"), "arguments.*"),
+			"generic_type generic_type_with_turbofish": index("type", "type_arguments.*"),
+			"generic_function":                         index("function", "type_arguments.*"),
+			"index_expression":                         index("0", "1"),
+			"struct_expression type_cast_expression":   unary(Instance, "name|type"),
+			"array_type array_expression":              variadicForm(Container, "element|0"),
+			"tuple_type tuple_expression":              variadicForm(Tuple, "*"),
+			"reference_type pointer_type type_binding": valueOf("type"),
+			"dynamic_type abstract_type":               valueOf("trait"),
+			"bounded_type qualified_type":              valueOf("*"),
 			"slicing bracketed_type else_clause unsafe_block async_block expression_statement":               valueOf("0"),
 			"reference_expression try_expression await_expression unary_expression parenthesized_expression": valueOf("$"),
 			"if_expression":                  valueOf("consequence+alternative"),
@@ -83,8 +85,8 @@ func rustSyntax() syntax {
 		scopes: map[string]string{"block for_expression match_arm": "", "if_expression while_expression": "condition"},
 		labels: map[string]string{"attribute_item label": "0"},
 
-		containers:        newSet("foreign_mod_item declaration_list expression_statement macro_invocation macro_items macro_branches"),
-		ignoredParameters: newSet("self_parameter attribute_item"), typesAsParameters: newSet("function_type"),
+		containers:   newSet("foreign_mod_item declaration_list expression_statement macro_invocation macro_items macro_branches"),
+		placeholders: newSet("_"), ignoredParameters: newSet("self_parameter attribute_item"),
 		selfNames: newSet("self Self"), returns: newSet("return_expression"),
 		transparent: newSet(`Option Result Box Pin Poll NonNull ManuallyDrop Into AsRef AsMut Some Ok Ready
 Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll.Ready`),
@@ -93,7 +95,7 @@ Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll
 			"get get_mut first last pop next peek find remove pop_front pop_back front back": Index,
 			"values values_mut": Each, "keys": EachKey, "enumerate": EachPair,
 			`unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned
-			into as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
+			into project as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
 			or or_else unwrap_or unwrap_or_else unwrap_or_default is_some_and any all position for_each retain`: Same,
 			"map and_then filter_map map_or map_or_else":                  Mapped,
 			"len is_empty push insert to_string is_some is_none contains": Literal,
@@ -110,6 +112,7 @@ Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll
 			},
 			"index_expression": func(n *node) { n.rename(n.one("#range_expression") != nil, "slicing") },
 			"identifier": func(n *node) {
+				n.rename(n.field == "path" || n.field == "macro", "path_start")
 				n.rename(capitalized(n.text()) && (n.field == "pattern" || strings.HasSuffix(n.parent.kind, "_pattern")), "constant_pattern")
 			},
 			"self":       func(n *node) { n.rename(n.field == "path", "self_module") },

@@ -35,9 +35,6 @@ func rustExpand(n *node) {
 
 // rustMacroValue guesses what a macro gives. One with a single argument, such as ready! or dbg!, mostly passes it on.
 func rustMacroValue(r *reader, n *node) *Expr {
-	if name := n.one("macro"); name != nil && name.kind == "identifier" {
-		r.freeName(name) // a variable does not hide a macro
-	}
 	switch args := r.readAll(n.all("#macro_arguments.*")); {
 	case n.one("macro").text() == "vec":
 		return &Expr{Op: Container, Args: args[:min(len(args), 1)]}

@@ -14,6 +14,7 @@ import (
 var languages = []*Language{
 	golangLanguage, pythonLanguage, javascriptLanguage, typescriptLanguage, tsxLanguage, rustLanguage, javaLanguage,
 	cLanguage, cppLanguage, csharpLanguage, rubyLanguage, phpLanguage, luaLanguage, bashLanguage,
+	kotlinLanguage, swiftLanguage, vueLanguage, svelteLanguage,
 }
 
 // Language describes one language to the reader in this package and to the resolver.
@@ -26,14 +27,17 @@ type Language struct {
 	Modules Modules
 	Traits  Traits
 
-	keywords    Keywords
-	comments    []string // prefixes of lines that belong to the declaration below them
-	tests       string   // the name of a file's tests, with * for its own; "*_test" if empty
-	variantsEnd string   // stands between an enum's cases and its other members
-	prelude     string   // makes a fragment from the middle of a file parse
-	misparsed   string   // text that the grammar misreads; its last character is replaced by a space for parsing
-	grammar     func() *sitter.Language
-	describe    func() syntax
+	keywords      Keywords
+	comments      []string // prefixes of lines that belong to the declaration below them
+	tests         string   // the name of a file's tests, with * for its own; "*_test" if empty
+	testExtension string   // that of a file's tests, if it is not the file's own
+	variantsEnd   string   // stands between an enum's cases and its other members
+	prelude       string   // makes a fragment from the middle of a file parse
+	misparsed     string   // text that the grammar misreads; its last character is replaced by a space for parsing
+	grammar       func() *sitter.Language
+	describe      func() syntax
+
+	partialGrammar bool // it rejects much valid code, so its errors are not reported
 
 	once sync.Once
 	syntax
@@ -56,16 +60,17 @@ type syntax struct {
 
 	bounds, bounded string // from a declaration to the bounds of its generics, and from a bound to its generic
 
-	qualifier          form                       // reads the owner in a declared name, if that may have several parts
-	optional, variadic func(parameter *node) bool // a call may leave it out, or may repeat it
+	qualifier                     form                       // reads the owner in a declared name, if that may have several parts
+	argumentLabel, parameterLabel string                     // from an argument or a parameter to the name by which a call may pass it
+	optional, variadic            func(parameter *node) bool // a call may leave it out, or may repeat it
 
 	wrappers   set // nodes that belong to the one declaration inside them, like "export"
 	containers set // nodes that are searched for declarations, like a top-level "if"
 	namespaces set // nodes that put the whole file in a package
 	returns    set
 
+	placeholders      set // tokens that take a position among their siblings, like the _ in a pattern
 	ignoredParameters set // parameters that take no argument, like Rust's self
-	typesAsParameters set // function types, whose parameters are bare types
 
 	hoists                bool          // a closure sees the variables that are declared after it
 	guards                bool          // a function named is… is a type guard, whose result type narrows its argument
@@ -84,22 +89,25 @@ type rule struct {
 	kind                                            Kind
 	name, typ, value, body, params, bases, generics string
 
-	aliases   string // further names
-	macro     bool
-	items     string // the types of the fields that have a position instead of a name
-	variant   bool   // it is a case of the enclosing enum, and has that enum's members
-	receiver  string // a parameter whose type owns the function
-	each      Op     // the name takes each item of value in turn
-	variadic  bool   // the name is a list of typ
-	shorthand bool   // the name is also its own value, as in { total }
-	local     bool   // never part of an outline
-	assigns   bool   // may give a new value to a bound name or a field
-	declares  bool   // it binds the name if the name is not bound yet
-	narrows   bool   // only adds a type to a name that is bound already
-	field     bool   // a parameter that is also a field
-	base      bool   // it is a base of the enclosing type
-	open      bool   // its members are visible without naming it
-	inline    bool   // it is outlined even with no name
+	defaultName string // for one that has no name of its own, like an initializer
+	aliases     string // further names
+	implicit    string // the name of the first parameter, where none is declared
+	this        string // the type whose members the function sees
+	macro       bool
+	items       string // the types of the fields or parameters that have no names
+	variant     bool   // it is a case of the enclosing enum, and has that enum's members
+	receiver    string // a parameter or a type that owns the declaration
+	each        Op     // the name takes each item of value in turn
+	variadic    bool   // the name is a list of typ
+	shorthand   bool   // the name is also its own value, as in { total }
+	local       bool   // never part of an outline
+	assigns     bool   // may give a new value to a bound name or a field
+	declares    bool   // it binds the name if the name is not bound yet
+	narrows     bool   // only adds a type to a name that is bound already
+	field       bool   // a parameter that is also a field
+	base        bool   // it is a base of the enclosing type
+	open        bool   // its members are visible without naming it
+	inline      bool   // it is outlined even with no name
 }
 
 // pattern says how a node hands parts of a value to the names inside it.
@@ -146,7 +154,7 @@ func (l *Language) load() {
 		for i := range l.kinds {
 			kind := l.parser.SymbolName(sitter.Symbol(i))
 			named := l.parser.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
-			if named && !strings.HasSuffix(kind, "comment") || s.selfNames[kind] || s.superNames[kind] {
+			if named && !strings.HasSuffix(kind, "comment") || s.selfNames[kind] || s.superNames[kind] || s.placeholders[kind] {
 				l.kinds[i] = kind
 			}
 		}
@@ -220,5 +228,5 @@ func (l *Language) TestFile(name string) string {
 	if strings.HasPrefix(pattern, "*Test") {
 		name = strings.Replace(name, "src/main/", "src/test/", 1)
 	}
-	return path.Join(path.Dir(name), strings.Replace(pattern, "*", strings.TrimSuffix(path.Base(name), extension), 1)+extension)
+	return path.Join(path.Dir(name), strings.Replace(pattern, "*", strings.TrimSuffix(path.Base(name), extension), 1)+cmp.Or(l.testExtension, extension))
 }

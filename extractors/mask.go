@@ -1,6 +1,9 @@
 package extractors
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // A mask overwrites the parts of a text that its grammar cannot read, such as an export macro in C or the
 // markup of a Vue file. It keeps the length, so an offset means the same in the text and in the masked code.
@@ -28,6 +31,17 @@ func fill(code []byte, span Span, with byte) {
 		if code[i] != '\n' {
 			code[i] = with
 		}
+	}
+}
+
+// replaceAll overwrites each occurrence of old in code. The replacement has the same length.
+func replaceAll(code []byte, old, replacement string) {
+	for {
+		i := bytes.Index(code, []byte(old))
+		if i < 0 {
+			return
+		}
+		code = code[i+copy(code[i:], replacement):]
 	}
 }
 
@@ -66,3 +80,11 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // capitalized reports whether a name starts with a capital letter, as by convention those of types and constants do.
 func capitalized(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
+
+// lengthThrough measures text to the end of the first closer at or after from, or else to its own end.
+func lengthThrough(text string, from int, closer string) int {
+	if i := strings.Index(text[from:], closer); i >= 0 {
+		return from + i + len(closer)
+	}
+	return len(text)
+}

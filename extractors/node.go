@@ -1,7 +1,6 @@
 package extractors
 
 import (
-	"bytes"
 	"context"
 	"strings"
 	"time"
@@ -61,7 +60,7 @@ func (l *Language) open(source string, offset int) *node {
 	// Several grammars count a missing final newline as an error.
 	input := append([]byte(source), '\n')
 	if l.misparsed != "" {
-		input = bytes.ReplaceAll(input, []byte(l.misparsed), []byte(l.misparsed[:len(l.misparsed)-1]+" "))
+		replaceAll(input, l.misparsed, l.misparsed[:len(l.misparsed)-1]+" ")
 	}
 	parsed, err := parser.ParseCtx(context.Background(), nil, input)
 	if err != nil {
@@ -156,6 +155,12 @@ func (n *node) text() string {
 	}
 	return n.tree.source[n.Start-n.tree.offset : n.End-n.tree.offset]
 }
+
+// textBefore is the source up to n, without the white space at its end.
+func (n *node) textBefore() string { return strings.TrimSpace(n.tree.source[:n.Start-n.tree.offset]) }
+
+// textAfter is the source after n, without the white space at its start.
+func (n *node) textAfter() string { return strings.TrimSpace(n.tree.source[n.End-n.tree.offset:]) }
 
 // unquoted is the text of a string literal or an include path.
 func (n *node) unquoted() string { return strings.Trim(n.text(), "\"'`<>") }

@@ -98,6 +98,52 @@ i use std::fmt;
 +         $0sum(self)
 +     }
   }`},
+	"a.kt": {"Cart.total", `
+i package shop
+i import shop.db.Repo
+  
++ class Cart(val repo: Repo) {
+      val before = 1
+  
++     /** Adds up. */
++     @Cached
++     fun total(): Int {
++         return $0sum(repo)
++     }
+  }`},
+	"a.swift": {"Cart.total", `
+i import Foundation
+  
++ extension Cart {
+      var before: Int { 1 }
+  
++     /// Adds up.
++     @inlinable
++     func total() -> Int {
++         return $0sum(items)
++     }
+  }`},
+	"a.vue": {"total", `
+  <script setup lang="ts" generic="T extends List<Item>">
+i import { sum } from './sum'
+  
++ // Adds up.
++ function total(): number {
++   return $0sum(items)
++ }
+  </script>
+  <template><b>{{ total() }}</b></template>`},
+	"a.svelte": {"total", `
+  <!-- <script> -->
+  <script>
+i   import { sum } from './sum';
+  
++   // Adds up.
++   function total() {
++     return $0sum(items);
++   }
+  </script>
+  {#if items}<b>{total()}</b>{/if}`},
 	"A.java": {"Cart.total", `
 i package shop;
 i import java.util.List;

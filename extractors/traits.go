@@ -1,6 +1,9 @@
 package extractors
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Modules names a module system: the way in which a language's import paths lead to files.
 // Package resolve has an implementation of each.
@@ -21,17 +24,18 @@ const (
 // a new language can combine them freely. The zero value of each is the most common case.
 type Traits struct {
 	// Names.
-	GlobalNames       bool   // a top-level name is visible in every file, with no import
-	FileLocalPrefix   string // starts a declaration that is visible only in its own file
-	ImplicitSelf      bool   // members are in scope inside their type
-	FlatNamespaces    bool   // the namespace a.b does not see the names of the namespace a
-	TextMacros        bool   // a macro may stand for any word, even a member's name
-	FallbackVariables bool   // a top-level variable may only stand in for an import of the same name
+	GlobalNames        bool   // a top-level name is visible in every file, with no import
+	FileLocalModifiers string // each of these words starts a declaration that is visible only in its own file
+	ImplicitSelf       bool   // members are in scope inside their type
+	FlatNamespaces     bool   // the namespace a.b does not see the names of the namespace a
+	TextMacros         bool   // a macro may stand for any word, even a member's name
+	FallbackVariables  bool   // a top-level variable may only stand in for an import of the same name
 
 	// Types.
 	ExtensionReach      Reach // where members may be added to a type from outside its declaration
 	ExtensionsAddBases  bool  // an extension may give a type a base, as "impl Trait for Type" does
 	ExtendsLibraryTypes bool  // an extension may add members to a type that the workspace does not declare
+	NoReopening         bool  // declarations of one name in two files are never parts of one type or module
 	OpenClasses         bool  // all declarations of a type with one name are the same type
 	DeclaredFieldsOnly  bool  // assigning to a field never creates it
 	ImplicitConversions bool  // a value of another type may be passed for one of a declared type
@@ -74,6 +78,6 @@ const (
 
 // FileLocal reports whether a declaration is hidden from other files, as a static function is in C.
 func (f *File) FileLocal(symbol *Symbol) bool {
-	prefix := f.Language.Traits.FileLocalPrefix
-	return prefix != "" && strings.HasPrefix(f.TextOf(symbol.Span), prefix)
+	first, _, _ := strings.Cut(f.TextOf(symbol.Span), " ")
+	return slices.Contains(strings.Fields(f.Language.Traits.FileLocalModifiers), first)
 }

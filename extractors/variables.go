@@ -46,6 +46,7 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 			if outlined {
 				if symbol := r.addVariable(n, target, value); symbol != nil {
 					symbol.Macro, symbol.variant = rule.macro, rule.variant
+					symbol.Owner = cmp.Or(r.read(n.one(rule.receiver)).LastName(), symbol.Owner)
 					r.readBody(symbol, body)
 				}
 			} else {
@@ -180,7 +181,7 @@ func (r *reader) destructure(n *node, value *Expr, bind func(target *node, value
 	if typ := r.read(n.one(pattern.typ)); r.language.transparent[typ.LastName()] {
 		pattern.tuple = false // as in Some(x)
 	} else if typ != nil {
-		value = apply(Instance, typ)
+		value = &Expr{Op: Variant, X: typ, Args: []*Expr{value}}
 	}
 	if label := n.one(pattern.member); label != nil {
 		value = r.use(memberOf(value, bareName(label)), label)

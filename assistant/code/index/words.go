@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"aiserve/extractors"
@@ -111,7 +112,10 @@ func scan(text []byte, language *extractors.Language) bloomFilter {
 				f.add(probeOf(hash(part), inName))
 			}
 		}
-		previousEnd, previous = i, *known.slot(h)
+		if !previous.declares || start-previousEnd != 1 || !precedesName(text[start:i], text[i:]) {
+			previous = *known.slot(h)
+		}
+		previousEnd = i
 	}
 	return f
 }
@@ -120,6 +124,12 @@ func scan(text []byte, language *extractors.Language) bloomFilter {
 func spacedParameters(rest []byte) bool {
 	rest = bytes.TrimPrefix(rest, []byte(")"))
 	return bytes.HasPrefix(bytes.TrimPrefix(rest, []byte(" ")), []byte("("))
+}
+
+// precedesName reports whether the declared name is still to come after word, as in "class API Name" and "val Cart.total".
+func precedesName(word, rest []byte) bool {
+	isLower := func(c byte) bool { return c >= 'a' && c <= 'z' }
+	return len(rest) > 0 && (rest[0] == '.' || rest[0] == ' ' && !slices.ContainsFunc(word, isLower))
 }
 
 // afterKeyword reports whether gap can lie between a keyword and the name that it declares.

@@ -101,7 +101,7 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 			if v.maps {
 				return r.mapped(v, e.X.Site, in)
 			}
-			return r.call(v)
+			return r.call(r.withInferred(v, e.X.Site, in))
 		})
 	case extractors.Index:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
@@ -111,6 +111,13 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 			return r.eval(e.Args[0], in)
 		}
 		return flatMap(own, func(v value) []value { return r.index(v, e.Args, in) })
+	case extractors.Variant:
+		return flatMap(r.instances(e.X, in), func(variant value) []value {
+			if whole := r.evalType(e.Args[0], in); len(whole) > 0 {
+				variant.bindings = whole[0].bindings
+			}
+			return single(variant)
+		})
 	case extractors.Either:
 		return flatMap(slices.Concat(r.evalEach(e.Args, in, r.eval)...), single)
 	case extractors.Tuple:
@@ -122,7 +129,7 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	case extractors.Each, extractors.EachKey, extractors.EachPair:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.iterate(v, e.Op) })
 	case extractors.Parameter:
-		return flatMap(r.evalType(e.X, in), func(v value) []value { return r.parameter(v, e.N) })
+		return flatMap(r.evalType(e.X, in), func(v value) []value { return r.labelledParameter(v, e.N, e.Name) })
 	case extractors.Shape:
 		return single(value{Declaration: Declaration{in.Source, e.Symbol}, bindings: in.bindings, localScope: in, local: true})
 	default:
@@ -250,7 +257,10 @@ func (r *Resolver) callable(v value) []value {
 }
 
 // parameter gives the type of the nth parameter of v, which is anything that can be called.
-func (r *Resolver) parameter(v value, n int) []value {
+func (r *Resolver) parameter(v value, n int) []value { return r.labelledParameter(v, n, "") }
+
+// labelledParameter is parameter, for an argument whose label, if it has one, overrides its position.
+func (r *Resolver) labelledParameter(v value, n int, label string) []value {
 	switch {
 	case v.category == builtinCall:
 		return single(value{category: callback, items: v.items[1:]})
@@ -266,10 +276,15 @@ func (r *Resolver) parameter(v value, n int) []value {
 	return flatMap(functions, func(function value) []value {
 		if n == extractors.Receiver {
 			return r.instances(function.This, r.declarationScope(function))
-		} else if n >= len(function.Params) {
+		}
+		position := n
+		if label != "" {
+			position = slices.Index(function.Labels, label)
+		}
+		if position < 0 || position >= len(function.Params) {
 			return nil
 		}
-		return r.instances(function.Params[n], r.declarationScope(function))
+		return r.instances(function.Params[position], r.declarationScope(function))
 	})
 }
 

@@ -219,6 +219,9 @@ func (r *Resolver) extensions(t value, name string) []value {
 		return found
 	}
 	reach := t.traits().ExtensionReach
+	if r.origin != nil && r.origin.Language.Related(t.Source.Language) { // Kotlin extends the classes of Java
+		reach = max(reach, r.origin.Language.Traits.ExtensionReach)
+	}
 	if reach == extractors.OwnFile {
 		return nil
 	}
@@ -244,13 +247,17 @@ func (r *Resolver) libraryExtensions(t value, name string, from *index.Source) [
 // extends reports whether member belongs to t, and not to another type of the same name.
 func (r *Resolver) extends(member Declaration, t value) bool {
 	if member.Owner == "" {
-		return member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
+		return (member.Source == t.Source || !t.traits().NoReopening) && member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
 			member.Source.NamespaceOf(member.Parent) == t.Source.NamespaceOf(t.Symbol)
 	}
 	if member.Source == t.Source || t.traits().ExtensionReach == extractors.OwnFolder {
 		return member.Source.Namespace == t.Source.Namespace
 	}
-	return slices.ContainsFunc(r.owners(member), func(owner value) bool { return owner.Symbol == t.Symbol })
+	return slices.ContainsFunc(r.owners(member), func(owner value) bool {
+		// One class of a package may be declared once for each platform.
+		return owner.Symbol == t.Symbol || owner.Symbol != nil && t.Source.Namespace != "" &&
+			owner.Source.Namespace == t.Source.Namespace && owner.FullName() == t.FullName()
+	})
 }
 
 // extensionBaseMembers finds a member of a base that an extension in the type's own file adds.

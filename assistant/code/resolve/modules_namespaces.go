@@ -42,7 +42,7 @@ func (n namespaces) inNamespace(namespace, name string, from *index.Source) []va
 	ranked, likely := index.Declaring(files, from.Language, name)
 	// A file that is named after the class is tried first, even if the scan saw no declaration in it.
 	named := slices.DeleteFunc(slices.Clone(ranked[likely:]), func(f *index.File) bool { return fileStem(f.Path) != name })
-	return r.findInFiles(r.moduleFirst(append(named, ranked[:likely]...), name), func(source *index.Source) []value {
+	return r.findInFiles(r.moduleFirst(append(named, n.prefer(ranked[:likely], from)...), name), func(source *index.Source) []value {
 		return slices.DeleteFunc(r.topLevel(source, name), func(v value) bool {
 			return v.Symbol == nil || v.Kind == extractors.Namespace || source.NamespaceOf(v.Symbol) != namespace
 		})

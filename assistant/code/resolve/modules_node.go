@@ -48,7 +48,24 @@ func (n *nodeModules) importedFile(from, target string) string {
 			}
 		}
 	}
-	return n.workspacePackage(target)
+	return cmp.Or(n.workspacePackage(target), n.throughAlias(from, target))
+}
+
+// throughAlias follows the aliases that Vue's and Svelte's tools set up, in files that are code or are generated.
+func (n *nodeModules) throughAlias(from, target string) string {
+	alias, rest, _ := strings.Cut(target, "/")
+	for _, folder := range map[string][]string{"@": {"src", "app", "."}, "~": {"src", "app", "."}, "$lib": {"src/lib"}}[alias] {
+		for dir := range ancestors(from) {
+			if n.read(path.Join(dir, "package.json")) == "" {
+				continue
+			}
+			if found := n.sourceFile(path.Join(dir, folder, rest)); found != "" {
+				return found
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // sourceFile completes a path that may lack its extension, or may name a folder.
@@ -59,7 +76,7 @@ func (n *nodeModules) sourceFile(base string) string {
 			return n.firstFile(stem, sources...)
 		}
 	}
-	endings := []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"}
+	endings := []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue"}
 	if found := n.firstFile(base, append(endings, "")...); found != "" {
 		return found
 	}

@@ -61,7 +61,9 @@ func (r *Resolver) callFit(callee value, site *extractors.CallSite, in *scope) f
 		return possible
 	case len(site.Args) < len(callee.Params)-callee.Optional || len(site.Args) > len(callee.Params) && !callee.Variadic:
 		return unfit
-	case callee.Variadic:
+	case slices.ContainsFunc(site.Labels, func(label string) bool { return !slices.Contains(callee.Labels, label) }):
+		return unfit
+	case callee.Variadic || len(site.Labels) > 0: // positions do not say which parameter an argument is for
 		return possible
 	}
 	worst := exact
