@@ -40,13 +40,14 @@ func ecmascriptSyntax() syntax {
 			"type_alias_declaration": {kind: Type, name: "name", generics: generics, value: "value"},
 			"object object_type":     {kind: Type, body: "@"},
 			"internal_module module": {kind: Namespace, name: "name", body: "body"},
+			"global_block":           {kind: Namespace, body: "@", open: true, inline: true},
 
 			"variable_declarator public_field_definition field_definition property_signature enum_assignment pair": {
 				name: "name|property|key", typ: "type", value: "value",
 			},
 			"enum_member":                           {name: "@"},
 			"shorthand":                             {name: "@", shorthand: true},
-			"default_export":                        {name: "value", value: "value"},
+			"default_export":                        {name: "value|0", value: "value|0"},
 			"assignment_expression":                 {name: "left", value: "right", assigns: true, local: true},
 			"export_assignment":                     {name: "left", value: "right"},
 			"required_parameter optional_parameter": {name: "pattern", typ: "type", value: "value", local: true},
@@ -100,6 +101,9 @@ func ecmascriptSyntax() syntax {
 		refine: map[string]func(*node){
 			"export_statement":      ecmascriptExport,
 			"assignment_expression": ecmascriptAssignment,
+			"statement_block": func(n *node) {
+				n.rename(strings.HasSuffix(n.tree.source[:n.Start-n.tree.offset], " global "), "global_block")
+			},
 			"call_expression": func(n *node) {
 				n.rename(strings.HasPrefix(n.text(), "require(") || strings.HasPrefix(n.text(), "import("), "require")
 			},
@@ -119,7 +123,7 @@ func ecmascriptSyntax() syntax {
 
 func ecmascriptExport(n *node) {
 	n.rename(n.one("source|#export_clause") != nil, "reexport")
-	n.rename(n.one("value") != nil, "default_export")
+	n.rename(n.one("value") != nil || strings.HasPrefix(n.text(), "export ="), "default_export")
 	if declared := n.one("declaration"); declared != nil && strings.Contains(n.text()[:declared.Start-n.Start], "default") {
 		declared.exported = true
 	}

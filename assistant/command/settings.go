@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/workspace"
 )
 
 func setMode(_ context.Context, env *Env, name string) (Result, error) {
@@ -34,7 +35,7 @@ func trust(_ context.Context, env *Env, argument string) (Result, error) {
 	return Result{Text: text}, err
 }
 
-// Trust accepts a root's own settings and plugins as they are now, and returns a report for the user.
+// Trust accepts a root's own settings, plugins and linked projects as they are now, and returns a report for the user.
 func Trust(projects *session.Projects, root string) (string, error) {
 	if err := projects.Claim(root); err != nil {
 		return "", err
@@ -47,7 +48,11 @@ func Trust(projects *session.Projects, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	accepted = append(accepted, programs...)
+	links, err := trustLinks(projects, root)
+	if err != nil {
+		return "", err
+	}
+	accepted = slices.Concat(accepted, programs, links)
 	if len(accepted) == 0 {
 		return "This workspace has no settings or executable plugins of its own, so there is nothing to trust. If it gets some, trust it then.\n", nil
 	}
@@ -60,6 +65,26 @@ func Distrust(projects *session.Projects, root string) (string, error) {
 		return "", err
 	}
 	return "This workspace is no longer trusted, and no command is allowed without asking.\n", projects.Sources().Distrust(root)
+}
+
+// trustLinks accepts the projects outside root that its manifests and links lead to now, and lists them.
+func trustLinks(projects *session.Projects, root string) (accepted []string, err error) {
+	view, err := projects.View(workspace.Editor{}, root)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	if libraries := projects.Get(root).Index.Snapshot(context.Background(), view).Libraries(); libraries != nil {
+		folders = libraries.LinkedProjects()
+	}
+	for _, folder := range folders {
+		name, _ := workspace.Relative(root, folder)
+		if atHome, inside := workspace.Relative(view.Home(), folder); inside {
+			name = "~/" + atHome
+		}
+		accepted = append(accepted, "the linked project "+name)
+	}
+	return accepted, projects.Sources().TrustLinks(root, folders)
 }
 
 // trustPlugins accepts a root's executables as they are now, and lists them.

@@ -23,6 +23,7 @@ type Settings struct {
 	Rules                  []string // the user's
 	WorkspaceRules         []string
 	Ignore                 []string
+	Libraries              bool // the declarations of installed libraries are read
 
 	SummaryModel, CompletionModel string
 	Fallback                      []string
@@ -57,7 +58,7 @@ func (s Settings) Secrets() []string {
 
 func defaults() Settings {
 	return Settings{
-		ContextTokens: 6000, Mode: Approve, Tools: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
+		ContextTokens: 6000, Mode: Approve, Tools: true, Libraries: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
 	}
 }
 
@@ -96,6 +97,7 @@ var settings = []setting{
 	{key: "local_servers", set: field(list(address, ","), func(s *Settings, v []string) { s.LocalServers = v })},
 	{key: "mode", set: field(ParseMode, func(s *Settings, v Mode) { s.Mode = v })},
 	{key: "tools", set: field(flag, func(s *Settings, v bool) { s.Tools = v })},
+	{key: "libraries", harmless: true, set: field(flag, func(s *Settings, v bool) { s.Libraries = s.Libraries && v })},
 	{key: "check", set: field(text, func(s *Settings, v string) { s.Check = v })},
 	{key: "run_timeout", set: field(count(1), func(s *Settings, v int) { s.RunTimeout = time.Duration(v) * time.Second })},
 	{key: "sandbox_readable", set: field(list(fullPath, ","), func(s *Settings, v []string) { s.SandboxReadable = append(s.SandboxReadable, v...) })},

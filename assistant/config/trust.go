@@ -37,7 +37,8 @@ func (s Sources) Trust(root string) (accepted []string, err error) {
 
 // Distrust takes trust back, and with it all that was always allowed.
 func (s Sources) Distrust(root string) error {
-	return errors.Join(os.RemoveAll(s.trustFile(root)), os.RemoveAll(s.pluginTrustFile(root)), os.RemoveAll(filepath.Dir(s.allowance(root, ""))))
+	return errors.Join(os.RemoveAll(s.trustFile(root)), os.RemoveAll(s.pluginTrustFile(root)), os.RemoveAll(s.linkTrustFile(root)),
+		os.RemoveAll(filepath.Dir(s.allowance(root, ""))))
 }
 
 func (s Sources) trusts(root string, files workspaceFiles) bool {

@@ -100,6 +100,9 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 		if resolved, err := view.Resolve(name, false); err != nil || resolved != name {
 			return journal.Change{}, fmt.Errorf("%s: %w", name, cmp.Or(err, errors.New("it has become a link")))
 		}
+		if err := view.CheckWritable(name); err != nil {
+			return journal.Change{}, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	document := view.Buffer(name)
 	if document != nil && w.set.edited[name] {

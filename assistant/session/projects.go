@@ -147,7 +147,9 @@ func (p *Projects) View(editor workspace.Editor, root string) (*workspace.View, 
 
 // ViewWith is View for a caller that has loaded the root's settings.
 func (p *Projects) ViewWith(settings config.Settings, editor workspace.Editor, root string) *workspace.View {
-	return workspace.NewView(editor, root, p.UserHome(), settings.Ignore)
+	view := workspace.NewView(editor, root, p.UserHome(), settings.Ignore)
+	view.Libraries = p.libraryAccess(settings, root)
+	return view
 }
 
 // RefreshIndexes brings the index of every root up to date in the background.

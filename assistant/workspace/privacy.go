@@ -25,13 +25,18 @@ func (v *View) Withheld(name string, isFolder bool) error {
 
 // Confidential reports whether name is secret or private, whatever git says of it.
 func (v *View) Confidential(name string, isFolder bool) bool {
-	if name == "." {
-		return v.rulesIn(name).closed != nil
-	}
-	return v.rulesIn(path.Dir(name)).confidential(name, isFolder) != nil
+	return v.Confidentiality(name, isFolder) != nil
 }
 
-// Confidential reports the same of an entry.
+// Confidentiality returns why name is confidential, or nil.
+func (v *View) Confidentiality(name string, isFolder bool) error {
+	if name == "." {
+		return v.rulesIn(name).closed
+	}
+	return v.rulesIn(path.Dir(name)).confidential(name, isFolder)
+}
+
+// Confidential reports whether an entry is secret or private.
 func (e Entry) Confidential() bool { return e.Withheld != nil && !errors.Is(e.Withheld, ErrGitIgnored) }
 
 // WithheldURI checks a document by the name in its URI, which may be a link's.

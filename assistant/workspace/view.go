@@ -17,7 +17,8 @@ import (
 // Paths are relative to the root, with forward slashes.
 type View struct {
 	Editor
-	Root string // "" when there is no folder, and nothing on disk can be read
+	Root      string         // "" when there is no folder, and nothing on disk can be read
+	Libraries *LibraryAccess // nil when libraries are not read
 
 	home       string
 	private    []pattern

@@ -26,7 +26,7 @@ type readArguments struct {
 }
 
 type symbolArguments struct {
-	Symbol string `json:"symbol" jsonschema:"Name or Type.Name"`
+	Symbol string `json:"symbol" jsonschema:"Name, Type.Name, or library.Name"`
 }
 
 const maxLineTokens = 500
@@ -85,7 +85,7 @@ func (e Env) withEncodingNotes(plan Plan, names ...string) Plan {
 }
 
 func (e Env) load(name string) (*index.Source, error) {
-	resolved, err := e.Resolve(name, false)
+	resolved, err := e.resolveReadable(name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -117,9 +117,12 @@ func readFile(_ context.Context, env Env, arguments readArguments) (Plan, error)
 }
 
 func listDir(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
-	dir, err := env.Resolve(arguments.Path, true)
+	dir, err := env.resolveReadable(arguments.Path, true)
 	if err != nil {
 		return Plan{}, err
+	}
+	if env.Files.ThroughLibraries(dir) {
+		return env.listLibrary(dir)
 	}
 	entries, err := env.Files.Entries(dir)
 	var names []string
@@ -170,6 +173,9 @@ const maxNamesakes = 5
 // declarations also returns a note on those that it may have left out.
 func (e Env) declarations(ctx context.Context, resolver *resolve.Resolver, symbol string) (found []resolve.Declaration, note string, err error) {
 	found = resolver.Named(symbol, maxNamesakes+1)
+	if len(found) == 0 {
+		found = resolve.InLibraries(e.Files, symbol)
+	}
 	switch {
 	case len(found) == 0:
 		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q. %s", symbol, e.mentions(ctx, symbol))

@@ -23,7 +23,7 @@ import (
 
 type searchArguments struct {
 	Query string `json:"query"`
-	Path  string `json:"path,omitempty" jsonschema:"Search only this file or folder"`
+	Path  string `json:"path,omitempty" jsonschema:"Search only this file, folder or library"`
 	Regex bool   `json:"regex,omitempty" jsonschema:"The query is a regular expression"`
 }
 
@@ -39,7 +39,7 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
-	under, err := env.Resolve(arguments.Path, !env.Files.IsFile(arguments.Path))
+	under, err := env.resolveReadable(arguments.Path, !env.Files.IsFile(arguments.Path))
 	if err != nil {
 		return Plan{}, err
 	}
@@ -83,8 +83,7 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 	result, deadline := &searchResult{hits: map[string][]string{}}, time.Now().Add(maxSearchTime)
 	enough := func() bool { return result.total.Load() >= maxHits || ctx.Err() != nil || time.Now().After(deadline) }
 	beyondASCII := strings.ContainsFunc(p.String(), func(r rune) bool { return r >= utf8.RuneSelf })
-	examine := func(name string) {
-		text, err := e.Files.Read(name)
+	match := func(name, text string, err error) {
 		if err != nil {
 			result.skipped.Add(name, err)
 		} else if beyondASCII && workspace.LossyFile(e.Files.Abs(name), text) {
@@ -97,8 +96,23 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 			result.hits[name] = hits
 		}
 	}
+	examine := func(name string) {
+		text, err := e.Files.Read(name)
+		match(name, text, err)
+	}
 	if e.Files.IsFile(under) {
 		examine(under)
+		return result
+	}
+	if e.Files.ThroughLibraries(under) {
+		for files := range e.Files.Libraries().Walk(under, enough) {
+			workspace.InParallel(len(files), func(i int, _ *bytes.Buffer) {
+				if text, err := files[i].Read(); !enough() && (err != nil || p.mayMatch([]byte(text))) {
+					match(files[i].Path, text, err)
+				}
+			})
+		}
+		result.stopped = enough()
 		return result
 	}
 	open := e.Files.OpenFiles()

@@ -103,11 +103,17 @@ func (e Env) Resolve(name string, isFolder bool) (string, error) {
 	if name == "" && !isFolder {
 		return "", errors.New(`"path" is missing`)
 	}
-	if relative, inside := workspace.Relative(e.Files.Root, name); inside && filepath.IsAbs(name) {
-		name = relative
-	}
-	resolved, err := e.resolveExisting(filepath.ToSlash(name), isFolder)
+	name = e.relative(name)
+	resolved, err := e.resolveExisting(name, isFolder)
 	return resolved, named(name, err)
+}
+
+// relative respells a path from the root, if it was written in full and is inside.
+func (e Env) relative(name string) string {
+	if relative, inside := workspace.Relative(e.Files.Root, name); inside && filepath.IsAbs(name) {
+		return relative
+	}
+	return filepath.ToSlash(name)
 }
 
 func named(name string, err error) error {

@@ -33,6 +33,9 @@ type Draft struct {
 
 // Draft opens a file for editing. It need not exist.
 func (e Env) Draft(name string) (*Draft, error) {
+	if err := e.Files.CheckWritable(e.relative(name)); err != nil {
+		return nil, named(name, err)
+	}
 	resolved, err := e.Resolve(name, false)
 	if err != nil {
 		return nil, err

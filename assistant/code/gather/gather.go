@@ -95,7 +95,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 		g.addUsesOfMentions(mentions)
 	}
 	text := g.render()
-	g.notices = append(g.notices, files.IgnoreFileNotices()...)
+	g.notices = slices.Concat(g.notices, files.IgnoreFileNotices(), files.LibraryNotices())
 	if g.Focus != nil {
 		text += g.Focus.pointer(masker)
 	}

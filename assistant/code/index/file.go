@@ -68,10 +68,14 @@ func scanFile(view *workspace.View, name string, size int64, current stamp, buff
 		}
 		text = []byte(script)
 	}
-	if !minified(text) {
-		file.words = scan(text, file.Language)
-	}
+	file.scanText(text)
 	return file
+}
+
+func (f *File) scanText(text []byte) {
+	if !minified(text) {
+		f.words = scan(text, f.Language)
+	}
 }
 
 // languageOf is extractors.Detect, but it also outlines a Python notebook. In the script of any

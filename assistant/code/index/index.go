@@ -32,10 +32,11 @@ type Index struct {
 	listing atomic.Pointer[listing]
 	unsaved atomic.Int64 // bytes scanned since the index was last stored
 
-	buffers   bufferScans
-	outlines  outlineCache
-	changes   gitChanges
-	envFinder envFinder
+	buffers      bufferScans
+	outlines     outlineCache
+	libraryScans libraryScans
+	changes      gitChanges
+	envFinder    envFinder
 
 	mu      sync.Mutex
 	running *backgroundSweep

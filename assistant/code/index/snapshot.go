@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"aiserve/assistant/code/library"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -35,6 +36,10 @@ type Snapshot struct {
 	sweptFolders map[string][]*File
 	sources      map[string]*Source
 	parseTime    time.Duration
+
+	libraries    *library.Set
+	libraryWait  time.Duration // what is left of the question's share
+	libraryBytes int64         // how much library text has been looked at
 }
 
 // folderKey names one listing of a folder.
@@ -61,6 +66,7 @@ func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 	return &Snapshot{
 		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
 		folders: map[folderKey][]*File{}, sweptFolders: map[string][]*File{}, sources: map[string]*Source{},
+		libraryWait: maxLibraryWait,
 	}
 }
 
@@ -81,7 +87,7 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 	if source := s.sources[name]; source != nil {
 		return source, nil
 	}
-	text, err := s.ReadAgain(name, s.index.outlines.text(name))
+	text, err := s.readAgain(name)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +96,13 @@ func (s *Snapshot) Load(name string) (*Source, error) {
 		languageID = document.LanguageID
 	}
 	return s.Adopt(name, languageID, text), nil
+}
+
+func (s *Snapshot) readAgain(name string) (string, error) {
+	if s.InLibrary(name) {
+		return s.Read(name)
+	}
+	return s.ReadAgain(name, s.index.outlines.text(name))
 }
 
 // Adopt outlines a text under a name. There need not be a file of that name.
@@ -105,7 +118,12 @@ func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 // has no outline, or the question has used up its share of parsing.
 func (s *Snapshot) Source(name string) *Source {
 	source, known := s.sources[name]
-	if !known && s.parseTime < maxParseTime && s.ctx.Err() == nil {
+	switch {
+	case known:
+	case s.InLibrary(name):
+		source = s.librarySource(name)
+		s.sources[name] = source
+	case s.parseTime < maxParseTime && s.ctx.Err() == nil:
 		source, _ = s.Load(name)
 		s.sources[name] = source
 	}
@@ -135,6 +153,9 @@ func (s *Snapshot) FolderExcept(dir, suffix string) []*File { return s.folder(di
 func (s *Snapshot) AsSwept(dir string) []*File {
 	files, known := s.sweptFolders[dir]
 	swept := s.listing().folders[dir]
+	if swept == nil && s.InLibrary(dir) {
+		return s.Folder(dir)
+	}
 	if known || swept == nil {
 		return files
 	}
@@ -146,9 +167,17 @@ func (s *Snapshot) AsSwept(dir string) []*File {
 }
 
 func (s *Snapshot) folder(dir, skipped string) []*File {
+	unswept := s.InLibrary(dir) && s.listing().folders[dir] == nil
 	key := folderKey{dir, skipped}
+	if unswept {
+		key.skippedSuffix = ""
+	}
 	if files, known := s.folders[key]; known {
 		return files
+	}
+	if unswept {
+		s.folders[key] = s.libraryFolder(dir)
+		return s.folders[key]
 	}
 	entries, _ := s.List(dir)
 	entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool {

@@ -14,7 +14,7 @@ import (
 func (s *Snapshot) Sources(files []*File) (sources []*Source) {
 	unknown := slices.DeleteFunc(slices.Clone(files), func(file *File) bool {
 		_, known := s.sources[file.Path]
-		return known || file.Language == nil
+		return known || file.Language == nil || s.InLibrary(file.Path)
 	})
 	outlines, started := make([]*extractors.File, len(unknown)), time.Now()
 	workspace.InParallel(len(unknown), func(i int, _ *bytes.Buffer) {

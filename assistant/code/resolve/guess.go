@@ -69,6 +69,9 @@ func receiverWord(before string) string {
 func (r *Resolver) neighbours(source *index.Source) []*index.Source {
 	sources := []*index.Source{source}
 	for _, item := range source.Imports {
+		if r.fromLibrary(source, item) { // a guess is not worth parsing every library that the file imports
+			continue
+		}
 		for _, v := range r.eval(item.Target, r.scopeOf(Declaration{Source: source})) {
 			if v.is(extractors.Type) && !slices.Contains(sources, v.Source) {
 				sources = append(sources, v.Source)

@@ -170,6 +170,9 @@ func (r *Resolver) ownMembers(t value, name string) []value {
 	if found := r.extensions(t, name); len(found) > 0 {
 		return found
 	}
+	if found := r.modulesOf(t.Source.Language).merged(t, name); len(found) > 0 {
+		return found
+	}
 	if t.Kind == extractors.Namespace {
 		return r.reexported(t, name)
 	}

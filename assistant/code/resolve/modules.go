@@ -18,6 +18,8 @@ type moduleSystem interface {
 	locate(from, target string) *module
 	// member finds what a module offers under a name.
 	member(m *module, name string) []value
+	// extent is the absolute path of the folder, or else the file, that holds all of a module.
+	extent(m *module) string
 	// moduleName is the name by which other files import the file at this workspace path.
 	moduleName(file string) string
 
@@ -25,6 +27,9 @@ type moduleSystem interface {
 	sibling(source *index.Source, name string) []value
 	// global finds a name that no declaration, sibling or named import explains.
 	global(source *index.Source, name string) []value
+
+	// merged finds a member that another file adds to a type by declaring that type again.
+	merged(t value, name string) []value
 
 	// prefer returns the files that from may use, the likeliest first.
 	prefer(files []*index.File, from *index.Source) []*index.File
@@ -40,7 +45,7 @@ func newModuleSystems(r *Resolver) map[extractors.Modules]moduleSystem {
 		extractors.FilePaths:      filePaths{base},
 		extractors.GoModules:      newGoModules(base),
 		extractors.PythonPackages: pythonPackages{base},
-		extractors.NodeModules:    &nodeModules{baseModules: base},
+		extractors.NodeModules:    &nodeModules{baseModules: base, inBlocks: map[blockKey]memo{}},
 		extractors.RustCrates:     &rustCrates{baseModules: base},
 		extractors.Includes:       newIncludes(base),
 		extractors.Namespaces:     namespaces{base},
@@ -60,6 +65,7 @@ type module struct {
 	file, folder string // absolute paths
 	namespace    string
 	importer     *index.Source
+	fallback     *module // has what this module lacks, as a library has what its stubs leave out
 }
 
 // fileModule returns the module that is this file, or nil for "".
@@ -131,11 +137,15 @@ func (b baseModules) member(m *module, name string) []value {
 	return flatMap(defaults, func(v value) []value { return r.members(v, name) })
 }
 
+func (baseModules) extent(m *module) string { return cmp.Or(m.folder, m.file) }
+
 func (baseModules) moduleName(file string) string { return fileStem(file) }
 
 func (baseModules) sibling(*index.Source, string) []value { return nil }
 
 func (baseModules) global(*index.Source, string) []value { return nil }
+
+func (baseModules) merged(value, string) []value { return nil }
 
 // prefer puts tests last, and otherwise the nearest file first.
 func (baseModules) prefer(files []*index.File, from *index.Source) []*index.File {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"aiserve/assistant/code/index"
+	"aiserve/extractors"
 )
 
 // goModules is Go's module system, in which a package is a folder.
@@ -25,10 +26,32 @@ func newGoModules(base baseModules) *goModules {
 const goTestSuffix = "_test.go"
 
 func (g *goModules) locate(from, target string) *module {
-	if folder := g.packageFolder(from, target); folder != "" {
-		return &module{folder: folder}
+	folder := g.packageFolder(from, target)
+	if folder == "" {
+		folder = g.installedPackage(from, target)
 	}
-	return nil
+	if folder == "" {
+		return nil
+	}
+	return &module{folder: folder}
+}
+
+// installedPackage returns the folder of an import path in a library, or "". Versions are chosen
+// by the module that the question is about, also for what one library imports from another.
+func (g *goModules) installedPackage(from, target string) string {
+	libraries := g.files.Libraries()
+	if libraries == nil {
+		return ""
+	}
+	if host, _, _ := strings.Cut(target, "/"); !strings.Contains(host, ".") && g.resolver.standard {
+		if standard := libraries.GoStandard(); standard != "" && g.files.IsFolder(path.Join(standard, target)) {
+			return g.absPath(path.Join(standard, target))
+		}
+	}
+	if name := libraries.GoPackage(g.resolver.dependent(from), target); name != "" {
+		return g.absPath(name)
+	}
+	return ""
 }
 
 func (g *goModules) member(m *module, name string) []value {
@@ -45,6 +68,9 @@ func (g *goModules) sibling(source *index.Source, name string) []value {
 // global finds an imported package that is not named after its folder.
 func (g *goModules) global(source *index.Source, name string) []value {
 	for _, item := range source.Imports {
+		if usedAsQualifier(source, item) { // so that is its name, and its folder need not be read
+			continue
+		}
 		for _, v := range g.resolver.module(source, item.Target.Name) {
 			if v.category != imported {
 				continue
@@ -57,6 +83,17 @@ func (g *goModules) global(source *index.Source, name string) []value {
 		}
 	}
 	return nil
+}
+
+// usedAsQualifier reports whether the code after an import writes its name before a dot.
+func usedAsQualifier(source *index.Source, item extractors.Import) bool {
+	code := source.Text[item.End:]
+	for at := range Occurrences(code, item.As) {
+		if strings.HasPrefix(code[at.End:], ".") {
+			return true
+		}
+	}
+	return false
 }
 
 // prefer drops the tests that from cannot see, and puts the files that are named for another platform last.

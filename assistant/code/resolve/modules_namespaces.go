@@ -34,6 +34,13 @@ func (n namespaces) sibling(source *index.Source, name string) []value {
 
 // inNamespace finds a name among the files that declare themselves in a namespace.
 func (n namespaces) inNamespace(namespace, name string, from *index.Source) []value {
+	if found := n.inOwnFiles(namespace, name, from); len(found) > 0 || namespace == from.Namespace && !n.files.InLibrary(from.Path) {
+		return found
+	}
+	return n.inSourceJars(namespace, name, from)
+}
+
+func (n namespaces) inOwnFiles(namespace, name string, from *index.Source) []value {
 	r := n.resolver
 	files := r.filesInReach(extractors.Workspace, from)
 	if namespace != "" {

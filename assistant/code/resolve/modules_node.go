@@ -16,30 +16,36 @@ import (
 type nodeModules struct {
 	baseModules
 	packages map[string]string // the folder of each package in the repository, read on first use
+	inBlocks map[blockKey]memo
 }
 
 func (n *nodeModules) locate(from, target string) *module {
-	return fileModule(n.importedFile(from, target))
+	if file := n.importedFile(from, target); file != "" || strings.HasPrefix(target, ".") {
+		return fileModule(file)
+	}
+	return n.installedModule(from, target)
 }
 
 func (n *nodeModules) moduleName(file string) string { return n.stemOrFolder(file, "index") }
 
-// global finds an ambient declaration: a name in a .d.ts file that exports nothing.
+// global finds an ambient declaration: a name that a .d.ts file declares for all files.
 func (n *nodeModules) global(source *index.Source, name string) []value {
 	ranked, likely := index.Declaring(n.files.Files(), source.Language, name)
 	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
-	return n.resolver.findInFiles(n.prefer(ranked, source), func(other *index.Source) []value {
-		if other.MarksExports() {
-			return nil
-		}
-		return n.resolver.topLevel(other, name)
-	})
+	declared := func(other *index.Source) []value { return n.globalsIn(other, name) }
+	if found := n.resolver.findInFiles(n.prefer(ranked, source), declared); len(found) > 0 {
+		return found
+	}
+	return n.nodeGlobal(source, name)
 }
 
 // importedFile resolves an import path to a file, or to "".
 func (n *nodeModules) importedFile(from, target string) string {
 	if strings.HasPrefix(target, ".") {
 		return n.sourceFile(path.Join(path.Dir(from), target))
+	}
+	if n.inLibrary(from) { // it was not built with the workspace's settings
+		return ""
 	}
 	for dir := range ancestors(from) {
 		for _, name := range []string{"tsconfig.json", "jsconfig.json"} {
@@ -68,19 +74,38 @@ func (n *nodeModules) throughAlias(from, target string) string {
 	return ""
 }
 
+// sourceEndings gives the endings to try in place of an import path's own, since TypeScript is
+// imported by the name of the JavaScript that it becomes.
+var sourceEndings = map[string][]string{
+	"":     {".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue"},
+	".js":  {".ts", ".tsx", ".js", ".jsx", ".d.ts"},
+	".jsx": {".tsx", ".jsx"},
+	".mjs": {".mts", ".mjs"},
+	".cjs": {".cts", ".cjs"},
+}
+
+// libraryEndings is sourceEndings in a library, whose declaration files say more than its compiled code.
+var libraryEndings = map[string][]string{
+	"":     {".d.ts", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"},
+	".js":  {".d.ts", ".ts", ".tsx", ".js"},
+	".jsx": {".d.ts", ".tsx", ".jsx"},
+	".mjs": {".d.mts", ".mts", ".mjs"},
+	".cjs": {".d.cts", ".cts", ".cjs"},
+}
+
 // sourceFile completes a path that may lack its extension, or may name a folder.
 func (n *nodeModules) sourceFile(base string) string {
-	// TypeScript is imported by the name of the JavaScript that it becomes.
-	for compiled, sources := range map[string][]string{".js": {".ts", ".tsx", ".js", ".jsx", ".d.ts"}, ".jsx": {".tsx", ".jsx"}, ".mjs": {".mts", ".mjs"}, ".cjs": {".cts", ".cjs"}} {
-		if stem, ok := strings.CutSuffix(base, compiled); ok {
-			return n.firstFile(stem, sources...)
-		}
+	endings := sourceEndings
+	if n.inLibrary(base) {
+		endings = libraryEndings
 	}
-	endings := []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue"}
-	if found := n.firstFile(base, append(endings, "")...); found != "" {
+	if compiled := path.Ext(base); compiled != "" && endings[compiled] != nil {
+		return n.firstFile(strings.TrimSuffix(base, compiled), endings[compiled]...)
+	}
+	if found := n.firstFile(base, append(slices.Clip(endings[""]), "")...); found != "" {
 		return found
 	}
-	return n.firstFile(base+"/index", endings...)
+	return n.firstFile(base+"/index", endings[""]...)
 }
 
 func (n *nodeModules) readJSON(name string) gjson.Result {

@@ -97,6 +97,9 @@ func (c *rustCrates) global(source *index.Source, name string) []value {
 	if file, ok := c.crates[name]; ok {
 		return moduleValue(fileModule(file), source)
 	}
+	if file := c.installedCrate(source, name); file != "" {
+		return moduleValue(fileModule(file), source)
+	}
 	return c.macro(source, name)
 }
 

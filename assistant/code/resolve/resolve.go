@@ -38,8 +38,9 @@ type Resolver struct {
 	steps   int // taken so far, by all evaluations
 	cutoffs int // how often a cycle or a limit has ended an evaluation
 
-	systems map[extractors.Modules]moduleSystem
-	origin  *index.Source // the file that the question is about
+	systems  map[extractors.Modules]moduleSystem
+	origin   *index.Source // the file that the question is about
+	standard bool          // imports of the standard library are followed too
 }
 
 // New returns a resolver over a snapshot.

@@ -15,7 +15,8 @@ import (
 
 // tree is the file system as module systems see it. Its paths are absolute, with slashes and no
 // volume, because the workspace may be only a part of its project. The manifest is then above the
-// root, and an import may leave the root and come back. Code is only ever read inside the root.
+// root, and an import may leave the root and come back. Code is only ever read inside the root,
+// and in libraries, which the snapshot shows as folders of the root.
 type tree struct {
 	files        *index.Snapshot
 	volume, root string
@@ -41,6 +42,12 @@ func (t tree) workspacePath(at string) (name string, inside bool) {
 func (t tree) inWorkspace(at string) bool {
 	_, inside := t.workspacePath(at)
 	return inside
+}
+
+// inLibrary reports whether at is a part of a library. One outside the root has a path inside it here.
+func (t tree) inLibrary(at string) bool {
+	name, inside := t.workspacePath(at)
+	return inside && t.files.InLibrary(name)
 }
 
 // source outlines a file. It returns nil for one outside the root.
