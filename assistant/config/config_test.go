@@ -1,6 +1,9 @@
 package config
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"os"
 	"testing"
 
 	. "aiserve/assistant/workspace/workspacetest"
@@ -127,4 +130,14 @@ func TestStateNeverLandsInTheWorkspace(t *testing.T) {
 	t.Parallel()
 	w := Make(t, "")
 	Equal(t, sources(w, map[string]string{"XDG_STATE_HOME": "relative"}).StateDir(), w.Path("~/.local/state/aiserve"))
+}
+
+func TestTrustThatAnOlderVersionStoredStillHolds(t *testing.T) {
+	t.Parallel()
+	w := Make(t, "-- .aiserve/config.toml --\nmodel = 'theirs'\n")
+	s := sources(w, nil)
+	OK(t, os.MkdirAll(s.WorkspaceDir(w.Root), 0o700))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %#v\n", w.Path(".aiserve/config.toml"), map[string]any{"model": "theirs"}))
+	OK(t, os.WriteFile(s.trustFile(w.Root), fmt.Appendf(nil, "%x\n", digest), 0o600))
+	Equal(t, load(t, s, w.Root).Model, "theirs")
 }

@@ -28,8 +28,9 @@ type Project struct {
 	Journal journal.Journal
 	History history.Store // only this package writes to it
 
-	secrets *Secrets
-	state   *statedir.Dir
+	secrets  *Secrets
+	state    *statedir.Dir
+	projects *Projects
 }
 
 func newProject(root, dir string, secrets *Secrets) *Project {

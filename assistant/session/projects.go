@@ -62,7 +62,7 @@ func (p *Projects) Get(root string) *Project {
 	}
 	project := newProject(root, p.Sources().WorkspaceDir(root), p.Secrets)
 	project.state = statedir.Open(root, project.Dir, p.UserHome())
-	project.History.CurrentPath = func(path string, storedAt time.Time) string { return p.currentPath(project, path, storedAt) }
+	project.projects, project.History.CurrentPath = p, project.CurrentPath
 	p.byRoot.Store(root, project)
 	return project
 }
@@ -73,13 +73,13 @@ func (p *Projects) loaded(root string) *Project {
 	return project
 }
 
-// currentPath returns where a path in a project's history is now. A conversation may hold code
-// from other projects, which may have moved too.
-func (p *Projects) currentPath(project *Project, path string, storedAt time.Time) string {
-	if current, ok := project.state.CurrentPath(path, storedAt); ok {
+// CurrentPath returns where a path is now that the project stored at some time. A conversation may
+// hold code from other projects, which may have moved too. History applies it to all that it reads.
+func (p *Project) CurrentPath(path string, storedAt time.Time) string {
+	if current, ok := p.state.CurrentPath(path, storedAt); ok {
 		return current
 	}
-	for _, other := range p.byRoot.Range {
+	for _, other := range p.projects.byRoot.Range {
 		if current, _ := other.(*Project).state.CurrentPath(path, storedAt); current != path {
 			return current
 		}
