@@ -84,7 +84,7 @@ func cSyntax() syntax {
 		containers: newSet("preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list"),
 		selfNames:  newSet("this"), returns: newSet("return_statement"),
 		transparent: newSet("unique_ptr shared_ptr optional make_unique make_shared static_cast dynamic_cast reinterpret_cast"),
-		builtins: newSet(`std NULL errno assert printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE
+		builtins: newSet(`std NULL errno printf fprintf malloc calloc realloc free memcpy memset strlen strcmp FILE
 if ifdef ifndef elif else endif defined return int char void const static struct sizeof __attribute__`),
 		methods: map[string]Op{
 			"at front back top begin rbegin cbegin find iterator const_iterator": Index, "get value lock release": Same, "first": First, "second": Second,

@@ -10,7 +10,7 @@ import (
 var kotlinLanguage = &Language{
 	Name: "kotlin", Family: "jvm", Extensions: []string{".kt", ".kts"}, Modules: Namespaces,
 	Traits: Traits{
-		ImplicitSelf: true, FlatNamespaces: true, ExtensionReach: Workspace, ExtendsLibraryTypes: true, DeclaredFieldsOnly: true,
+		ImplicitSelf: true, FlatNamespaces: true, ExtensionReach: Workspace, LibraryExtension: " *", DeclaredFieldsOnly: true,
 		NoGetters: true, Overloads: ByArguments, IndexMethod: "get", IteratorMethod: "iterator",
 	},
 	tests: "*Test", variantsEnd: ";", comments: []string{"//"}, grammar: kotlin.GetLanguage, describe: kotlinSyntax, mask: maskKotlin,

@@ -11,7 +11,7 @@ import (
 var rustLanguage = &Language{
 	Name: "rust", Extensions: []string{".rs"}, Modules: RustCrates,
 	Traits: Traits{
-		ExtensionReach: Workspace, ExtensionsAddBases: true, ExtendsLibraryTypes: true, NoReopening: true, DeclaredFieldsOnly: true,
+		ExtensionReach: Workspace, ExtensionsAddBases: true, LibraryExtension: "for *", NoReopening: true, DeclaredFieldsOnly: true,
 		DeclaredResultsOnly: true, NoGetters: true, Overloads: ByKind, DerefMethod: "deref", IndexMethod: "index", NextMethod: "next",
 	},
 	tests: "*", comments: []string{"//", "#["}, grammar: rust.GetLanguage, describe: rustSyntax,
@@ -60,7 +60,7 @@ func rustSyntax() syntax {
 			"bounded_type qualified_type":              valueOf("*"),
 			"slicing bracketed_type else_clause unsafe_block async_block expression_statement":               valueOf("0"),
 			"reference_expression try_expression await_expression unary_expression parenthesized_expression": valueOf("$"),
-			"if_expression":                  valueOf("consequence+alternative"),
+			"if_expression":                  rustIf,
 			"match_expression":               after("value+body", valueOf("body.*.value")),
 			"block":                          after("*", valueOf("$")),
 			"string_literal integer_literal": literal,
@@ -82,7 +82,7 @@ func rustSyntax() syntax {
 			"or_pattern captured_pattern":               {inner: "*"},
 			"constant_pattern":                          {},
 		},
-		scopes: map[string]string{"block for_expression match_arm": "", "if_expression while_expression": "condition"},
+		scopes: map[string]string{"block for_expression match_arm": "", "while_expression": "condition"},
 		labels: map[string]string{"attribute_item label": "0"},
 
 		containers:   newSet("foreign_mod_item declaration_list expression_statement macro_invocation macro_items macro_branches"),
@@ -96,9 +96,10 @@ Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll
 			"values values_mut": Each, "keys": EachKey, "enumerate": EachPair,
 			`unwrap expect clone as_ref as_mut borrow borrow_mut lock iter iter_mut into_iter filter map_err ok take to_owned
 			into project as_deref as_deref_mut as_slice as_ptr cloned copied rev skip chain peekable drain collect upgrade ok_or ok_or_else
-			or or_else unwrap_or unwrap_or_else unwrap_or_default is_some_and any all position for_each retain`: Same,
-			"map and_then filter_map map_or map_or_else":                  Mapped,
-			"len is_empty push insert to_string is_some is_none contains": Literal,
+			or or_else unwrap_or unwrap_or_else unwrap_or_default is_some_and any all position for_each retain
+sort_by sort_by_key take_while skip_while inspect by_ref flatten`: Same,
+			"map and_then filter_map find_map flat_map map_or map_or_else": Mapped,
+			"len is_empty push insert to_string is_some is_none contains":  Literal,
 		},
 		regroup: func(n *node) { // lifetimes name nothing, and would count among a type's arguments
 			n.adopt(n.kind, slices.DeleteFunc(n.cachedChildren, func(kid *node) bool { return kid.kind == "lifetime" }))
@@ -119,6 +120,15 @@ Box.new Box.pin Rc.new Rc.clone Arc.new Arc.clone Pin.new Pin.new_unchecked Poll
 			"token_tree": rustExpand,
 		},
 	}
+}
+
+// rustIf reads an if. What its condition binds is not seen in the else branch.
+func rustIf(r *reader, n *node) *Expr {
+	closeScope := r.openScope()
+	r.read(n.one("condition"))
+	consequence := r.read(n.one("consequence"))
+	closeScope()
+	return anyOf(consequence, r.read(n.one("alternative")))
 }
 
 // rustField reads a.name, or a.0 in a tuple.

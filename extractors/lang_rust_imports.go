@@ -34,7 +34,12 @@ func rustUse(n *node, base *Expr) (imports []Import) {
 		return []Import{{As: n.one("alias").text(), Target: rustPath(n.one("path"), base)}}
 	}
 	target := rustPath(n, base)
-	return []Import{{As: target.LastName(), Target: target}}
+	name := target.LastName()
+	if name != "" && target.X.LastName() == name {
+		// In "use parse::parse", the module cannot be looked up by the name that is being bound.
+		target = anyOf(target, memberOf(module("self/"+name), name))
+	}
+	return []Import{{As: name, Target: target}}
 }
 
 // rustPath reads a path such as super::a::B, which continues from base if that is not nil.

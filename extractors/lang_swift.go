@@ -10,7 +10,7 @@ var swiftLanguage = &Language{
 	Name: "swift", Extensions: []string{".swift"},
 	Traits: Traits{
 		GlobalNames: true, FileLocalModifiers: "private fileprivate", ImplicitSelf: true,
-		ExtensionReach: Workspace, ExtensionsAddBases: true, ExtendsLibraryTypes: true, NoReopening: true, DeclaredFieldsOnly: true,
+		ExtensionReach: Workspace, ExtensionsAddBases: true, LibraryExtension: "extension *", NoReopening: true, DeclaredFieldsOnly: true,
 		DeclaredResultsOnly: true, NoGetters: true, Overloads: ByArguments, ConstructorMethod: "init", IndexMethod: "subscript",
 	},
 	tests: "*Tests", comments: []string{"//"}, grammar: swift.GetLanguage, describe: swiftSyntax, mask: maskSwift, partialGrammar: true,

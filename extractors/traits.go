@@ -32,14 +32,14 @@ type Traits struct {
 	FallbackVariables  bool   // a top-level variable may only stand in for an import of the same name
 
 	// Types.
-	ExtensionReach      Reach // where members may be added to a type from outside its declaration
-	ExtensionsAddBases  bool  // an extension may give a type a base, as "impl Trait for Type" does
-	ExtendsLibraryTypes bool  // an extension may add members to a type that the workspace does not declare
-	NoReopening         bool  // declarations of one name in two files are never parts of one type or module
-	OpenClasses         bool  // all declarations of a type with one name are the same type
-	DeclaredFieldsOnly  bool  // assigning to a field never creates it
-	ImplicitConversions bool  // a value of another type may be passed for one of a declared type
-	NoMemberForwarding  bool  // a generic wrapper never offers the members of the type that it wraps
+	ExtensionReach      Reach  // where members may be added to a type from outside its declaration
+	ExtensionsAddBases  bool   // an extension may give a type a base, as "impl Trait for Type" does
+	LibraryExtension    string // what a file holds if it adds members to a library's type, with * for the type
+	NoReopening         bool   // declarations of one name in two files are never parts of one type or module
+	OpenClasses         bool   // all declarations of a type with one name are the same type
+	DeclaredFieldsOnly  bool   // assigning to a field never creates it
+	ImplicitConversions bool   // a value of another type may be passed for one of a declared type
+	NoMemberForwarding  bool   // a generic wrapper never offers the members of the type that it wraps
 
 	// Functions.
 	Overloads            Overloading // how a call chooses among the declarations of one name

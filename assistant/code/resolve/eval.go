@@ -2,14 +2,16 @@ package resolve
 
 import (
 	"slices"
+	"unicode"
 
 	"aiserve/extractors"
 )
 
 // These limits bound the work for one question, whatever the code.
 const (
-	maxDepth = 48
-	maxSteps = 200_000
+	maxDepth        = 48
+	maxSteps        = 200_000
+	maxStepsPerName = 30_000 // so that one tangled name leaves steps for the others
 )
 
 // evalKey identifies an expression in a scope.
@@ -21,7 +23,10 @@ type evalKey struct {
 // enter counts a step of recursion. If it returns true, the caller defers leave.
 func (r *Resolver) enter() bool {
 	r.steps++
-	if r.depth >= maxDepth || r.steps > maxSteps {
+	if r.depth == 0 {
+		r.stepLimit = min(maxSteps, r.steps+maxStepsPerName)
+	}
+	if r.depth >= maxDepth || r.steps > r.stepLimit {
 		return false
 	}
 	r.depth++
@@ -188,6 +193,8 @@ func (r *Resolver) call(v value) []value {
 		return v.items[0]
 	case v.category == imported:
 		return flatMap(flatMap(r.member(v, extractors.Default, nil), r.typeOf), r.callDeclared)
+	case v.category == external && v.typeName != "" && !unicode.IsUpper(rune(v.typeName[0])): // a function, not a constructor
+		return single(value{category: external})
 	case v.isType || v.category != declared:
 		return instance(v)
 	}
@@ -215,7 +222,12 @@ func (r *Resolver) callImplicit(t value, name string) []value {
 	if name == "" {
 		return nil
 	}
-	return flatMap(r.ownMembers(t, name), r.call)
+	return flatMap(r.ownMembers(t, name), func(method value) []value {
+		if method.is(extractors.Variable) && method.traits().Overloads != 0 { // a field of that name
+			return nil
+		}
+		return r.call(method)
+	})
 }
 
 // callDeclared is call for anything but a module, so that modules which export each other do not loop.

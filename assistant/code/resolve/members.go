@@ -83,10 +83,12 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 	}
 	builtinOf := func(t value) []value {
 		switch {
+		case t.category == external && t.isType: // a path such as std::iter::Iterator
+			return single(value{category: external, isType: true, typeName: name})
 		case builtin && (t.category != declared || op == extractors.Same || op == extractors.Mapped || op == extractors.Second && t.Type == nil):
 			return single(r.builtinMethod(t, op))
 		case t.category == external:
-			return single(value{category: external, isType: t.isType})
+			return single(value{category: external})
 		case t.generic && len(t.items) == 1 && !from.Source.Language.Traits.NoMemberForwarding: // it may be a wrapper such as Box<T>
 			return append(flatMap(t.items[0], func(inner value) []value { return r.members(inner, name) }), value{category: external})
 		case t.category != declared:
@@ -130,11 +132,18 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	default:
 		result = single(value{category: container, items: [][]value{r.iterate(v, op)}})
 	}
-	argument := r.element(v)
-	if len(argument) == 0 && v.category == declared { // it stands for a wrapper such as Option<T>
-		argument = instance(v)
+	return value{category: builtinCall, maps: op == extractors.Mapped, items: [][]value{result, r.callbackArgument(v)}}
+}
+
+// callbackArgument is what a built-in method of v hands to its callback.
+func (r *Resolver) callbackArgument(v value) []value {
+	if v.category != declared {
+		return r.element(v)
 	}
-	return value{category: builtinCall, maps: op == extractors.Mapped, items: [][]value{result, argument}}
+	if items := r.iterate(v, extractors.Each); len(items) > 0 {
+		return items
+	}
+	return instance(v) // it stands for a wrapper such as Option<T>
 }
 
 // members finds name in a type or in what it inherits.
@@ -233,10 +242,15 @@ func (r *Resolver) extensions(t value, name string) []value {
 
 // libraryExtensions finds the members that the workspace adds to a type from the language or a library.
 func (r *Resolver) libraryExtensions(t value, name string, from *index.Source) []value {
-	if t.typeName == "" || !from.Language.Traits.ExtendsLibraryTypes {
+	pattern := from.Language.Traits.LibraryExtension
+	if t.typeName == "" || pattern == "" {
 		return nil
 	}
+	// Reading a file is much cheaper than parsing it, and most library types have no extension.
 	files := r.declarers(index.Mentioning(r.filesInReach(extractors.Workspace, from), t.typeName), from, name)
+	files = slices.DeleteFunc(files[:min(len(files), maxCandidates)], func(f *index.File) bool {
+		return !strings.Contains(r.read(r.absPath(f.Path)), strings.Replace(pattern, "*", t.typeName, 1))
+	})
 	return r.findInFiles(files, func(source *index.Source) (found []value) {
 		for _, symbol := range source.Named(name) {
 			if symbol.Owner == t.typeName && !slices.ContainsFunc(r.owners(Declaration{source, symbol}), func(owner value) bool { return owner.Symbol != nil }) {

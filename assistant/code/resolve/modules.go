@@ -103,7 +103,7 @@ func moduleValue(m *module, importer *index.Source) []value {
 func (r *Resolver) moduleMember(m *module, name string, from *scope) []value {
 	found := r.modulesOf(m.importer.Language).member(m, name)
 	if len(found) == 0 && from != nil && !r.moduleInWorkspace(m) {
-		return single(value{category: external, isType: true})
+		return single(value{category: external, isType: true, typeName: name})
 	}
 	return found
 }

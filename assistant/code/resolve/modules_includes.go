@@ -44,6 +44,11 @@ func (c *includes) sibling(source *index.Source, name string) (found []value) {
 			found = append(found, r.topLevel(header, name)...)
 		}
 	}
+	// A macro with the name of another header's type is a stand-in for builds that lack that header.
+	if i := slices.IndexFunc(found, func(v value) bool { return v.is(extractors.Type) }); i >= 0 {
+		header := found[i].Source
+		found = slices.DeleteFunc(found, func(v value) bool { return v.isMacro() && v.Source != header })
+	}
 	return found
 }
 

@@ -44,7 +44,8 @@ func (r *Resolver) inEnclosing(name string, in *scope) (found []value, declared 
 			continue
 		}
 		here := Declaration{in.Source, symbol}
-		isObject := symbol.Kind == extractors.Type || symbol.Kind == extractors.Variable && len(symbol.Members) > 0
+		// An alias has no scope of its own.
+		isObject := symbol.Kind == extractors.Type && symbol.Type == nil || symbol.Kind != extractors.Extension && len(symbol.Members) > 0
 		if symbol.Kind == extractors.Namespace || isObject && language.Traits.ImplicitSelf {
 			found = r.members(value{Declaration: here, bindings: in.bindings}, name)
 		}

@@ -30,13 +30,14 @@ type Reference struct {
 type Resolver struct {
 	tree
 
-	scopes  map[Declaration]*scope
-	results map[evalKey]memo
-	lookups map[lookupKey]memo
-	modules map[lookupKey][]value
-	depth   int // of the current evaluation
-	steps   int // taken so far, by all evaluations
-	cutoffs int // how often a cycle or a limit has ended an evaluation
+	scopes    map[Declaration]*scope
+	results   map[evalKey]memo
+	lookups   map[lookupKey]memo
+	modules   map[lookupKey][]value
+	depth     int // of the current evaluation
+	steps     int // taken so far, by all evaluations
+	stepLimit int // at which the current evaluation ends
+	cutoffs   int // how often a cycle or a limit has ended an evaluation
 
 	systems  map[extractors.Modules]moduleSystem
 	origin   *index.Source // the file that the question is about
