@@ -148,7 +148,7 @@ func TestDeleteEmptiesAnOpenDocument(t *testing.T) {
 			t.Parallel()
 			e, uri := twoTurns(t, quirks{})
 			remove(e, uri)
-			buffer, _ := e.loses(uri, "heron")
+			buffer, _ := e.loses(uri, "It adds up.")
 			Equal(t, strings.TrimSpace(buffer), strings.TrimSpace(answerdoc.Footer))
 
 			OK(t, os.WriteFile(workspace.PathOf(uri), []byte(buffer), 0o600))
