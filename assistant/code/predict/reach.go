@@ -85,12 +85,19 @@ func (p *predictor) markImports(imports []resolve.Import) {
 // markUsesOf resolves the passages that are most like the site, which tells namesakes apart.
 func (p *predictor) markUsesOf(similar []match) {
 	const longest = 4 << 10
+	ownBytes := longest // the site's file has just changed, so each of its passages has to be parsed again
 	for i, share := range shares(similar) {
-		if m := similar[i]; m.function != nil && m.End-m.Start <= longest {
-			for _, use := range p.resolver.UsesElsewhere(m.file.Source, m.function.Span) {
-				if c := p.candidateFor(use.Declaration); c != nil {
-					c.usedBySimilar += share
-				}
+		m := similar[i]
+		size := m.End - m.Start
+		if m.function == nil || size > longest || m.file.own && size > ownBytes {
+			continue
+		}
+		if m.file.own {
+			ownBytes -= size
+		}
+		for _, use := range p.resolver.UsesElsewhere(m.file.Source, m.function.Span) {
+			if c := p.candidateFor(use.Declaration); c != nil {
+				c.usedBySimilar += share
 			}
 		}
 	}
