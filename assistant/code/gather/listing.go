@@ -16,14 +16,14 @@ import (
 const (
 	// leastWorth is the probability for each token below which a declaration is not sent, whatever the budget.
 	leastWorth = 0.00005
-	// A comment, or a type's definition, is taken to be worth this much of the signature.
+	// commentWorth is what a declaration's comment is taken to be worth, as a share of its signature.
 	commentWorth = 0.08
 	// maxListed bounds the declarations that are priced.
 	maxListed = 700
 )
 
-// listing is some declarations of one file, a line each. It takes about half the tokens of the same
-// declarations as slices, which is what makes room for the less likely ones.
+// listing is some declarations of one file, a line each. It has no line numbers, bodies or
+// attributes, which makes room for the less likely declarations.
 type listing struct {
 	*index.Source
 	entries map[*extractors.Symbol]*entry
@@ -94,7 +94,8 @@ func (l *listing) entry(symbol *extractors.Symbol) *entry {
 	}
 	e := &entry{listing: l, symbol: symbol, parent: l.entry(parent)}
 	var cut bool
-	if e.text, e.lines, cut = l.Synopsis(symbol); cut {
+	e.text, e.lines, cut = l.Synopsis(symbol)
+	if cut {
 		e.text += " " + marker.Cut
 	}
 	e.tokens = tokens.Estimate(e.text) + 1
@@ -120,7 +121,8 @@ func (o offer) take(budget int) (cost int) {
 			return 0
 		}
 		comment := o.listing.FirstSentence(o.symbol)
-		if cost = tokens.Estimate(comment) + 2; comment == "" || cost > budget || len(comment) > maxLineBytes/4 {
+		cost = tokens.Estimate(comment) + 2
+		if comment == "" || cost > budget || len(comment) > maxLineBytes/4 {
 			return 0
 		}
 		o.comment = comment
@@ -130,9 +132,10 @@ func (o offer) take(budget int) (cost int) {
 		cost = o.listing.headingTokens()
 	}
 	for e := o.entry; e != nil && !e.chosen; e = e.parent {
-		if cost += e.tokens; len(e.text) > maxLineBytes/4 {
+		if len(e.text) > maxLineBytes/4 {
 			return 0
 		}
+		cost += e.tokens
 	}
 	if cost > budget {
 		return 0

@@ -101,6 +101,6 @@ func (g *gatherer) addListing(l *listing) {
 	for _, run := range extractors.Merge(lines) {
 		note.Lines = append(note.Lines, [2]int{run.First + 1, run.Last + 1})
 	}
-	g.items = append(g.items, &item{Slice: note, heading: l.Path, text: text})
+	g.items = append(g.items, &item{Slice: note, heading: l.Path + g.encodingRemark(l.Path, text), text: text})
 	g.left -= note.Tokens
 }

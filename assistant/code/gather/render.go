@@ -125,13 +125,18 @@ func (g *gatherer) render() string {
 			fmt.Fprintf(&out, " (a guess, matched by name only: %s)", strings.Join(guesses[sheet], ", "))
 		}
 		code := sheet.render(extractors.Merge(runs[sheet]))
-		if workspace.LossyFile(g.files.Abs(sheet.Path), code) {
-			fmt.Fprintf(&out, " (%s)", workspace.NotUTF8("It"))
-			g.notice("%s", workspace.NotUTF8(sheet.Path))
-		}
-		fmt.Fprintf(&out, "\n%s\n\n", code)
+		fmt.Fprintf(&out, "%s\n%s\n\n", g.encodingRemark(sheet.Path, code), code)
 	}
 	return out.String()
+}
+
+// encodingRemark tells the user if code comes from bytes that are not UTF-8, and returns the remark for the model.
+func (g *gatherer) encodingRemark(path, code string) string {
+	if !workspace.LossyFile(g.files.Abs(path), code) {
+		return ""
+	}
+	g.notice("%s", workspace.NotUTF8(path))
+	return " (" + workspace.NotUTF8("It") + ")"
 }
 
 func (s *sheet) render(runs []extractors.Lines) string {

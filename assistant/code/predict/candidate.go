@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"cmp"
+
 	"aiserve/assistant/code/resolve"
 	"aiserve/extractors"
 )
@@ -15,11 +17,11 @@ type candidate struct {
 
 	// What the resolver has found.
 	imported, unusedImport bool
-	alias                  key  // the name that it is imported by
-	used                   bool // the site has used it already
-	parameter              bool // it is the type of one of the site's parameters
-	afterDot               bool // it is a member of that value
-	usedBySimilar          float32
+	alias                  key     // the name that it is imported by
+	used                   bool    // the site has used it already
+	parameter              bool    // it is the type of one of the site's parameters
+	afterDot               bool    // it is a member of the value before the cursor's dot
+	usedBySimilar          float32 // the vote of the similar functions that use it
 
 	// What the words show.
 	described bool
@@ -28,17 +30,21 @@ type candidate struct {
 	plain, qualified *usage // of that, and of its name after the name of its type or module
 
 	// What is passed on between rounds.
-	followed, extended         bool
+	followed                   bool // its results, parameters or bases have been resolved
+	extended                   bool // the other files that add members to it have been loaded
 	results, parameters, bases []*candidate
-	own, reach                 reach // without and with what it has from the types that extend it
-	memberMass, resultWanted   float32
+	own, reach                 reach   // without and with what it has from the types that extend it
+	memberMass                 float32 // the sum of its members' probabilities
+	resultWanted               float32 // the same for the functions that take what it gives
 	namesakes                  namesakeTotals
 	memberCount                int
 
-	round             int
-	weighed           bool
-	fixed             layer // the model's sums over the fixed features
-	probability, next float32
+	// The model's work.
+	round       int
+	weighed     bool    // fixed is set
+	fixed       layer   // the sums over the fixed features
+	probability float32 // from the last round
+	next        float32 // from this round, held back until all are scored
 }
 
 // wording says how a candidate's words match those of the site.
@@ -49,10 +55,11 @@ type wording struct {
 	written, writtenWhole   float32 // the body has its name, or its qualified name
 	signatureShared         float32 // the rarity of the names that its signature shares with the site
 	sameResult, sameName    bool
-	bodyLength              int // of the site
-	moduleVote              float32
+	bodyLength              int     // of the site
+	qualifierVote           float32 // the vote of similar code for the name of its type or module
 }
 
+// namesakeTotals counts the candidates of one name, and adds up the reach of their holders.
 type namesakeTotals struct {
 	count    int
 	strength float32
@@ -60,12 +67,7 @@ type namesakeTotals struct {
 
 func (c *candidate) isMember() bool { return c.Owner != "" || c.Parent != nil && !c.Parent.Open }
 
-func (c *candidate) holderReach() reach {
-	if c.holder == nil {
-		return reach{}
-	}
-	return c.holder.reach
-}
+func (c *candidate) holderReach() reach { return c.holderOrEmpty().reach }
 
 // describe looks up the candidate's words in the query and the usage table.
 func (p *predictor) describe(c *candidate) {
@@ -78,10 +80,7 @@ func (p *predictor) describe(c *candidate) {
 		spelled = c.name.asMember()
 	}
 	if !c.isMember() {
-		qualifier = c.file.module
-		if qualifier == "" {
-			qualifier = c.file.Namespace
-		}
+		qualifier = cmp.Or(c.file.module, c.file.Namespace)
 	}
 	whole := c.name.after(hashOf(qualifier))
 	c.described, c.spelled, c.plain, c.qualified = true, spelled, p.usage.of(spelled), p.usage.of(whole)
@@ -89,7 +88,7 @@ func (p *predictor) describe(c *candidate) {
 		inName: q.nameStems.share(c.stems), inProse: q.proseStems.share(c.stems), inCode: q.codeStems.share(c.stems),
 		mentioned: q.prose[c.name], asked: q.asked[c.name], written: q.written[spelled], writtenWhole: q.written[whole],
 		sameResult: c.result != 0 && c.result == q.result, sameName: c.name == q.name, bodyLength: len(q.written),
-		moduleVote: p.usage.of(hashOf(qualifier)).likeBody,
+		qualifierVote: p.usage.of(hashOf(qualifier)).likeBody,
 	}
 	for _, stem := range c.stems {
 		if c.inName+c.inProse > 0 && q.nameStems[stem]+q.proseStems[stem] > 0 {
@@ -134,20 +133,20 @@ func (c *candidate) adjusted() float64 {
 	return odds / (1 + odds)
 }
 
-// beside returns the candidate that is declared some places before or after c, or else c's empty double.
+// beside returns the candidate that is declared some places before or after c, or else an empty one.
 func (c *candidate) beside(offset int) *candidate {
 	if i := c.position + offset; i >= 0 && i < len(c.file.candidates) {
 		return &c.file.candidates[i]
 	}
-	return &nobody
+	return &emptyCandidate
 }
 
-// nobody is a candidate with no evidence. It is never written to.
-var nobody candidate
+// emptyCandidate has no evidence. It is never written to.
+var emptyCandidate candidate
 
-func (c *candidate) holderOrNobody() *candidate {
+func (c *candidate) holderOrEmpty() *candidate {
 	if c.holder == nil {
-		return &nobody
+		return &emptyCandidate
 	}
 	return c.holder
 }

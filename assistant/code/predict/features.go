@@ -76,7 +76,7 @@ var fixedFeatures = []feature{
 	{"qualified-in-file", func(c *candidate) float32 { return count(c.qualified.inFile) }},
 	{"qualified-elsewhere", func(c *candidate) float32 { return count(c.qualified.elsewhere) }},
 	{"qualified-like-body", func(c *candidate) float32 { return root(c.qualified.likeBody) }},
-	{"qualifier-like-body", func(c *candidate) float32 { return root(c.moduleVote) }},
+	{"qualifier-like-body", func(c *candidate) float32 { return root(c.qualifierVote) }},
 }
 
 // propagatedFeatures depend on the round before.
@@ -93,12 +93,12 @@ var propagatedFeatures = []feature{
 	{"holder-produced", func(c *candidate) float32 { return mass(c.holderReach().produced) }},
 	{"holder-consumed", func(c *candidate) float32 { return mass(c.holderReach().consumed) }},
 	{"holder-named", func(c *candidate) float32 { return mass(c.holderReach().named) }},
-	{"holder-imported", func(c *candidate) float32 { return flag(c.holderOrNobody().imported) }},
-	{"holder-unused-import", func(c *candidate) float32 { return flag(c.holderOrNobody().unusedImport) }},
-	{"holder-parameter", func(c *candidate) float32 { return flag(c.holderOrNobody().parameter) }},
-	{"holder-stems", func(c *candidate) float32 { return max(c.holderOrNobody().inCode, c.holderOrNobody().inName) }},
-	{"holder-size", func(c *candidate) float32 { return count(float32(c.holderOrNobody().memberCount) / 4) }},
-	{"holder-mass", func(c *candidate) float32 { return mass(c.holderOrNobody().memberMass - c.probability) }},
+	{"holder-imported", func(c *candidate) float32 { return flag(c.holderOrEmpty().imported) }},
+	{"holder-unused-import", func(c *candidate) float32 { return flag(c.holderOrEmpty().unusedImport) }},
+	{"holder-parameter", func(c *candidate) float32 { return flag(c.holderOrEmpty().parameter) }},
+	{"holder-stems", func(c *candidate) float32 { return max(c.holderOrEmpty().inCode, c.holderOrEmpty().inName) }},
+	{"holder-size", func(c *candidate) float32 { return count(float32(c.holderOrEmpty().memberCount) / 4) }},
+	{"holder-mass", func(c *candidate) float32 { return mass(c.holderOrEmpty().memberMass - c.probability) }},
 	{"file-mass", func(c *candidate) float32 { return mass(c.file.mass - c.probability) }},
 	{"beside-mass", func(c *candidate) float32 { return mass(c.beside(-1).probability + c.beside(1).probability) }},
 	{"beside-used", func(c *candidate) float32 { return flag(c.beside(-1).used || c.beside(1).used || c.beside(-2).used) }},

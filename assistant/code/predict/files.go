@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"math"
 	"path"
 	"slices"
@@ -168,28 +167,31 @@ func (p *predictor) loadModules(imports []resolve.Import) {
 			}
 		}
 	}
-	for _, likely := range []bool{true, false} {
-		for _, each := range imports {
-			name, limit := hashOf(each.Name), moduleQuota
-			unused := p.query.unused[name] > 0
-			if likely != (unused || p.query.variables[each.Name] || p.usage.of(name).likeHeading > 0.2) {
-				continue
-			}
-			if likely {
-				limit = likelyModuleQuota
-			}
-			files := keep(each.Files, func(f *index.File) bool { return len(each.Files) == 1 || !index.IsTest(f.Path) })
-			for _, file := range p.loadSome(rankModuleFiles(files, each.Name, taken[each.Name]), limit) {
-				if each.Name == extractors.Everything {
-					file.sharesScope = true
-				} else {
-					file.module, file.unusedName = each.Name, unused
-				}
-			}
+	var unlikely []resolve.Import
+	for _, each := range imports {
+		if name := hashOf(each.Name); p.query.unused[name] > 0 || p.query.variables[each.Name] || p.usage.of(name).likeHeading > 0.2 {
+			p.loadModule(each, taken[each.Name], likelyModuleQuota)
+		} else {
+			unlikely = append(unlikely, each)
+		}
+	}
+	for _, each := range unlikely {
+		p.loadModule(each, taken[each.Name], moduleQuota)
+	}
+}
+
+func (p *predictor) loadModule(module resolve.Import, taken []access, limit quota) {
+	files := keep(module.Files, func(f *index.File) bool { return len(module.Files) == 1 || !index.IsTest(f.Path) })
+	for _, file := range p.loadSome(rankModuleFiles(files, module.Name, taken), limit) {
+		if module.Name == extractors.Everything {
+			file.sharesScope = true
+		} else {
+			file.module, file.unusedName = module.Name, p.query.unused[hashOf(module.Name)] > 0
 		}
 	}
 }
 
+// rankModuleFiles puts first the files that declare what is taken from a module, and those that are named after it.
 func rankModuleFiles(files []*index.File, module string, taken []access) []*index.File {
 	counts := map[string]int{}
 	for _, a := range taken {
@@ -197,9 +199,9 @@ func rankModuleFiles(files []*index.File, module string, taken []access) []*inde
 	}
 	scores := map[*index.File]float64{}
 	for name, count := range counts {
-		ranked, likely := index.Declaring(files, nil, name)
-		for _, file := range ranked[:likely] {
-			scores[file] += float64(min(count, 8) * 60 / likely) // whole numbers, so that the order of the map does not matter
+		ranked, declaring := index.Declaring(files, nil, name)
+		for _, file := range ranked[:declaring] {
+			scores[file] += float64(min(count, 8) * 60 / declaring) // whole numbers, so that the order of the map does not matter
 		}
 	}
 	for _, file := range files {
@@ -235,40 +237,17 @@ func (p *predictor) loadUnexplained() {
 	}
 	found := 0
 	for _, name := range first(sortedBy(names, scores), 4*maxUnexplained) {
-		if ranked, likely := index.Declaring(p.nearby, p.Source.Language, name); likely > 0 && found < maxUnexplained {
-			found += len(p.loadSome(keep(ranked[:likely], p.worthLoading), declarerQuota))
+		files := p.nearby
+		if p.query.asked[hashOf(name)] > 0 {
+			files = p.files.Files() // what the user names may be anywhere
+		}
+		ranked, declaring := index.Declaring(files, p.Source.Language, name)
+		found += len(p.loadSome(keep(ranked[:declaring], p.worthLoading), declarerQuota))
+		if found >= maxUnexplained {
+			return
 		}
 	}
 }
-
-// sortedBy returns items with the highest score first, and keeps the order of equals.
-func sortedBy[T comparable](items []T, scores map[T]float64) []T {
-	type scored struct {
-		item  T
-		score float64
-	}
-	all := make([]scored, len(items))
-	for i, item := range items {
-		all[i] = scored{item, scores[item]}
-	}
-	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	sorted := make([]T, len(items))
-	for i, each := range all {
-		sorted[i] = each.item
-	}
-	return sorted
-}
-
-func keep[T any](items []T, wanted func(T) bool) (kept []T) {
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // worthLoading reports whether a file may offer declarations that are not candidates yet.
 func (p *predictor) worthLoading(file *index.File) bool {

@@ -104,8 +104,10 @@ func TestTheInstructionAndRecentEditsCount(t *testing.T) {
 		site.Edited = []string{file}
 		ranksAbove(t, ranking(files, site), names[0], names[1])
 	}
-	site.Instruction = "Use archiveOrder."
-	Equal(t, ranking(files, site)[0], "archiveOrder")
+	for _, name := range []string{"archiveOrder", "Logger"} {
+		site.Instruction = "Use " + name + " here."
+		Equal(t, ranking(files, site)[0], name)
+	}
 }
 
 func TestWhatCannotBeUsedIsNotPredicted(t *testing.T) {

@@ -3,6 +3,8 @@ package predict
 import (
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"aiserve/assistant/code/resolve"
 	"aiserve/extractors"
@@ -113,12 +115,18 @@ func (q *query) readProse(text string) (names []string) {
 		}
 		name := text[start:at]
 		q.prose.add(1, hashOf(name))
-		if len(stemsOf(name)) > 1 || at < len(text) && (text[at] == '(' || text[at] == '`' || text[at] == ']') {
+		if spelledAsCode(text[:start], name, text[at:]) {
 			names = append(names, name)
 		}
 	}
-	q.named = append(q.named, names...)
+	q.named = slices.Concat(names, q.named)
 	return names
+}
+
+// spelledAsCode is true of maxRetries, retry(), `retry` and [retry], and of Retry inside a sentence.
+func spelledAsCode(before, name, after string) bool {
+	inSentence := strings.HasSuffix(before, " ") && len(before) > 1 && inName(before[len(before)-2])
+	return len(stemsOf(name)) > 1 || strings.IndexAny(after, "(`]") == 0 || inSentence && len(name) > 2 && unicode.IsUpper(rune(name[0]))
 }
 
 func (q *query) readBody(file *extractors.File, body extractors.Span, cursor int) {

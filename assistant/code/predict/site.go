@@ -23,8 +23,8 @@ const looseLines = 20
 
 // SiteAt finds the function around a cursor.
 func SiteAt(source *index.Source, cursor int) Site {
-	site := Site{Source: source, Cursor: cursor}
-	if site.Function = functionAt(source, cursor); site.Function != nil {
+	site := Site{Source: source, Cursor: cursor, Function: functionAt(source, cursor)}
+	if site.Function != nil {
 		site.Span = extractors.Span{Start: min(site.Function.Start, cursor), End: max(site.Function.End, cursor)}
 		return site
 	}
