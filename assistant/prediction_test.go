@@ -2,6 +2,7 @@ package assistant_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"aiserve/assistant/code/slice"
@@ -62,4 +63,11 @@ func TestPredictionsKeepToTheBudgetAndAreSentOnce(t *testing.T) {
 		}
 	}
 	Lacks(t, s.sent(s.Marked, "And then?"), "```")
+}
+
+func TestALibrarysDeclarationsArePredictedToo(t *testing.T) {
+	s := start(t, strings.Replace(goLibrary, `{ $0boat.New().Pier().Moor(strings.ToUpper("a")) }`, "{}\n\nfunc scuttle(b *boat.Boat) {$0}", 1))
+	sent := s.sent(s.Marked, "How?")
+	Contains(t, sent, "func (*Boat) Sink(knots int)")
+	Lacks(t, sent, "canary")
 }

@@ -90,7 +90,10 @@ func (f *File) FirstSentence(symbol *Symbol) string {
 
 // BodyStart is the offset after a function's signature and any docstring.
 func (f *File) BodyStart(function *Symbol) int {
-	start := max(function.Start, function.headerEnd)
+	if !function.HasBody() {
+		return function.End
+	}
+	start := function.headerEnd
 	if comment := f.Comment(function); comment.Count() > 0 {
 		start = max(start, f.SpanOf(comment).End)
 	}

@@ -84,17 +84,17 @@ func (c *signatureCache) gather(ctx context.Context, at keystroke) (add func(*mo
 		case <-done:
 		case <-timeout:
 		}
-		c.addTo(gap, at)
+		c.addTo(ctx, gap, at)
 	}
 }
 
-func (c *signatureCache) addTo(gap *model.Gap, at keystroke) {
-	known := c.usable(at)
-	if known == nil || known.Withheld(at.view) {
+func (c *signatureCache) addTo(ctx context.Context, gap *model.Gap, at keystroke) {
+	known, files := c.usable(at), at.code.Peek(ctx, at.view)
+	if known == nil || known.Withheld(files) {
 		return
 	}
 	gap.Files = known.Files
-	if found := c.membersFor(known, at); found != nil && !found.Withheld(at.view) {
+	if found := c.membersFor(known, at); found != nil && !found.Withheld(files) {
 		gap.Before = withComments(gap.Before, found.Comments)
 	}
 }
@@ -116,7 +116,7 @@ func (c *signatureCache) refresh(ctx context.Context, at keystroke) {
 	} else if last := c.latest.Load(); last != nil && last.budget == at.budget && last.adjoins(at, site()) {
 		known = &signatures{last.Signatures, last.movedTo(at), last.budget, last.partial}
 	}
-	if known == nil || known.partial || known.Outdated(at.view, at.masker) {
+	if known == nil || known.partial || known.Outdated(files, at.masker) {
 		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil}
 	}
 	c.latest.Store(known)

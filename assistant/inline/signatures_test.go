@@ -44,7 +44,7 @@ func (p *typist) gap(t *testing.T, text string) model.Gap {
 	at := p.keystroke(text)
 	p.cache.refresh(t.Context(), at)
 	gap := model.Gap{Before: at.before}
-	p.cache.addTo(&gap, at)
+	p.cache.addTo(t.Context(), &gap, at)
 	return gap
 }
 
@@ -74,12 +74,13 @@ func TestWhichTypingKeepsTheSignatures(t *testing.T) {
 		file, frame, then string
 		kept              bool
 	}{
-		"more lines":            {"a.go", save, "if s != nil {\n\t\tlogger().|", true},
-		"a new function":        {"a.go", save, "}\n\nfunc next() {\n\t|", false},
-		"an indented body":      {"a.py", python, "if a:\n        lib.|", true},
-		"a new indented body":   {"a.py", python, "pass\ndef next():\n    |", false},
-		"code in no function":   {"a.ts", callback, "a()\n  b(|", true},
-		"far on in no function": {"a.ts", callback, strings.Repeat("a()\n  ", 30) + "|", false},
+		"more lines":             {"a.go", save, "if s != nil {\n\t\tlogger().|", true},
+		"a new function":         {"a.go", save, "}\n\nfunc next() {\n\t|", false},
+		"an indented body":       {"a.py", python, "if a:\n        lib.|", true},
+		"an empty indented body": {"a.py", "class A:\n    def run(self):\n        %s\n", "a = 1\n        b|", true},
+		"a new indented body":    {"a.py", python, "pass\ndef next():\n    |", false},
+		"code in no function":    {"a.ts", callback, "a()\n  b(|", true},
+		"far on in no function":  {"a.ts", callback, strings.Repeat("a()\n  ", 30) + "|", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newTypist(t, c.file, 1000)
@@ -108,7 +109,7 @@ func TestSignaturesFollowTheirFiles(t *testing.T) {
 
 	p.Write(".gitignore", "store.go\n")
 	var gap model.Gap
-	p.cache.addTo(&gap, p.keystroke(text)) // before any refresh
+	p.cache.addTo(t.Context(), &gap, p.keystroke(text)) // before any refresh
 	Lacks(t, fmt.Sprint(gap.Files), "Insert")
 	Lacks(t, fmt.Sprint(p.gap(t, text).Files), "Insert")
 }

@@ -65,8 +65,11 @@ func (g *gatherer) addPredictions() {
 
 // isUnwritten reports whether the site is in a function that has no body yet, or only a line in place of one.
 func isUnwritten(site predict.Site) bool {
-	if site.Function == nil || !site.Function.HasBody() {
+	if site.Function == nil {
 		return false
+	}
+	if !site.Function.HasBody() { // a prototype needs none, but an indented block that is empty does not parse as one
+		return strings.HasSuffix(site.Source.TextOf(site.Function.Span), ":")
 	}
 	body := site.Source.Text[site.Source.BodyStart(site.Function):site.Function.End]
 	body = strings.ToLower(strings.Trim(body, " \t\n};"))

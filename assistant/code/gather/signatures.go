@@ -66,9 +66,9 @@ func SignaturesAt(files *index.Snapshot, masker *redact.Masker, site predict.Sit
 }
 
 // Withheld reports whether any of the files has become private.
-func (o origins) Withheld(view *workspace.View) bool {
+func (o origins) Withheld(files *index.Snapshot) bool {
 	for name := range o {
-		if view.Withheld(name, false) != nil {
+		if !files.MaySend(name) {
 			return true
 		}
 	}
@@ -76,9 +76,9 @@ func (o origins) Withheld(view *workspace.View) bool {
 }
 
 // Outdated reports whether any of the files has changed, or a word in them has turned out to be a secret.
-func (s *Signatures) Outdated(view *workspace.View, masker *redact.Masker) bool {
+func (s *Signatures) Outdated(files *index.Snapshot, masker *redact.Masker) bool {
 	for name, old := range s.origins {
-		if text, err := view.ReadAgain(name, old); err != nil || text != old {
+		if text, err := files.Reread(name); err != nil || text != old {
 			return true
 		}
 	}

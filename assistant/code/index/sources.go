@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 
 	"aiserve/assistant/workspace"
@@ -38,4 +39,16 @@ func (s *Snapshot) Sources(files []*File) (sources []*Source) {
 		}
 	}
 	return sources
+}
+
+// Reread returns the text of a file of the workspace or of a library, without parsing it.
+func (s *Snapshot) Reread(name string) (string, error) { return s.readAgain(name) }
+
+// MaySend reports whether the privacy rules allow a file that was read earlier. It does not read the file.
+func (s *Snapshot) MaySend(name string) bool {
+	if s.ThroughLibraries(name) {
+		_, err := s.Libraries().Open(name)
+		return err == nil
+	}
+	return !strings.HasPrefix(name, workspace.LibraryPrefix) && s.Withheld(name, false) == nil
 }

@@ -30,6 +30,8 @@ const (
 	maxSearchedFiles = 2000
 	maxSearchedWords = 32
 	maxUnexplained   = 12
+	// libraryDistance stands in for the folders between a file and a library, which say nothing.
+	libraryDistance = 3
 )
 
 // loadedFile is a file whose declarations are candidates.
@@ -60,6 +62,9 @@ func (p *predictor) load(source *index.Source) *loadedFile {
 	file := &loadedFile{
 		Source: source, summary: summaryOf(source.File), own: source == p.Source, edited: slices.Contains(p.Edited, source.Path),
 		sharesScope: p.resolver.SharesScope(source, p.Source), folder: path.Dir(source.Path), distance: index.Distance(source.Path, p.Source.Path),
+	}
+	if p.files.InLibrary(source.Path) {
+		file.distance = libraryDistance
 	}
 	file.usable = file.own || (p.inTests() || !index.IsTest(source.Path)) && p.resolver.InBuild(source)
 	p.fileOf[source], p.loaded, p.loadedBytes = file, append(p.loaded, file), p.loadedBytes+len(source.Text)

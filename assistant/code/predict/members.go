@@ -1,8 +1,8 @@
 package predict
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/resolve"
@@ -15,12 +15,11 @@ func Members(files *index.Snapshot, resolver *resolve.Resolver, site Site) (memb
 	if site.Source.Language == nil {
 		return nil
 	}
-	p := newPredictor(files, resolver, site)
-	own := p.load(site.Source)
-	found := p.markReceiver()
-	uses := func(c *candidate) int { return 4*len(own.holding(c.name.asMember())) + c.usesAtHome }
-	slices.SortStableFunc(found, func(a, b *candidate) int { return cmp.Compare(uses(b), uses(a)) })
+	found, uses := newPredictor(files, resolver, site).markReceiver(), map[*candidate]float64{}
 	for _, c := range found {
+		uses[c] = float64(c.usesAtHome + 4*strings.Count(site.Source.Text, c.Name))
+	}
+	for _, c := range sortedBy(found, uses) {
 		members = append(members, c.Declaration)
 	}
 	return members

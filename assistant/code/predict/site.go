@@ -55,7 +55,7 @@ func indentation(line string) int { return len(line) - len(strings.TrimLeft(line
 const placeholder = "_"
 
 // TypingAt is SiteAt for text that is being typed, where a syntax error is the rule and can hide the
-// function. It closes the open brackets, and completes a member's name. From then on, the snapshot
+// function. It closes the open brackets, and fills in a member's name or an empty block. From then on, the snapshot
 // gives that text for the file.
 func TypingAt(files *index.Snapshot, name, languageID, text string, cursor int) Site {
 	language := extractors.Detect(name, languageID, text)
@@ -64,7 +64,7 @@ func TypingAt(files *index.Snapshot, name, languageID, text string, cursor int) 
 	}
 	var repaired strings.Builder
 	repaired.WriteString(text[:cursor])
-	if _, found := MemberAccess(text[:cursor]); found {
+	if _, afterDot := MemberAccess(text[:cursor]); afterDot || opensIndentedBlock(text[:cursor]) {
 		repaired.WriteString(placeholder)
 	}
 	restOfLine, _, _ := strings.Cut(text[cursor:], "\n")
@@ -77,6 +77,12 @@ func TypingAt(files *index.Snapshot, name, languageID, text string, cursor int) 
 	}
 	repaired.WriteString(text[cursor+len(restOfLine):])
 	return SiteAt(files.Adopt(name, languageID, repaired.String()), cursor)
+}
+
+// opensIndentedBlock reports whether text ends on an empty line below one that ends in a colon.
+func opensIndentedBlock(text string) bool {
+	code := strings.TrimRight(text, " \t\n")
+	return strings.HasSuffix(code, ":") && strings.Contains(text[len(code):], "\n")
 }
 
 const openers, closers = "([{", ")]}"
