@@ -15,7 +15,7 @@ import (
 
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
-	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit bench bench/peers bench/faults editors",
+	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit assistant/code/locate/fit bench bench/peers bench/faults editors",
 	"lsp rpc/serve cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
@@ -26,7 +26,7 @@ var layers = []string{
 	"assistant/gate assistant/llm",
 	"assistant/session",
 	"assistant/code/gather assistant/agent/prompt assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
-	"assistant/code/predict",
+	"assistant/code/predict assistant/code/locate assistant/code/locate/commits",
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
 	"assistant/llm/provider/preset assistant/event assistant/gate/journal",
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/locate"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -102,7 +103,7 @@ func symbolSources(files *index.Snapshot, typed string) (sources []*index.Source
 	}
 	names := files.OpenFiles()
 	_, matches := files.Search(index.Parts(typed), maxCompletionFiles)
-	for _, match := range append(files.Declarers(typed[strings.LastIndexByte(typed, '.')+1:], filesPerName), matches...) {
+	for _, match := range append(files.Declarers(typed[strings.LastIndexByte(typed, '.')+1:], locate.FilesPerName), matches...) {
 		names = append(names, match.Path)
 	}
 	if all := files.Files(); len(all) <= 16*maxCompletionFiles {

@@ -7,128 +7,102 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/locate"
 	"aiserve/assistant/code/resolve"
+	"aiserve/assistant/code/slice"
 	"aiserve/extractors"
 )
 
-// hit is a declaration that matches the question, or a file that has none.
-type hit struct {
-	resolve.Declaration
-	score float64
-	named bool // the question has its name, as code
-}
+const matched = "matches the question"
 
-func (g *gatherer) bestHits(terms []index.Term, names []string, matches []*index.File, byNameOnly bool) (hits []hit) {
-	words := strings.FieldsFunc(g.Question, func(r rune) bool { return !inWord(r) || r == '.' })
-	for _, match := range matches {
-		source, err := g.files.Load(match.Path)
-		if err != nil {
-			continue
-		}
-		weight, lower := index.Prominence(match), lowerASCII(source.Text)
-		if len(source.Symbols) == 0 && !byNameOnly {
-			hits = append(hits, hit{Declaration: resolve.Declaration{Source: source}, score: weight * score(terms, nil, "", lower, match.Path)})
-		}
-		for symbol := range source.All() {
-			name, share := index.Parts(symbol.FullName()), shareOf(terms, index.Parts(symbol.Name))
-			named := slices.Contains(names, symbol.Name)
-			spelled := named || len(symbol.Name) > 3 && symbol.Name != strings.ToLower(symbol.Name) && slices.Contains(words, symbol.Name)
-			if symbol.Kind == extractors.Namespace || symbol.Kind == extractors.Extension || symbol.Required() ||
-				byNameOnly && share < 0.4 && !spelled || share == 0 && symbol.Kind == extractors.Variable && symbol.Parent != nil {
-				continue
-			}
-			body, comment := lower[symbol.Start:symbol.End], ""
-			if lines := source.Comment(symbol); lines.Count() > 0 {
-				span := source.SpanOf(lines)
-				comment = lower[span.Start:span.End]
-			}
-			if slices.ContainsFunc(symbol.Members, func(m *extractors.Symbol) bool { return m.HasBody() }) {
-				body = "" // its methods compete for themselves
-			}
-			found := hit{resolve.Declaration{Source: source, Symbol: symbol}, weight * score(terms, name, comment, body, match.Path), named && (symbol.Kind != extractors.Variable || symbol.TopLevel())}
-			if symbol.Kind == extractors.Variable {
-				found.score *= 0.7
-			}
-			if spelled {
-				found.score *= 1.5
-			}
-			hits = append(hits, found)
-		}
-	}
-	return shortlist(hits)
-}
-
-// shortlist keeps the hits that the question names, then those that are not far behind the best.
-func shortlist(hits []hit) (kept []hit) {
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
-	var others []hit
+// addNamed adds the declarations that the question names, those that it writes as code first.
+// Every one gets its signature before any gets its body.
+func (g *gatherer) addNamed(all []locate.Named) {
+	const maxNamed = 10
+	var asCode, others []resolve.Reference
 	perName := map[string]int{}
-	for _, each := range hits {
-		if each.named && perName[each.Name] < filesPerName {
-			perName[each.Name]++
-			kept = append(kept, each)
-		} else if each.score > 0 && each.score >= hits[0].score*0.4 {
-			others = append(others, each)
+	for _, each := range all {
+		perName[each.Symbol.Name]++
+		switch reference := referenceTo(each.Source, each.Symbol); {
+		case perName[each.Symbol.Name] > locate.FilesPerName:
+		case each.AsCode:
+			asCode = append(asCode, reference)
+		default:
+			others = append(others, reference)
 		}
 	}
-	kept = append(kept, others...)
-	return kept[:min(len(kept), maxMatches)]
+	named := slices.Concat(asCode, others)
+	named = named[:min(len(named), maxNamed)]
+	for _, reference := range named {
+		g.introduce(reference, matched, shortBody)
+	}
+	for i, reference := range named {
+		g.show(reference, slice.Body, matched, g.share(max(25-5*i, 6)))
+	}
 }
 
-// shareOf is how much of the question's weight lies in the stems of a name.
-func shareOf(terms []index.Term, name []string) float64 {
-	named, all := 0.0, 0.0
-	for _, term := range terms {
-		if all += term.Weight; slices.Contains(name, term.Stem) {
-			named += term.Weight
-		}
-	}
-	return named / all
+func referenceTo(source *index.Source, symbol *extractors.Symbol) resolve.Reference {
+	return resolve.Reference{Declaration: resolve.Declaration{Source: source, Symbol: symbol}}
 }
 
-// score rewards each term most in the name, then in the comment, then in the body.
-func score(terms []index.Term, name []string, comment, body, file string) (total float64) {
-	for _, term := range terms {
-		// As in BM25, repetition counts for less and less, and so does a long text.
-		count := float64(strings.Count(body, term.Stem))
-		strength := 1.5 * count / (count + 0.8 + math.Sqrt(float64(len(body)))/60)
-		if strings.Contains(comment, term.Stem) {
-			strength++
-		}
-		if slices.Contains(name, term.Stem) {
-			strength += 1.5 + 2/float64(len(name))
-		}
-		if strength > 0 && strings.Contains(strings.ToLower(file), term.Stem) {
-			strength += 0.7
-		}
-		total += term.Weight * math.Sqrt(strength)
+// addPassages adds the declaration of the best passage, then the passages that promise the most for
+// their length. Tests and documents repeat the code's words, so at first they get only a small share.
+func (g *gatherer) addPassages(passages []locate.Passage) {
+	best := passages[0]
+	if best.Symbol != nil {
+		g.show(referenceTo(best.Source, best.Symbol), slice.Body, matched, g.share(15))
 	}
-	return total * total
+	passages = promising(passages)
+	secondaryLeft := g.share(5)
+	if best.Secondary {
+		secondaryLeft = g.share(30)
+	}
+	var waiting []locate.Passage
+	for _, p := range passages {
+		before := g.left
+		switch {
+		case !p.Secondary:
+			g.addPassage(p, g.left)
+		case g.addPassage(p, min(g.left, secondaryLeft)):
+			secondaryLeft -= before - g.left
+		default:
+			waiting = append(waiting, p)
+		}
+	}
+	for _, p := range waiting {
+		g.addPassage(p, g.left)
+	}
 }
 
-func bestLine(source *index.Source, lines extractors.Lines, terms []index.Term) int {
-	best, most := lines.First, 0.0
-	for line := lines.First; line <= lines.Last; line++ {
-		text, total := lowerASCII(source.LineText(line)), 0.0
-		for _, term := range terms {
-			if strings.Contains(text, term.Stem) {
-				total += term.Weight
-			}
-		}
-		if total > most {
-			best, most = line, total
-		}
+// promising drops the passages that are far behind the best, and orders the rest by their worth for their length.
+func promising(passages []locate.Passage) []locate.Passage {
+	const maxPassages, maxGap, headingBytes = 200, 10, 60
+	floor := passages[0].Score - maxGap
+	passages = slices.DeleteFunc(passages[:min(len(passages), maxPassages)], func(p locate.Passage) bool { return p.Score < floor })
+	worth := func(p locate.Passage) float64 {
+		return p.Score - math.Log(float64(len(p.Text())+headingBytes))/2
 	}
-	return best
+	slices.SortStableFunc(passages, func(a, b locate.Passage) int { return cmp.Compare(worth(b), worth(a)) })
+	return passages
 }
 
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(text string) string {
-	lower := []byte(text)
-	for i, c := range lower {
-		if c >= 'A' && c <= 'Z' {
-			lower[i] = c | 0x20
+// addPassage adds a passage under the names of the declarations around it, and reports whether it fitted.
+func (g *gatherer) addPassage(p locate.Passage, limit int) bool {
+	about, lines := slice.Slice{Reason: matched, Detail: slice.Excerpt}, []extractors.Lines{p.Lines}
+	if p.Symbol != nil {
+		if p.Lines == p.Source.Extent(p.Symbol) {
+			return g.show(referenceTo(p.Source, p.Symbol), slice.Whole, matched, limit)
 		}
+		about.Symbol = p.Symbol.FullName()
 	}
-	return string(lower)
+	for symbol := p.Symbol; symbol != nil; symbol = symbol.Parent {
+		line := nameLine(p.Source, symbol)
+		lines = append(lines, extractors.Lines{First: line, Last: line})
+	}
+	return g.add(p.Source, about, extractors.Merge(lines), limit)
+}
+
+// nameLine is the line of a declaration that has its name. Decorators may come before it.
+func nameLine(source *index.Source, symbol *extractors.Symbol) int {
+	return source.Line(symbol.Start + max(0, strings.Index(source.Heading(symbol), symbol.Name)))
 }

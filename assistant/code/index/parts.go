@@ -15,7 +15,7 @@ var splitter = identifier.Splitter{MinAcronym: 2, IsLetter: func(r rune) bool { 
 func Parts(text string) (stems []string) {
 	end := 0
 	for start, word := range splitter.Words(text) {
-		stems = append(appendIdeographPairs(stems, text[end:start]), stem(word))
+		stems = append(appendIdeographPairs(stems, text[end:start]), Stem(word))
 		end = start + len(word)
 	}
 	return appendIdeographPairs(stems, text[end:])
@@ -34,8 +34,8 @@ func appendIdeographPairs(pairs []string, text string) []string {
 
 func ideograph(r rune) bool { return r >= 0x3040 && r <= 0xD7FF }
 
-// stem maps retry, retries, retried and retrying to one string, which need not be a real word.
-func stem(word string) string {
+// Stem maps retry, retries, retried and retrying to one string, which need not be a real word.
+func Stem(word string) string {
 	word = strings.ToLower(word)
 	for _, suffixes := range [...][]string{{"ies", "ied", "ss", "es", "s"}, {"ation", "ing", "ed", "er"}, {"ate", "at", "e", "y"}} {
 		for _, suffix := range suffixes {

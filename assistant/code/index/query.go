@@ -55,7 +55,7 @@ func (s *Snapshot) Declarers(name string, limit int) (found []*File) {
 	SortByProminence(strong)
 	SortByProminence(weak)
 	for _, file := range slices.Concat(strong, weak) {
-		text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path))
+		text, _ := s.Text(file.Path)
 		if !strings.Contains(text, name) {
 			continue
 		}

@@ -16,6 +16,9 @@ type Term struct {
 	Weight float64 // higher for a word that few files hold
 }
 
+// Rarity is the weight of a term that some of these files hold.
+func Rarity(files int, holders float64) float64 { return math.Log(1 + float64(files)/(1+holders)) }
+
 // Search weighs stems by how rare they are, and picks the files that match them best. In a large
 // workspace many filters match by chance, so each candidate is read, and a false match goes last.
 func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File) {
@@ -23,7 +26,7 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 	terms, candidates := rank(s.Files(), stems, candidatesPerPlace*limit)
 	var doubtful []*File
 	for _, file := range candidates {
-		text, _ := s.ReadAgain(file.Path, s.index.outlines.text(file.Path))
+		text, _ := s.Text(file.Path)
 		text = strings.ToLower(text)
 		if slices.ContainsFunc(stems, func(stem string) bool {
 			return file.words.has(probeOf(hash(stem), inName)) && !strings.Contains(text, stem)
@@ -40,6 +43,16 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 	return terms, best[:min(len(best), limit)]
 }
 
+// Candidates weighs stems by how rare they are, and picks the files that may match them best. It reads none.
+func (s *Snapshot) Candidates(stems []string, limit int) (terms []Term, best []*File) {
+	return rank(s.Files(), stems, limit)
+}
+
+// Text reads a file without outlining it. Unlike the other methods, it is safe for concurrent use.
+func (s *Snapshot) Text(name string) (string, error) {
+	return s.ReadAgain(name, s.index.outlines.text(name))
+}
+
 // rank weighs the stems, and returns the files with the highest scores.
 func rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
 	strengths := strengthsOf(files, stems)
@@ -50,7 +63,7 @@ func rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 				holders++
 			}
 		}
-		terms = append(terms, Term{stem, math.Log(1 + float64(len(files))/float64(1+holders))})
+		terms = append(terms, Term{stem, Rarity(len(files), float64(holders))})
 	}
 	var scores []float64 // the score of each file in best, highest first
 	for n, file := range files {
