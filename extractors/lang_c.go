@@ -53,7 +53,7 @@ func cSyntax() syntax {
 			"for_range_loop": {name: "declarator", typ: "type", value: "right", each: Each, local: true},
 		},
 		forms: map[string]form{
-			"identifier type_identifier namespace_identifier this": name,
+			"identifier type_identifier namespace_identifier this macro_label": name,
 			"field_expression":                member("argument", "field"),
 			"qualified_identifier":            cQualified,
 			"call_expression":                 call(valueOf("function"), "arguments.*"),
@@ -93,6 +93,7 @@ if ifdef ifndef elif else endif defined return int char void const static struct
 		refine: map[string]func(*node){
 			"struct_specifier union_specifier class_specifier enum_specifier": func(n *node) { n.rename(n.one("body") == nil, "tag_reference") },
 			"declaration field_declaration":                                   cPrototype,
+			"statement_identifier":                                            func(n *node) { n.rename(macroLike(n.text()), "macro_label") },
 		},
 	}
 }

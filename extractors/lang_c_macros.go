@@ -130,6 +130,9 @@ func (m cMask) declaration(tokens []cToken, end string) (opensScope bool) {
 	case leading < 0 && len(terms) == 1 && wrapsFunction(terms[0]):
 		m.unwrap(terms[0])
 		return false
+	case leading < 0 && end == ";" && len(terms) > 0 && strings.Contains(terms[len(terms)-1].text(), "_") && terms[len(terms)-1].args != nil:
+		m.macroStatement(terms)
+		return false
 	case leading > 0 && (terms[leading].role() == cStatement || terms[leading].role() == cTag || terms[leading].text() == "extern"):
 		m.hide(terms[:leading]...)
 		terms = terms[leading:]
@@ -145,6 +148,24 @@ func (m cMask) declaration(tokens []cToken, end string) (opensScope bool) {
 	}
 	m.typeAndName(terms)
 	return len(terms) == 2 && terms[0].text() == "extern" && last.text()[0] == '"'
+}
+
+// macroStatement masks a statement that only calls a macro. DEFINE_MUTEX(lock) is left as the declaration of a variable.
+func (m cMask) macroStatement(terms []cTerm) {
+	call := terms[len(terms)-1]
+	declares := strings.Contains(call.text(), "DEFINE") || strings.Contains(call.text(), "DECLARE")
+	if declares && len(call.args) > 2 && strings.Contains(",)", call.args[2].text) {
+		if name := call.args[1].text; isName(name) && !isDigit(name[0]) && !capitalized(name) && cRoles()[name] == 0 {
+			m.hide(terms[:len(terms)-1]...)
+			m.blank(call.args[0])
+			m.blank(call.args[2:]...)
+			return
+		}
+	}
+	for _, term := range terms {
+		m.blank(term.tokens...)
+	}
+	m.code[lengthThrough(m.text, call.args[len(call.args)-1].start, ";")-1] = ' '
 }
 
 // isDeclarator reports whether a term shows that a function or a pointer is declared.

@@ -19,6 +19,7 @@ var macroSamples = map[string]string{
 	"typedef struct tag { int a; FIELDS } PACKED name;":                     "name name.a",
 	"class API DB final : public Base { Q_OBJECT public: int n; };":         "DB DB.n",
 	"struct A { Item *const item GUARDED_BY(mu); void f() REQUIRES(mu); };": "A A.item A.f",
+	"API DEFINE_MUTEX(lock, 1);\nDECLARE_KIND(signed char, );\nint after;":  "lock after",
 	"BEGIN_NAMESPACE\n\nstruct A {};\n\nEND_NAMESPACE":                      "A",
 	"#define GET(t) \\\n  (t /* if any */ \\\n  ? 1 : 0)\nint after;":       "GET after",
 	"#if A\nint f(int a) {\n#else\nint f(long a) {\n#endif\n}\nint after;":  "f after",

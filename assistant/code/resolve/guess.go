@@ -18,7 +18,7 @@ const (
 // and last the only one in the workspace.
 func (r *Resolver) guess(use extractors.Use, in *scope) []value {
 	source, name := in.Source, use.Expr.Name
-	if _, builtin := source.Language.Method(name); builtin || len(r.operand(use.Expr.X, in)) > 0 {
+	if _, builtin := source.Language.Method(name); builtin || slices.ContainsFunc(r.operand(use.Expr.X, in), func(v value) bool { return !v.isMacro() }) {
 		return nil
 	}
 	methodsIn := func(sources []*index.Source) (found []value) {

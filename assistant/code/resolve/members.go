@@ -75,6 +75,12 @@ func (r *Resolver) member(v value, name string, from *scope) []value {
 	if from == nil {
 		return nil
 	}
+	if v.is(extractors.Namespace) && v.Open {
+		// The name may be in an enum or an inline namespace there, or a syntax error may have hidden a namespace around v.
+		return slices.DeleteFunc(slices.Clone(r.inFile(from.Source, name)), func(found value) bool {
+			return found.Symbol == nil || !strings.Contains("."+found.Source.NamespaceOf(found.Symbol)+".", "."+v.Name+".")
+		})
+	}
 	op, builtin := from.Source.Language.Method(name)
 	if !builtin {
 		if found := r.libraryExtensions(v, name, from.Source); len(found) > 0 {
