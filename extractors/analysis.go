@@ -144,3 +144,12 @@ func (f *File) Declares(code string, symbol *Symbol) (commented, declares bool) 
 	}
 	return own[0].Start > len(before), true
 }
+
+func lastIndexFunc[T any](items []T, matches func(T) bool) int {
+	for i, item := range slices.Backward(items) {
+		if matches(item) {
+			return i
+		}
+	}
+	return -1
+}

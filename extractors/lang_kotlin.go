@@ -134,19 +134,19 @@ func kotlinRegroup(n *node) {
 		kotlinNameParts(n)
 	case "call_expression": // f(a) { } is one call
 		if callee := n.one("0"); callee != nil && callee.kind == "call_expression" && n.one("#call_suffix.#value_arguments") == nil {
-			n.adopt(n.kind, slices.Concat(callee.children(), n.cachedChildren[1:]))
+			n.reshape(n.kind, slices.Concat(callee.children(), n.cachedChildren[1:]))
 		}
 	default: // an accessor on a line of its own belongs to the property above
 		var kids []*node
 		for _, kid := range n.cachedChildren {
 			if last := len(kids) - 1; last >= 0 && kids[last].kind == "property_declaration" && (kid.kind == "getter" || kid.kind == "setter") {
-				kids[last].adopt(kids[last].kind, append(kids[last].children(), kid))
+				kids[last].reshape(kids[last].kind, append(kids[last].children(), kid))
 				kids[last].End = kid.End
 			} else {
 				kids = append(kids, kid)
 			}
 		}
-		n.adopt(n.kind, kids)
+		n.reshape(n.kind, kids)
 	}
 }
 

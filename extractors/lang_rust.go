@@ -102,7 +102,7 @@ sort_by sort_by_key take_while skip_while inspect by_ref flatten`: Same,
 			"len is_empty push insert to_string is_some is_none contains":  Literal,
 		},
 		regroup: func(n *node) { // lifetimes name nothing, and would count among a type's arguments
-			n.adopt(n.kind, slices.DeleteFunc(n.cachedChildren, func(kid *node) bool { return kid.kind == "lifetime" }))
+			n.reshape(n.kind, slices.DeleteFunc(n.cachedChildren, func(kid *node) bool { return kid.kind == "lifetime" }))
 		},
 		refine: map[string]func(*node){
 			"mod_item":    func(n *node) { n.rename(strings.HasSuffix(n.text(), ";"), "file_module") },

@@ -23,13 +23,13 @@ func rustExpand(n *node) {
 	if text[0] != '{' {
 		const opening = "const A: T = ["
 		if root := n.tree.embed(opening+inner+"];", n.Start+1-len(opening)); root != nil && !root.raw.HasError() {
-			n.adopt("macro_arguments", root.all("0.value.*"))
+			n.reshape("macro_arguments", root.all("0.value.*"))
 			return
 		}
 	}
 	isItem := func(kid *node) bool { return strings.HasSuffix(kid.kind, "_item") && kid.one("name|type") != nil }
 	if root := n.tree.embed(inner, n.Start+1); root != nil && (!root.raw.HasError() || slices.ContainsFunc(root.children(), isItem)) {
-		n.adopt("macro_items", root.children())
+		n.reshape("macro_items", root.children())
 	}
 }
 

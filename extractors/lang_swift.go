@@ -137,13 +137,13 @@ func swiftRegroup(n *node) {
 			}
 			if value < len(n.cachedChildren) && strings.HasSuffix(n.cachedChildren[value].textBefore(), "=") {
 				kid = &node{Span: Span{kid.Start, n.cachedChildren[value].End}, tree: n.tree}
-				kid.adopt("optional_binding", n.cachedChildren[i:value+1])
+				kid.reshape("optional_binding", n.cachedChildren[i:value+1])
 				i = value
 			}
 		}
 		kids = append(kids, kid)
 	}
-	n.adopt(n.kind, kids)
+	n.reshape(n.kind, kids)
 }
 
 // swiftImplicitMember reads ".name". After "=", "==" or "!=", it is a member of the type of what stands before.

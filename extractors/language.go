@@ -93,21 +93,22 @@ type rule struct {
 	aliases     string // further names
 	implicit    string // the name of the first parameter, where none is declared
 	this        string // the type whose members the function sees
-	macro       bool
 	items       string // the types of the fields or parameters that have no names
-	variant     bool   // it is a case of the enclosing enum, and has that enum's members
 	receiver    string // a parameter or a type that owns the declaration
-	each        Op     // the name takes each item of value in turn
-	variadic    bool   // the name is a list of typ
-	shorthand   bool   // the name is also its own value, as in { total }
-	local       bool   // never part of an outline
-	assigns     bool   // may give a new value to a bound name or a field
-	declares    bool   // it binds the name if the name is not bound yet
-	narrows     bool   // only adds a type to a name that is bound already
-	field       bool   // a parameter that is also a field
-	base        bool   // it is a base of the enclosing type
-	open        bool   // its members are visible without naming it
-	inline      bool   // it is outlined even with no name
+
+	macro     bool // the name is a macro's
+	variant   bool // it is a case of the enclosing enum, and has that enum's members
+	each      Op   // the name takes each item of value in turn
+	variadic  bool // the name is a list of typ
+	shorthand bool // the name is also its own value, as in { total }
+	local     bool // never part of an outline
+	assigns   bool // may give a new value to a bound name or a field
+	declares  bool // it binds the name if the name is not bound yet
+	narrows   bool // only adds a type to a name that is bound already
+	field     bool // a parameter that is also a field
+	base      bool // it is a base of the enclosing type
+	open      bool // its members are visible without naming it
+	inline    bool // it is outlined even with no name
 }
 
 // pattern says how a node hands parts of a value to the names inside it.

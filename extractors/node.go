@@ -93,8 +93,8 @@ func (t *tree) embed(source string, offset int) *node {
 	return root
 }
 
-// adopt gives n another kind and other children.
-func (n *node) adopt(kind string, children []*node) {
+// reshape gives n another kind and other children.
+func (n *node) reshape(kind string, children []*node) {
 	n.kind, n.cachedChildren, n.loaded = kind, children, true
 	for i, kid := range children {
 		kid.parent, kid.index = n, i

@@ -204,18 +204,6 @@ func (r *Resolver) call(v value) []value {
 	return single(v)
 }
 
-// mapped gives the result of a built-in method such as map, whose last argument makes the new items.
-func (r *Resolver) mapped(method value, site *extractors.CallSite, in *scope) []value {
-	if site == nil || len(site.Args) == 0 {
-		return nil
-	}
-	items := flatMap(r.evalType(site.Args[len(site.Args)-1], in), r.call)
-	if receiver := method.items[0]; len(receiver) > 0 && receiver[0].category == container {
-		return single(value{category: container, items: [][]value{items}})
-	}
-	return items
-}
-
 // callImplicit gives the result of a method that the language calls implicitly. Its name is "" in a
 // language that has no such method.
 func (r *Resolver) callImplicit(t value, name string) []value {

@@ -1,12 +1,9 @@
 package resolve
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 
-	"aiserve/assistant/code/index"
 	"aiserve/extractors"
 )
 
@@ -119,39 +116,6 @@ func (r *Resolver) throughDeref(pointer value, name string) []value {
 	})
 }
 
-// builtinMethod describes a method of a built-in type. op says how its result derives from v.
-func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
-	var result []value
-	switch {
-	case op == extractors.First && len(v.items) == 2:
-		result = v.items[0]
-	case op == extractors.Second && len(v.items) == 2:
-		result = v.items[1]
-	case op == extractors.Same || op == extractors.Mapped || op == extractors.Second:
-		result = instance(v)
-	case op == extractors.Literal || op == extractors.First || v.category == external:
-		result = single(value{category: external})
-	case op == extractors.Index:
-		result = r.element(v)
-	case op == extractors.Each:
-		result = single(value{category: container, items: [][]value{r.element(v)}})
-	default:
-		result = single(value{category: container, items: [][]value{r.iterate(v, op)}})
-	}
-	return value{category: builtinCall, maps: op == extractors.Mapped, items: [][]value{result, r.callbackArgument(v)}}
-}
-
-// callbackArgument is what a built-in method of v hands to its callback.
-func (r *Resolver) callbackArgument(v value) []value {
-	if v.category != declared {
-		return r.element(v)
-	}
-	if items := r.iterate(v, extractors.Each); len(items) > 0 {
-		return items
-	}
-	return instance(v) // it stands for a wrapper such as Option<T>
-}
-
 // members finds name in a type or in what it inherits.
 func (r *Resolver) members(v value, name string) []value {
 	found := r.searchHierarchy(v, func(t value) []value { return r.ownMembers(t, name) })
@@ -219,81 +183,6 @@ func (r *Resolver) valueOf(holder value, declaration Declaration) []value {
 	return single(v)
 }
 
-// extensions finds members that are declared outside their type: in methods with a
-// receiver, extension blocks, reopened classes and namespaces.
-func (r *Resolver) extensions(t value, name string) []value {
-	if t.Name == "" {
-		return nil
-	}
-	in := func(source *index.Source) (found []value) {
-		for _, symbol := range source.Named(name) {
-			if symbol.Holder() == t.Name && symbol.Parent != t.Symbol && r.extends(Declaration{source, symbol}, t) {
-				found = append(found, r.valueOf(t, Declaration{source, symbol})...)
-			}
-		}
-		return found
-	}
-	if found := in(t.Source); len(found) > 0 {
-		return found
-	}
-	reach := t.traits().ExtensionReach
-	if r.origin != nil && r.origin.Language.Related(t.Source.Language) { // Kotlin extends the classes of Java
-		reach = max(reach, r.origin.Language.Traits.ExtensionReach)
-	}
-	if reach == extractors.OwnFile {
-		return nil
-	}
-	return r.findInFiles(r.declarers(index.Mentioning(r.filesInReach(reach, t.Source), t.Name), t.Source, name), in)
-}
-
-// libraryExtensions finds the members that the workspace adds to a type from the language or a library.
-func (r *Resolver) libraryExtensions(t value, name string, from *index.Source) []value {
-	pattern := from.Language.Traits.LibraryExtension
-	if t.typeName == "" || pattern == "" {
-		return nil
-	}
-	// Reading a file is much cheaper than parsing it, and most library types have no extension.
-	files := r.declarers(index.Mentioning(r.filesInReach(extractors.Workspace, from), t.typeName), from, name)
-	files = slices.DeleteFunc(files[:min(len(files), maxCandidates)], func(f *index.File) bool {
-		return !strings.Contains(r.read(r.absPath(f.Path)), strings.Replace(pattern, "*", t.typeName, 1))
-	})
-	return r.findInFiles(files, func(source *index.Source) (found []value) {
-		for _, symbol := range source.Named(name) {
-			if symbol.Owner == t.typeName && !slices.ContainsFunc(r.owners(Declaration{source, symbol}), func(owner value) bool { return owner.Symbol != nil }) {
-				found = append(found, r.valueOf(value{}, Declaration{source, symbol})...)
-			}
-		}
-		return found
-	})
-}
-
-// extends reports whether member belongs to t, and not to another type of the same name.
-func (r *Resolver) extends(member Declaration, t value) bool {
-	if member.Owner == "" {
-		return (member.Source == t.Source || !t.traits().NoReopening) && member.Parent.Kind == t.Kind && member.Parent.FullName() == t.FullName() &&
-			member.Source.NamespaceOf(member.Parent) == t.Source.NamespaceOf(t.Symbol)
-	}
-	if member.Source == t.Source || t.traits().ExtensionReach == extractors.OwnFolder {
-		return member.Source.Namespace == t.Source.Namespace
-	}
-	return slices.ContainsFunc(r.owners(member), func(owner value) bool {
-		// One class of a package may be declared once for each platform.
-		return owner.Symbol == t.Symbol || owner.Symbol != nil && t.Source.Namespace != "" &&
-			owner.Source.Namespace == t.Source.Namespace && owner.FullName() == t.FullName()
-	})
-}
-
-// extensionBaseMembers finds a member of a base that an extension in the type's own file adds.
-func (r *Resolver) extensionBaseMembers(t value, name string) (found []value) {
-	for _, block := range t.Source.Named(t.Name) {
-		if block.Kind == extractors.Extension {
-			bases := r.bases(value{Declaration: Declaration{t.Source, block}})
-			found = append(found, flatMap(bases, func(base value) []value { return r.ownMembers(base, name) })...)
-		}
-	}
-	return found
-}
-
 // assignedFields finds a field that methods create by assigning it, as in self.total = 0.
 func (r *Resolver) assignedFields(t value, name string) (found []value) {
 	if t.traits().DeclaredFieldsOnly {
@@ -326,45 +215,4 @@ func assigns(text, name string) bool {
 		}
 	}
 	return false
-}
-
-// completions finds the body of a type that "typedef struct T T" only names.
-func (r *Resolver) completions(v value) []value {
-	if !v.is(extractors.Type) || !v.traits().Prototypes || v.Type.LastName() != v.Name {
-		return nil
-	}
-	return r.findInFiles(r.declarers(r.filesInReach(extractors.Workspace, v.Source), cmp.Or(r.origin, v.Source), v.Name), func(source *index.Source) []value {
-		return slices.DeleteFunc(r.topLevel(source, v.Name), func(t value) bool { return !t.is(extractors.Type) || !t.HasBody() })
-	})
-}
-
-// definitions finds the body of a function that is only declared, by a prototype.
-func (r *Resolver) definitions(v value) []value {
-	if !v.is(extractors.Function) || v.local || v.HasBody() || !v.traits().Prototypes {
-		return nil
-	}
-	ranked, likely := index.Declaring(r.filesInReach(extractors.Workspace, v.Source), v.Source.Language, v.Name)
-	stem := strings.TrimSuffix(path.Base(v.Source.Path), path.Ext(v.Source.Path))
-	return r.findInFiles(r.moduleFirst(ranked[:likely], stem), func(source *index.Source) (found []value) {
-		for _, symbol := range source.Named(v.Name) {
-			if symbol.Kind == extractors.Function && symbol.HasBody() && r.defines(Declaration{source, symbol}, v.Declaration) {
-				found = append(found, value{Declaration: Declaration{source, symbol}})
-			}
-		}
-		return found
-	})
-}
-
-// defines reports whether a function with a body is the one that a prototype declares.
-func (r *Resolver) defines(body, prototype Declaration) bool {
-	if body.Source != prototype.Source && body.Source.FileLocal(body.Symbol) {
-		return false
-	}
-	if len(body.Params) != len(prototype.Params) && max(len(body.Params), len(prototype.Params)) > 1 { // f() and f(void) are one
-		return false
-	}
-	if prototype.Parent == nil || prototype.Parent.Kind == extractors.Namespace {
-		return body.TopLevel() || body.Holder() == prototype.Holder()
-	}
-	return body.Owner == prototype.Holder() && slices.ContainsFunc(r.owners(body), func(owner value) bool { return owner.Symbol == prototype.Parent })
 }
