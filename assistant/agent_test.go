@@ -52,7 +52,7 @@ func TestTheReadingTools(t *testing.T) {
 			"search", `{"query":"Discounted("}`, "search", `{"query":"(?i)UNSAVED|nothing","regex":true,"path":"price.go"}`,
 			"definition", `{"symbol":"shop.Item"}`, "references", `{"symbol":"Total"}`,
 		), []string{
-			"price.go, lines 7-8:\n\treturn it.Cents * unsaved\n}\n", "cart.go\ngo.mod\nprice.go\n",
+			"price.go, lines 7-8 of 8:\n7\t\treturn it.Cents * unsaved\n8\t}\n", "cart.go\ngo.mod\nprice.go\n",
 			"3: type Item struct{ Cents int }\n6: func Discounted(it Item) int {\n",
 			"cart.go:9: sum += Discounted(it)\nprice.go:6: func Discounted(it Item) int {\n", "price.go:7: return it.Cents * unsaved\n",
 			"price.go:3\ntype Item struct{ Cents int }\n",
@@ -109,6 +109,7 @@ func TestLoopsAreStopped(t *testing.T) {
 
 	s.step("endless different calls", func(t *testing.T) {
 		s.model.Forget()
+		s.env["AISERVE_MAX_STEPS"] = "40"
 		for i := range 100 {
 			s.model.Then(modeltest.Call("search", fmt.Sprintf(`{"query":"%d"}`, i)))
 		}

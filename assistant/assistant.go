@@ -37,7 +37,8 @@ type Outcome struct {
 	Text         string       `json:"text"`
 	Finish       model.Finish `json:"finish"`
 	Usage        model.Usage  `json:"usage"`
-	Reload       bool         `json:"reload,omitzero"` // a command has changed which turns the conversation has
+	Reload       bool         `json:"reload,omitzero"`  // a command has changed which turns the conversation has
+	Unasked      bool         `json:"unasked,omitzero"` // something was refused because there was nobody to ask
 }
 
 // Assistant serves any number of turns at once. It opens nothing until a turn needs it.
@@ -45,6 +46,7 @@ type Assistant struct {
 	projects  *session.Projects
 	models    *llm.Pool
 	servers   mcp.Pool
+	inboxes   agent.Inboxes
 	completer inline.Completer
 	warming   atomic.Bool
 }
@@ -78,7 +80,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 		return outcome, err
 	}
 	client := a.models.Client(s.Home.Root, s.Settings, s.UI.NoticeOn)
-	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s.Home.Root)}
+	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s.Home.Root), Inboxes: &a.inboxes}
 
 	deps.Gate.Recover(ctx)
 	result, err := command.Run(ctx, deps, turn.Message)
@@ -96,8 +98,15 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 	}
 	return Outcome{
 		Conversation: cmp.Or(result.SwitchTo, s.ID), Text: s.UI.Text(), Finish: cmp.Or(result.Finish, model.Stop),
-		Usage: client.Reported(), Reload: result.Reload,
+		Usage: client.Reported(), Reload: result.Reload, Unasked: s.UI.Unasked(),
 	}, err
+}
+
+// Steer hands text to the model that is at work in a conversation, which gets it with its next
+// call. It reports whether a model is at work there. A slash command is never taken.
+func (a *Assistant) Steer(conversation, text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && !strings.HasPrefix(text, "/") && a.inboxes.Send(conversation, text)
 }
 
 func (t Turn) place() session.Place {

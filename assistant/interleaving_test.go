@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aiserve/assistant/command"
 	"aiserve/assistant/event"
@@ -132,6 +133,7 @@ func runScenarios(t *testing.T, first, end int, counts map[string]int) {
 		s.model.Then(modeltest.Call(calls...))
 		if c.run("Go.") {
 			counts["killed"]++
+			time.Sleep(clockTick) // Nobody types in the very moment of a kill.
 		}
 		if slices.Contains(calls, "run") {
 			counts["with a command"]++

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"aiserve/assistant"
 	"aiserve/assistant/command"
@@ -152,6 +153,19 @@ func TestWhatIsNotCoveredIsNamedAndLeftAlone(t *testing.T) {
 		s.ask("/undo")
 		Equal(t, s.Read("app.log"), "logged\n") // A small ignored file may be the user's own.
 	})
+	t.Run("overwritten ignored files", func(t *testing.T) {
+		s := start(t, notes+"-- docs/.gitignore --\nlocal.*\n-- docs/local.py --\nmine\n-- docs/local.db --\n\x00\n")
+		Contains(t, s.use("run", callRun("echo x | tee docs/local.*")), "1 ignored or large entries cannot be undone")
+		Contains(t, s.notices(), "changed docs/local.db, which /undo cannot take back")
+		Lacks(t, s.diffs(), "mine")
+		s.ask("/undo")
+		Equal(t, s.Read("docs/local.py"), "mine\n")
+	})
+	t.Run("an ignored folder that moves with its parent", func(t *testing.T) {
+		s := start(t, notes+"-- docs/build/site.html --\nbuilt\n")
+		s.ask("/run mv docs manual")
+		Contains(t, s.notices(), "docs/build (now manual/build)")
+	})
 	t.Run("a file that is moved out of an ignored folder", func(t *testing.T) {
 		s := start(t, notes)
 		s.ask("/run sleep 0.05") // The file must be older than the next command.
@@ -286,17 +300,66 @@ func TestAChangeThatWasCutShortCanBeUndone(t *testing.T) {
 		needSandbox(t)
 		s := start(t, notes)
 		before := s.tree()
-		s.onEvent = func(e event.Event) {
-			if update, ok := e.(event.ToolUpdate); ok && update.Output != "" {
-				runtime.Goexit()
-			}
-		}
+		s.afterCommand(runtime.Goexit)
 		Equal(t, s.dieDuring("/run rm -r docs; echo x >> a.txt"), true)
 		s.conversation = ""
 		s.ask("/undo")
-		Contains(t, s.notices(), "aiserve ended while a command")
+		Contains(t, s.notices(), "aiserve ended", "while a command")
 		Equal(t, s.tree(), before)
 	})
+	t.Run("a command whose file the user has written since", func(t *testing.T) {
+		needSandbox(t)
+		s := start(t, notes)
+		s.afterCommand(runtime.Goexit)
+		Equal(t, s.dieDuring("/run rm -r docs; echo spoilt > a.txt"), true)
+		time.Sleep(clockTick)
+		s.conversation = ""
+		s.Write("a.txt", "spoilt\nmine\n")
+		s.ask("/undo")
+		Equal(t, []string{s.Read("a.txt"), s.Read("docs/b.txt")}, []string{"spoilt\nmine\n", "bee\n"})
+		folder := regexp.MustCompile(`a\.txt changed after that.* are in (.*)\.`).FindStringSubmatch(s.notices())[1]
+		earlier, err := os.ReadFile(filepath.Join(folder, "a.txt"))
+		Equal(t, []any{string(earlier), err}, []any{"one\ntwo\nthree\n", nil})
+	})
+	t.Run("a command during which the project was renamed", func(t *testing.T) {
+		needSandbox(t)
+		s := start(t, notes)
+		before := s.tree()
+		s.afterCommand(func() { OK(t, os.Rename(s.Root, s.Root+" renamed")) })
+		s.ask("/run rm -r docs")
+		Contains(t, s.notices(), "give /undo in its new place")
+		Contains(t, s.fails("/undo").Error(), "moved")
+		s.Root, s.conversation, s.onEvent = s.Root+" renamed", "", nil
+		s.editor = s.Editor()
+		s.restart()
+		s.ask("/undo")
+		Equal(t, s.tree(), before)
+	})
+}
+
+// clockTick is longer than the time within which a file's stamps cannot order two writes.
+const clockTick = 15 * time.Millisecond
+
+// afterCommand calls do when a command has ended, and its changes are not yet recorded.
+func (s *user) afterCommand(do func()) {
+	s.onEvent = func(e event.Event) {
+		if update, ok := e.(event.ToolUpdate); ok && update.Output != "" {
+			do()
+		}
+	}
+}
+
+func TestUndoTurnTakesBackAnUnsavedEditAndTheMoveOfItsFile(t *testing.T) {
+	needSandbox(t)
+	s := start(t, notes)
+	before := s.tree()
+	s.open("docs/b.txt", "bee\n")
+	s.model.Then(modeltest.Call("edit", replacements("docs/b.txt", "bee", "b"), "run", callRun("mv docs manual")))
+	s.ask("Go.")
+	Equal(t, []string{s.buffer("docs/b.txt"), s.Read("manual/b.txt")}, []string{"b\n", "bee\n"})
+	s.ask("/undo turn")
+	Equal(t, s.buffer("docs/b.txt"), "bee\n")
+	Equal(t, s.tree(), before)
 }
 
 func TestAFailedWriteTakesBackTheRestOfItsSet(t *testing.T) {

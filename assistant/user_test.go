@@ -153,8 +153,12 @@ func (s *user) typeBefore(name, mark, text string) {
 }
 
 func (s *user) try(ctx context.Context, message command.Message) (assistant.Outcome, error) {
+	return s.tryAs(ctx, s, message)
+}
+
+func (s *user) tryAs(ctx context.Context, host event.Host, message command.Message) (assistant.Outcome, error) {
 	s.events, s.asked = nil, nil
-	outcome, err := s.assistant.Run(ctx, assistant.Turn{Message: message, Conversation: s.conversation, Editor: s.now(), Now: s.now}, s)
+	outcome, err := s.assistant.Run(ctx, assistant.Turn{Message: message, Conversation: s.conversation, Editor: s.now(), Now: s.now}, host)
 	s.conversation = outcome.Conversation
 	return outcome, err
 }

@@ -87,7 +87,7 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	n.sees("Halfway", "Answering")
 	Contains(t, n.model.Last().Question(), `return "9.99"`, "cart.go:3: too dear (another server)")
 
-	n.ex("Aiserve ask").press("Too soon", "C-s").sees("still running", "Too soon")
+	n.ex("Aiserve ask").press("/clear now", "C-s").sees("still running", "/clear now")
 	n.press("C-c").sees("Halfway", "Stopped", idle)
 	n.press("C-u", "Why @pri").sees("@price.go")
 	n.press("C-u", "Why?", "C-s").sees("Reasoning", "!Let me")
@@ -162,6 +162,18 @@ func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n.press("gA").sees("Changed rates", idle)
 	n.quit()
 	Contains(t, n.Read("rates/my prices.go"), "\n// ```\nvar added = 1\n", "// 7\n\nconst last = 7\n")
+}
+
+func TestNeovimSteersAndGivesAReason(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, modeltest.Pause("Looking.", release), modeltest.Call("run", `{"command":"true"}`), modeltest.Say("Understood."))
+	n.start("cart.go")
+	n.ex("Aiserve ask Why?").sees("Looking.")
+	n.ex("Aiserve ask").press("Try it out", "C-s").sees("goes with the next step", "!Try it out")
+	close(release)
+	n.sees("You: Try it out", "Waiting for you")
+	n.press("Use make", "C-s").sees("You: Use make", "Understood.", idle)
+	Contains(t, n.model.Last().Prompt(), "Try it out", "Use make")
 }
 
 func TestNeovimSurvivesItsServer(t *testing.T) {

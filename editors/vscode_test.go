@@ -37,6 +37,7 @@ func TestVSCode(t *testing.T) {
 		modeltest.Say("Mended.\n```go\nfunc Price() string { return \"$1\" }\n```"),
 		modeltest.Pause("Before the crash.", nil), modeltest.Say("After the crash."), modeltest.Say("Another answer."),
 		modeltest.Fail(http.StatusUnauthorized, `{"error":{"message":"Wrong key"}}`), modeltest.Say("Welcome."),
+		modeltest.Call("run", `{"command":"sleep 4"}`), modeltest.Call("run", `{"command":"true"}`), modeltest.Say("Understood."),
 	)
 	for range 3 { // the editor may ask for a completion more than once
 		f.model.Then(modeltest.Code("go", "19"))
@@ -49,6 +50,7 @@ func TestVSCode(t *testing.T) {
 	Lacks(t, requests[3].Body, "为什么", "Because of tax", "Halfway")
 	Contains(t, requests[8].Prompt(), "Why so much?", "accepted only this part")
 	Equal(t, requests[11].Header.Get("Authorization"), "Bearer stored-key")
+	Contains(t, requests[14].Prompt(), "Try it out.", "Use make.")
 	Lacks(t, f.model.Traffic(), "/v1/pixel.png map")
 	Equal(t, stranger.Traffic(), "")
 	Equal(t, f.Read("rates/tax.go"), strings.Replace(tax, `""`, `"2"`, 1))

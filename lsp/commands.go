@@ -60,7 +60,7 @@ func (s *server) executeCommand(params executeParams) (any, error) {
 	case sendCommand:
 		s.send(editor, args.Location.URI, args.Text)
 	case chooseCommand:
-		s.approvals.Decide(args.Approval, args.Text, nil)
+		s.approvals.Decide(args.Approval, rpc.Answer{Choice: args.Text})
 	case stopCommand:
 		if document := s.answers.known(workspace.KeyOf(args.Location.URI)); document == nil || !document.claim.interrupt() {
 			s.answers.stopAll()

@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
+	"aiserve/rpc"
 )
 
 // Approve implements rpc.Effects. A waiting question is also offered as code actions, since
@@ -29,7 +30,7 @@ func (s *server) prompt(ctx context.Context, id int, question event.Approval) {
 		Title string `json:"title"`
 	}
 	if err := s.conn.Ask(ctx, "window/showMessageRequest", params, &picked); err == nil {
-		s.approvals.Decide(id, picked.Title, nil)
+		s.approvals.Decide(id, rpc.Answer{Choice: picked.Title})
 	} else if ctx.Err() == nil {
 		s.client.say(protocol.MessageTypeInfo, "Answer with a code action. "+question.Question)
 	}

@@ -31,7 +31,7 @@ func (a *Approvals) Ask(ctx context.Context, question event.Approval, show func(
 	own := &Waiting{question, a.count, make(chan event.Decision, 1)}
 	a.waiting = append(a.waiting, own)
 	a.mu.Unlock()
-	defer a.Decide(own.ID, "", nil)
+	defer a.Decide(own.ID, Answer{})
 	show(own.ID)
 	select {
 	case decision := <-own.answer:
@@ -41,14 +41,21 @@ func (a *Approvals) Ask(ctx context.Context, question event.Approval, show func(
 	}
 }
 
-// Decide answers a question with the label of one of its options, and reports whether the question
-// was still waiting. Any other label means no. hunks may be nil.
-func (a *Approvals) Decide(id int, label string, hunks map[string][]int) bool {
+// Answer is a decision as a front end gives it. Its zero value means no.
+type Answer struct {
+	Choice  string           `json:"choice"` // the label of an option; any other label means no
+	Hunks   map[string][]int `json:"hunks"`
+	Reason  string           `json:"reason"`
+	Unasked bool             `json:"-"`
+}
+
+// Decide answers a question, and reports whether it was still waiting.
+func (a *Approvals) Decide(id int, answer Answer) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	i := slices.IndexFunc(a.waiting, func(w *Waiting) bool { return w.ID == id })
 	if i >= 0 {
-		a.waiting[i].answer <- event.Decision{Choice: a.waiting[i].ChoiceFor(label), Hunks: hunks}
+		a.waiting[i].answer <- event.Decision{Choice: a.waiting[i].ChoiceFor(answer.Choice), Hunks: answer.Hunks, Reason: answer.Reason, Unasked: answer.Unasked}
 		a.waiting = slices.Delete(a.waiting, i, i+1)
 	}
 	return i >= 0
@@ -62,9 +69,8 @@ func (a *Approvals) All() []*Waiting {
 }
 
 type approveParams struct {
-	Approval int              `json:"approval"`
-	Choice   string           `json:"choice"`
-	Hunks    map[string][]int `json:"hunks"`
+	Approval int `json:"approval"`
+	Answer
 }
 
 func (s *Service) approve(params approveParams) (any, error) {
@@ -73,7 +79,7 @@ func (s *Service) approve(params approveParams) (any, error) {
 			return nil, conn.InvalidParams("%.40q is not a choice%s", params.Choice, spelling.Hint(params.Choice, each.Labels()))
 		}
 	}
-	if !s.Approvals.Decide(params.Approval, params.Choice, params.Hunks) {
+	if !s.Approvals.Decide(params.Approval, params.Answer) {
 		return nil, conn.InvalidParams("approval %d is not waiting: it was answered, or its turn has ended", params.Approval)
 	}
 	return nil, nil

@@ -36,6 +36,7 @@ func (s *Service) Methods() map[string]conn.Method {
 	return map[string]conn.Method{
 		"aiserve/chat":                   request(s, s.chat),
 		"aiserve/approve":                conn.Immediate(s.approve),
+		"aiserve/steer":                  conn.Immediate(s.steer),
 		"aiserve/status":                 request(s, s.status),
 		"aiserve/complete":               request(s, s.complete),
 		"aiserve/conversations":          request(s, s.conversations),
@@ -107,6 +108,15 @@ func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chat
 		Text: params.Text, Location: params.Location, Diagnostics: params.Diagnostics, From: params.From, Model: params.Model, Images: params.Images,
 	}
 	return s.Assistant.Run(ctx, assistant.Turn{Message: message, Conversation: params.Conversation, Editor: editor, Now: s.Editor}, host)
+}
+
+type steerParams struct {
+	Conversation string `json:"conversation"`
+	Text         string `json:"text"`
+}
+
+func (s *Service) steer(params steerParams) (any, error) {
+	return map[string]bool{"taken": s.Assistant.Steer(params.Conversation, params.Text)}, nil
 }
 
 func (s *Service) status(_ context.Context, editor workspace.Editor, _ locationParam) (any, error) {

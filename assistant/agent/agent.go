@@ -3,12 +3,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"aiserve/assistant/agent/mcp"
+	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
 	"aiserve/assistant/llm"
@@ -17,15 +19,13 @@ import (
 	"aiserve/assistant/session/history"
 )
 
-// maxSteps is the most calls of the model for one question.
-const maxSteps = 40
-
 // Deps is what the loop works with.
 type Deps struct {
 	Session *session.Session
 	Gate    *gate.Gate
 	LLM     *llm.Client
 	Servers *mcp.Servers
+	Inboxes *Inboxes // brings the user's later messages; may be nil
 }
 
 // Result is how a question has ended.
@@ -50,6 +50,8 @@ const (
 // called from inside another Run.
 func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	s := deps.Session
+	inbox := deps.Inboxes.openFor(s.ID)
+	defer keepUnread(s, inbox)
 	exchange, err := newExchange(ctx, request, deps)
 	if err != nil {
 		return Result{}, err
@@ -61,7 +63,7 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	}
 	exchange.announceContext()
 
-	result, err := converse(ctx, exchange)
+	result, err := converse(ctx, exchange, inbox)
 	if ctx.Err() != nil {
 		result.Finish, err = model.Cancelled, nil
 	}
@@ -83,12 +85,18 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 }
 
 // converse is the loop.
-func converse(ctx context.Context, exchange *exchange) (result Result, err error) {
-	s := exchange.Session
+func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Result, err error) {
+	s, maxSteps := exchange.Session, exchange.Session.Settings().MaxSteps
 	edits := &editTracker{Deps: exchange.Deps, target: exchange.target}
-	calls := &callRunner{Deps: exchange.Deps, edits: edits, counts: map[model.Call]int{}}
+	calls := &callRunner{Deps: exchange.Deps, edits: edits}
 	defer func() { result.Edits = edits.outcome }()
-	for range maxSteps {
+	for range maxSteps - 1 {
+		exchange.condenseIfLong(ctx)
+		if messages := inbox.take(); len(messages) > 0 {
+			text, _ := s.Shorten(strings.Join(messages, "\n\n"), exchange.budget.Question/2)
+			s.Append(&history.Feedback{Header: s.Header(text), FromUser: true})
+			s.UI.Emit(event.Steer{Text: text})
+		}
 		reply, err := exchange.nextReply(ctx)
 		result = Result{Finish: reply.Finish, Answer: reply.Text}
 		if err != nil || reply.Finish != model.Stop {
@@ -106,13 +114,29 @@ func converse(ctx context.Context, exchange *exchange) (result Result, err error
 		if feedback == "" {
 			feedback = edits.runCheck(ctx, limit)
 		}
-		if feedback == "" || ctx.Err() != nil {
+		if ctx.Err() != nil || feedback == "" && inbox.closeIfEmpty() {
 			return result, ctx.Err()
 		}
 		edits.proposedByTool = false
-		s.Append(&history.Feedback{Header: s.Header(feedback)})
+		if feedback != "" {
+			s.Append(&history.Feedback{Header: s.Header(feedback)})
+		}
 	}
-	return result, haltError(fmt.Sprintf("The model was stopped after %d steps. Ask it to go on if it should.", maxSteps))
+	s.Append(&history.Feedback{Header: s.Header(prompt.Text("laststep"))})
+	exchange.tools = nil
+	reply, err := exchange.nextReply(ctx)
+	halt := haltError(fmt.Sprintf("The model was stopped after %d steps, which is the max_steps setting. Ask it to go on if it should.", maxSteps))
+	return Result{Finish: reply.Finish, Answer: reply.Text}, cmp.Or[error](err, halt)
+}
+
+// keepUnread closes the inbox of a loop that has ended early. What the user sent goes with their next question.
+func keepUnread(s *session.Session, inbox *inbox) {
+	for !inbox.closeIfEmpty() {
+		for _, text := range inbox.take() {
+			s.AppendNote(text)
+			s.UI.Notice("The turn ended before the model got this, so it goes with your next question: %s", text)
+		}
+	}
 }
 
 // haltError says why aiserve itself has ended a turn.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
 	"aiserve/assistant/agent/tool"
 	"aiserve/assistant/gate"
 	"aiserve/assistant/gate/edit"
@@ -20,17 +18,13 @@ import (
 	"aiserve/assistant/support/spelling"
 )
 
-const (
-	maxRepeats  = 3 // of one call, with no edit in between
-	maxParallel = 4
-)
+const maxParallel = 4
 
 // callRunner runs the model's tool calls for one question.
 type callRunner struct {
 	Deps
-	edits  *editTracker
-	counts map[model.Call]int // how often each call has been made since the last edit
-	seen   int                // how many edits had been applied when counts was last emptied
+	edits   *editTracker
+	repeats repeatDetector
 }
 
 // pendingCall is a call that has been prepared, and has no result yet.
@@ -47,7 +41,7 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 	for len(calls) > 0 && ctx.Err() == nil && halt == nil {
 		reads := slices.IndexFunc(calls, func(call model.Call) bool {
 			found, _ := r.find(tools, call.Name)
-			return found.HasEffect
+			return found.HasEffect || found.Name == exploreTool // A sub-agent uses the turn's model client, so it runs alone too.
 		})
 		if reads < 0 {
 			reads = len(calls)
@@ -57,9 +51,9 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 		for i := range batch {
 			pending := &batch[i]
 			pending.Call, pending.progress = calls[i], r.Session.UI.StartCall(calls[i])
-			if r.repeatsTooOften(pending.Call) {
+			if r.repeats.isStuck(pending.Call, r.Gate.Changes()) {
 				halt = haltError(fmt.Sprintf("The model was stopped, since it kept repeating the same call of %s.", pending.Name))
-				pending.err = errors.New("not done: you have made this same call three times already")
+				pending.err = errors.New("not done: you keep making this same call")
 				continue
 			}
 			preparing.Go(func() { pending.plan, pending.err = r.prepare(ctx, tools, pending.Call, limit) })
@@ -71,17 +65,6 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 		calls = calls[len(batch):]
 	}
 	return halt
-}
-
-// repeatsTooOften counts a call. An edit makes every call worth repeating.
-func (r *callRunner) repeatsTooOften(call model.Call) bool {
-	if r.seen != r.edits.applied {
-		r.seen = r.edits.applied
-		clear(r.counts)
-	}
-	key := model.Call{Name: call.Name, Arguments: gjson.Get(call.Arguments, `@pretty:{"sortKeys":true}`).Raw}
-	r.counts[key]++
-	return r.counts[key] > maxRepeats
 }
 
 func (r *callRunner) find(tools []tool.Tool, name string) (tool.Tool, error) {
@@ -109,6 +92,7 @@ func (r *callRunner) prepare(ctx context.Context, tools []tool.Tool, call model.
 	if err != nil {
 		return tool.Plan{}, err
 	}
+	env.KnowsWhole = func(path, digest string) bool { return knowsWhole(r.Session.Log(), path, digest) }
 	plan, err := found.Prepare(ctx, env, call.Arguments)
 	plan.Notices = append(plan.Notices, env.Files.IgnoreFileNotices()...)
 	return plan, err
@@ -119,7 +103,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 	for _, notice := range call.plan.Notices {
 		r.Session.UI.NoticeOn(notice, notice)
 	}
-	text, read, err := call.plan.Result, call.plan.Read, call.err
+	text, read, whole, err := call.plan.Result, call.plan.Read, call.plan.Whole, call.err
 	proposed, isEdit := call.plan.Effect.(gate.Edit)
 	if r.edits.insists(err) {
 		proposed.Warning, err = tool.AsWarning(err)
@@ -135,24 +119,43 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 		if isEdit {
 			r.edits.record(err)
 			read = digestsOf(proposed.Changes)
+			for _, change := range proposed.Changes {
+				if knowsWhole(r.Session.Log(), change.Path, digestOf(change.Path, change.Before)) {
+					whole = append(whole, change.Path)
+				}
+			}
 		}
 	}
 	if isEdit {
 		r.edits.proposedByTool = true
 	}
+	result := &history.Result{CallID: call.ID}
 	if err != nil {
-		text, read = "Error: "+err.Error(), nil
+		text = "Error: " + err.Error()
+	} else {
+		result.Read, result.Whole, result.Images, result.Shown = read, whole, call.plan.Images, call.plan.Shown
 	}
-	call.progress.SetStatus(gate.StatusOf(err))
-	s := r.Session
-	s.Append(&history.Result{Header: s.Header(s.CapOutput(cmp.Or(text, "Done."), limit)), CallID: call.ID, Status: call.progress.Status(), Read: read})
+	call.progress.End(gate.StatusOf(err), result.Shown)
+	result.Header, result.Status = r.Session.Header(r.Session.CapOutput(cmp.Or(text, "Done."), limit)), call.progress.Status()
+	r.Session.Append(result)
+	r.repeats.record(call.Call, result.Text)
+}
+
+// knowsWhole reports whether a result in the log has shown the model every line of the version of a file that has this digest.
+func knowsWhole(log []history.Entry, path, digest string) bool {
+	return slices.ContainsFunc(history.Since[history.Clear](log), func(entry history.Entry) bool {
+		result, ok := entry.(*history.Result)
+		return ok && result.Read[path] == digest && slices.Contains(result.Whole, path)
+	})
 }
 
 // digestsOf describes the files as the model knows them after it has changed them.
 func digestsOf(set edit.Set) map[string]string {
 	digests := map[string]string{}
 	for _, change := range set {
-		digests[change.Path] = tool.Digest(edit.Readable(change.Path, change.After))
+		digests[change.Path] = digestOf(change.Path, change.After)
 	}
 	return digests
 }
+
+func digestOf(path, raw string) string { return tool.Digest(edit.Readable(path, raw)) }

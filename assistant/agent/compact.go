@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"aiserve/assistant/agent/prompt"
@@ -68,18 +69,27 @@ func Compact(ctx context.Context, deps Deps, turns []history.Turn, budget prompt
 	s := deps.Session
 	previous, _ := history.Summarised(s.Log())
 	job := prompt.Digest{Summary: previous.Text, Focus: s.Masker().Mask(focus), Limit: min(budget.Input/8, maxSummaryTokens)}
+	text, err := summariseWithFallback(ctx, deps, job, turns, fmt.Sprintf("%d earlier turns", len(turns)))
+	if err == nil {
+		s.Append(&history.Summary{Header: history.NewHeader(s.ID, "", text), Through: turns[len(turns)-1].Question.ID})
+	}
+	return err
+}
+
+// summariseWithFallback tries the summary model, and then the fallbacks. subject tells the user what is being summarised.
+func summariseWithFallback(ctx context.Context, deps Deps, job prompt.Digest, turns []history.Turn, subject string) (string, error) {
+	s := deps.Session
 	models := deps.LLM.FallbackChain(cmp.Or(s.Settings().SummaryModel, s.ModelName()))
+	var text string
 	var failure error
 	for {
 		endpoint, err := models.Next(ctx, failure)
 		if err != nil {
-			return err
+			return "", err
 		}
-		s.UI.Notice("Summarising %d earlier turns with %s.", len(turns), endpoint.Label)
-		summary := &history.Summary{Header: history.NewHeader(s.ID, "", ""), Through: turns[len(turns)-1].Question.ID}
-		if summary.Text, failure = summarise(ctx, deps, endpoint, job, turns); failure == nil {
-			s.Append(summary)
-			return nil
+		s.UI.Notice("Summarising %s with %s.", subject, endpoint.Label)
+		if text, failure = summarise(ctx, deps, endpoint, job, turns); failure == nil {
+			return text, nil
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/tokens"
-	"aiserve/assistant/session/history"
 )
 
 const (
@@ -27,7 +26,7 @@ func (x *exchange) recoverFromModelError(ctx context.Context, failure error) err
 		x.tools = nil
 		return nil
 	}
-	hadImages := slices.ContainsFunc(x.past.Turns, func(turn history.Turn) bool { return len(turn.Question.Images) > 0 })
+	hadImages := slices.ContainsFunc(x.modelRequest().Messages, func(message model.Message) bool { return len(message.Images) > 0 })
 	if hadImages && len(x.question.Images) == 0 && model.RefusesImages(failure) && x.LLM.MarkUnsupported(x.endpoint, llm.Images) {
 		ui.Notice("This model takes no images, so the earlier turns go without theirs.")
 		return nil

@@ -51,6 +51,7 @@ type ToolUse int
 // The choices of tools.
 const (
 	WithTools ToolUse = iota
+	ReadingTools
 	NoTools
 )
 

@@ -11,20 +11,28 @@ import (
 	"aiserve/assistant/session"
 )
 
+// smallWindow is the size below which a window has no room for the optional tools.
+const smallWindow = 16000
+
 // offeredTools lists what the model may call in this mode. MCP servers start here, when they are first needed.
 func offeredTools(ctx context.Context, deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
 	s := deps.Session
 	if request.Tools == NoTools || !s.Settings().Tools || !s.InWorkspace() || deps.LLM.Lacks(endpoint, llm.Tools) {
 		return nil
 	}
-	if deps.Gate.CheckWritable() != nil {
-		return slices.DeleteFunc(tool.Builtin(), func(each tool.Tool) bool { return each.HasEffect })
+	onlyReads := request.Tools == ReadingTools || deps.Gate.CheckWritable() != nil
+	noOptional := request.Tools == ReadingTools || request.Rewrite != nil || endpoint.Window < smallWindow
+	builtin := slices.DeleteFunc(append(tool.Builtin(), newExploreTool(deps)), func(each tool.Tool) bool {
+		return each.HasEffect && onlyReads || each.Optional && noOptional
+	})
+	if onlyReads {
+		return builtin
 	}
 	external, problems := deps.Servers.Tools(ctx, s.Settings().MCP, s.Home.Root, func() []string { return gate.Environment(s) })
 	for _, problem := range problems {
 		s.UI.NoticeOnce(problem.Error())
 	}
-	return append(tool.Builtin(), external...)
+	return append(builtin, external...)
 }
 
 // ToolEnv shows the workspace as it is at this moment, not as it was when the turn began. limit is the most tokens in a result.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/agent"
+	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
@@ -26,18 +27,21 @@ func commitChanges(ctx context.Context, env *Env, hint string) (Result, error) {
 	return Commit{Hint: hint}.run(ctx, env)
 }
 
+// run drafts the message again for as long as the user refuses it with a reason.
 func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
-	changes, budget, err := readChanges(ctx, env, workspace.Staged)
+	effect, budget, err := chooseCommit(ctx, env)
 	if err != nil {
 		return Result{}, err
 	}
-	if len(changes.Files) == 0 {
-		return Result{}, event.BadRequest("nothing is staged that may be sent: stage changes with git add")
-	}
-	message, err := c.draftMessage(ctx, env, changes, min(budget.Extended, budget.Question)*8/10)
-	if err == nil {
-		effect := gate.Commit{Title: commitTitle(changes), Message: message, Stamp: changes.Stamp, OutputLimit: env.outputLimit()}
-		_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", someOf(changes.Paths()))})
+	for {
+		if effect.Message, err = c.draftMessage(ctx, env, effect.Changes, min(budget.Extended, budget.Question)*8/10); err == nil {
+			_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", someOf(effect.Changes.Paths()))})
+		}
+		refusal, hasReason := errors.AsType[*gate.RefusalError](err)
+		if !hasReason {
+			break
+		}
+		c.Hint += fmt.Sprintf("\n\nAn earlier draft was:\n%s\nChange it as follows: %s", textutil.Fenced("", effect.Message), refusal.Reason)
 	}
 	if errors.Is(err, gate.ErrReadOnly) {
 		env.Session.UI.Notice("Nothing was committed, since the mode is read-only.")
@@ -47,15 +51,23 @@ func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
 	return Result{}, nil
 }
 
-func commitTitle(changes *gather.Changes) string {
-	title := "Commit " + someOf(changes.Paths())
-	if len(changes.Withheld) > 0 {
-		title += ", AND ALSO " + someOf(changes.Withheld) + ", which the model did not see"
+// chooseCommit picks the staged changes. If nothing is staged, it offers to take all the uncommitted ones.
+func chooseCommit(ctx context.Context, env *Env) (gate.Commit, prompt.Budget, error) {
+	effect := gate.Commit{OutputLimit: env.outputLimit()}
+	staged, budget, err := readChanges(ctx, env, workspace.Staged)
+	if err != nil || len(staged.Files) > 0 {
+		effect.Changes = staged
+		return effect, budget, err
 	}
-	if paths := changes.AddsSecret(); len(paths) > 0 {
-		title += ", ADDING A SECRET to " + someOf(paths)
+	if effect.Changes, budget, err = readChanges(ctx, env, ""); err != nil {
+		return effect, budget, err
 	}
-	return title + ", with the repository's hooks and this message"
+	effect.Paths = effect.Changes.Touched()
+	offer := event.Approval{Question: "Nothing is staged. Draft a commit of " + someOf(effect.Paths) + "?", Options: event.YesOrNo("Draft", "Cancel")}
+	if len(effect.Paths) == 0 || env.Gate.CheckWritable() != nil || env.Session.Ask(ctx, offer).Choice != event.Yes {
+		return effect, budget, event.BadRequest("nothing is staged that may be sent: stage changes with git add")
+	}
+	return effect, budget, nil
 }
 
 func (c Commit) draftMessage(ctx context.Context, env *Env, changes *gather.Changes, limit int) (string, error) {

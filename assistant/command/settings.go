@@ -23,7 +23,7 @@ func setMode(_ context.Context, env *Env, name string) (Result, error) {
 		}
 		s.Append(&history.Mode{Header: s.Header(string(mode))})
 	}
-	return reply("This conversation's mode is %s. The modes are read-only, approve and accept-edits.\n", s.Mode())
+	return reply("This conversation's mode is %s. The modes are read-only, approve, accept-edits and auto.\n", s.Mode())
 }
 
 func trust(_ context.Context, env *Env, argument string) (Result, error) {

@@ -52,7 +52,7 @@ func builtin() []Command {
 		{Name: "workflow", Arguments: "FILE [NAME=VALUE]... [--dry-run]", Summary: "Run a workflow", run: runWorkflow},
 		{Name: "undo", Arguments: "[turn|undo|skip]", Summary: "Take back the last change, or all of the last turn's", Action: "Undo the last edit", run: undo},
 		{Name: "diff", Summary: "Show what this conversation has changed", run: showDiff},
-		{Name: "mode", Arguments: "[read-only|approve|accept-edits]", Summary: "Say what needs approval", run: setMode},
+		{Name: "mode", Arguments: "[read-only|approve|accept-edits|auto]", Summary: "Say what needs approval", run: setMode},
 		{Name: "context", Arguments: "[QUESTION]", Summary: "Show what would be sent, or with no selection what was", run: showContext},
 		{Name: "continue", Summary: "Get the rest of an answer that was cut off", run: continueAnswer},
 		{Name: "retry", Arguments: "[N]", Summary: "Ask the last question afresh, or that of turn N", run: retry},

@@ -16,10 +16,14 @@ const (
 	ReadOnly    Mode = "read-only"    // there are none
 	Approve     Mode = "approve"      // each one
 	AcceptEdits Mode = "accept-edits" // all but edits
+	Auto        Mode = "auto"         // only what leaves the sandbox, or cannot be undone
 )
 
 // ParseMode reads a mode's name.
-func ParseMode(value any) (Mode, error) { return oneOf(ReadOnly, Approve, AcceptEdits)(value) }
+func ParseMode(value any) (Mode, error) { return oneOf(Modes...)(value) }
+
+// Modes lists the modes, from the most careful on.
+var Modes = []Mode{ReadOnly, Approve, AcceptEdits, Auto}
 
 // Server is an MCP server: a program to start, or an address.
 type Server struct {

@@ -34,6 +34,8 @@ type Settings struct {
 
 	Mode       Mode
 	Tools      bool
+	Allow, Deny []string // patterns of commands and MCP tools
+	MaxSteps int // calls of the model for one question
 	Check      string // a command that judges edits
 	RunTimeout time.Duration
 	MCP        map[string]Server
@@ -58,7 +60,7 @@ func (s Settings) Secrets() []string {
 
 func defaults() Settings {
 	return Settings{
-		ContextTokens: 6000, Mode: Approve, Tools: true, Libraries: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
+		ContextTokens: 6000, Mode: Approve, MaxSteps: 200, Tools: true, Libraries: true, AnswerCache: true, AutoCompact: true, RunTimeout: 2 * time.Minute,
 	}
 }
 
@@ -96,6 +98,9 @@ var settings = []setting{
 	{key: "auto_compact", set: field(flag, func(s *Settings, v bool) { s.AutoCompact = v })},
 	{key: "local_servers", set: field(list(address, ","), func(s *Settings, v []string) { s.LocalServers = v })},
 	{key: "mode", set: field(ParseMode, func(s *Settings, v Mode) { s.Mode = v })},
+	{key: "allow", set: field(list(text, "\n"), func(s *Settings, v []string) { s.Allow = append(s.Allow, v...) })},
+	{key: "deny", harmless: true, set: field(list(text, "\n"), func(s *Settings, v []string) { s.Deny = append(s.Deny, v...) })},
+	{key: "max_steps", set: field(count(2), func(s *Settings, v int) { s.MaxSteps = v })},
 	{key: "tools", set: field(flag, func(s *Settings, v bool) { s.Tools = v })},
 	{key: "libraries", harmless: true, set: field(flag, func(s *Settings, v bool) { s.Libraries = s.Libraries && v })},
 	{key: "check", set: field(text, func(s *Settings, v string) { s.Check = v })},

@@ -27,14 +27,17 @@ const (
 	No Choice = iota
 	Yes
 	Always
+	YesAndAuto // yes, and switch the conversation to auto mode
 	ChooseFiles
 	ChooseHunks
 )
 
 // Decision is the user's answer to an approval.
 type Decision struct {
-	Choice Choice
-	Hunks  map[string][]int // if not nil, yes to an edit covers only these hunks of these files
+	Choice  Choice
+	Hunks   map[string][]int // if not nil, yes to an edit covers only these hunks of these files
+	Reason  string           // with no, what the user wants the model to know
+	Unasked bool             // the answer is no because there was nobody to ask
 }
 
 // YesOrNo returns the options of a plain question.

@@ -95,6 +95,11 @@ type Notice struct {
 	Text string `json:"text"`
 }
 
+// Steer shows a message that the user has sent during the turn, at the place where the model gets it.
+type Steer struct {
+	Text string `json:"text"`
+}
+
 // Usage ends a turn that a model has answered.
 type Usage struct {
 	Summary string      `json:"text"`
@@ -112,6 +117,7 @@ func (ToolStart) Type() string  { return "tool" }
 func (ToolUpdate) Type() string { return "tool" }
 func (Edit) Type() string       { return "edit" }
 func (Notice) Type() string     { return "notice" }
+func (Steer) Type() string      { return "steer" }
 func (Usage) Type() string      { return "usage" }
 
 // JSON encodes an event as an object with its type and its fields.

@@ -21,7 +21,8 @@ type changeSet struct {
 	changes []journal.Change // a path may have several, in order
 	// edited holds the paths whose changes belong in the editor's buffer if the file is open. Any
 	// other change goes to the disk, unless the file's buffer has unsaved text.
-	edited map[string]bool
+	edited   map[string]bool
+	diskOnly bool // no buffer is changed, even one with unsaved text
 }
 
 // apply merges a set with whatever has happened since it was made, journals it, writes it and

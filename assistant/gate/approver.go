@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/session"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -16,20 +18,37 @@ import (
 type approver struct {
 	session *session.Session
 	call    *session.ToolCall
+	asked   bool
+	reason  string // that the user has given with a refusal
 }
 
-func (a approver) ask(ctx context.Context, approval event.Approval) event.Decision {
+func (a *approver) ask(ctx context.Context, approval event.Approval) event.Decision {
 	a.call.SetStatus(event.Waiting)
-	return a.session.Ask(ctx, approval)
+	a.asked = true
+	s := a.session
+	if approval.Routine && s.Mode() != config.Auto {
+		auto := event.Option{Choice: event.YesAndAuto, Label: approval.Options[0].Label + ", and switch to auto mode"}
+		approval.Options = slices.Insert(approval.Options, len(approval.Options)-1, auto)
+	}
+	decision := s.Ask(ctx, approval)
+	switch decision.Choice {
+	case event.No:
+		a.reason = strings.TrimSpace(decision.Reason)
+	case event.YesAndAuto:
+		decision.Choice = event.Yes
+		s.Append(&history.Mode{Header: s.Header(string(config.Auto))})
+		s.UI.Notice("This conversation is now in auto mode. /mode approve switches back.")
+	}
+	return decision
 }
 
 // confirm asks a question that has only the answers yes and no.
-func (a approver) confirm(ctx context.Context, question, yes, no string) bool {
+func (a *approver) confirm(ctx context.Context, question, yes, no string) bool {
 	return a.ask(ctx, event.Approval{Question: question, Options: event.YesOrNo(yes, no)}).Choice == event.Yes
 }
 
 // allow asks whether something may run, unless the user has always allowed the action with this key.
-func (a approver) allow(ctx context.Context, approval event.Approval, key string) bool {
+func (a *approver) allow(ctx context.Context, approval event.Approval, key string) bool {
 	sources, root := a.session.Projects.Sources(), a.session.Code.Root
 	if sources.Allows(root, key) {
 		return true
@@ -45,7 +64,7 @@ func (a approver) allow(ctx context.Context, approval event.Approval, key string
 }
 
 // chooseChanges returns the part of set that the user accepts.
-func (a approver) chooseChanges(ctx context.Context, set edit.Set, warning string) edit.Set {
+func (a *approver) chooseChanges(ctx context.Context, set edit.Set, warning string) edit.Set {
 	options := []event.Option{{Choice: event.Yes, Label: "Apply"}}
 	if len(set) > 1 {
 		options = append(options, event.Option{Choice: event.ChooseFiles, Label: "Choose files"})
@@ -73,7 +92,7 @@ func (a approver) chooseChanges(ctx context.Context, set edit.Set, warning strin
 	return set
 }
 
-func (a approver) chooseFiles(ctx context.Context, set edit.Set) map[string][]int {
+func (a *approver) chooseFiles(ctx context.Context, set edit.Set) map[string][]int {
 	chosen := map[string][]int{}
 	for _, change := range set {
 		if a.acceptsPart(ctx, change, "Apply the edit to "+textutil.Verbatim(change.Path)+"?") {
@@ -85,7 +104,7 @@ func (a approver) chooseFiles(ctx context.Context, set edit.Set) map[string][]in
 	return chosen
 }
 
-func (a approver) chooseHunks(ctx context.Context, set edit.Set) map[string][]int {
+func (a *approver) chooseHunks(ctx context.Context, set edit.Set) map[string][]int {
 	chosen := map[string][]int{}
 	for _, change := range set {
 		count := change.Hunks()
@@ -98,7 +117,7 @@ func (a approver) chooseHunks(ctx context.Context, set edit.Set) map[string][]in
 	return chosen
 }
 
-func (a approver) acceptsPart(ctx context.Context, part edit.Change, question string) bool {
+func (a *approver) acceptsPart(ctx context.Context, part edit.Change, question string) bool {
 	showEdit(a.session, edit.Set{part})
 	return a.confirm(ctx, question, "Apply", "Skip")
 }

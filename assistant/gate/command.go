@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"aiserve/assistant/config"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/rules"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
 	"aiserve/assistant/support/marker"
@@ -21,12 +24,16 @@ import (
 type Command struct {
 	Line        string
 	Network     bool
-	Variables   []string // NAME=value, for its environment
-	Configured  bool     // the user's settings name it, so in a sandbox it needs no approval
-	OutputLimit int      // the most tokens of output in the result's text
+	Variables   []string      // NAME=value, for its environment
+	Timeout     time.Duration // zero means the run_timeout setting
+	Configured  bool          // the user's settings name it, so in a sandbox it needs no approval
+	OutputLimit int           // the most tokens of output in the result's text
 }
 
-func (c Command) authorize(ctx context.Context, g *Gate, approver approver) (action, error) {
+func (c Command) authorize(ctx context.Context, g *Gate, approver *approver) (action, error) {
+	if pattern := rulesOf(g.session).DeniesCommand(c.Line, c.Network); pattern != "" {
+		return nil, errDenied(pattern)
+	}
 	restored, secrets, err := restoreSecrets(g.session.Masker(), c.Line)
 	if err != nil {
 		return nil, err
@@ -38,18 +45,18 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver approver) (act
 		return nil, fmt.Errorf("%w for giving the command a secret: to keep a secret in a file, change that file with an edit", ErrRefused)
 	}
 	c.Line = restored
-	return func(ctx context.Context, call *session.ToolCall) (Result, error) {
+	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
 		s := g.session
 		command, err := c.confine(s)
 		if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
 			return Result{}, err
 		}
 		command.Scratch, _ = s.Home.Journal.ScratchDir(s.ID) // Without it, the temporary folders last for one command.
-		return g.watched(ctx, approver, func() (Result, error) { return c.run(ctx, s, command, call) })
+		return g.watched(ctx, approver, func() (Result, error) { return c.run(ctx, s, command) })
 	}, nil
 }
 
-func (c Command) approved(ctx context.Context, approver approver) bool {
+func (c Command) approved(ctx context.Context, approver *approver) bool {
 	shown := textutil.Verbatim(c.Line)
 	for _, variable := range c.Variables {
 		name, value, _ := strings.Cut(variable, "=")
@@ -60,15 +67,17 @@ func (c Command) approved(ctx context.Context, approver approver) bool {
 	switch {
 	case sandbox.Name() == "":
 		return approver.confirm(ctx, "Run with NO SANDBOX, with all your rights and the network: "+shown, "Run", "Refuse")
+	case len(c.Variables) == 0 && rulesOf(approver.session).AllowsCommand(c.Line, c.Network):
+		return true
 	case c.Network:
 		return approver.allow(ctx, event.Approval{Question: "Run in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
-	case c.Configured:
+	case c.Configured || approver.session.Mode() == config.Auto:
 		return true
 	}
 	return approver.allow(ctx, event.Approval{Question: "Run in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
 }
 
-func (c Command) run(ctx context.Context, s *session.Session, command sandbox.Command, call *session.ToolCall) (Result, error) {
+func (c Command) run(ctx context.Context, s *session.Session, command sandbox.Command) (Result, error) {
 	ended, err := sandbox.Run(ctx, command)
 	if err != nil {
 		return Result{}, err
@@ -76,13 +85,15 @@ func (c Command) run(ctx context.Context, s *session.Session, command sandbox.Co
 	if len(command.Policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
 		ended.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
 	}
-	result := c.describe(s, ended)
-	if result.Failed {
-		call.End(event.Failed, result.Text)
-	} else {
-		call.End(event.Done, result.Text)
-	}
-	return result, nil
+	return c.describe(s, ended), nil
+}
+
+func rulesOf(s *session.Session) rules.Rules {
+	return rules.Rules{Allow: s.Settings().Allow, Deny: s.Settings().Deny}
+}
+
+func errDenied(pattern string) error {
+	return fmt.Errorf("%w by the pattern %q in the user's deny setting", ErrRefused, pattern)
 }
 
 // confine prepares the command for the workspace's sandbox.
@@ -102,7 +113,7 @@ func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 		s.Projects.Secrets.LearnEnvFile(path)
 	}
 	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + home})
-	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: s.Settings().RunTimeout, Env: environment, Policy: policy}, err
+	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
 }
 
 // describe fits a command's output to what the model can take.

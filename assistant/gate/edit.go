@@ -8,11 +8,16 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/gather"
-	"aiserve/assistant/config"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+)
+
+// The warnings with which a change asks in every mode.
+const (
+	removesSecret    = " It removes a secret."
+	changesSensitive = " It changes what is ignored, or what runs by itself."
 )
 
 // Edit changes files. An edit that is not applied is kept as a proposal, for /apply.
@@ -22,18 +27,18 @@ type Edit struct {
 	Warning string // with a warning, the user is asked in every mode
 }
 
-func (e Edit) authorize(ctx context.Context, g *Gate, approver approver) (action, error) {
+func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (action, error) {
 	s := g.session
 	e.Root = cmp.Or(e.Root, s.Code.Root)
 	diff := showEdit(s, e.Changes)
 	if gather.SecretsAdded(diff) < 0 {
-		e.Warning += " It removes a secret."
+		e.Warning += removesSecret
 	}
 	if slices.ContainsFunc(e.Changes.Paths(), sensitive) {
-		e.Warning += " It changes what is ignored, or what runs by itself."
+		e.Warning += changesSensitive
 	}
 	accepted := e.Changes
-	if s.Mode() != config.AcceptEdits || e.Warning != "" {
+	if !g.appliesEditsUnasked() || e.Warning != "" {
 		accepted = approver.chooseChanges(ctx, e.Changes, e.Warning)
 	}
 	if len(accepted) == 0 {

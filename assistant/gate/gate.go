@@ -20,10 +20,20 @@ var (
 	ErrRefused  = errors.New("approval was refused")
 )
 
+// RefusalError is a refusal for which the user has given a reason.
+type RefusalError struct {
+	Reason string
+	cause  error
+}
+
+func (e *RefusalError) Error() string { return e.cause.Error() + ". The user says: " + e.Reason }
+func (e *RefusalError) Unwrap() error { return e.cause }
+
 // Gate carries out the effects of one turn.
 type Gate struct {
 	session  *session.Session
 	batch    string // marks the changes that this turn makes
+	changes  int
 	root     string
 	rootInfo fs.FileInfo // the folder that was at root when the turn began; may be nil
 }
@@ -40,10 +50,10 @@ type Plan struct {
 	Call   *session.ToolCall // shows the effect's status to the user; may be nil
 }
 
-// Effect is an Edit, an Undo, a Command, a Plugin, a Commit or an External.
+// Effect is an Edit, a Move, an Undo, a Command, a Plugin, a Commit or an External.
 type Effect interface {
 	// authorize gets the user's approval where that is needed, and returns the part that may be done.
-	authorize(ctx context.Context, g *Gate, approver approver) (action, error)
+	authorize(ctx context.Context, g *Gate, approver *approver) (action, error)
 }
 
 // action does what has been authorized.
@@ -64,7 +74,11 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	if err := g.checkMode(plan.Effect); err != nil {
 		return Result{}, err
 	}
-	act, err := plan.Effect.authorize(ctx, g, approver{g.session, plan.Call})
+	asker := &approver{session: g.session, call: plan.Call}
+	act, err := plan.Effect.authorize(ctx, g, asker)
+	if err != nil && asker.reason != "" {
+		err = &RefusalError{Reason: asker.reason, cause: err}
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -103,6 +117,15 @@ func (g *Gate) checkRoot(root string) error {
 	}
 	return nil
 }
+
+// appliesEditsUnasked reports whether the mode lets an edit with no warning through.
+func (g *Gate) appliesEditsUnasked() bool {
+	mode := g.session.Mode()
+	return mode == config.AcceptEdits || mode == config.Auto
+}
+
+// Changes counts the effects of this turn that have changed files.
+func (g *Gate) Changes() int { return g.changes }
 
 // StatusOf returns the final status of a tool call that ended with err.
 func StatusOf(err error) event.ToolStatus {

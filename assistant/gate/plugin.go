@@ -21,7 +21,7 @@ type Plugin struct {
 // harmless reports whether the plugin can change nothing, which is so wherever there is a sandbox.
 func (Plugin) harmless() bool { return sandbox.Name() != "" }
 
-func (p Plugin) authorize(ctx context.Context, _ *Gate, approver approver) (action, error) {
+func (p Plugin) authorize(ctx context.Context, _ *Gate, approver *approver) (action, error) {
 	if !(Command{Line: p.Path, Configured: true}).approved(ctx, approver) {
 		return nil, ErrRefused
 	}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 
 // newHeader starts the journal's record of a change that this turn makes in root.
 func (g *Gate) newHeader(cause journal.Cause, root string) journal.Header {
+	g.session.Home.MarkUsed()
 	entry := g.session.Header("")
 	if root == g.session.Home.Root {
 		root = "" // So the record still holds after the project's folder has been renamed.
@@ -21,12 +21,18 @@ func (g *Gate) newHeader(cause journal.Cause, root string) journal.Header {
 	return journal.Header{ID: entry.ID, Conversation: entry.Conversation, Turn: entry.Turn, Batch: g.batch, Root: root, Cause: cause, Started: entry.At}
 }
 
-func (g *Gate) rootOf(header journal.Header) string { return cmp.Or(header.Root, g.session.Home.Root) }
+func (g *Gate) rootOf(header journal.Header) string {
+	if header.Root == "" {
+		return g.session.Home.Root
+	}
+	return g.session.Home.CurrentPath(header.Root, header.Started)
+}
 
 // commit adds a change that has been made to the history, and then finishes its record. In that
 // order, a crash in between loses nothing. pending is nil if the journal could not be written.
 func (g *Gate) commit(record journal.Record, pending *journal.Pending) {
 	s := g.session
+	g.changes++
 	header := history.NewHeader(record.Conversation, record.Turn, "")
 	header.ID = record.ID
 	if len(record.Undoes) > 0 {

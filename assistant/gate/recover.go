@@ -29,8 +29,22 @@ func (g *Gate) recoverCommand(ctx context.Context, pending *journal.Pending) {
 		return
 	}
 	defer watch.Close()
-	g.session.UI.Notice("aiserve ended while a command%s was running.", g.whose(pending.Header))
-	g.finishWatch(ctx, watch)
+	g.session.UI.NoticeOnce(fmt.Sprintf("aiserve ended, or lost the project's folder, while a command%s was running.", g.whose(pending.Header)))
+	g.finishWatch(ctx, watch, true) // The user only hears of it now, and can undo it.
+}
+
+// keepLaterFiles saves the earlier versions of files that were written after a command was cut
+// short. An undo cannot tell the command's part in them from the user's, so it must leave them alone.
+func (g *Gate) keepLaterFiles(watch *journal.Watch, later []journal.Change) {
+	if len(later) == 0 {
+		return
+	}
+	dir, err := watch.KeepEarlier(later)
+	where := "The versions from before the command are in " + dir
+	if err != nil {
+		where = fmt.Sprintf("The versions from before the command could not be saved (%v)", err)
+	}
+	g.session.UI.Notice("%s changed after that, so what the command did there is unknown, and /undo does not take it back. %s.", listPaths(pathsOf(later)), where)
 }
 
 // recoverWrites keeps the part of an edit that was written. A half-written undo is dropped, since giving it again completes it.

@@ -15,7 +15,7 @@ import (
 
 // confirmNewSecrets asks, in every mode, before a change writes a secret into a file that does not
 // hold it. The diff shows only the placeholder, so approving the diff is not enough.
-func (a approver) confirmNewSecrets(ctx context.Context, change edit.Change) error {
+func (a *approver) confirmNewSecrets(ctx context.Context, change edit.Change) error {
 	placeholders := slices.DeleteFunc(strings.Fields(change.NewSecrets), func(placeholder string) bool {
 		value, _ := a.session.Masker().Restore(placeholder)
 		return !strings.Contains(change.After, value) // The user has left that hunk out.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"aiserve/assistant/gate/journal"
@@ -29,7 +30,9 @@ const (
 )
 
 // authorize does not ask, because the user has asked for the undo.
-func (u Undo) authorize(_ context.Context, g *Gate, _ approver) (action, error) {
+//
+//nolint:unparam // The Effect interface sets the results.
+func (u Undo) authorize(_ context.Context, g *Gate, _ *approver) (action, error) {
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
 		text, err := u.run(ctx, g)
 		if err != nil {
@@ -40,6 +43,11 @@ func (u Undo) authorize(_ context.Context, g *Gate, _ approver) (action, error) 
 }
 
 func (u Undo) run(ctx context.Context, g *Gate) (string, error) {
+	if root := g.session.Home.Root; root != "" {
+		if _, err := os.Stat(root); err != nil {
+			return "", fmt.Errorf("%w. If the project's folder has moved, give /undo in its new place", err)
+		}
+	}
 	log, err := g.changeLog()
 	if err != nil {
 		return "", err
@@ -90,7 +98,7 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit) (
 		g.appendUndo(log.header(""), ids)
 		return "", fmt.Errorf("the change to %s has been taken back already, and the next /undo goes further back", listPaths(pathsOf(journal.Join(set.changes))))
 	case len(unreachable) > 0:
-		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so undo that part in the editor.", listPaths(unreachable))
+		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", listPaths(unreachable))
 	}
 	g.session.UI.Emit(g.describe(g.rootOf(set.header), applied))
 	g.session.Append(&history.Note{Header: log.header("(I have undone your edit to " + g.namesForModel(set.header, applied) + ".)")})

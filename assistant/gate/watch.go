@@ -5,64 +5,98 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session"
 	"aiserve/assistant/workspace"
 )
 
-// watched calls run, which starts a program, and journals what that changes in the workspace. If
-// the journal cannot be written, it asks the user whether to go on without it.
-func (g *Gate) watched(ctx context.Context, approver approver, run func() (Result, error)) (Result, error) {
-	s := g.session
-	view, err := s.View()
-	if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
+// watched calls run, which starts a program, and journals what that changes in the workspace.
+func (g *Gate) watched(ctx context.Context, approver *approver, run func() (Result, error)) (Result, error) {
+	watch, err := g.startWatch(ctx, approver)
+	if err != nil {
 		return Result{}, err
 	}
-	if view.Root == "" || view.HoldsHome() {
-		return run() // There is no project to watch.
-	}
-	watch, err := s.Home.Journal.Watch(ctx, view, g.newHeader(journal.ByCommand, view.Root))
-	if err != nil {
-		if !approver.confirm(ctx, fmt.Sprintf("The journal cannot be written (%v), so what this changes CANNOT BE UNDONE. Run it anyway?", err), "Run", "Refuse") {
-			return Result{}, fmt.Errorf("%w, since the journal cannot be written: %w", ErrRefused, err)
-		}
-		approver.call.SetStatus(event.Running)
-		return run()
+	if watch == nil {
+		result, err := run()
+		showOutput(approver.call, result)
+		return result, err
 	}
 	defer watch.Close()
 	result, err := run()
-	if report := g.finishWatch(ctx, watch); report != "" {
-		result.Text += "\n" + report
+	watch.MarkEnded()
+	showOutput(approver.call, result)
+	if report := g.finishWatch(ctx, watch, approver.asked); report != "" {
+		result.Text += "\n" + strings.TrimSpace(report)
 	}
 	return result, err
 }
 
+// showOutput ends the call of a shell command, so that its output is shown before its changes.
+func showOutput(call *session.ToolCall, result Result) {
+	switch {
+	case result.Ending == "":
+	case result.Failed:
+		call.End(event.Failed, result.Text)
+	default:
+		call.End(event.Done, result.Text)
+	}
+}
+
+// startWatch returns nil if there is no project to watch, or if the journal cannot be written and the user goes on without it.
+func (g *Gate) startWatch(ctx context.Context, approver *approver) (*journal.Watch, error) {
+	s := g.session
+	view, err := s.View()
+	if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil || view.Root == "" || view.HoldsHome() {
+		return nil, err
+	}
+	watch, err := s.Home.Journal.Watch(ctx, view, g.newHeader(journal.ByCommand, view.Root))
+	if err == nil {
+		return watch, nil
+	}
+	if !approver.confirm(ctx, fmt.Sprintf("The journal cannot be written (%v), so what this changes CANNOT BE UNDONE. Run it anyway?", err), "Run", "Refuse") {
+		return nil, fmt.Errorf("%w, since the journal cannot be written: %w", ErrRefused, err)
+	}
+	approver.call.SetStatus(event.Running)
+	return nil, nil
+}
+
 // finishWatch records what a command has changed, and shows that to the user. It returns a
-// sentence for the model, or "" if nothing has changed.
-func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch) (report string) {
+// sentence for the model, or "" if nothing has changed. approved says whether the user was asked about the command.
+func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved bool) (report string) {
 	s, root := g.session, g.rootOf(watch.Header)
 	// The privacy rules do not matter here, so settings that the command has broken do not either.
 	view := s.Projects.ViewWith(s.Settings(), s.EditorNow(), root)
-	changes, uncovered, err := watch.Compare(context.WithoutCancel(ctx), view)
-	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, g.withoutOthersChanges(view, watch.Header, changes))
-	if err == nil && len(watch.Changes) > 0 {
-		err = watch.Save()
+	found, err := watch.Compare(context.WithoutCancel(ctx), view)
+	if err = cmp.Or(g.checkRoot(root), err); err != nil { // The record stays pending, so a later turn tries again.
+		s.UI.NoticeOnce(fmt.Sprintf("What the command has changed cannot be examined (%v). If the project's folder has moved, give /undo in its new place.", err))
+		return ""
 	}
-	if err != nil {
-		s.UI.Notice("What the command has changed could not be recorded (%v), so it cannot be undone.", err)
+	g.keepLaterFiles(watch, found.Later)
+	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, g.withoutOthersChanges(view, watch.Header, found.Changes))
+	if !approved && s.Mode() == config.Auto {
+		var refusal string
+		watch.Changes, refusal = g.confirmSensitiveChanges(ctx, watch.Header, watch.Changes)
+		report += refusal
 	}
-	if err != nil || len(watch.Changes) == 0 {
+	if len(watch.Changes) == 0 {
 		watch.Discard()
+	} else if err := watch.Save(); err != nil {
+		watch.Discard()
+		s.UI.Notice("What the command has changed could not be recorded (%v), so it cannot be undone.", err)
 	} else {
 		g.commit(watch.Record, watch.Pending)
 		s.UI.Emit(g.describe(root, watch.Changes))
 		s.UI.Notice("The command changed %s. /undo takes it back.", listPaths(pathsOf(watch.Changes)))
-		report += fmt.Sprintf("(It changed %s.)", g.namesForModel(watch.Header, watch.Changes))
+		report += fmt.Sprintf("(It changed %s.) ", g.namesForModel(watch.Header, watch.Changes))
 	}
-	if len(uncovered) > 0 {
-		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: the journal keeps no copy of ignored folders, or of large files.", listPaths(uncovered))
+	if len(found.Uncovered) > 0 {
+		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover ignored folders, ignored binary files, or large files.", listPaths(found.Uncovered))
+		report += fmt.Sprintf("(Its changes to %d ignored or large entries cannot be undone.)", len(found.Uncovered))
 	}
 	return report
 }

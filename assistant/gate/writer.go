@@ -24,13 +24,14 @@ type writer struct {
 	disk    *journal.Disk // nil if there is no folder, and only buffers can change
 	set     changeSet
 	chains  map[string][]journal.Change // the set's changes by path
+	beneath map[string]bool             // open files whose buffer and whose file on disk change separately
 
 	record  journal.Record
 	pending *journal.Pending // nil if the journal could not be written
 }
 
 func newWriter(s *session.Session, root string, set changeSet) (w *writer, err error) {
-	w = &writer{session: s, root: root, set: set, chains: map[string][]journal.Change{}}
+	w = &writer{session: s, root: root, set: set, chains: map[string][]journal.Change{}, beneath: map[string]bool{}}
 	for _, change := range set.changes {
 		w.chains[change.Path] = append(w.chains[change.Path], change)
 	}
@@ -62,15 +63,40 @@ func (w *writer) planAll() (planned []journal.Change, err error) {
 			continue
 		}
 		seen[wanted.Path] = true
+		onDisk, err := w.planBeneathBuffer(view, wanted.Path)
+		if err != nil {
+			return nil, err
+		}
 		change, err := w.plan(view, w.chains[wanted.Path])
 		if err != nil {
 			return nil, err
 		}
-		if !change.IsEmpty() {
-			planned = append(planned, change)
-		}
+		planned = append(planned, slices.DeleteFunc([]journal.Change{change, onDisk}, journal.Change.IsEmpty)...)
 	}
 	return append(planned, w.missingFolders(planned)...), nil
+}
+
+// planBeneathBuffer handles a file that was removed or made on disk, and also edited in a buffer
+// that is still unsaved. It returns the change on disk, and leaves the buffer's in the path's chain.
+func (w *writer) planBeneathBuffer(view *workspace.View, name string) (journal.Change, error) {
+	var inBuffer, onDisk []journal.Change
+	for _, change := range w.chains[name] {
+		if change.InBuffer {
+			inBuffer = append(inBuffer, change)
+		} else {
+			onDisk = append(onDisk, change)
+		}
+	}
+	comesOrGoes := slices.ContainsFunc(onDisk, func(change journal.Change) bool { return change.Before.Type != change.After.Type })
+	if document := view.Buffer(name); document == nil || !document.Unsaved() || len(inBuffer) == 0 || !comesOrGoes || w.disk == nil {
+		return journal.Change{}, nil
+	}
+	current, err := w.disk.Read(name)
+	if err != nil {
+		return journal.Change{}, fmt.Errorf("%s: %w", name, err)
+	}
+	w.chains[name], w.beneath[name] = inBuffer, true
+	return chainOnto(onDisk, current)
 }
 
 func (w *writer) missingFolders(planned []journal.Change) (folders []journal.Change) {
@@ -120,7 +146,7 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 		return journal.Change{}, fmt.Errorf("%s: it is a link that leads nowhere", name)
 	case isNewEdit && current.Type == journal.Regular && current.Permissions&0o200 == 0:
 		return journal.Change{}, fmt.Errorf("%s: it is read-only", name)
-	case document != nil && document.Unsaved() && current.Type == journal.Regular:
+	case document != nil && !w.set.diskOnly && document.Unsaved() && current.Type == journal.Regular:
 		if change, err := planInBuffer(view, chain); err != nil || !change.IsEmpty() {
 			return change, err
 		}
@@ -162,7 +188,11 @@ func chainOnto(chain []journal.Change, current journal.File) (result journal.Cha
 func (w *writer) writeAll(ctx context.Context) error {
 	var done []journal.Change
 	for _, step := range journal.Steps(w.record.Changes) {
-		written, err := w.writeMerging(ctx, step, w.chains[step.Path], w.amendRecord)
+		chain := w.chains[step.Path]
+		if w.beneath[step.Path] && !step.InBuffer {
+			chain = nil // That chain is the buffer's.
+		}
+		written, err := w.writeMerging(ctx, step, chain, w.amendRecord)
 		if err != nil {
 			return w.rollBack(ctx, done, err)
 		}

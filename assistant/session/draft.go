@@ -60,7 +60,7 @@ func (d *Draft) save() {
 	d.timer = nil
 	partial := &history.Answer{Header: d.header}
 	partial.Text = d.text.String()
-	d.session.Home.save(partial)
+	d.session.save(partial)
 }
 
 // Finish gives answer the draft's text and reasoning, and appends it to the log.

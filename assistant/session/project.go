@@ -49,9 +49,12 @@ func (p *Project) close() {
 	p.state.Close()
 }
 
+// MarkUsed must be called before anything is stored, so that the state can follow the project when it moves.
+func (p *Project) MarkUsed() { p.state.MarkUsed() }
+
 // save masks an entry and queues it for the database.
 func (p *Project) save(entry history.Entry) {
-	p.state.MarkUsed()
+	p.MarkUsed()
 	history.Mask(entry, p.secrets.Mask)
 	p.History.Save(entry)
 }

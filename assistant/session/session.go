@@ -26,6 +26,7 @@ type Session struct {
 
 	log        []history.Entry
 	complete   bool // log holds the old entries too
+	temporary  bool // its entries are kept in memory only
 	isNew      bool // this turn has started the conversation
 	mode       config.Mode
 	lastAnswer *history.Answer
@@ -156,7 +157,7 @@ func (s *Session) Header(text string) history.Header {
 // Append masks an entry in place and stores it. It replaces an entry that has the same ID. The
 // caller must not change the entry afterwards.
 func (s *Session) Append(entry history.Entry) {
-	s.Home.save(entry)
+	s.save(entry)
 	if entry.Head().Conversation != s.ID {
 		return
 	}
@@ -170,6 +171,14 @@ func (s *Session) Append(entry history.Entry) {
 		s.log[at] = entry
 	} else {
 		s.log = append(s.log, entry)
+	}
+}
+
+func (s *Session) save(entry history.Entry) {
+	if s.temporary {
+		history.Mask(entry, s.Projects.Secrets.Mask)
+	} else {
+		s.Home.save(entry)
 	}
 }
 

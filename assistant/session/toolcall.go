@@ -38,7 +38,7 @@ func (u *UI) start(start event.ToolStart) *ToolCall {
 func startEvent(call model.Call) event.ToolStart {
 	start := event.ToolStart{ID: call.ID, Name: call.Name, Status: event.Running}
 	arguments := gjson.Parse(call.Arguments)
-	for _, field := range []string{"command", "query", "symbol", "path", "edits.0.path"} {
+	for _, field := range []string{"command", "query", "symbol", "question", "pattern", "path", "from", "message", "edits.0.path"} {
 		if subject := arguments.Get(field).Str; subject != "" {
 			start.Subject = textutil.Brief(subject, textutil.TitleLength)
 			break

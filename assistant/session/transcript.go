@@ -70,6 +70,10 @@ func replay(turn history.Turn) event.List {
 			r.addAnswer(step)
 		case *history.Result:
 			r.addResult(step)
+		case *history.Feedback:
+			if step.FromUser {
+				r.add(event.Steer{Text: step.Text})
+			}
 		case *history.Edit:
 			r.add(event.Edit{Diff: step.Text, Paths: step.Paths}, event.Notice{Text: "This was applied."})
 		case *history.Proposal:
@@ -119,11 +123,11 @@ func (r *replayer) addResult(result *history.Result) {
 	if at < 0 {
 		return
 	}
-	update := event.ToolUpdate{ID: result.CallID, Name: r.openCalls[at].Name, Status: cmp.Or(result.Status, event.Done)}
+	update := event.ToolUpdate{ID: result.CallID, Name: r.openCalls[at].Name, Status: cmp.Or(result.Status, event.Done), Output: result.Shown}
 	if result.Status == "" && strings.HasPrefix(result.Text, "Error: ") { // Imported and older results have no status.
 		update.Status = event.Failed
 	}
-	if update.Name == "run" {
+	if update.Name == "run" || update.Name == "commit" {
 		update.Output = result.Text
 	}
 	r.openCalls = slices.Delete(r.openCalls, at, at+1)

@@ -18,6 +18,7 @@ type UI struct {
 	noticed      *SeenSet // lasts from turn to turn
 	topics       SeenSet  // of this turn's notices
 	text         strings.Builder
+	unasked      bool
 }
 
 // Emit masks an event and hands it to the front end.
@@ -26,6 +27,8 @@ func (u *UI) Emit(e event.Event) {
 	switch typed := e.(type) {
 	case event.Notice:
 		e = event.Notice{Text: mask(typed.Text)}
+	case event.Steer:
+		e = event.Steer{Text: mask(typed.Text)}
 	case event.Rewind:
 		typed.Question = mask(typed.Question)
 		e = typed
@@ -49,6 +52,9 @@ func (u *UI) Emit(e event.Event) {
 
 // Text returns all the text of the turn so far.
 func (u *UI) Text() string { return u.text.String() }
+
+// Unasked reports whether something was refused because there was nobody to ask.
+func (u *UI) Unasked() bool { return u.unasked }
 
 // Say adds a paragraph of aiserve's own to the turn's text.
 func (u *UI) Say(text string) {
@@ -88,6 +94,7 @@ func (u *UI) NoticeOnce(text string) {
 func (u *UI) ask(ctx context.Context, approval event.Approval) event.Decision {
 	approval.Question = u.secrets.Mask(approval.Question)
 	decision := u.host.Approve(ctx, approval)
+	u.unasked = u.unasked || decision.Unasked
 	offered := slices.ContainsFunc(approval.Options, func(option event.Option) bool { return option.Choice == decision.Choice })
 	if ctx.Err() != nil || !offered {
 		return event.Decision{}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,14 +16,32 @@ func (v *View) Subjects(ctx context.Context) string {
 	return strings.TrimSpace(Decode(subjects))
 }
 
-// Commit is the user's own git commit, with their hooks and signing. It returns what git printed.
-func (v *View) Commit(ctx context.Context, message string) (string, error) {
-	command := exec.CommandContext(ctx, "git", "commit", "--cleanup=whitespace", "--file=-")
-	command.Dir, command.Stdin, command.WaitDelay = v.Root, strings.NewReader(message), time.Second
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // so that git removes its lock
+// Commit is the user's own git commit, with their hooks and signing. With paths, it stages those
+// files and commits only them. Otherwise it commits what is staged. It returns what git printed.
+func (v *View) Commit(ctx context.Context, message string, paths []string) (string, error) {
+	arguments := []string{"commit", "--cleanup=whitespace", "--file=-"}
+	if len(paths) > 0 {
+		var literal []string
+		for _, name := range paths {
+			literal = append(literal, ":(literal)"+name)
+		}
+		// Unlike git add, this takes a file whose deletion is staged already.
+		if _, err := v.usersGit(ctx, "", slices.Concat([]string{"update-index", "--add", "--remove", "--"}, paths)); err != nil {
+			return "", err
+		}
+		arguments = slices.Concat(arguments, []string{"--only", "--"}, literal)
+	}
+	return v.usersGit(ctx, message, arguments)
+}
+
+// usersGit runs git as the user would, with nothing switched off.
+func (v *View) usersGit(ctx context.Context, input string, arguments []string) (string, error) {
+	command := exec.CommandContext(ctx, "git", arguments...)
+	command.Dir, command.Stdin, command.WaitDelay = v.Root, strings.NewReader(input), time.Second
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // So git removes its lock.
 	output, err := command.CombinedOutput()
 	if command.ProcessState == nil || !command.ProcessState.Success() {
-		return "", fmt.Errorf("git commit failed (%w): %s", err, strings.TrimSpace(string(output)))
+		return "", fmt.Errorf("git %s failed (%w): %s", arguments[0], err, strings.TrimSpace(string(output)))
 	}
 	return string(output), nil
 }

@@ -93,3 +93,9 @@ func hasTail(name string, tails ...string) bool {
 	}
 	return false
 }
+
+// IsOwnSetting reports whether a path holds aiserve's own settings, which only the user may change.
+func IsOwnSetting(name string) bool {
+	name = strings.ToLower(name)
+	return path.Base(name) == ".aiserveignore" || slices.Contains(strings.Split(name, "/"), ".aiserve")
+}

@@ -17,6 +17,7 @@ import (
 // The exit statuses of an answer that is not complete.
 const (
 	statusIncomplete exitStatus = 3
+	statusUnasked    exitStatus = 4
 	statusCancelled  exitStatus = 130
 )
 
@@ -85,6 +86,8 @@ func (p *program) runner(turn assistant.Turn) console.Runner {
 
 func statusOf(outcome assistant.Outcome, err error) error {
 	switch {
+	case err == nil && outcome.Finish == model.Stop && outcome.Unasked:
+		return statusUnasked
 	case err != nil || outcome.Finish == model.Stop:
 		return err
 	case outcome.Finish == model.Cancelled:

@@ -196,9 +196,15 @@ func TestEditingWideCharactersAndSeveralLines(t *testing.T) {
 
 	s.step("a paste of several lines", func(t *testing.T) {
 		y.press("\x1b[200~if a {\r\n\tquit\r}\x1b[2J\x1b[201~", "> if a {\n      quit\n  }[2J\n@6")
-		y.press(up+up+"!"+down+down+"\\\rx\x1b\ry", "> if a! {\n      quit\n  }[2J\n  x\n  y\n@3")
+		y.press(up+up+"!"+down+down+"\\\r", "}[2J\n@2")
+		y.press("x\x1b\ry", "> if a! {\n      quit\n  }[2J\n  x\n  y\n@3")
 		y.ask("", "Two.")
 		s.asked("if a! {\n\tquit\n}[2J\nx\ny")
+	})
+
+	s.step("a paste with no marks", func(t *testing.T) {
+		y.press("first\r\nsecond\rthird", "> first\n  second\n  third\n@7")
+		y.press("\x03", "\n>\n@2")
 	})
 
 	s.step("wrapping, and a paste taller than the screen", func(t *testing.T) {
@@ -269,10 +275,10 @@ func TestKeysTypedDuringAnAnswerApproveNothing(t *testing.T) {
 		y.press("change it\r", "Looking.")
 		y.press("y\r1\rand the", "")
 		close(typed)
-		y.see("+func Price() int { return 43 }\n\nApply the edit to sub/price.go?\n[1] Apply  [2] Discard\ny/n?\n")
+		y.see("+func Price() int { return 43 }\n\nApply the edit to sub/price.go?\n[1] Apply  [auto] Apply, and switch to auto mode\n[2] Discard\ny/n?\n")
 		y.press("y\x01rest of it, sorr\r", "Type y, n or a number")
 		y.press("n\r", "Left.")
-		y.see("> y 1 and the\n")
+		y.see("> y\n  1\n  and the\n")
 		Contains(t, s.Read("sub/price.go"), "42")
 	})
 
@@ -281,6 +287,20 @@ func TestKeysTypedDuringAnAnswerApproveNothing(t *testing.T) {
 		y.ask("y", "Done.")
 		Contains(t, s.Read("sub/price.go"), "43")
 	})
+}
+
+func TestALineSteersTheTurnAndARefusalHasAReason(t *testing.T) {
+	t.Parallel()
+	typed := make(chan struct{})
+	s := newShell(t, modeltest.Pause("Looking.\n\n", typed), changePrice, modeltest.Say("Left."))
+	y := s.chat()
+	y.press("why?\r", "Looking.")
+	y.press("make it 43\r", "goes with the next step")
+	close(typed)
+	y.see("y/n?\n@5")
+	Contains(t, s.model.Last().Question(), "make it 43")
+	y.ask("n that is too dear", "Left.")
+	Contains(t, s.model.Last().Question(), "that is too dear")
 }
 
 func TestNoColourAndDumbTerminals(t *testing.T) {
@@ -309,6 +329,7 @@ func TestNamedLinesAreGivenUpOnceTheFileChanges(t *testing.T) {
 	s := newShell(t, modeltest.Say("One."), modeltest.Say("Two."))
 	y := s.chat("cart.go:3-5", "why?")
 	y.see("One.")
+	y.see("\n>\n@2")
 	Contains(t, s.model.Last().Question(), "selected lines 3-5")
 	s.Replace("sub/cart.go", "\n\n", "\n\n\n\n")
 	y.ask("and now?", "Two.")

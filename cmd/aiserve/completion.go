@@ -66,5 +66,9 @@ func (p *program) models(ctx context.Context, editor workspace.Editor) (names []
 }
 
 func modes(context.Context, workspace.Editor) []cobra.Completion {
-	return []cobra.Completion{string(config.ReadOnly), string(config.Approve), string(config.AcceptEdits)}
+	var names []cobra.Completion
+	for _, mode := range config.Modes {
+		names = append(names, string(mode))
+	}
+	return names
 }

@@ -62,7 +62,7 @@ func (p *program) command() *cobra.Command {
 	sources := config.Sources{Getenv: os.Getenv, Flags: map[string]any{}}
 	settingFlags := map[string]string{
 		"base-url": "an OpenAI-compatible server, such as http://localhost:11434/v1", "model": "the model's name",
-		"context-tokens": "the budget for the code sent with one question", "mode": "what needs approval: read-only, approve or accept-edits",
+		"context-tokens": "the budget for the code sent with one question", "mode": "what needs approval: read-only, approve, accept-edits or auto",
 	}
 	root := &cobra.Command{
 		Use: "aiserve", Short: "An AI coding assistant for any LSP editor, and for the terminal", Version: version(),

@@ -34,7 +34,7 @@ func (s *Server) Lines(ctx context.Context, in io.Reader, out io.Writer) {
 	var ended atomic.Bool
 	dismiss := func() {
 		for _, waiting := range s.approvals.All() {
-			s.approvals.Decide(waiting.ID, "", nil)
+			s.approvals.Decide(waiting.ID, rpc.Answer{Unasked: true})
 		}
 	}
 	peer := conn.ForScript(ctx, conn.Script{In: in, Out: out, Amend: withEvents, Ended: func() {
@@ -74,7 +74,7 @@ func withEvents(message []byte) []byte {
 type unattended struct{}
 
 func (unattended) Approve(context.Context, event.Approval) event.Decision {
-	return event.Decision{}
+	return event.Decision{Unasked: true}
 }
 
 func (unattended) Apply(context.Context, *workspace.Document, string) error {

@@ -38,7 +38,7 @@ func toolsOf(ctx context.Context, session *sdk.ClientSession, server string) (to
 				}
 				shown, _ := json.Marshal(parsed) // exactly what will be sent
 				return tool.Plan{Effect: gate.External{
-					Title: fmt.Sprintf("Call %s on the MCP server %s", offered.Name, server), Detail: string(shown),
+					Name: server + "/" + offered.Name, Title: fmt.Sprintf("Call %s on the MCP server %s", offered.Name, server), Detail: string(shown),
 					Run: func(ctx context.Context) (string, error) { return call(ctx, session, offered.Name, parsed) },
 				}}, nil
 			},

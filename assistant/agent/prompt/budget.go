@@ -99,10 +99,12 @@ func Fit(messages []model.Message, limit int) []model.Message {
 func cost(turn history.Turn) int {
 	question := turn.Question
 	total := tokens.Estimate(question.Context) + tokens.OfMessages([]model.Message{{Text: question.Text, Images: question.Images}})
-	for _, step := range turn.Steps {
+	progress, steps := turn.Condensed()
+	total += tokens.Estimate(progress)
+	for _, step := range steps {
 		switch step := step.(type) {
 		case *history.Result:
-			total += tokens.OfMessages([]model.Message{{Text: marker.DroppedResult}})
+			total += tokens.OfMessages([]model.Message{{Text: marker.DroppedResult, Images: step.Images}})
 		case *history.Answer:
 			total += tokens.OfMessages([]model.Message{{Text: step.Text, Calls: step.Calls}})
 		case *history.Feedback, *history.Note:

@@ -61,7 +61,9 @@ func retell(turn history.Turn) string {
 	if sent := turn.Question.Slices; len(sent) > 0 && len(sent[0].Lines) > 0 {
 		fmt.Fprintf(&out, "(About %s %s)\n", sent[0].Place(), sent[0].Symbol)
 	}
-	for _, step := range turn.Steps {
+	progress, steps := turn.Condensed()
+	out.WriteString(progress)
+	for _, step := range steps {
 		switch step := step.(type) {
 		case *history.Answer:
 			if step.Text != "" {

@@ -39,12 +39,14 @@ func (p Past) Messages(endpoint string, noImages bool) []model.Message {
 		if len(images) > 0 && i < len(p.Turns)-1 && (noImages || turn.Answer().Text == "") {
 			b.aside, images = b.aside+"(An image was here, which you cannot see.)\n\n", nil
 		}
-		b.user(turn.Question.Context + turn.Question.Text)
+		progress, steps := turn.Condensed()
+		b.user(turn.Question.Context + turn.Question.Text + progress)
 		b.messages[len(b.messages)-1].Images = images
-		for j, step := range turn.Steps {
+		for j, step := range steps {
 			switch step := step.(type) {
 			case *history.Answer:
-				b.answer(step, turn.Steps[j:], step.Endpoint == endpoint)
+				b.answer(step, steps[j:], step.Endpoint == endpoint)
+				b.resultImages(step, steps[j:], noImages)
 			case *history.Feedback:
 				b.user(step.Text)
 			case *history.Note:
@@ -89,17 +91,31 @@ func (b *builder) answer(answer *history.Answer, later []history.Entry, sameMode
 		if !sameModel {
 			message.Calls[i].Extra = ""
 		}
-		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: resultOf(call, later)})
+		b.messages = append(b.messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: resultOf(call, later).Text})
 	}
 }
 
-func resultOf(call model.Call, steps []history.Entry) string {
+// resultImages sends the images that an answer's calls have read. Only a user's message can hold images in every wire format.
+func (b *builder) resultImages(answer *history.Answer, later []history.Entry, noImages bool) {
+	var images []model.Image
+	for _, call := range answer.Calls {
+		images = append(images, resultOf(call, later).Images...)
+	}
+	if len(images) > 0 && noImages {
+		b.user("(You cannot see images, so the image is left out. Go on without it.)")
+	} else if len(images) > 0 {
+		b.user("(This is the image that you have read. Go on.)")
+		b.messages[len(b.messages)-1].Images = images
+	}
+}
+
+func resultOf(call model.Call, steps []history.Entry) *history.Result {
 	for _, step := range steps {
 		if result, ok := step.(*history.Result); ok && result.CallID == call.ID {
-			return result.Text
+			return result
 		}
 	}
-	return missingResult
+	return &history.Result{Header: history.Header{Text: missingResult}}
 }
 
 // WithoutTools rewrites calls and their results as text, for a model that has no tools.

@@ -19,6 +19,10 @@ type pattern struct {
 	*regexp.Regexp
 	needles [][]byte
 	anyCase bool
+
+	files      filePattern
+	context    int  // how many lines around each hit are shown
+	singleFile bool // all the hits of a file are wanted
 }
 
 func compile(arguments searchArguments) (p pattern, err error) {

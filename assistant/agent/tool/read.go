@@ -20,11 +20,6 @@ type pathArguments struct {
 	Path string `json:"path" jsonschema:"From the workspace root"`
 }
 
-type readArguments struct {
-	pathArguments
-	Line int `json:"line,omitempty" jsonschema:"The first line to read"`
-}
-
 type symbolArguments struct {
 	Symbol string `json:"symbol" jsonschema:"Name, Type.Name, or library.Name"`
 }
@@ -61,7 +56,7 @@ func (e Env) lines(all []string, none string, notes ...string) Plan {
 	out.left -= tokens.Estimate(footer)
 	for i, line := range all {
 		if !out.add(line) {
-			return Plan{Result: out.String() + marker.MoreLines(len(all)-i) + footer}
+			return Plan{Result: out.String() + marker.MoreLines(len(all)-i) + " Narrow the call to get them." + footer}
 		}
 	}
 	if len(all) == 0 {
@@ -96,33 +91,21 @@ func (e Env) load(name string) (*index.Source, error) {
 	return source, named(name, err)
 }
 
-func readFile(_ context.Context, env Env, arguments readArguments) (Plan, error) {
-	source, err := env.load(arguments.Path)
-	if err != nil {
-		return Plan{}, err
-	}
-	out, first := env.page(), max(arguments.Line, 1)
-	if first > source.LineCount() {
-		return Plan{}, fmt.Errorf("%s has %d lines", source.Path, source.LineCount())
-	}
-	next := first - 1
-	for next < source.LineCount() && out.add(source.LineText(next)) {
-		next++
-	}
-	if rest := source.LineCount() - next; rest > 0 {
-		out.WriteString(marker.ReadOn(rest, next+1))
-	}
-	plan := Plan{Result: fmt.Sprintf("%s, lines %d-%d:\n%s", source.Path, first, next, out), Read: map[string]string{source.Path: Digest(source.Text)}}
-	return env.withEncodingNotes(plan, source.Path), nil
+type listArguments struct {
+	pathArguments
+	Pattern string `json:"pattern,omitempty" jsonschema:"Such as *.go or src/**/*.ts"`
 }
 
-func listDir(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
+func listDir(ctx context.Context, env Env, arguments listArguments) (Plan, error) {
 	dir, err := env.resolveReadable(arguments.Path, true)
 	if err != nil {
 		return Plan{}, err
 	}
 	if env.Files.ThroughLibraries(dir) {
 		return env.listLibrary(dir)
+	}
+	if arguments.Pattern != "" {
+		return env.listMatching(ctx, dir, arguments.Pattern)
 	}
 	entries, err := env.Files.Entries(dir)
 	var names []string

@@ -22,16 +22,19 @@ import (
 )
 
 type searchArguments struct {
-	Query string `json:"query"`
-	Path  string `json:"path,omitempty" jsonschema:"Search only this file, folder or library"`
-	Regex bool   `json:"regex,omitempty" jsonschema:"The query is a regular expression"`
+	Query   string `json:"query"`
+	Path    string `json:"path,omitempty" jsonschema:"Search only this file, folder or library"`
+	Regex   bool   `json:"regex,omitempty" jsonschema:"The query is a regular expression"`
+	Pattern string `json:"pattern,omitempty" jsonschema:"Search only files such as *.go"`
+	Context int    `json:"context,omitempty" jsonschema:"Lines to show around each hit"`
 }
 
 const (
-	maxHitsPerFile = 20
-	maxHits        = 500
-	maxSearchTime  = 20 * time.Second
-	hitTokens      = 80
+	maxHitsPerFile  = 20
+	maxHits         = 500
+	maxSearchTime   = 20 * time.Second
+	hitTokens       = 80
+	maxContextLines = 20
 )
 
 func search(ctx context.Context, env Env, arguments searchArguments) (Plan, error) {
@@ -46,6 +49,10 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	if !env.Files.IsFile(under) && !env.Files.IsFolder(under) {
 		return Plan{}, named(under, fs.ErrNotExist)
 	}
+	if p.files, err = newFilePattern(arguments.Pattern, under); err != nil {
+		return Plan{}, err
+	}
+	p.context, p.singleFile = min(max(arguments.Context, 0), maxContextLines), env.Files.IsFile(under)
 	result := env.find(ctx, p, under)
 	var hits []string
 	for _, name := range result.files() {
@@ -68,7 +75,7 @@ func (r *searchResult) files() []string { return slices.Sorted(maps.Keys(r.hits)
 
 func (r *searchResult) notes() (notes []string) {
 	if r.stopped {
-		notes = append(notes, "the search stopped here: narrow it")
+		notes = append(notes, "the search stopped here, so there are more hits: narrow it")
 	}
 	if note := r.skipped.Note("Not searched"); note != "" {
 		notes = append(notes, note)
@@ -124,7 +131,7 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 	for entries := range index.WalkReporting(e.Files.View, under, enough, result.skipped.Add) {
 		workspace.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
 			name := entries[i].Path
-			if enough() || slices.Contains(open, name) {
+			if enough() || slices.Contains(open, name) || !p.files.matches(name) {
 				return
 			}
 			switch err := e.Files.Skim(raw, name); {
@@ -141,27 +148,45 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 	return result
 }
 
+// hits returns the matching lines of a file as PATH:LINE: TEXT, and the lines around them as PATH-LINE- TEXT.
 func (p pattern) hits(env Env, name, text string) (hits []string) {
+	if !p.files.matches(name) {
+		return nil
+	}
 	env.Masker.Learn(text)
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	excerpts, found, omitted := map[int]string{}, []int{}, 0
 	var scratch []byte
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		line, scratch = strings.TrimSuffix(line, "\n"), append(scratch[:0], line...)
+	for i, line := range lines {
+		scratch = append(scratch[:0], line...)
 		if !p.mayMatch(scratch) || !p.MatchString(line) {
 			continue
 		}
 		// A match inside a secret would let it be read out a letter at a time.
 		shown := env.Masker.Mask(line)
 		at := p.FindStringIndex(shown)
-		if at == nil {
-			continue
+		if at != nil && (len(found) == maxHitsPerFile && !p.singleFile || len(found) == maxHits) {
+			omitted++
+		} else if at != nil {
+			excerpts[i], found = strings.ToValidUTF8(shown[max(0, at[0]-hitTokens):], ""), append(found, i)
 		}
-		if len(hits) == maxHitsPerFile {
-			return append(hits, name+": "+marker.Note("more"))
+	}
+	next := 0
+	for _, hit := range found {
+		for next = max(next, hit-p.context); next <= min(hit+p.context, len(lines)-1); next++ {
+			excerpt, isHit := excerpts[next]
+			separator := ":"
+			if !isHit {
+				excerpt, separator = env.Masker.Mask(lines[next]), "-"
+			}
+			if p.context == 0 {
+				excerpt = strings.TrimSpace(excerpt)
+			}
+			hits = append(hits, fmt.Sprintf("%s%s%d%s %s", name, separator, next+1, separator, gather.Clip(excerpt, hitTokens)))
 		}
-		shown = strings.ToValidUTF8(shown[max(0, at[0]-hitTokens):], "")
-		hits = append(hits, fmt.Sprintf("%s:%d: %s", name, number, gather.Clip(strings.TrimSpace(shown), hitTokens)))
+	}
+	if omitted > 0 {
+		hits = append(hits, name+": "+marker.Note(fmt.Sprintf("%d more hits: give this file as the path, or narrow the query", omitted)))
 	}
 	return hits
 }

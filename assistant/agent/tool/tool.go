@@ -4,14 +4,11 @@ package tool
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"aiserve/assistant/code/index"
@@ -25,6 +22,7 @@ import (
 type Tool struct {
 	model.Tool
 	HasEffect bool
+	Optional  bool // it is left out of a small window
 	Prepare   func(ctx context.Context, env Env, arguments string) (Plan, error)
 }
 
@@ -33,13 +31,19 @@ type Env struct {
 	Files  *index.Snapshot
 	Masker *redact.Masker
 	Limit  int // tokens in a result
+
+	// KnowsWhole reports whether the model has seen all of the version of a file that has this digest. It may be nil.
+	KnowsWhole func(path, digest string) bool
 }
 
 // Plan is a result, or one effect.
 type Plan struct {
 	Result  string
 	Read    map[string]string // a digest of each file that the result shows
-	Notices []string          // for the user
+	Whole   []string          // the files among those of which the model sees every line
+	Images  []model.Image
+	Shown   string   // is shown to the user as the call's output
+	Notices []string // for the user
 
 	Effect gate.Effect // nil if the call only reads
 }
@@ -49,53 +53,42 @@ func Builtin() []Tool { return slices.Clone(builtin()) }
 
 var builtin = sync.OnceValue(func() []Tool {
 	return []Tool{
-		define("read_file", "Read a file.", readFile),
-		define("list_dir", "List a folder.", listDir),
-		define("search", "Find lines that hold a text.", search),
-		define("definition", "Show a declaration.", definition),
-		define("references", "List the uses of a declaration.", references),
-		define("outline", "List a file's declarations.", outline),
-		withEffect(define("edit", "Replace texts in files. All are applied together, or none.", editFiles)),
-		withEffect(define("create", "Make a new file.", createFile)),
-		withEffect(define("run", runDescription(), run)),
+		Define("read_file", "Read lines of a file, or see an image. Each line starts with its number and a tab, which are not in the file.", readFile),
+		Define("list_dir", "List a folder, or the files under it that match a pattern.", listDir),
+		Define("search", "Find lines that hold a text.", search),
+		Define("definition", "Show a declaration.", definition),
+		Define("references", "List the uses of a declaration.", references),
+		Define("outline", "List a file's declarations.", outline),
+		withEffect(Define("edit", "Replace texts in files. All are applied together, or none.", editFiles)),
+		withEffect(Define("create", "Make a file, or rewrite one that you have read whole.", createFile)),
+		withEffect(Define("run", runDescription(), run)),
+		optional(withEffect(Define("move", "Move a file or a folder.", move))),
+		optional(withEffect(Define("delete", "Delete a file or a folder.", deletePath))),
+		optional(withEffect(Define("commit", "Stage these files and make a git commit of them, when the user wants one.", commit))),
+		optional(Define("todo", "Show the user your plan for a long task. Give the whole list each time, along with your next call.", todo)),
 	}
 })
 
-// define makes a tool whose parameters are the fields of A.
-func define[A any](name, description string, prepare func(context.Context, Env, A) (Plan, error)) Tool {
+// Define makes a tool whose parameters are the fields of A.
+func Define[A any](name, description string, prepare func(context.Context, Env, A) (Plan, error)) Tool {
 	definition := model.Tool{Name: name, Description: description, Parameters: schemaOf[A]()}
 	return Tool{Tool: definition, Prepare: func(ctx context.Context, env Env, arguments string) (Plan, error) {
-		var parsed A
-		if err := json.Unmarshal([]byte(arguments), &parsed); err != nil {
-			return Plan{}, fmt.Errorf("the arguments %.200s are not valid: %w", arguments, err)
+		parsed, err := parseArguments[A](definition.Parameters, arguments)
+		if err != nil {
+			return Plan{}, err
 		}
 		return prepare(ctx, env, parsed)
 	}}
 }
 
-func withEffect(t Tool) Tool {
-	t.HasEffect = true
+func optional(t Tool) Tool {
+	t.Optional = true
 	return t
 }
 
-type runArguments struct {
-	Command string `json:"command"`
-	Network bool   `json:"network,omitempty" jsonschema:"Ask for network access"`
-}
-
-func run(_ context.Context, env Env, arguments runArguments) (Plan, error) {
-	line := strings.TrimSpace(arguments.Command)
-	if line == "" {
-		return Plan{}, errors.New(`"command" is missing`)
-	}
-	return Plan{Effect: gate.Command{Line: line, Network: arguments.Network, OutputLimit: env.Limit}}, nil
-}
-
-func runDescription() string {
-	if runtime.GOOS == "windows" {
-		return "Run one line of cmd.exe in the workspace's root."
-	}
-	return "Run a shell command in the workspace's root, in a sandbox."
+func withEffect(t Tool) Tool {
+	t.HasEffect = true
+	return t
 }
 
 // Resolve checks a path from the model, which may have written it in full.

@@ -2,11 +2,9 @@ package tool
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -40,7 +38,7 @@ func (e Env) Draft(name string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if lower := strings.ToLower(resolved); path.Base(lower) == ".aiserveignore" || slices.Contains(strings.Split(lower, "/"), ".aiserve") {
+	if workspace.IsOwnSetting(resolved) {
 		return nil, fmt.Errorf("%s holds aiserve's own settings, which only the user changes", name)
 	}
 	d := &Draft{Path: resolved, Language: extractors.ForPath(resolved), parsed: &extractors.File{}}
@@ -136,27 +134,17 @@ type replacement struct {
 	Path string  `json:"path"`
 	Old  string  `json:"old" jsonschema:"Text that occurs once in the file"`
 	New  *string `json:"new"`
+	All  bool    `json:"all,omitempty" jsonschema:"Replace every occurrence"`
 }
 
 type editArguments struct {
 	Edits []replacement `json:"edits"`
 }
 
-// UnmarshalJSON also takes one replacement with no list around it, which small models send.
-func (a *editArguments) UnmarshalJSON(data []byte) error {
-	var either struct {
-		Edits []replacement
-		replacement
-	}
-	err := json.Unmarshal(data, &either)
-	a.Edits = either.Edits
-	if len(a.Edits) == 0 {
-		a.Edits = []replacement{either.replacement}
-	}
-	return err
-}
-
 func editFiles(_ context.Context, env Env, arguments editArguments) (plan Plan, err error) {
+	if len(arguments.Edits) == 0 {
+		return plan, errors.New(`"edits" is missing`)
+	}
 	drafts, err := env.substituteAll(arguments.Edits)
 	if err != nil {
 		return plan, err
@@ -173,14 +161,16 @@ func planEdit(drafts ...*Draft) (Plan, error) {
 	return Plan{Effect: gate.Edit{Changes: set}}, err
 }
 
-// substituteAll opens each file once, however often and in whatever spelling it is named.
+// substituteAll opens each file once, however often and in whatever spelling it is named. It reports all faults at once.
 func (e Env) substituteAll(edits []replacement) (drafts []*Draft, err error) {
 	opened, wanted := map[string]*Draft{}, map[*Draft][]replacement{}
+	var faults []error
 	for _, each := range edits {
 		if opened[each.Path] == nil {
 			draft, err := e.Draft(each.Path)
 			if err != nil {
-				return nil, err
+				faults = append(faults, err)
+				continue
 			}
 			if opened[draft.Path] == nil {
 				opened[draft.Path], drafts = draft, append(drafts, draft)
@@ -190,11 +180,9 @@ func (e Env) substituteAll(edits []replacement) (drafts []*Draft, err error) {
 		wanted[opened[each.Path]] = append(wanted[opened[each.Path]], each)
 	}
 	for _, draft := range drafts {
-		if err := e.substitute(draft, wanted[draft]...); err != nil {
-			return nil, named(draft.Path, err)
-		}
+		faults = append(faults, named(draft.Path, e.substitute(draft, wanted[draft]...)))
 	}
-	return drafts, nil
+	return drafts, errors.Join(faults...)
 }
 
 func (e Env) substitute(d *Draft, edits ...replacement) (err error) {
@@ -213,9 +201,10 @@ func (e Env) substitute(d *Draft, edits ...replacement) (err error) {
 		case d.creates && d.Text == "":
 			return fs.ErrNotExist
 		default:
-			replacements = append(replacements, edit.Replacement{Old: old, New: text})
+			replacements = append(replacements, edit.Replacement{Old: old, New: text, All: r.All})
 		}
 	}
+	e.Masker.Learn(d.Text) // An error may quote lines without those that show them to be secret.
 	d.Text, err = edit.Substitute(d.Text, d.Syntax(), replacements...)
 	return err
 }
@@ -232,11 +221,14 @@ func createFile(_ context.Context, env Env, arguments createArguments) (plan Pla
 		return plan, err
 	case arguments.Content == nil:
 		return plan, errors.New(`"content" is missing`)
-	case draft.Text != "": // a whole text from memory could revert what the user has written since
-		return plan, fmt.Errorf("%s exists already: change it with edit", draft.Path)
+	case draft.Text != "" && (env.KnowsWhole == nil || !env.KnowsWhole(draft.Path, Digest(draft.Text))):
+		// A whole text from memory could revert what the user has written since, or drop lines that the model never saw.
+		return plan, fmt.Errorf("%s exists already, and you have not read all of it as it is now: read it first, or change it with edit", draft.Path)
 	}
-	if err := env.substitute(draft, replacement{New: arguments.Content}); err != nil {
+	if draft.Text, err = env.Unmask(draft, workspace.Decode(*arguments.Content)); err != nil {
 		return plan, err
 	}
-	return planEdit(draft)
+	plan, err = planEdit(draft)
+	plan.Whole = []string{draft.Path}
+	return plan, err
 }

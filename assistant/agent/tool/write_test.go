@@ -5,13 +5,14 @@ import (
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/support/marker"
+	"aiserve/assistant/workspace/redact"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
 func envWith(t *testing.T, archive string) Env {
 	files := new(index.Index)
 	t.Cleanup(files.Close)
-	return Env{Files: files.Peek(t.Context(), Make(t, archive).View())}
+	return Env{Files: files.Peek(t.Context(), Make(t, archive).View()), Masker: redact.New(nil)}
 }
 
 // finished is what Finish says of a file's new text.

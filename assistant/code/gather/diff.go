@@ -251,3 +251,14 @@ func (c *Changes) Subject() string {
 	}
 	return "changes of " + c.scope
 }
+
+// Touched lists the changed files, with both names of one that was renamed.
+func (c *Changes) Touched() (paths []string) {
+	for _, file := range c.Files {
+		paths = append(paths, file.Path)
+		if file.OldPath != file.Path && file.OldPath != "" {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}

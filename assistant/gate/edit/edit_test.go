@@ -125,7 +125,7 @@ func FuzzAnyReplyIsSurvived(f *testing.F) {
 		code, _ := Payload(reply, plain, func(string) bool { return true })
 		names := strings.Fields("a.go a.js a.py a.rs a.cpp a.cs a.java a.php a.rb a.sh a.tf a.lua a.sql a.yml a.md a.other")
 		syntax := syntaxOf(names[len(reply)%len(names)])
-		_, _ = Substitute(plain, syntax, Replacement{reply, code})
+		_, _ = Substitute(plain, syntax, Replacement{Old: reply, New: code})
 		from := min(int(start), len(plain))
 		after := strings.ToValidUTF8(NewSource(plain, syntax).Replace(from, min(from+int(end), len(plain)), code), "")
 		_ = Elisions(plain, after, syntax)

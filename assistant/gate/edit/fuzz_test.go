@@ -32,7 +32,7 @@ func FuzzASubstitutionChangesOnlyItsPlace(f *testing.F) {
 	f.Add("a {\n\tb()\n}\n", "b()", "if x {\n  b()\n}")
 	f.Fuzz(func(t *testing.T, text, old, replacement string) {
 		text, old, replacement = workspace.Decode(text), workspace.Decode(old), workspace.Decode(replacement)
-		got, err := Substitute(text, syntaxOf("a.go"), Replacement{old, replacement})
+		got, err := Substitute(text, syntaxOf("a.go"), Replacement{Old: old, New: replacement})
 		if err != nil {
 			return
 		}

@@ -38,7 +38,7 @@ func explainMismatch(text, old string) error {
 	wanted := strings.Join(SqueezeLines(Fold(strings.TrimSpace(old))), "\n")
 	at := strings.Index(folded, wanted)
 	if at < 0 || blank(wanted) {
-		return errNoMatch
+		return withNearest(errNoMatch, text, old)
 	}
 	line := strings.Count(folded[:at], "\n")
 	actual := strings.Join(linesOf(text)[line:][:strings.Count(wanted, "\n")+1], "")

@@ -9,12 +9,19 @@ import (
 )
 
 // Replacement asks for the one place where Old stands to hold New.
-type Replacement struct{ Old, New string }
+type Replacement struct {
+	Old, New string
+	All      bool // every exact occurrence of Old is replaced
+}
 
 var errNoMatch = errors.New("the text to replace is not in the file as it is now: read the file again")
 
+// maxFaults bounds the work of explaining a set of replacements that is wrong throughout.
+const maxFaults = 10
+
 // Substitute makes replacements in order. Where an old text stands nowhere exactly, lines that
-// differ only in white space match. It never chooses between two places.
+// differ only in white space match. It never chooses between two places. Its error covers every
+// replacement that has failed.
 func Substitute(text string, syntax Syntax, replacements ...Replacement) (string, error) {
 	var news strings.Builder
 	starts := make([]int, len(replacements))
@@ -25,9 +32,16 @@ func Substitute(text string, syntax Syntax, replacements ...Replacement) (string
 	written := searcher{text: news.String()}
 
 	current, first := newBatch(text, syntax), 0
+	var faults []error
 	for i, r := range replacements {
 		if blank(r.Old) {
 			return "", errors.New("the text to replace is empty")
+		}
+		if r.All {
+			if replaced := current.result(); strings.Contains(replaced, r.Old) {
+				current, first = newBatch(strings.ReplaceAll(replaced, r.Old, r.New), syntax), i+1
+				continue
+			}
 		}
 		splice, err := current.locate(r)
 		// The text is rebuilt only for a replacement that may depend on an earlier one.
@@ -37,11 +51,22 @@ func Substitute(text string, syntax Syntax, replacements ...Replacement) (string
 			splice, err = current.locate(r)
 		}
 		if errors.Is(err, errNoMatch) {
-			return "", explainMismatch(current.text, r.Old)
-		} else if err != nil {
-			return "", err
+			err = explainMismatch(current.text, r.Old)
 		}
-		current.add(splice)
+		if err == nil {
+			current.add(splice)
+			continue
+		}
+		if len(replacements) > 1 {
+			err = fmt.Errorf("replacement %d: %w", i+1, err)
+		}
+		faults = append(faults, err)
+		if len(faults) == maxFaults {
+			break
+		}
+	}
+	if len(faults) > 0 {
+		return "", errors.Join(faults...)
 	}
 	return current.result(), nil
 }
@@ -66,7 +91,7 @@ func (b *batch) locate(r Replacement) (Splice, error) {
 	case 1:
 		return b.exactly(places[0], r)
 	default:
-		return Splice{}, ambiguous(len(places))
+		return Splice{}, b.ambiguous(places)
 	}
 }
 
@@ -92,7 +117,11 @@ func (b *batch) locateLines(r Replacement) (Splice, error) {
 	case len(places) == 0:
 		return Splice{}, errNoMatch
 	case len(places) > 1:
-		return Splice{}, ambiguous(len(places))
+		var starts []int
+		for _, place := range places {
+			starts = append(starts, place[0])
+		}
+		return Splice{}, b.ambiguous(starts)
 	case blank(r.New):
 		return Splice{Start: places[0][0], End: places[0][1]}, nil
 	}
@@ -106,8 +135,13 @@ func (b *batch) fitted(start, end int, r Replacement) (Splice, error) {
 	return Splice{start, end, strings.TrimSuffix(code, "\n")}, err
 }
 
-func ambiguous(places int) error {
-	return fmt.Errorf("the text to replace is in %d places: include more of the lines around it", places)
+func (b *batch) ambiguous(offsets []int) error {
+	const listed = 8
+	var lines []string
+	for _, offset := range offsets[:min(len(offsets), listed)] {
+		lines = append(lines, fmt.Sprint(strings.Count(b.text[:offset], "\n")+1))
+	}
+	return fmt.Errorf(`the text to replace is in %d places (lines %s): include more of the lines around it, or set "all"`, len(offsets), strings.Join(lines, ", "))
 }
 
 // position is the index of the first splice that ends after offset.

@@ -35,7 +35,7 @@ func TestSubstitute(t *testing.T) {
 		"nothing":                     {" ", "x", "is empty"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := Substitute(text, syntaxOf("a.py"), Replacement{test[0], test[1]})
+			got, err := Substitute(text, syntaxOf("a.py"), Replacement{Old: test[0], New: test[1]})
 			Contains(t, []any{got, err}, test[2])
 		})
 	}
@@ -47,11 +47,11 @@ func TestReplacementsSeeTheEarlierOnes(t *testing.T) {
 		replacements []Replacement
 		want         string
 	}{
-		"out of order":    {[]Replacement{{"c", "C"}, {"a", "A"}}, "A\nb\nb\nC\n"},
-		"a chain":         {[]Replacement{{"a", "x"}, {"x", "y"}}, "y\nb\nb\nc\n"},
-		"an overlap":      {[]Replacement{{"a\nb", "a\nB"}, {"b\nb\nc", "x"}}, "not in the file"},
-		"one place left":  {[]Replacement{{"a\nb", "a"}, {"b", "B"}}, "a\nB\nc\n"},
-		"a second is new": {[]Replacement{{"a", "c"}, {"c", "x"}}, "in 2 places"},
+		"out of order":    {[]Replacement{{Old: "c", New: "C"}, {Old: "a", New: "A"}}, "A\nb\nb\nC\n"},
+		"a chain":         {[]Replacement{{Old: "a", New: "x"}, {Old: "x", New: "y"}}, "y\nb\nb\nc\n"},
+		"an overlap":      {[]Replacement{{Old: "a\nb", New: "a\nB"}, {Old: "b\nb\nc", New: "x"}}, "not in the file"},
+		"one place left":  {[]Replacement{{Old: "a\nb", New: "a"}, {Old: "b", New: "B"}}, "a\nB\nc\n"},
+		"a second is new": {[]Replacement{{Old: "a", New: "c"}, {Old: "c", New: "x"}}, "in 2 places"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := Substitute("a\nb\nb\nc\n", Syntax{}, test.replacements...)
@@ -72,7 +72,7 @@ func TestALookalikeIsNamed(t *testing.T) {
 		"decomposed Korean": {"\u1112\u1161\u11ab x", "\ud55c x", "U+1161"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := Substitute("top\n"+test[0]+"\n", Syntax{}, Replacement{test[1], "x"})
+			_, err := Substitute("top\n"+test[0]+"\n", Syntax{}, Replacement{Old: test[1], New: "x"})
 			Contains(t, err, "line 2", test[2])
 		})
 	}
@@ -86,7 +86,7 @@ func manyEdits(count int) (change Change, replacements []Replacement) {
 		head := fmt.Sprintf("func f%d() error {\n", i) + strings.Repeat("\tif err := step(); err != nil {\n\t\treturn err\n\t}\n\n", 4)
 		before.WriteString(head + old + "}\n\n")
 		after.WriteString(head + revised + "}\n\n")
-		replacements = append(replacements, Replacement{strings.Replace(old, "\n", " \n", i%2), revised})
+		replacements = append(replacements, Replacement{Old: strings.Replace(old, "\n", " \n", i%2), New: revised})
 	}
 	return Change{Path: "a.go", Before: before.String(), After: after.String()}, replacements
 }

@@ -19,12 +19,17 @@ type comparison struct {
 
 	suspects  []suspect
 	uncovered []string
+
+	// These hold skipped entries, so that one which has moved can be named with its new path.
+	removed  map[string]stamp
+	appeared map[uint64]string // by inode
 }
 
 // suspect is a path whose stamps differ. Either node is nil where nothing is at the path.
 type suspect struct {
 	path     string
 	old, now *node
+	later    bool // it was written after the command's process died
 }
 
 // compareFolders notes the differences below a path. Either node may be nil.
@@ -49,27 +54,37 @@ func (c *comparison) compareEntries(dir string, old, now *node) {
 		return
 	}
 	name := path.Join(dir, entry.Name)
-	switch {
-	case old != nil && old.Skipped && now == nil && old.hasContent():
-	case old != nil && old.Skipped && now == nil:
-		c.uncovered = append(c.uncovered, name)
-		return
-	case old != nil && old.Skipped || now != nil && now.Skipped:
-		if old != nil && !old.Skipped {
-			c.uncovered = append(c.uncovered, name) // It can no longer be read.
-		}
+	if (old != nil && old.Skipped || now != nil && now.Skipped) && !c.followsSkipped(name, old, now) {
 		return
 	}
 	isLater := now != nil && !c.until.IsZero() && now.Stamp.Changed > c.until.UnixNano()
 	sameFolder := old != nil && now != nil && now.Stamp.Mode.IsDir() && old.Stamp.Mode == now.Stamp.Mode
-	if !isLater && !sameFolder {
-		c.suspects = append(c.suspects, suspect{name, old, now})
+	if !sameFolder && (!isLater || old != nil && old.Stamp.Mode.IsRegular()) {
+		c.suspects = append(c.suspects, suspect{name, old, now, isLater})
 	}
 	c.compareFolders(name, old, now)
 }
 
+// followsSkipped reports whether an entry that is or was skipped is compared all the same, as a
+// file that was there before is. It notes the losses among the rest.
+func (c *comparison) followsSkipped(name string, old, now *node) bool {
+	switch {
+	case old == nil:
+		c.appeared[now.Stamp.Inode] = name
+	case !old.Skipped:
+		c.uncovered = append(c.uncovered, name) // It can no longer be read.
+	case now == nil && !old.hasContent():
+		c.removed[name] = old.Stamp
+	case now == nil:
+		return true
+	default: // A log is left out, since other programs write to it all the time.
+		return old.Stamp.Mode.IsRegular() && path.Ext(name) != ".log"
+	}
+	return false
+}
+
 // load reads both versions of each suspect, as far as the limits allow.
-func (c *comparison) load(ctx context.Context) (changes []Change, uncovered []string, err error) {
+func (c *comparison) load(ctx context.Context) (found Difference, err error) {
 	view := c.scanner.view
 	covered := c.selectCovered()
 	var oldFiles []*node
@@ -80,11 +95,11 @@ func (c *comparison) load(ctx context.Context) (changes []Change, uncovered []st
 	}
 	contents, err := c.baseline.contents(ctx, view, oldFiles)
 	if err != nil {
-		return nil, nil, err
+		return Difference{}, err
 	}
 	disk, err := OpenDisk(view.Root, "")
 	if err != nil {
-		return nil, nil, err
+		return Difference{}, err
 	}
 	defer disk.Close()
 	for _, each := range covered {
@@ -99,15 +114,27 @@ func (c *comparison) load(ctx context.Context) (changes []Change, uncovered []st
 		if each.now != nil {
 			change.After, unreadable = disk.Read(each.path)
 		}
-		if !known || unreadable != nil {
+		switch {
+		case !known || unreadable != nil:
 			c.uncovered = append(c.uncovered, each.path)
-		} else if !change.IsEmpty() {
-			changes = append(changes, change)
+		case change.IsEmpty():
+		case each.later:
+			found.Later = append(found.Later, change)
+		case each.old != nil && each.old.Skipped && each.now != nil && !change.Before.IsText():
+			c.uncovered = append(c.uncovered, each.path) // Every build would otherwise stand between /undo and the last edit.
+		default:
+			found.Changes = append(found.Changes, change)
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	slices.Sort(c.uncovered)
-	return changes, c.uncovered, nil
+	for name, stamp := range c.removed {
+		if target, moved := c.appeared[stamp.Inode]; moved && stamp.Inode != 0 && path.Base(target) == path.Base(name) {
+			name += " (now " + target + ")"
+		}
+		c.uncovered = append(c.uncovered, name)
+	}
+	slices.SortFunc(found.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	found.Uncovered = slices.Sorted(slices.Values(c.uncovered))
+	return found, nil
 }
 
 // selectCovered returns the suspects that can be taken back, and notes the rest as uncovered.

@@ -36,6 +36,7 @@ const formatVersion = 1
 //
 //	conversation-ID/records/ID  a finished change
 //	conversation-ID/scratch     the temporary folders of the conversation's commands
+//	conversation-ID/before-ID   earlier versions of files, which an undo cannot restore
 //	pending/ID                  a change that is being made, or whose process has died
 //	baseline                    the workspace as it was before the last command
 type Journal struct {
@@ -63,6 +64,7 @@ const (
 	ByEdit Cause = iota
 	ByCommand
 	ByUndo
+	ByMove
 )
 
 // Record is one edit, command or undo, with all that it changed.

@@ -17,6 +17,7 @@ const (
 	lockName   = "lock"
 	recordName = "record"
 	usedStamp  = "used"
+	endedStamp = "ended"
 )
 
 // largeRecord is the size from which a record makes the journal check its limits at once.

@@ -34,7 +34,7 @@ func (s stamp) settledBefore(moment int64) bool {
 type node struct {
 	Name     string
 	Stamp    stamp
-	Skipped  bool   // only its removal counts as a change, since it is build output or the like
+	Skipped  bool   // it is build output or the like, so it is not entered, and its creation is no change
 	Children []node // sorted by name
 
 	// A file's content is in git's objects, or in the baseline's pack, or nowhere.
@@ -155,7 +155,7 @@ func (s *scanner) statChildren(folder openFolder, job folderJob) []node {
 		child := node{Name: listed.Name, Stamp: stamp, Skipped: listed.Skipped || fileOf(stamp.Mode).Type == Absent}
 		if old := job.old.child(child.Name); s.unchanged(&child, old) {
 			child.Blob, child.Packed, child.Offset, child.Length = old.Blob, old.Packed, old.Offset, old.Length
-		} else if !child.Skipped || child.wantsCopy() {
+		} else if !child.Skipped || stamp.Mode.IsRegular() {
 			s.differs.Store(true)
 		}
 		present = append(present, child)

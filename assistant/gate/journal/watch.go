@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -48,12 +50,21 @@ func (j Journal) Watch(ctx context.Context, view *workspace.View, header Header)
 
 // Resume returns the watch of a command whose process has died. It fails if the process died before the command began.
 func (p *Pending) Resume() (*Watch, error) {
-	info, err := os.Stat(filepath.Join(p.dir, lockName))
+	lastBeat, err := os.Stat(filepath.Join(p.dir, lockName))
 	if err != nil {
 		return nil, err
 	}
+	until := lastBeat.ModTime().Add(2 * heartbeat)
+	if ended, err := os.Stat(filepath.Join(p.dir, endedStamp)); err == nil {
+		until = ended.ModTime()
+	}
 	b, err := openBaseline(p.dir)
-	return &Watch{Pending: p, baseline: b, stop: func() {}, until: info.ModTime().Add(2 * heartbeat)}, err
+	return &Watch{Pending: p, baseline: b, stop: func() {}, until: until}, err
+}
+
+// MarkEnded notes that the command has ended, so that Resume knows exactly which changes came later.
+func (w *Watch) MarkEnded() {
+	_ = os.WriteFile(filepath.Join(w.dir, endedStamp), nil, 0o600) // Without it, Resume goes by the heartbeat.
 }
 
 // Close ends the watch. If its record is neither finished nor discarded, Interrupted finds it.
@@ -63,16 +74,36 @@ func (w *Watch) Close() {
 	w.Release()
 }
 
-// Compare returns what has changed since the watch began, and the paths that have changed but
-// cannot be taken back. view must be made after the command has ended.
-func (w *Watch) Compare(ctx context.Context, view *workspace.View) (changes []Change, uncovered []string, err error) {
+// Difference is what has happened in a workspace during a watch.
+type Difference struct {
+	Changes   []Change
+	Uncovered []string // paths that have changed, and cannot be taken back
+	// Later holds the files that were written after the command's process died. Nobody can tell
+	// whether the command had changed them too.
+	Later []Change
+}
+
+// Compare returns what has changed since the watch began. view must be made after the command has ended.
+func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, error) {
 	defer w.baseline.close() // On Windows the record cannot be removed while the pack is open.
 	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
 	now, err := s.scan(ctx)
 	if err != nil || !s.differs.Load() {
-		return nil, nil, err
+		return Difference{}, err
 	}
-	c := comparison{scanner: &s, baseline: w.baseline, until: w.until}
+	c := comparison{scanner: &s, baseline: w.baseline, until: w.until, removed: map[string]stamp{}, appeared: map[uint64]string{}}
 	c.compareFolders(".", &w.baseline.Tree.Root, &now.Root)
 	return c.load(ctx)
+}
+
+// KeepEarlier saves the files of changes as they were before, where the user can open them. It returns their folder.
+func (w *Watch) KeepEarlier(changes []Change) (dir string, err error) {
+	dir = filepath.Join(w.journal.conversationDir(w.Conversation), "before-"+url.QueryEscape(w.ID))
+	for _, change := range changes {
+		path := filepath.Join(dir, filepath.FromSlash(change.Path))
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(change.Before.Data), 0o600)); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
 }

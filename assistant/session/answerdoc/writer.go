@@ -63,6 +63,8 @@ func (w *Writer) Show(e event.Event) {
 		}
 	case event.Edit:
 		w.paragraph(textutil.Fenced("diff", strings.TrimSuffix(e.Diff, "\n")))
+	case event.Steer:
+		w.paragraph(quoted("You: " + e.Text))
 	case event.Usage:
 		w.paragraph("*" + e.Summary + "*")
 	case event.Rewind:

@@ -96,14 +96,23 @@ type Result struct {
 	Header
 	CallID string            `json:"call,omitempty"`
 	Status event.ToolStatus  `json:"status,omitempty"`
-	Read   map[string]string `json:"read,omitempty"` // a digest of each file that the call has read or written
+	Read   map[string]string `json:"read,omitempty"`  // a digest of each file that the call has read or written
+	Whole  []string          `json:"whole,omitempty"` // the files among those of which the model knows every line
+	Images []model.Image     `json:"images,omitempty"`
+	Shown  string            `json:"shown,omitempty"` // what the user saw of the result, if that is not its text
 }
 
-// Feedback is a message from aiserve to the model in the middle of a turn.
-type Feedback struct{ Header }
+// Feedback is a message to the model in the middle of a turn.
+type Feedback struct {
+	Header
+	FromUser bool `json:"fromUser,omitzero"` // the user has steered the turn; otherwise it is aiserve's own
+}
 
 // Note goes to the model with the next message.
-type Note struct{ Header }
+type Note struct {
+	Header
+	Through string `json:"through,omitempty"` // if set, it sums up its turn's steps up to this ID, and is sent in their place
+}
 
 // Mentions holds the @mentions from /read. The next question gets those files as they are by then.
 type Mentions struct{ Header }

@@ -28,6 +28,20 @@ func (t Turn) Answer() (sum Answer) {
 	return sum
 }
 
+// Condensed returns the latest note that sums up the turn's early steps, or "", and the steps that it does not cover.
+func (t Turn) Condensed() (progress string, steps []Entry) {
+	isProgress := func(step Entry) bool {
+		note, ok := step.(*Note)
+		return ok && note.Through != ""
+	}
+	for _, step := range slices.Backward(t.Steps) {
+		if isProgress(step) {
+			return step.Head().Text, slices.DeleteFunc(slices.Clone(t.Steps[Index(t.Steps, step.(*Note).Through)+1:]), isProgress)
+		}
+	}
+	return "", t.Steps
+}
+
 // AllTurns groups a log into turns. Steps are matched to their question by its ID, because two
 // windows may write to one conversation at once.
 func AllTurns(entries []Entry) (turns []Turn) {
@@ -136,6 +150,8 @@ func Copy(entries []Entry, conversation, title string) []Entry {
 		case *Question:
 			typed.Since, typed.Replaces = newIDs[typed.Since], ""
 		case *Summary:
+			typed.Through = newIDs[typed.Through]
+		case *Note:
 			typed.Through = newIDs[typed.Through]
 		case *Edit:
 			entry = &Diff{typed.Header, typed.Files}

@@ -36,6 +36,11 @@ func (a *Answer) mask(mask func(string) string) {
 	}
 }
 
+func (r *Result) mask(mask func(string) string) {
+	maskEach(mask, &r.Text, &r.Shown)
+	r.Images = maskImageNames(mask, r.Images)
+}
+
 func (p *Picture) mask(mask func(string) string) {
 	maskEach(mask, &p.Text)
 	p.Images = maskImageNames(mask, p.Images)

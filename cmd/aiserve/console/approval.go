@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +28,7 @@ func Approve(ctx context.Context, approval event.Approval, stop func()) event.De
 		}
 	}
 	log.Printf("%s (Not approved: there is no terminal to ask at.)", render.Escaped(approval.Question))
-	return event.Decision{}
+	return event.Decision{Unasked: true}
 }
 
 // ShowDiff draws on standard error what an approval will be about.
@@ -44,7 +43,7 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval even
 		defer t.release()
 	}
 	page.Gap()
-	if t.overhear(ctx, quiet) {
+	if t.overhear(ctx, quiet, nil) {
 		stop()
 	}
 	if t.disarm(); t.Ability == render.Dumb {
@@ -55,10 +54,10 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval even
 	t.ahead = nil
 
 	var choices []string
-	for i, choice := range approval.Labels() {
-		choices = append(choices, strings.ReplaceAll(fmt.Sprintf("[%d] %s", i+1, choice), " ", "\u00a0"))
+	for i, key := range keysOf(approval) {
+		choices = append(choices, strings.ReplaceAll(fmt.Sprintf("[%s] %s", key, approval.Options[i].Label), " ", "\u00a0"))
 	}
-	for question := render.Escaped(approval.Question); ctx.Err() == nil; question = "Type y, n or a number, and then Enter." {
+	for question := render.Escaped(approval.Question); ctx.Err() == nil; question = "Type y, n or a number, and then Enter. After n and a space, you can give a reason." {
 		page.Note(render.Yellow, "", question)
 		page.Note(render.Plain, "", strings.Join(choices, "  "))
 		typed, err := (&editor{terminal: t, prompt: "y/n? "}).read(ctx)
@@ -68,34 +67,51 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval even
 		if err != nil {
 			break
 		}
-		if label := labelFor(typed, approval.Labels()); label != "" {
+		if decision, ok := decisionFor(typed, approval); ok {
 			page.Gap()
-			return event.Decision{Choice: approval.ChoiceFor(label)}
+			return decision
 		}
 	}
 	return event.Decision{}
 }
 
-func labelFor(typed string, choices []string) string {
-	typed = strings.ToLower(strings.TrimSpace(typed))
-	number, _ := strconv.Atoi(typed)
-	switch {
-	case typed == "y" || typed == "yes":
-		return choices[0]
-	case typed == "n" || typed == "no":
-		return choices[len(choices)-1]
-	case number >= 1 && number <= len(choices):
-		return choices[number-1]
+// keysOf returns what to type for each option. Auto mode has a letter, so that the number of a
+// refusal is the same whether or not that is offered.
+func keysOf(approval event.Approval) (keys []string) {
+	number := 0
+	for _, option := range approval.Options {
+		if option.Choice == event.YesAndAuto {
+			keys = append(keys, "auto")
+			continue
+		}
+		number++
+		keys = append(keys, strconv.Itoa(number))
 	}
-	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, typed) }); i >= 0 {
-		return choices[i]
+	return keys
+}
+
+// decisionFor reads y, n, n and a reason, an option's key, or its label.
+func decisionFor(typed string, approval event.Approval) (decision event.Decision, ok bool) {
+	typed = strings.TrimSpace(typed)
+	first, reason, _ := strings.Cut(typed, " ")
+	switch first = strings.ToLower(strings.TrimRight(first, ",:")); {
+	case first == "n" || first == "no":
+		return event.Decision{Choice: event.No, Reason: reason}, true
+	case reason == "" && (first == "y" || first == "yes"):
+		return event.Decision{Choice: event.Yes}, true
 	}
-	return ""
+	for i, key := range keysOf(approval) {
+		if option := approval.Options[i]; strings.EqualFold(typed, key) || strings.EqualFold(typed, option.Label) {
+			return event.Decision{Choice: option.Choice}, true
+		}
+	}
+	return event.Decision{}, false
 }
 
 // overhear keeps what is typed for the next prompt, until ctx ends or the keyboard has rested for
-// so long. It returns early, and true, at a key that stops the turn.
-func (t *terminal) overhear(ctx context.Context, rest time.Duration) (stopped bool) {
+// so long. It returns early, and true, at a key that stops the turn. It calls typed, which may
+// be nil, after each other key.
+func (t *terminal) overhear(ctx context.Context, rest time.Duration, typed func()) (stopped bool) {
 	if t.cooked == nil { // the terminal keeps the keys, and Ctrl+C is a signal
 		for {
 			select {
@@ -117,6 +133,9 @@ func (t *terminal) overhear(ctx context.Context, rest time.Duration) (stopped bo
 			return true
 		case pressed.name != "suspend": // which would come as a surprise later
 			t.ahead = append(t.ahead, pressed)
+			if typed != nil {
+				typed()
+			}
 		}
 	}
 }

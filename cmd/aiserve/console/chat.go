@@ -116,11 +116,11 @@ func (c *chat) run(ctx context.Context, text string) bool {
 	if c.turn.Text = text; strings.HasPrefix(text, "/model") {
 		c.turn.Model = "" // --model holds until it has worked, but must not stand in the way of its own cure
 	}
-	v := &view{terminal: c.terminal, page: c.page, attended: c.attended}
+	v := &view{terminal: c.terminal, page: c.page, attended: c.attended, steer: c.assistant.Steer}
 	outcome, err := v.run(ctx, func(ctx context.Context, host event.Host) (assistant.Outcome, error) {
 		return c.assistant.Run(ctx, c.turn, host)
 	})
-	if !v.started && errors.Is(err, event.ErrBadRequest) && c.turn.Conversation != "" { // it was deleted elsewhere
+	if v.conversation == "" && errors.Is(err, event.ErrBadRequest) && c.turn.Conversation != "" { // it was deleted elsewhere
 		c.turn.Conversation = ""
 		c.page.Note(render.Yellow, "! ", "That conversation is gone, so this is a new one.")
 		return c.run(ctx, text)

@@ -45,6 +45,7 @@ type keyboard struct {
 	reading bool
 	ended   bool
 	unread  []byte
+	pasting bool  // the unread bytes are the rest of a paste with no marks
 	ahead   []key // typed while something else was going on
 }
 
@@ -105,8 +106,9 @@ func (k *keyboard) fresh(ctx context.Context, patience time.Duration) (key, erro
 	for {
 		pressed, size := decode(k.unread)
 		if size > 0 {
+			sequence := string(k.unread[:size])
 			k.unread = k.unread[size:]
-			return pressed, nil
+			return k.unlessPasted(pressed, sequence), nil
 		}
 		// Escape alone is told from the start of a sequence only by the silence after it.
 		wait, escape := patience, string(k.unread) == "\x1b"
@@ -125,6 +127,20 @@ func (k *keyboard) fresh(ctx context.Context, patience time.Duration) (key, erro
 			return key{}, err
 		}
 	}
+}
+
+// unlessPasted makes a line break of an Enter that has arrived together with the text after it.
+// Nobody types that fast, so the terminal has pasted the text without marking it.
+func (k *keyboard) unlessPasted(pressed key, sequence string) key {
+	if pressed.name == "enter" && (len(bytes.TrimLeft(k.unread, "\r\n")) > 0 || k.pasting) {
+		if sequence == "\r" {
+			k.unread = bytes.TrimPrefix(k.unread, []byte("\n"))
+		}
+		pressed = key{text: "\n"}
+		k.pasting = true
+	}
+	k.pasting = k.pasting && len(k.unread) > 0
+	return pressed
 }
 
 // decode returns the first key in input and its length, which is 0 if it is incomplete.

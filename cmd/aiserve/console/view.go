@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,13 +41,15 @@ type view struct {
 	page     *render.Page
 	attended bool // the terminal's keyboard is ours, and has a person at it
 	stop     context.CancelFunc
-	pause    func() // ends the spinner and the listening
+	steer    func(conversation, text string) bool // set if attended
+	pause    func()                               // ends the spinner and the listening
 
-	mu       sync.Mutex // for the page and what follows
-	started  bool       // the turn has found its conversation
-	inAnswer bool       // the last thing drawn was the answer's text
-	activity string
-	spoke    time.Time // when the latest text came
+	mu           sync.Mutex // for the page and what follows
+	conversation string     // set once the turn has found it
+	typed        string     // what the user is typing meanwhile
+	inAnswer     bool       // the last thing drawn was the answer's text
+	activity     string
+	spoke        time.Time // when the latest text came
 }
 
 func (v *view) run(ctx context.Context, turn Runner) (assistant.Outcome, error) {
@@ -71,10 +74,35 @@ func (v *view) resume(ctx context.Context) {
 	}
 	background.Go(func() { v.spin(ctx) })
 	background.Go(func() {
-		if v.attended && v.terminal.overhear(ctx, 0) {
+		if v.attended && v.terminal.overhear(ctx, 0, v.followTyping) {
 			v.stop()
 		}
 	})
+}
+
+// followTyping shows the line that is being typed beside the spinner. At Enter it sends the line
+// to the running turn. A line that the turn does not take stays for the next prompt.
+func (v *view) followTyping() {
+	const shownCharacters = 40
+	keys := v.terminal.ahead
+	var line buffer
+	for _, pressed := range keys[:len(keys)-1] {
+		if pressed.name == "enter" {
+			return // An earlier line is waiting, and this one must not overtake it.
+		}
+		line.edit(pressed)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.typed = ""
+	if last := keys[len(keys)-1]; last.name != "enter" {
+		line.edit(last)
+		if end := []rune(strings.ReplaceAll(line.text, "\n", " ")); len(end) > 0 {
+			v.typed = "> " + string(end[max(0, len(end)-shownCharacters):])
+		}
+	} else if !strings.HasSuffix(line.text, `\`) && v.steer(v.conversation, line.text) {
+		v.terminal.ahead, v.typed = nil, "(Your message goes with the next step.)"
+	}
 }
 
 func (v *view) spin(ctx context.Context) {
@@ -87,7 +115,7 @@ func (v *view) spin(ctx context.Context) {
 		}
 		v.mu.Lock()
 		if time.Since(v.spoke) > stall {
-			v.page.Wait(fmt.Sprintf("%c %s… %ds (Ctrl+C stops)", frames[n%len(frames)], v.activity, int(time.Since(began).Seconds())))
+			v.page.Wait(fmt.Sprintf("%c %s… %ds %s", frames[n%len(frames)], v.activity, int(time.Since(began).Seconds()), cmp.Or(v.typed, "(Ctrl+C stops)")))
 		}
 		v.mu.Unlock()
 	}
@@ -115,7 +143,7 @@ func (v *view) show(e event.Event) {
 	v.activity, v.spoke = "Waiting", time.Time{}
 	switch e := e.(type) {
 	case event.Start:
-		v.started = true
+		v.conversation = e.Conversation
 	case event.Reasoning:
 		v.activity = "Thinking"
 	case event.Rewind:
@@ -142,6 +170,9 @@ func (v *view) show(e event.Event) {
 		v.page.Diff(e.Diff)
 	case event.Notice:
 		v.aside(render.Yellow, "! ", e.Text)
+	case event.Steer:
+		v.typed = ""
+		v.aside(render.Bold, "> ", e.Text)
 	case event.Usage:
 		v.aside(render.Dim, "", e.Summary)
 	}

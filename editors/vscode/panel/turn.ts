@@ -75,6 +75,9 @@ export class Turn {
       case "notice":
         this.add(element("div", "quiet notice", icon("info"), element("span", {}, event.text)));
         break;
+      case "steer":
+        this.add(element("div", "notice", icon("account"), element("span", {}, event.text)));
+        break;
       case "usage":
         this.usage.textContent = event.text;
     }

@@ -77,6 +77,16 @@ export class Chat {
     return this.enqueue(() => this.run(turn));
   }
 
+  /** Gives text to the running turn, and reports whether that took it. It refuses a waiting approval, with text as the reason. */
+  async steer(text: string): Promise<boolean> {
+    if (this.unfinished.size !== 1 || !this.latest?.stored || !this.conversation || text.startsWith("/")) return false;
+    if (!this.waiting) return (await this.server.request("aiserve/steer", { conversation: this.conversation, text })).taken;
+    const { turn, approval } = this.waiting;
+    this.panel.draw({ type: "event", key: turn.key, event: { type: "steer", text } });
+    await this.approve(approval.approval, approval.choices.at(-1) ?? "", undefined, text);
+    return true;
+  }
+
   retry(key?: string): Promise<void> {
     if (!key || this.latest?.key !== key || this.latest.stored) return this.send({ text: "/retry" });
     this.panel.draw({ type: "drop", key });
@@ -87,12 +97,12 @@ export class Chat {
     for (const turn of this.unfinished) turn.cancel.cancel();
   }
 
-  async approve(approval: number, choice: string, hunks?: Hunks): Promise<void> {
+  async approve(approval: number, choice: string, hunks?: Hunks, reason?: string): Promise<void> {
     if (this.waiting?.approval.approval !== approval) return;
     this.panel.draw({ type: "decided", key: this.waiting.turn.key });
     this.waiting = undefined;
     await this.review.close();
-    await this.server.request("aiserve/approve", { approval, choice, hunks });
+    await this.server.request("aiserve/approve", { approval, choice, hunks, reason });
   }
 
   async models(): Promise<Model[]> {

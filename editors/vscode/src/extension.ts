@@ -49,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
         return chat.showStatus();
       case "send": {
         const { text, from, images, withPlace } = message;
+        if (!from && images.length === 0 && (await chat.steer(text))) return;
         return chat.send({ text, from, images: images.length > 0 ? images : undefined, location: withPlace ? editor.location() : undefined });
       }
       case "retry":

@@ -3,7 +3,8 @@ import type { Location, Range } from "vscode-languageclient";
 
 export interface Methods {
   "aiserve/chat": [Question & { conversation?: string; model?: string; approvals: true; partialResultToken: string }, Outcome];
-  "aiserve/approve": [{ approval: number; choice: string; hunks?: Hunks }, null];
+  "aiserve/approve": [{ approval: number; choice: string; hunks?: Hunks; reason?: string }, null];
+  "aiserve/steer": [{ conversation: string; text: string }, { taken: boolean }];
   "aiserve/conversations": [Placed & { query?: string; limit?: number }, { conversations: Conversation[] }];
   "aiserve/transcript": [Placed & { conversation: string }, { title: string; turns: StoredTurn[] }];
   "aiserve/rename": [Placed & { conversation: string; title: string }, null];
@@ -49,7 +50,7 @@ export type Event =
   | { type: "start"; conversation: string; root?: string }
   | { type: "rewind"; turn: string; text: string }
   | { type: "context"; turn?: string; slices?: Slice[]; tokens?: number; text?: string }
-  | { type: "text" | "reasoning" | "notice"; text: string }
+  | { type: "text" | "reasoning" | "notice" | "steer"; text: string }
   | ToolEvent
   | { type: "edit"; diff: string; paths: string[] }
   | { type: "usage"; text: string; model?: string }

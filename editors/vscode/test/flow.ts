@@ -11,7 +11,7 @@ const explained = "Explain: Total (cart.go)";
 const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
 
 await withEditor(async (editor) => {
-  const steps = [stream, hostileText, compose, editEarlier, review, codeBlock, crash, reopen, history, key, inlineCompletion, missingServer, following];
+  const steps = [stream, hostileText, compose, editEarlier, review, codeBlock, crash, reopen, history, key, steer, inlineCompletion, missingServer, following];
   for (const step of steps) {
     console.time(step.name);
     await step(editor);
@@ -108,7 +108,7 @@ async function review(editor: Editor): Promise<void> {
   const { page } = editor;
   await editor.open("cart.go", 3);
   await editor.ask("Mend it.");
-  await editor.press("Run", editor.panel.getByRole("group", { name: "Approval" }));
+  await approveCommand(editor);
   await editor.shows("package levy");
   await page.locator(".codelens-decoration").getByText("Reject").first().click();
   await page.locator(".editor-instance .view-lines", { hasText: "levy" }).waitFor({ state: "detached" });
@@ -188,6 +188,21 @@ async function key(editor: Editor): Promise<void> {
   await eventually(() => assert.notEqual(editor.serverId(), before));
   await editor.press("Retry");
   await editor.ended("Welcome");
+}
+
+async function approveCommand({ panel }: Editor): Promise<void> {
+  await panel.getByRole("group", { name: "Approval" }).getByRole("button", { name: "Run", exact: true }).click();
+}
+
+async function steer(editor: Editor): Promise<void> {
+  await editor.ask("Take your time.");
+  await approveCommand(editor);
+  await editor.input.fill("Try it out.");
+  await editor.input.press("Enter");
+  await editor.lastTurn.getByText("Run in the sandbox: true").waitFor();
+  await editor.input.fill("Use make.");
+  await editor.input.press("Enter");
+  await editor.ended(/Try it out.*Use make.*Understood/s);
 }
 
 async function inlineCompletion(editor: Editor): Promise<void> {

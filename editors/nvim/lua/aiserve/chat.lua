@@ -54,7 +54,8 @@ end
 
 ---Answers the waiting approval. A yes leaves out the hunks that were rejected in the review.
 ---@param choice string|boolean a choice, or true for the first and false for the last
-function M.decide(choice)
+---@param reason? string goes to the model with a refusal
+function M.decide(choice, reason)
   local approval = M.current.approval
   if not approval then
     return ui.say('Nothing is waiting for approval.')
@@ -67,9 +68,12 @@ function M.decide(choice)
     choice = approval.choices[choice and 1 or #approval.choices]
   end
   settle()
+  if reason then
+    transcript.show({ type = 'steer', text = reason })
+  end
   redraw()
   hand_over()
-  server.call('aiserve/approve', { approval = approval.approval, choice = choice, hunks = hunks })
+  server.call('aiserve/approve', { approval = approval.approval, choice = choice, hunks = hunks, reason = reason })
 end
 
 function M.review()
@@ -137,12 +141,30 @@ local function rewind(event)
   transcript.begin(turn)
 end
 
+local still_running = 'An answer is still running. Wait for it, or use :Aiserve stop.'
+
+---Gives text to the running turn. It refuses a waiting approval, with text as the reason.
+---@param text string
+---@param taken fun()
+local function steer(text, taken)
+  if M.current.approval then
+    M.decide(false, text)
+    return taken()
+  end
+  server.call('aiserve/steer', { conversation = M.current.id or '', text = text }, function(result)
+    if result.taken then
+      taken()
+    end
+    ui.say(result.taken and 'Your message goes with the next step.' or still_running)
+  end)
+end
+
 ---@param question aiserve.Question
 ---@return boolean sent
 function M.ask(question)
   local conversation, running = M.current, {}
   if conversation.running then
-    ui.say('An answer is still running. Wait for it, or use :Aiserve stop.')
+    ui.say(still_running)
     return false
   end
   local turn = { text = question.text, events = {} } ---@type aiserve.Turn
@@ -221,12 +243,17 @@ function M.send(text)
   local from = not text and draft.from or nil
   local question = { text = text or vim.trim(draft.text()), from = from, images = draft.images[1] and draft.images }
   question.location = not from and source.location() or nil -- a changed question is about the same code
-  if question.text ~= '' and M.ask(question) then
+  local function clear()
     draft.images = {}
-    if not text then
+    if not text and vim.trim(draft.text()) == question.text then
       draft.set('')
       draft.detach()
     end
+  end
+  if M.current.running and question.text:match('^[^/]') and not (from or question.images) then
+    steer(question.text, clear)
+  elseif question.text ~= '' and M.ask(question) then
+    clear()
   end
 end
 

@@ -253,6 +253,10 @@ function draw.notice(event)
   paragraph(event.text, 'AiserveNotice')
 end
 
+function draw.steer(event)
+  paragraph('You: ' .. event.text, 'AiserveNotice')
+end
+
 function draw.usage(event)
   M.model = event.model
   paragraph(event.text, 'AiserveMuted')

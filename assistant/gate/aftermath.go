@@ -31,20 +31,51 @@ func (g *Gate) returnExposedFiles(ctx context.Context, view *workspace.View, hea
 	if len(moves) == 0 {
 		return changes, ""
 	}
-	header.Cause = journal.ByUndo
-	w, err := newWriter(g.session, view.Root, changeSet{header: header, changes: journal.Inverse(moves)})
-	if err == nil {
-		defer w.close()
-		w.record.Changes, err = w.planAll()
-	}
-	if err == nil {
-		err = w.writeAll(context.WithoutCancel(ctx))
-	}
-	if err != nil {
+	if err := g.takeBack(ctx, header, moves); err != nil {
 		g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", listPaths(origins), err)
 		return changes, ""
 	}
 	g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", listPaths(origins))
 	return slices.DeleteFunc(changes, func(change journal.Change) bool { return moved[change.Path] }),
 		fmt.Sprintf("(%d private files were moved back to where they were. Only the user can move those.) ", len(origins))
+}
+
+// confirmSensitiveChanges asks whether to keep what a command has done to sensitive files, and
+// takes it back otherwise. Nobody could tell that from the command before it ran. It returns the
+// changes that are left, and a sentence for the model.
+func (g *Gate) confirmSensitiveChanges(ctx context.Context, header journal.Header, changes []journal.Change) (left []journal.Change, report string) {
+	var doubted []journal.Change
+	for _, change := range changes {
+		if sensitive(change.Path) && !change.OnlyFolders() {
+			doubted = append(doubted, change)
+		} else {
+			left = append(left, change)
+		}
+	}
+	if len(doubted) == 0 {
+		return changes, ""
+	}
+	g.session.UI.Emit(g.describe(g.rootOf(header), doubted))
+	question := fmt.Sprintf("Keep the command's change to %s?%s", listPaths(pathsOf(doubted)), changesSensitive)
+	if (&approver{session: g.session}).confirm(ctx, question, "Keep", "Take back") {
+		return changes, ""
+	}
+	if err := g.takeBack(ctx, header, doubted); err != nil {
+		g.session.UI.Notice("That change could not be taken back: %v.", err)
+		return changes, ""
+	}
+	return left, fmt.Sprintf("(Its change to %s was not approved, and has been taken back.) ", g.namesForModel(header, doubted))
+}
+
+// takeBack reverses a part of a command's changes before they are recorded. The command's pending record still covers it.
+func (g *Gate) takeBack(ctx context.Context, header journal.Header, changes []journal.Change) error {
+	w, err := newWriter(g.session, g.rootOf(header), changeSet{header: header, changes: journal.Inverse(changes), diskOnly: true})
+	if err != nil {
+		return err
+	}
+	defer w.close()
+	if w.record.Changes, err = w.planAll(); err != nil {
+		return err
+	}
+	return w.writeAll(context.WithoutCancel(ctx))
 }

@@ -1,0 +1,143 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"aiserve/assistant/code/gather"
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+)
+
+// The limits of one move or deletion.
+const (
+	maxMovedFiles = 5000
+	maxMovedBytes = 256 << 20
+)
+
+// Move moves or deletes a file or a folder. What is withheld inside a folder stays where it is.
+type Move struct {
+	From string
+	To   string // "" deletes
+}
+
+func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (action, error) {
+	s := g.session
+	view, err := s.View()
+	if err != nil {
+		return nil, err
+	}
+	disk, err := journal.OpenDisk(view.Root, "")
+	if err != nil {
+		return nil, err
+	}
+	defer disk.Close()
+	planner := movePlanner{Move: m, view: view, disk: disk}
+	if err := planner.addTree(m.From); err != nil {
+		return nil, err
+	}
+	question, label, warning := fmt.Sprintf("Move %s to %s?", textutil.Verbatim(m.From), textutil.Verbatim(m.To)), "Move", ""
+	if m.To == "" {
+		question, label = fmt.Sprintf("Delete %s?", listPaths(pathsOf(planner.changes))), "Delete"
+		shown := g.describe(view.Root, planner.changes)
+		shown.Applied = false
+		s.UI.Emit(shown)
+		if gather.SecretsAdded(shown.Diff) < 0 {
+			warning += removesSecret
+		}
+	}
+	if slices.ContainsFunc(pathsOf(planner.changes), sensitive) {
+		warning += changesSensitive
+	}
+	approval := event.Approval{Question: question + warning, Options: event.YesOrNo(label, "Refuse"), Routine: warning == ""}
+	if (!g.appliesEditsUnasked() || warning != "") && approver.ask(ctx, approval).Choice != event.Yes {
+		return nil, ErrRefused
+	}
+	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
+		applied, err := g.apply(ctx, changeSet{header: g.newHeader(journal.ByMove, view.Root), changes: planner.changes, diskOnly: true})
+		if err != nil {
+			return Result{}, fmt.Errorf("nothing was changed: %w", err)
+		}
+		s.UI.Notice("Changed %s. /undo takes it back.", listPaths(pathsOf(applied)))
+		if len(planner.unsaved) > 0 {
+			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving.", listPaths(planner.unsaved))
+		}
+		if planner.withheld > 0 {
+			s.UI.Notice("%d ignored or private entries of %s stay where they are.", planner.withheld, m.From)
+			return Result{Text: fmt.Sprintf("Done, but %d ignored or private entries stay where they are.", planner.withheld)}, nil
+		}
+		return Result{Text: "Done."}, nil
+	}, nil
+}
+
+// movePlanner lists the changes of a move.
+type movePlanner struct {
+	Move
+	view *workspace.View
+	disk *journal.Disk
+
+	changes  []journal.Change
+	files    int
+	bytes    int
+	withheld int
+	unsaved  []string
+}
+
+func (p *movePlanner) addTree(name string) error {
+	file, err := p.disk.Read(name)
+	if err == nil && file.Type == journal.Absent {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	p.files, p.bytes = p.files+1, p.bytes+len(file.Data)
+	if p.files > maxMovedFiles || p.bytes > maxMovedBytes {
+		return fmt.Errorf("%s holds more than %d files or %d MB", p.From, maxMovedFiles, maxMovedBytes>>20)
+	}
+	if err := p.add(name, file); err != nil || file.Type != journal.Folder {
+		return err
+	}
+	entries, err := p.view.Entries(name)
+	for _, entry := range entries {
+		if entry.Withheld != nil {
+			p.withheld++
+		} else if workspace.IsOwnSetting(entry.Path) {
+			return fmt.Errorf("%s holds aiserve's own settings, which only the user changes", entry.Path)
+		} else if err := p.addTree(entry.Path); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (p *movePlanner) add(name string, file journal.File) error {
+	if err := cmp.Or(p.view.CheckWritable(name), p.view.CheckWritable(cmp.Or(p.To, name))); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	p.changes = append(p.changes, journal.Change{Path: name, Before: file})
+	if document := p.view.Buffer(name); document != nil && document.Unsaved() && file.Type == journal.Regular {
+		p.unsaved, file.Data = append(p.unsaved, name), document.Text // The new file gets what the user sees.
+	}
+	if p.To == "" {
+		return nil
+	}
+	target := p.To + strings.TrimPrefix(name, p.From)
+	existing, err := p.disk.Read(target)
+	if err == nil && existing.Type != journal.Absent {
+		err = errors.New("it exists already: give the whole new path, or delete it first")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", target, err)
+	}
+	p.changes = append(p.changes, journal.Change{Path: target, After: file})
+	return nil
+}
