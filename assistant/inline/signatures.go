@@ -117,7 +117,7 @@ func (c *signatureCache) refresh(ctx context.Context, at keystroke) {
 		known = &signatures{last.Signatures, last.movedTo(at), last.budget, last.partial}
 	}
 	if known == nil || known.partial || known.Outdated(files, at.masker) {
-		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil}
+		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil || files.LibrariesPartial()}
 	}
 	c.latest.Store(known)
 	c.refreshMembers(known, at, files, site)

@@ -101,7 +101,8 @@ func (g *gatherer) addBodies(references []resolve.Reference, reason string, type
 		}
 	}
 	for _, reference := range references {
-		if reference.Kind == extractors.Function && !reference.Guess {
+		// A library is used through its signatures and comments, whatever its bodies do.
+		if reference.Kind == extractors.Function && !reference.Guess && !g.files.InLibrary(reference.Source.Path) {
 			g.show(reference, slice.Body, reason, functionLimit)
 		}
 	}

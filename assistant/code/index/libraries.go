@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,17 @@ const (
 	// minLibraryBytes of text are looked at however long that takes, so that a busy computer still gets some.
 	minLibraryBytes = 32 << 10
 )
+
+// libraryShare is how long a question may wait for libraries. One with a deadline keeps most of its time for the workspace.
+func libraryShare(ctx context.Context) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return min(maxLibraryWait, time.Until(deadline)/4)
+	}
+	return maxLibraryWait
+}
+
+// LibrariesPartial reports whether some library was not ready in time, so that asking again may find more.
+func (s *Snapshot) LibrariesPartial() bool { return s.libraryLate }
 
 // Libraries returns the workspace's libraries, or nil if they are turned off.
 func (s *Snapshot) Libraries() *library.Set {
@@ -93,12 +105,12 @@ func (s *Snapshot) isMounted(name string) bool {
 
 // librarySource outlines a library's file. It returns nil if the file cannot be read, or is not ready in time.
 func (s *Snapshot) librarySource(name string) *Source {
-	if s.librariesSpent() {
-		return nil
-	}
 	text, err := s.Read(name)
 	if err != nil {
 		return nil
+	}
+	if file := s.index.outlines.ready(name, text); file != nil {
+		return &Source{name, file}
 	}
 	return awaitLibrary(s, int64(len(text)), func() *Source {
 		return &Source{name, s.index.outlines.of(name, extractors.Detect(name, "", text), text)}
@@ -108,26 +120,28 @@ func (s *Snapshot) librarySource(name string) *Source {
 // libraryFolder lists the code directly in a library's folder, without its tests.
 func (s *Snapshot) libraryFolder(dir string) []*File {
 	folder, err := s.Libraries().Open(dir)
-	if err != nil || s.librariesSpent() {
+	if err != nil {
 		return nil
 	}
 	entries := s.Libraries().List(folder, func(base string) bool { return extractors.ForPath(base) != nil && !IsTest(base) })
 	entries = slices.DeleteFunc(entries, func(entry library.File) bool { return entry.IsDir() })
-	var size int64
-	for _, entry := range entries {
-		size += entry.Size()
+	files, unscanned := make([]*File, len(entries)), int64(0)
+	for i, entry := range entries {
+		if files[i] = s.index.libraryScans.get(entry); files[i] == nil {
+			unscanned += entry.Size()
+		}
 	}
-	return awaitLibrary(s, size, func() []*File {
-		files := make([]*File, len(entries))
+	if !slices.Contains(files, nil) {
+		return files
+	}
+	return awaitLibrary(s, unscanned, func() []*File {
 		for i, entry := range entries {
-			files[i] = s.index.libraryScans.of(entry)
+			if files[i] == nil {
+				files[i] = s.index.libraryScans.scan(entry)
+			}
 		}
 		return files
 	})
-}
-
-func (s *Snapshot) librariesSpent() bool {
-	return s.libraryWait <= 0 && s.libraryBytes >= minLibraryBytes || s.ctx.Err() != nil
 }
 
 // awaitLibrary returns the result of work on size bytes, or the zero value once the question has waited its
@@ -139,6 +153,10 @@ func awaitLibrary[T any](s *Snapshot, size int64, work func() T) (result T) {
 	if s.libraryBytes < minLibraryBytes {
 		return work()
 	}
+	if s.libraryWait <= 0 || s.ctx.Err() != nil {
+		s.libraryLate = true
+		return result
+	}
 	var finished T
 	go func() {
 		defer close(done)
@@ -146,8 +164,9 @@ func awaitLibrary[T any](s *Snapshot, size int64, work func() T) (result T) {
 		finished = work()
 	}()
 	if wait(s.ctx, done, s.libraryWait) {
-		result = finished
+		return finished
 	}
+	s.libraryLate = true
 	return result
 }
 
@@ -158,32 +177,35 @@ type libraryScans struct {
 	young, old map[string]*File
 }
 
-// of returns a file's words, and scans it only if it has changed.
-func (c *libraryScans) of(entry library.File) *File {
-	const maxFiles = 4000
-	current := stampOf(entry, time.Now())
-	c.mu.Lock()
-	file := cmp.Or(c.young[entry.Path], c.old[entry.Path])
-	c.mu.Unlock()
-	if file == nil || !file.stamp.matches(current) {
-		file = scanLibraryFile(entry, current)
-	}
+// get returns a file's words, or nil if it has changed or has not been scanned.
+func (c *libraryScans) get(entry library.File) *File {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.young == nil || len(c.young) == maxFiles {
-		c.old, c.young = c.young, map[string]*File{}
+	file := cmp.Or(c.young[entry.Path], c.old[entry.Path])
+	if file == nil || !file.stamp.matches(stampOf(entry, time.Now())) {
+		return nil
 	}
-	c.young[entry.Path] = file
+	c.keep(file)
 	return file
 }
 
-func scanLibraryFile(entry library.File, current stamp) *File {
-	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: current}
-	if skipped(entry.Path, file.Language, entry.Size()) {
-		return file
-	}
-	if text, err := entry.Read(); err == nil {
+// scan reads a file, and keeps its words.
+func (c *libraryScans) scan(entry library.File) *File {
+	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: stampOf(entry, time.Now())}
+	if !skipped(entry.Path, file.Language, entry.Size()) {
+		text, _ := entry.Read() // a file that cannot be read has no words
 		file.scanText([]byte(text))
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.keep(file)
 	return file
+}
+
+func (c *libraryScans) keep(file *File) {
+	const maxFiles = 4000
+	if c.young == nil || len(c.young) == maxFiles {
+		c.old, c.young = c.young, map[string]*File{}
+	}
+	c.young[file.Path] = file
 }

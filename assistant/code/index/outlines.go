@@ -32,6 +32,19 @@ func (c *outlineCache) of(key string, language *extractors.Language, text string
 	return entry.file
 }
 
+// ready returns the outline of text if the cache has it. It does not wait for a parse that is running.
+func (c *outlineCache) ready(key, text string) *extractors.File {
+	entry := c.entry(key, len(text))
+	if !entry.mu.TryLock() {
+		return nil
+	}
+	defer entry.mu.Unlock()
+	if entry.file.Text != text {
+		return nil
+	}
+	return entry.file
+}
+
 // text returns what the cached outline was made from, or "".
 func (c *outlineCache) text(key string) string {
 	c.mu.Lock()

@@ -40,6 +40,7 @@ type Snapshot struct {
 	libraries    *library.Set
 	libraryWait  time.Duration // what is left of the question's share
 	libraryBytes int64         // how much library text has been looked at
+	libraryLate  bool          // some of it was not ready in time
 }
 
 // folderKey names one listing of a folder.
@@ -66,7 +67,7 @@ func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 	return &Snapshot{
 		View: view, ctx: ctx, index: x, taken: time.Now(), openFiles: sync.OnceValue(view.OpenFiles),
 		folders: map[folderKey][]*File{}, sweptFolders: map[string][]*File{}, sources: map[string]*Source{},
-		libraryWait: maxLibraryWait,
+		libraryWait: libraryShare(ctx),
 	}
 }
 
