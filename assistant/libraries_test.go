@@ -273,9 +273,12 @@ pub struct Boat { canary: u8 }
 -- ~/.cargo/registry/src/index/ferry-2.0.1/Cargo.toml --
 -- ~/.cargo/registry/src/index/ferry-2.0.1/src/lib.rs --
 mod boat;
+mod sailing;
 pub use crate::boat::Boat;
 -- ~/.cargo/registry/src/index/ferry-2.0.1/src/boat.rs --
 pub struct Boat;
+-- ~/.cargo/registry/src/index/ferry-2.0.1/src/sailing.rs --
+use crate::Boat;
 impl Boat { pub fn sail(&self, wanted: u8) {} }
 `},
 		"a source jar whose version a parent manages": {javaUser + `-- pom.xml --

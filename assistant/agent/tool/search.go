@@ -58,7 +58,11 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	for _, name := range result.files() {
 		hits = append(hits, result.hits[name]...)
 	}
-	plan := env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i).", result.notes()...)
+	notes := result.notes()
+	if env.Files.ThroughLibraries(under) {
+		notes = append(notes, "Searched: the code and the documentation in the library "+under+".")
+	}
+	plan := env.lines(hits, "Nothing was found. The search minds letter case; a regex can start with (?i).", notes...)
 	return env.withEncodingNotes(plan, result.files()...), nil
 }
 
@@ -103,12 +107,9 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 			result.hits[name] = hits
 		}
 	}
-	examine := func(name string) {
-		text, err := e.Files.Read(name)
-		match(name, text, err)
-	}
 	if e.Files.IsFile(under) {
-		examine(under)
+		text, err := e.Files.Read(under)
+		match(under, text, err)
 		return result
 	}
 	if e.Files.ThroughLibraries(under) {
@@ -121,6 +122,10 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 		}
 		result.stopped = enough()
 		return result
+	}
+	examine := func(name string) {
+		text, err := e.Files.View.Read(name) // unlike the snapshot, the view is safe for concurrent use
+		match(name, text, err)
 	}
 	open := e.Files.OpenFiles()
 	for _, name := range open {

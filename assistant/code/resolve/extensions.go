@@ -32,7 +32,11 @@ func (r *Resolver) extensions(t value, name string) []value {
 	if reach == extractors.OwnFile {
 		return nil
 	}
-	return r.findInFiles(r.declarers(index.Mentioning(r.filesInReach(reach, t.Source), t.Name), t.Source, name), in)
+	files := r.filesInReach(reach, t.Source)
+	if reach == extractors.Workspace && r.files.InLibrary(t.Source.Path) {
+		files = slices.Concat(r.libraryFiles(t.Source), files)
+	}
+	return r.findInFiles(r.declarers(index.Mentioning(files, t.Name), t.Source, name), in)
 }
 
 // libraryExtensions finds the members that the workspace adds to a type from the language or a library.

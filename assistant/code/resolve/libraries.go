@@ -35,6 +35,12 @@ func (r *Resolver) fromLibrary(source *index.Source, item extractors.Import) boo
 	})
 }
 
+// libraryFiles lists the files in a library that are likely to add members to a type that source
+// declares: those beside it, and those of the module that it heads.
+func (r *Resolver) libraryFiles(source *index.Source) []*index.File {
+	return slices.Concat(r.files.Folder(path.Dir(source.Path)), r.files.Folder(strings.TrimSuffix(source.Path, path.Ext(source.Path))))
+}
+
 // InLibraries returns the declarations of a name in the libraries, the standard library among
 // them. The name starts with an import path, as in "net/http.Server", or with a name that the
 // workspace uses, as in "Command.Execute".

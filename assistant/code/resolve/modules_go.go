@@ -43,7 +43,9 @@ func (g *goModules) installedPackage(from, target string) string {
 	if libraries == nil {
 		return ""
 	}
-	if host, _, _ := strings.Cut(target, "/"); !strings.Contains(host, ".") && g.resolver.standard {
+	first, _, _ := strings.Cut(target, "/")
+	importable := g.inLibrary(from) || !slices.Contains([]string{"cmd", "internal", "vendor"}, first)
+	if g.resolver.standard && !strings.Contains(first, ".") && importable {
 		if standard := libraries.GoStandard(); standard != "" && g.files.IsFolder(path.Join(standard, target)) {
 			return g.absPath(path.Join(standard, target))
 		}
