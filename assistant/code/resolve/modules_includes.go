@@ -18,36 +18,42 @@ const maxIncludes = 500
 // Those are found by reading the #include lines alone, so only a header that holds a name is parsed.
 type includes struct {
 	filePaths
-	direct   map[string][]string        // the files that each file includes
-	closures map[string]map[string]bool // for each file, the files that it sees
+	direct   map[string][]string       // the files that each file includes
+	closures map[string]map[string]int // for each file, the files that it sees
 }
 
 func newIncludes(base baseModules) *includes {
-	return &includes{filePaths{base}, map[string][]string{}, map[string]map[string]bool{}}
+	return &includes{filePaths{base}, map[string][]string{}, map[string]map[string]int{}}
 }
 
 // member finds nothing, because sibling has searched every header.
 func (*includes) member(*module, string) []value { return nil }
 
-// sibling finds a name in the headers that source sees. It goes on past a macro, which may only
-// rename a declaration in another header, and past a function that other headers may overload.
+// sibling finds a name in the headers that source sees. Of twins, such as the headers of several
+// back ends, it takes the first that is included.
 func (c *includes) sibling(source *index.Source, name string) (found []value) {
 	r := c.resolver
 	ranked, likely := index.Declaring(r.filesInReach(extractors.Workspace, source), source.Language, name)
-	for _, file := range c.visible(ranked, source) {
-		onlyMacros := !slices.ContainsFunc(found, func(v value) bool { return !v.isMacro() })
-		overloaded := !onlyMacros && found[0].is(extractors.Function) && source.Language.Traits.Overloads != 0 && slices.Contains(ranked[:likely], file)
-		if !onlyMacros && !overloaded || len(found) > 0 && c.foreign(file) {
+	for _, file := range c.visible(ranked, likely, source) {
+		// A macro may only rename what another header declares, and another header may overload a function.
+		renamed := len(found) > 0 && !slices.ContainsFunc(found, func(v value) bool { return !v.isMacro() || v.is(extractors.Function) })
+		overloaded := len(found) > 0 && found[0].is(extractors.Function) && !found[0].isMacro() &&
+			source.Language.Traits.Overloads != 0 && slices.Contains(ranked[:likely], file)
+		if len(found) > 0 && (!renamed && !overloaded || c.foreign(file)) {
 			continue
 		}
-		if header := c.files.Source(file.Path); header != nil && header != source {
-			found = append(found, r.topLevel(header, name)...)
+		header := c.files.Source(file.Path)
+		if header == nil || header == source {
+			continue
 		}
-	}
-	// A macro with the name of another header's type is a stand-in for builds that lack that header.
-	if i := slices.IndexFunc(found, func(v value) bool { return v.is(extractors.Type) }); i >= 0 {
-		header := found[i].Source
-		found = slices.DeleteFunc(found, func(v value) bool { return v.isMacro() && v.Source != header })
+		more := r.topLevel(header, name)
+		if len(found) > 0 {
+			more = slices.DeleteFunc(more, value.isMacro)
+		}
+		if renamed && len(more) > 0 && more[0].is(extractors.Type) {
+			return more // the macro is a stand-in, for builds that lack this header
+		}
+		found = append(found, more...)
 	}
 	return found
 }
@@ -58,30 +64,37 @@ func (c *includes) global(source *index.Source, name string) []value {
 }
 
 func (c *includes) visibleFirst(files []*index.File, likely int, from *index.Source) []*index.File {
-	visible := c.visible(files, from)
+	visible := c.visible(files, likely, from)
 	others := slices.DeleteFunc(slices.Clone(files[:likely]), func(f *index.File) bool { return slices.Contains(visible, f) })
 	return append(visible, c.prefer(others, from)...)
 }
 
-// visible keeps the files that from sees. A header also sees what the file in question has included.
-func (c *includes) visible(files []*index.File, from *index.Source) []*index.File {
+// visible keeps the files that from sees, the likely ones first, and then in order of inclusion. A header
+// also sees what the file in question has included.
+func (c *includes) visible(files []*index.File, likely int, from *index.Source) []*index.File {
 	own, origin := c.closure(from.Path), c.closure(cmp.Or(c.resolver.origin, from).Path)
-	files = c.ownPlatformFirst(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return !own[f.Path] && !origin[f.Path] }))
-	return files[:min(len(files), maxCandidates)]
+	position := func(f *index.File) int { return cmp.Or(own[f.Path], len(own)+origin[f.Path]) }
+	var kept []*index.File
+	for _, group := range [][]*index.File{files[:likely], files[likely:]} {
+		group = slices.DeleteFunc(slices.Clone(group), func(f *index.File) bool { return own[f.Path] == 0 && origin[f.Path] == 0 })
+		slices.SortFunc(group, func(a, b *index.File) int { return position(a) - position(b) })
+		kept = append(kept, group...)
+	}
+	return c.ownPlatformFirst(kept)[:min(len(kept), maxCandidates)]
 }
 
 func (c *includes) prefer(files []*index.File, from *index.Source) []*index.File {
 	return c.ownPlatformFirst(c.filePaths.prefer(files, from))
 }
 
-// closure returns the workspace paths of the files that file includes, directly or not.
-func (c *includes) closure(file string) map[string]bool {
+// closure numbers the files that file includes, directly or not, from 1. Its keys are workspace paths.
+func (c *includes) closure(file string) map[string]int {
 	if c.closures[file] == nil {
-		seen := map[string]bool{file: true}
+		seen := map[string]int{file: 1}
 		for queue := []string{file}; len(queue) > 0 && len(seen) < maxIncludes; queue = queue[1:] {
 			for _, header := range c.includedBy(queue[0]) {
-				if !seen[header] {
-					seen[header], queue = true, append(queue, header)
+				if seen[header] == 0 {
+					seen[header], queue = len(seen)+1, append(queue, header)
 				}
 			}
 		}
