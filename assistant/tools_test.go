@@ -31,7 +31,7 @@ func TestReadingAPartOfAFile(t *testing.T) {
 		Contains(t, s.model.Last().Body, "data:image/png")
 	})
 	s.step("an unknown argument", func(t *testing.T) {
-		Contains(t, s.use("read_file", `{"path":"a.txt","offset":2}`)[0], "Error", "offset", "end_line")
+		Contains(t, s.use("read_file", `{"path":"a.txt","offset":2,"limit":1}`)[0], "Error", "limit", "offset", "end_line")
 	})
 }
 

@@ -76,11 +76,12 @@ func conformObject(schema, object map[string]any, name string) (_ any, err error
 	if len(known) == 1 && len(object) > 0 && object[known[0]] == nil && properties[known[0]].(map[string]any)["type"] == "array" {
 		object = map[string]any{known[0]: object} // The model has given one item of the only list.
 	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		property, ok := properties[key].(map[string]any)
-		if !ok {
-			return nil, fmt.Errorf("there is no parameter %.40q in %s: the parameters are %s", key, name, strings.Join(known, ", "))
-		}
+	given := slices.Sorted(maps.Keys(object))
+	if unknown := slices.DeleteFunc(slices.Clone(given), func(key string) bool { return properties[key] != nil }); len(unknown) > 0 {
+		return nil, fmt.Errorf("there is no parameter %.40q in %s: the parameters are %s", unknown[:min(len(unknown), len(known)+1)], name, strings.Join(known, ", "))
+	}
+	for _, key := range given {
+		property, _ := properties[key].(map[string]any)
 		if object[key], err = conform(property, object[key], fmt.Sprintf("%q", key)); err != nil {
 			return nil, err
 		}
