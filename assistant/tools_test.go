@@ -2,12 +2,14 @@ package assistant_test
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
 	"aiserve/assistant/command"
 	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model/modeltest"
+	"aiserve/assistant/llm/tokens"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -114,4 +116,17 @@ func TestCommittingWhatIsNotStaged(t *testing.T) {
 		Contains(t, s.model.Last().Question(), "make it shorter")
 		Equal(t, lastCommit(), []string{"Short", "a.txt"})
 	})
+}
+
+func TestInfoCountsToolsAndTheirResults(t *testing.T) {
+	t.Parallel()
+	s := start(t, notes)
+	s.Write("long.txt", strings.Repeat("A line of ordinary words.\n", 400))
+	s.use("read_file", `{"path":"long.txt"}`)
+	shown := regexp.MustCompile(`about ([\d,]+) go`).FindStringSubmatch(s.ask("/info").Text)[1]
+	estimate, _ := strconv.Atoi(strings.ReplaceAll(shown, ",", ""))
+	s.ask("Go on.")
+	if sent := tokens.Estimate(s.model.Last().Body); estimate < sent*2/3 || estimate > sent*3/2 {
+		t.Errorf("/info said %d tokens, and the request has about %d", estimate, sent)
+	}
 }

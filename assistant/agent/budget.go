@@ -7,6 +7,7 @@ import (
 	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/config"
 	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
 )
@@ -39,11 +40,16 @@ func ConfiguredEndpoint(s *session.Session) provider.Endpoint {
 	return provider.Endpoint{Window: settings.ContextWindow, MaxTokens: settings.MaxTokens}
 }
 
-// NextRequestTokens estimates how much of the conversation goes with the next question.
-func NextRequestTokens(s *session.Session, endpoint provider.Endpoint) int {
+// NextRequestTokens estimates what goes with the next question: the conversation and aiserve's own tools.
+func NextRequestTokens(deps Deps, endpoint provider.Endpoint) (total int) {
+	s := deps.Session
+	for _, each := range ownTools(deps, Request{}, endpoint) {
+		total += tokens.OfTool(each.Tool)
+	}
 	summary, recent := history.Summarised(s.Log())
 	budget := Budget(s, endpoint)
+	room := budget.Input - total
 	past := prompt.Past{System: systemPrompt(s, s.Editor, budget.Rules), Summary: summary.Text}
-	past.Turns = prompt.Trim(prompt.Carried(recent, endpoint.Window), budget.Input-past.Tokens())
-	return past.Tokens()
+	past.Turns = prompt.Trim(prompt.Carried(recent, endpoint.Window), room-past.Tokens())
+	return total + tokens.OfMessages(prompt.Fit(past.Messages(endpoint.ID(), endpoint.RefusesImages()), room))
 }

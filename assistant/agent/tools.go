@@ -14,18 +14,23 @@ import (
 // smallWindow is the size below which a window has no room for the optional tools.
 const smallWindow = 16000
 
-// offeredTools lists what the model may call in this mode. MCP servers start here, when they are first needed.
-func offeredTools(ctx context.Context, deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
+// ownTools lists the built-in tools that the model may call in this mode.
+func ownTools(deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
 	s := deps.Session
 	if request.Tools == NoTools || !s.Settings().Tools || !s.InWorkspace() || deps.LLM.Lacks(endpoint, llm.Tools) {
 		return nil
 	}
 	onlyReads := request.Tools == ReadingTools || deps.Gate.CheckWritable() != nil
 	noOptional := request.Tools == ReadingTools || request.Rewrite != nil || endpoint.Window < smallWindow
-	builtin := slices.DeleteFunc(append(tool.Builtin(), newExploreTool(deps)), func(each tool.Tool) bool {
+	return slices.DeleteFunc(append(tool.Builtin(), newExploreTool(deps)), func(each tool.Tool) bool {
 		return each.HasEffect && onlyReads || each.Optional && noOptional
 	})
-	if onlyReads {
+}
+
+// offeredTools adds the tools of MCP servers, if effects are allowed. The servers start here, when they are first needed.
+func offeredTools(ctx context.Context, deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
+	s, builtin := deps.Session, ownTools(deps, request, endpoint)
+	if !slices.ContainsFunc(builtin, func(each tool.Tool) bool { return each.HasEffect }) {
 		return builtin
 	}
 	external, problems := deps.Servers.Tools(ctx, s.Settings().MCP, s.Home.Root, func() []string { return gate.Environment(s) })

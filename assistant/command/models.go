@@ -126,5 +126,5 @@ func showInfo(ctx context.Context, env *Env, _ string) (Result, error) {
 	_, recent := history.Summarised(s.Log())
 	return reply("- Conversation: %s\n- Turns: %d, of which %d are summarised\n- Messages: %d, and the system prompt\n"+
 		"- Tokens: about %s go with the next question; so far %v\n- Model: %s\n",
-		s.ID, len(turns), len(turns)-len(recent), messages, ledger.Count(agent.NextRequestTokens(s, endpoint)), spent, described)
+		s.ID, len(turns), len(turns)-len(recent), messages, ledger.Count(agent.NextRequestTokens(env.Deps, endpoint)), spent, described)
 }
