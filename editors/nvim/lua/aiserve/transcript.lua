@@ -233,7 +233,9 @@ end
 
 function draw.edit(event)
   local lines = split(event.diff)
-  step({ { (event.applied and 'Changed: ' or 'Proposed edit: ') .. table.concat(event.paths or {}, ', '), 'AiserveMuted' } })
+  step({
+    { (event.applied and 'Changed: ' or 'Proposed edit: ') .. table.concat(event.paths or {}, ', '), 'AiserveMuted' },
+  })
   folded_code(lines, 'diff', #lines <= 20)
 end
 
