@@ -304,3 +304,24 @@ func TestWhatCannotBeRewrittenIsRefusedBeforeAnyCall(t *testing.T) {
 	Contains(t, s.fails("/edit"), "what to change")
 	Equal(t, len(s.model.Requests()), 0)
 }
+
+func TestNewTestsGoWhereTheProjectKeepsItsOwn(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ others, want string }{
+		"no tests yet":              {"", "src/shop/test_cart.py"},
+		"its own, in a test folder": {"tests/shop/test_cart.py tests/test_other.py", "tests/shop/test_cart.py"},
+		"others, in a test folder":  {"tests/test_other.py", "tests/test_cart.py"},
+		"others, beside the code":   {"tests/test_other.py src/shop/test_price.py", "src/shop/test_cart.py"},
+		"a namesake of other code":  {"tests/admin/test_cart.py", "src/shop/test_cart.py"},
+		"tests in another language": {"tests/page.test.js", "src/shop/test_cart.py"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, "-- src/shop/cart.py --\ndef total():\n    return $01\n", modeltest.Code("python", "def test_total():\n    assert total() == 1"))
+			for other := range strings.FieldsSeq(c.others) {
+				s.Write(other, "\n")
+			}
+			s.at(s.Marked, "/test")
+			Contains(t, s.Read(c.want), "test_total")
+		})
+	}
+}

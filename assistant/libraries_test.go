@@ -461,3 +461,13 @@ class Boat:
 		})
 	}
 }
+
+func TestALibrarysDeclarationCanBeMentionedButNotMoved(t *testing.T) {
+	t.Parallel()
+	s := start(t, goLibrary)
+	Contains(t, s.sent(nil, "Explain @boat.Boat.Sink."), "Sink(knots int)")
+	const file = "lib:example.com/Ferry@v1.2.0/boat/boat.go"
+	for _, result := range s.use("move", `{"from":"main.go","to":"`+file+`"}`, "delete", `{"path":"`+file+`"}`) {
+		Contains(t, result, file+": it belongs to a library")
+	}
+}

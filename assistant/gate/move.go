@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +119,7 @@ func (p *movePlanner) addTree(name string) error {
 }
 
 func (p *movePlanner) add(name string, file journal.File) error {
-	if err := cmp.Or(p.view.CheckWritable(name), p.view.CheckWritable(cmp.Or(p.To, name))); err != nil {
+	if err := p.view.CheckWritable(name); err != nil { // A folder may hold a library.
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	p.changes = append(p.changes, journal.Change{Path: name, Before: file})

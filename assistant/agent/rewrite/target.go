@@ -60,7 +60,7 @@ func AtTests(env tool.Env, focus *gather.Focus) (*Target, error) {
 	if focus.Language == nil {
 		return nil, fmt.Errorf("aiserve does not know where the tests of %s go: ask for them in a question instead", focus.Path)
 	}
-	draft, err := env.Draft(focus.Language.TestFile(focus.Path))
+	draft, err := env.Draft(testFileFor(env.Files, focus.Language, focus.Path))
 	if err != nil {
 		return nil, err
 	}

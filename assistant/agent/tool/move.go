@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,9 @@ func (e Env) resolveEntry(written string, isFolder bool) (string, error) {
 	if written == "" || base == "." || base == ".." {
 		return "", errors.New("name a file or a folder inside the workspace")
 	}
+	if err := e.Files.CheckWritable(written); err != nil {
+		return "", named(written, err)
+	}
 	dir, err := e.Resolve(path.Dir(written), true)
 	if err != nil {
 		return "", err
@@ -56,5 +60,5 @@ func (e Env) resolveEntry(written string, isFolder bool) (string, error) {
 	if workspace.IsOwnSetting(name) {
 		return "", fmt.Errorf("%s holds aiserve's own settings, which only the user changes", name)
 	}
-	return name, named(name, e.Files.Withheld(name, isFolder))
+	return name, named(name, cmp.Or(e.Files.CheckWritable(name), e.Files.Withheld(name, isFolder)))
 }

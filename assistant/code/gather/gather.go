@@ -95,6 +95,9 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 		g.addUsesOfMentions(mentions)
 	}
 	text := g.render()
+	if files.LibrariesPartial() {
+		g.notice("Some libraries were not read in time, so their declarations may be missing. The next question gets further.")
+	}
 	g.notices = slices.Concat(g.notices, files.IgnoreFileNotices(), files.LibraryNotices())
 	if g.Focus != nil {
 		text += g.Focus.pointer(masker)

@@ -117,6 +117,10 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 	if !g.files.IsFile(name) {
 		const maxNamesakes = 3
 		m = mention{word: word, declarations: g.resolver.Named(word, maxNamesakes)}
+		if len(m.declarations) == 0 && strings.Contains(word, ".") {
+			found := resolve.InLibraries(g.files, word)
+			m.declarations = found[:min(len(found), maxNamesakes)]
+		}
 		return m, len(m.declarations) > 0
 	}
 	source, err := g.files.Load(name)
