@@ -173,6 +173,8 @@ func awaitLibrary[T any](s *Snapshot, size int64, work func() T) (result T) {
 // libraryScans keeps the words of the library files that have been scanned lately. When the young
 // generation is full, it replaces the old one.
 type libraryScans struct {
+	scanning sync.Mutex // held during a scan, so that two questions do not both scan a large folder
+
 	mu         sync.Mutex
 	young, old map[string]*File
 }
@@ -191,6 +193,11 @@ func (c *libraryScans) get(entry library.File) *File {
 
 // scan reads a file, and keeps its words.
 func (c *libraryScans) scan(entry library.File) *File {
+	c.scanning.Lock()
+	defer c.scanning.Unlock()
+	if file := c.get(entry); file != nil {
+		return file
+	}
 	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: stampOf(entry, time.Now())}
 	if !skipped(entry.Path, file.Language, entry.Size()) {
 		text, _ := entry.Read() // a file that cannot be read has no words
