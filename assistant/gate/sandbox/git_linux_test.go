@@ -185,3 +185,42 @@ func TestAForgedRepositoryUncoversNothing(t *testing.T) {
 		Lacks(r.t, r.run("git -C pointer log -p; cat links/.git/{packed-refs,description}"), "canary")
 	})
 }
+
+func TestProgramsThatDoNotWaitCanReadTheRepository(t *testing.T) {
+	const script = "-- pack.sh --\ntar cf /tmp/b.tar .\n"
+	eachBackend(t, withHistoryOfSecrets+script, func(r rig) {
+		r.makeHistory()
+		works := func(line string) {
+			result := r.run(line)
+			Equal(r.t, result.Output+result.Ending, "exit status 0")
+		}
+		works("grep -r 'zzzz[z]' .; test $? = 1")
+		works("sh pack.sh")
+
+		// So many repositories make the masks lazy.
+		for _, name := range strings.Fields("a b c d e f") {
+			r.Git("init", "-q", name)
+		}
+		Contains(r.t, r.run("git show HEAD:secrets.yaml").Output, "aiserve withholds")
+		works("tar cf /tmp/b.tar .")
+		Contains(r.t, r.run("sh pack.sh").Notes, "run again")
+		works("sh pack.sh")
+	})
+}
+
+func TestGitCleanPassesOverTheReservedFolder(t *testing.T) {
+	eachBackend(t, "-- .gitignore --\n*.log\n", func(r rig) {
+		r.Git("init", "-q")
+		r.commit(".")
+		for line, want := range map[string]string{
+			"git clean -fd": "Removing draft/\n", "git -C . clean -fdx -- .": "Removing a.log\nRemoving draft/\n", "git clean -fdX": "Removing a.log\n",
+		} {
+			r.Write("draft/a", "")
+			r.Write("a.log", "")
+			Equal(r.t, r.run(line), Result{Output: want, Ending: "exit status 0"})
+		}
+		r.Write(".gitignore", ".aiserve/\n")
+		Equal(r.t, r.run("git clean -fdX").Failed, false)
+		Equal(r.t, exists(r.Path(".aiserve")), false)
+	})
+}

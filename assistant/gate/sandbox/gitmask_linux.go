@@ -18,7 +18,7 @@ import (
 //   - The index marks hidden files skip-worktree, so that they do not look changed.
 //   - The config stops the commands that copy objects without regard to replace refs.
 //
-// The files are written when the command first opens one, so a command without git pays little.
+// In a large repository the files are written when the command first opens one, so a command without git pays little.
 type gitMask struct {
 	repo *repository
 	dir  string // holds the replacements, and serves as a repository for making the placeholders
@@ -45,8 +45,12 @@ const sparseConfig = "\n[sparse]\n\texpectFilesOutsideOfPatterns = true\n"
 // mountGit masks every repository that the command can reach.
 func mountGit(ctx context.Context, j *job, table mountTable) error {
 	repos := j.Policy.repositories(table.visible)
+	eager := masksEagerly(j, repos)
+	if !eager {
+		j.reporters = append(j.reporters, func(result *Result) { reportRefusedOpen(j, result) })
+	}
 	for i, repo := range repos {
-		mask := &gitMask{repo: repo, dir: filepath.Join(j.temp, fmt.Sprint("git", i))}
+		mask := &gitMask{repo: repo, dir: filepath.Join(j.temp, fmt.Sprint("git", i)), lazy: lazyFiles{eager: eager}}
 		if err := mask.mount(table); err != nil {
 			mask.lazy.release()
 			return err

@@ -27,6 +27,16 @@ restores_files() {
 	! ask rev-parse --quiet --verify "$last^{commit}" >/dev/null && ask ls-files --error-unmatch -- "$last" >/dev/null
 }
 
+# If $reserved is true, the empty .aiserve is only the sandbox's mount point, which git clean must pass over.
+if [[ $1 == clean && $reserved == true ]]; then
+	pattern=.aiserve/
+	for argument in "${@:2}"; do
+		[[ $argument == -- ]] && break
+		[[ $argument =~ ^-[dfinq]*X ]] && pattern='!.aiserve/' # -X removes just what is ignored
+	done
+	exec "$git" "${options[@]}" clean --exclude="$pattern" "${@:2}"
+fi
+
 if [[ -z $GIT_INDEX_FILE ]] && restores_files "$@" && dir=$(ask rev-parse --absolute-git-dir) && [[ ! -w $dir ]]; then
 	copy=$(mktemp) || exit
 	trap 'rm -f "$copy"' EXIT

@@ -13,7 +13,7 @@ import (
 //go:embed gitwrapper.bash
 var gitWrapper string
 
-// mountGitWrapper lets git checkout and git restore put files back. See gitwrapper.bash.
+// mountGitWrapper lets git checkout and git restore put files back, and git clean succeed. See gitwrapper.bash.
 func mountGitWrapper(j *job, table mountTable) error {
 	const mounted = "/run/aiserve/bin"
 	dirs := filepath.SplitList(lookup(j.Env, "PATH"))
@@ -28,5 +28,5 @@ func mountGitWrapper(j *job, table mountTable) error {
 	script := filepath.Join(j.temp, "git")
 	table.add(mount{From: script, To: mounted + "/git"})
 	j.setenv("PATH", mounted+":"+lookup(j.Env, "PATH"))
-	return os.WriteFile(script, fmt.Appendf(nil, "#!/bin/bash\ngit=%s\n%s", git, gitWrapper), 0o700)
+	return os.WriteFile(script, fmt.Appendf(nil, "#!/bin/bash\ngit=%s\nreserved=%t\n%s", git, j.reserved, gitWrapper), 0o700)
 }

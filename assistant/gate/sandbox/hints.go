@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	refusedWrite = regexp.MustCompile(`(?i)read-only file system|resource busy|operation not permitted|EROFS|EBUSY`)
+	refusedWrite = regexp.MustCompile(`(?i)read-only file system|resource busy|operation not permitted|\b(EROFS|EBUSY)\b`)
 	noNetwork    = regexp.MustCompile(`(?i)network is unreachable|could(n't| not) resolve|name resolution|name or service not known|` +
 		`nodename nor servname|no such host|dial udp|UnknownHost|EAI_AGAIN|ENOTFOUND|ENETUNREACH`)
 	noServer = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|(failed to|couldn't) connect`)
@@ -21,14 +21,8 @@ var (
 
 // hints explains a failure that the confinement is likely to have caused, and gives the cure.
 func hints(c Command, output string) (notes []string) {
-	var refusals strings.Builder
-	for line := range strings.Lines(output) {
-		if refusedWrite.MatchString(line) {
-			refusals.WriteString(line)
-		}
-	}
-	if refusals.Len() > 0 {
-		notes = append(notes, c.Policy.whyReadOnly(c.Line, refusals.String()))
+	if refusals := refusedWrites(output); refusals != "" {
+		notes = c.Policy.whyReadOnly(c.Line, refusals)
 	} else if paths := c.Policy.outOfSight(output); len(paths) > 0 {
 		notes = append(notes, fmt.Sprintf("The sandbox does not show %s. If the command needs that, the user can add it to the setting sandbox_readable.", listOf(paths)))
 	}
@@ -42,35 +36,60 @@ func hints(c Command, output string) (notes []string) {
 	return notes
 }
 
-// whyReadOnly explains the lines of output that tell of a refused write.
-func (p Policy) whyReadOnly(line, refusals string) string {
-	named := func(text string, paths []string) (names []string) {
-		for _, path := range paths {
-			if name, inside := workspace.Relative(p.Root, path); inside && namesFile(text, filepath.Base(path)) {
-				names = append(names, name)
-			}
+// refusedWrites returns the lines of output that tell of a refused write.
+func refusedWrites(output string) string {
+	var refusals strings.Builder
+	for line := range strings.Lines(output) {
+		if refusedWrite.MatchString(line) {
+			refusals.WriteString(line)
 		}
-		return names
 	}
-	buffers, protected := slices.Sorted(maps.Keys(p.Unsaved)), slices.Concat(p.Hidden, p.Frozen)
-	text := refusals
-	if strings.Contains(refusals, "busy") { // a tool such as sed -i names only the draft that it could not rename
-		text += line
-	}
-	unsaved, guarded := named(text, buffers), named(text, protected)
-	switch {
-	case namesFile(refusals, ".git"):
-		return "The sandbox keeps .git read-only, so a command cannot stage, commit or switch branches. The user can do that outside it."
-	case len(unsaved) > 0:
-		return fmt.Sprintf("A command cannot change %s, which has unsaved changes in the editor. Have the user save it, and run the command again.", listOf(unsaved))
-	case len(guarded) > 0:
-		return fmt.Sprintf("The sandbox protects %s from commands. The user can change that outside it.", listOf(guarded))
-	case len(buffers) > 0 && strings.Contains(refusals, "busy"):
-		return "A command cannot change a file that has unsaved changes in the editor. Have the user save, and run the command again."
-	}
-	return "The sandbox lets a command write only in the workspace, the temporary folders and build caches. " +
-		"If it needs another folder, the user can add that to the setting sandbox_writable."
+	return refusals.String()
 }
+
+// whyReadOnly explains the refused writes of a command line.
+func (p Policy) whyReadOnly(line, refusals string) []string {
+	notes := p.unsavedHints(line, refusals)
+	switch guarded := p.refused(slices.Concat(p.Hidden, p.Frozen), line, refusals); {
+	case namesFile(refusals, ".git"):
+		return append(notes, "The sandbox keeps .git read-only, so a command cannot stage, commit or switch branches. The user can do that outside it.")
+	case len(notes) > 0:
+		return notes
+	case len(guarded) > 0:
+		return []string{fmt.Sprintf("The sandbox protects %s from commands. The user can change that outside it.", listOf(guarded))}
+	}
+	return []string{"The sandbox lets a command write only in the workspace, the temporary folders and build caches. " +
+		"If it needs another folder, the user can add that to the setting sandbox_writable."}
+}
+
+// unsavedHints gives the cure if a write was refused because its file has unsaved changes.
+func (p Policy) unsavedHints(line, refusals string) []string {
+	if len(p.Unsaved) == 0 || refusals == "" {
+		return nil
+	}
+	if unsaved := p.refused(slices.Sorted(maps.Keys(p.Unsaved)), line, refusals); len(unsaved) > 0 {
+		return []string{fmt.Sprintf("A command cannot change %s, which has unsaved changes in the editor. Have the user save it, and run the command again.", listOf(unsaved))}
+	}
+	if isBusy(refusals) && len(p.refused(slices.Concat(p.Hidden, p.Frozen), line, refusals)) == 0 {
+		return []string{"A command cannot change a file that has unsaved changes in the editor. Have the user save, and run the command again."}
+	}
+	return nil
+}
+
+// refused returns the names of those of the workspace's paths that the refusals are about.
+func (p Policy) refused(paths []string, line, refusals string) (names []string) {
+	if isBusy(refusals) { // a tool such as sed -i names only the draft that it could not rename
+		refusals += "\n" + line
+	}
+	for _, path := range paths {
+		if name, inside := workspace.Relative(p.Root, path); inside && namesFile(refusals, filepath.Base(path)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isBusy(refusals string) bool { return strings.Contains(strings.ToLower(refusals), "busy") }
 
 // namesFile reports whether text has name as a whole part of a path.
 func namesFile(text, name string) bool {

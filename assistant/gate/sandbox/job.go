@@ -18,6 +18,7 @@ type job struct {
 	temp      string // holds what the sandbox is made of, out of the command's reach
 	start     time.Time
 	throwaway bool            // the scratch folder is deleted when the command ends
+	reserved  bool            // the workspace's settings folder exists only so that it can be frozen
 	reporters []func(*Result) // add to the result once the command has ended
 	cleanups  []func()
 }

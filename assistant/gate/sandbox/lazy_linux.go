@@ -12,8 +12,8 @@ import (
 // lazyFiles are files whose contents are costly, and are written only if a command opens one.
 // Each is held under a lease (see fcntl(2)): the kernel makes the opener wait, and sends SIGIO.
 type lazyFiles struct {
-	files    map[string]*os.File // by path
-	unleased bool                // the file system has no leases
+	files map[string]*os.File // by path
+	eager bool                // the files are filled at once, as they must be where the file system has no leases
 }
 
 // create makes a file with the content that a reader finds if it is never filled.
@@ -26,8 +26,9 @@ func (l *lazyFiles) create(path, content string) error {
 		l.files = map[string]*os.File{}
 	}
 	l.files[path] = file
-	if _, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_WRLCK); err != nil {
-		l.unleased = true
+	if !l.eager {
+		_, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_WRLCK)
+		l.eager = err != nil
 	}
 	_, err = file.WriteString(content)
 	return err
@@ -59,10 +60,10 @@ func (l *lazyFiles) release() {
 	l.files = nil
 }
 
-// fillOnDemand calls fill when one of the files is first opened, or at once where there are no
-// leases. It returns a function that stops waiting, and gives fill's error.
+// fillOnDemand calls fill when one of the files is first opened, or at once if they are
+// eager. It returns a function that stops waiting, and gives fill's error.
 func (l *lazyFiles) fillOnDemand(ctx context.Context, fill func(context.Context) error) (stop func() error) {
-	if l.unleased {
+	if l.eager {
 		err := fill(ctx)
 		l.release()
 		return func() error { return err }

@@ -32,7 +32,7 @@ type Policy struct {
 var temporaryFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
 // frozenNames hold what would later run outside the sandbox, or would loosen it.
-var frozenNames = []string{".git", ".husky", ".githooks", ".aiserve", ".aiserveignore"}
+var frozenNames = []string{".git", ".husky", ".githooks", settingsFolder, ".aiserveignore"}
 
 // maxEntries bounds the search for secrets. A workspace with more is refused, not half protected.
 const maxEntries = 1_000_000

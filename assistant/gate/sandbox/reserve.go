@@ -1,36 +1,67 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 )
 
-// reserved counts the running commands that rely on each settings folder that reserve made.
-var reserved = struct {
+const settingsFolder = ".aiserve"
+
+// reservation is a settings folder that reserve made. It holds the workspace's folder open, and
+// is found by that folder's identity, because the folder may be renamed while a command runs.
+type reservation struct {
+	root  *os.Root
+	info  fs.FileInfo
+	users int // the running commands that rely on it
+}
+
+var reservations struct {
 	sync.Mutex
-	users map[string]int
-}{users: map[string]int{}}
+	all []*reservation
+}
 
 // reserve makes the workspace's settings folder if there is none, since only what exists can
-// be frozen. It returns the function that takes it away again.
-func (p *Policy) reserve() (release func()) {
-	dir := filepath.Join(p.Root, ".aiserve")
-	reserved.Lock()
-	defer reserved.Unlock()
-	if reserved.users[dir] == 0 && (!slices.Contains(p.Writable, p.Root) || os.Mkdir(dir, 0o755) != nil) {
-		return func() {}
+// be frozen. The folder is taken away when the last job that relies on it is closed.
+func (j *job) reserve() {
+	info, err := os.Stat(j.Policy.Root)
+	if err != nil {
+		return
 	}
-	reserved.users[dir]++
-	p.Frozen = append(slices.Clip(p.Frozen), dir)
-	return func() {
-		reserved.Lock()
-		defer reserved.Unlock()
-		reserved.users[dir]--
-		if reserved.users[dir] == 0 {
-			delete(reserved.users, dir)
-			_ = os.Remove(dir) // stays if the user has put something in it meanwhile
+	reservations.Lock()
+	defer reservations.Unlock()
+	at := slices.IndexFunc(reservations.all, func(r *reservation) bool { return os.SameFile(r.info, info) })
+	if at < 0 {
+		if !slices.Contains(j.Policy.Writable, j.Policy.Root) {
+			return
 		}
+		root, err := os.OpenRoot(j.Policy.Root)
+		if err != nil {
+			return
+		}
+		if root.Mkdir(settingsFolder, 0o755) != nil {
+			_ = root.Close() // nothing was written
+			return
+		}
+		at = len(reservations.all)
+		reservations.all = append(reservations.all, &reservation{root: root, info: info})
 	}
+	held := reservations.all[at]
+	held.users++
+	j.reserved = true
+	j.Policy.Frozen = append(slices.Clip(j.Policy.Frozen), filepath.Join(j.Policy.Root, settingsFolder))
+	j.cleanups = append(j.cleanups, held.release)
+}
+
+func (r *reservation) release() {
+	reservations.Lock()
+	defer reservations.Unlock()
+	if r.users--; r.users > 0 {
+		return
+	}
+	reservations.all = slices.DeleteFunc(reservations.all, func(other *reservation) bool { return other == r })
+	_ = r.root.Remove(settingsFolder) // stays if the user has put something in it meanwhile
+	_ = r.root.Close()
 }

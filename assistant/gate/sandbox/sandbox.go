@@ -101,7 +101,7 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("stopped after %v", c.Timeout))
 	defer cancel()
 
-	defer j.Policy.reserve()()
+	j.reserve()
 	process, err := b.command(ctx, j)
 	if err != nil {
 		return Result{}, err
@@ -114,7 +114,9 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	// Bubblewrap ends with the thread that started it, so that thread must outlast it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := process.Start(); err != nil {
+	if err := process.Start(); err != nil && ctx.Err() != nil {
+		return Result{Ending: whyStopped(ctx), Failed: true}, nil
+	} else if err != nil {
 		return Result{}, err
 	}
 	go watchMemory(ctx, process.Process.Pid, cmp.Or(c.memoryLimit, memoryBytes), func() { stop(errMemory) })
@@ -122,13 +124,24 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	endGroup()
 	result := Result{Output: output.String(), Ending: process.ProcessState.String(), Failed: !process.ProcessState.Success()}
 	if ctx.Err() != nil {
-		result.Ending, result.Failed = context.Cause(ctx).Error(), true
+		result.Ending, result.Failed = whyStopped(ctx), true
 	}
 	if result.Failed && b.name != "" {
 		result.Notes = hints(j.Command, result.Output)
+	} else if b.overlays && len(j.Policy.Unsaved) > 0 { // a later part of the line, or the tool itself, may have hidden the failure
+		result.Notes = j.Policy.unsavedHints(j.Line, refusedWrites(result.Output))
 	}
 	for _, report := range j.reporters {
 		report(&result)
 	}
 	return result, nil
+}
+
+// whyStopped words the end of a command's context for the user.
+func whyStopped(ctx context.Context) string {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) {
+		return "stopped before it had finished"
+	}
+	return cause.Error()
 }

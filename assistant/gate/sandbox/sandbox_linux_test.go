@@ -98,6 +98,19 @@ func TestWritesStayInTheWorkspace(t *testing.T) {
 	})
 }
 
+func TestNoSettingsFolderIsLeftInARenamedWorkspace(t *testing.T) {
+	eachBackend(t, "", func(r rig) {
+		renamed := r.Root + "-renamed"
+		go func() {
+			Eventually(r.t, "the command", func() bool { return exists(r.Path("started")) })
+			OK(r.t, os.Rename(r.Root, renamed))
+			OK(r.t, os.WriteFile(filepath.Join(renamed, "moved"), nil, 0o600))
+		}()
+		Contains(r.t, r.run("touch started; until test -e moved; do sleep 0.01; done; touch .aiserve/config.toml").Output, "Read-only")
+		Equal(r.t, exists(filepath.Join(renamed, ".aiserve")), false)
+	})
+}
+
 func TestSecretsCannotBeRead(t *testing.T) {
 	const archive = `-- .gitignore --
 build/
@@ -180,7 +193,7 @@ func TestLimitsAndChildren(t *testing.T) {
 		}()
 		result, err := r.backend.run(ctx, r.command("setsid sleep "+marker+" & wait"))
 		OK(r.t, err)
-		Equal(r.t, result.Failed, true)
+		Equal(r.t, result, Result{Ending: "stopped before it had finished", Failed: true})
 		Eventually(r.t, "the end of a cancelled child", func() bool { return !running(marker) })
 
 		slow := r.command("sleep 600")
