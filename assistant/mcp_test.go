@@ -61,3 +61,10 @@ func TestWhatAnMCPServerIsGivenIsMasked(t *testing.T) {
 	s := start(t, "-- ~/.config/aiserve/config.toml --\nmcp.tickets = {command = ['no-such-program'], env = {LOGIN = '$TICKETS', MODE = 'development'}}\n")
 	Contains(t, s.sent(nil, "It says: development "+token[4:]), "development MASKED_")
 }
+
+func TestAnMCPResultHidesTheValuesOfSettingsFiles(t *testing.T) {
+	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return mcpServer() }, nil))
+	t.Cleanup(web.Close)
+	s := start(t, fmt.Sprintf("-- ~/.config/aiserve/config.toml --\nmcp.web.url = %q\n-- .gitignore --\ndb.yml\n-- db.yml --\npassword: Vel0city-mango-58\n", web.URL))
+	Contains(t, s.use("web__greet_me", `{"name":"Vel0city-mango-58"}`), "Hello MASKED_")
+}

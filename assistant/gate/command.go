@@ -118,7 +118,7 @@ func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 
 // describe fits a command's output to what the model can take.
 func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
-	output := s.Masker().Mask(textutil.Printable(workspace.Decode(ended.Output)))
+	output := s.MaskOutput(textutil.Printable(workspace.Decode(ended.Output)))
 	text := fmt.Sprintf("%s\n(%s)", strings.TrimRight(s.CapOutput(output, c.OutputLimit), "\n"), ended.Ending)
 	if workspace.Lossy(ended.Output) {
 		notice := workspace.NotUTF8("The command's output")

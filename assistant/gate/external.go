@@ -31,7 +31,7 @@ func (e External) authorize(ctx context.Context, g *Gate, approver *approver) (a
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
 		return g.watched(ctx, approver, func() (Result, error) {
 			text, err := e.Run(ctx)
-			return Result{Text: text}, err
+			return Result{Text: g.session.MaskOutput(text)}, err
 		})
 	}, nil
 }

@@ -17,6 +17,7 @@ import (
 
 // watched calls run, which starts a program, and journals what that changes in the workspace.
 func (g *Gate) watched(ctx context.Context, approver *approver, run func() (Result, error)) (Result, error) {
+	g.session.LearnSettingsFiles(ctx) // The program may print a value and then remove it.
 	watch, err := g.startWatch(ctx, approver)
 	if err != nil {
 		return Result{}, err

@@ -98,6 +98,33 @@ func (s *Session) learnEnvFiles(ctx context.Context) error {
 	return search.Err()
 }
 
+// LearnSettingsFiles learns the secrets in the workspace's settings files, since a program can print
+// a value without the name that marks it. It reads only the files that have changed since the last call.
+func (s *Session) LearnSettingsFiles(ctx context.Context) {
+	learn := func(kind workspace.SettingsKind, text string) {
+		if kind == workspace.SampleData {
+			s.Masker().LearnSamples(text)
+		} else {
+			s.Masker().LearnSettings(text)
+		}
+	}
+	view := s.Projects.ViewWith(s.Settings(), s.EditorNow(), s.Code.Root)
+	s.Projects.Get(s.Code.Root).Index.ReadChangedSettings(ctx, view, learn)
+	for _, name := range view.OpenFiles() {
+		if kind, document := workspace.SettingsKindOf(name), view.Buffer(name); kind != workspace.NotSettings && document.Unsaved() {
+			learn(kind, document.Text)
+		}
+	}
+}
+
+// MaskOutput masks what a program has printed, which may come from a settings file that it has just written.
+func (s *Session) MaskOutput(output string) string {
+	if output != "" {
+		s.LearnSettingsFiles(context.Background()) // Output is kept even if the turn is cancelled.
+	}
+	return s.Masker().Mask(output)
+}
+
 // envFiles lists a project's env files. If that is slow, it starts the index's first sweep meanwhile,
 // so that the turn's wait for the index is not added to its wait for the list.
 func (p *Project) envFiles(ctx context.Context, view *workspace.View) []string {

@@ -16,16 +16,21 @@ const maxEnvFolders, maxHomeEnvFolders = 100_000, 2000
 // maxEnvPause is the longest that RecentEnvFiles goes without looking for new files.
 const maxEnvPause = 2 * time.Second
 
-// envFinder knows where a root's env files are. It does not share the sweep's listing, because no
-// request may leave before it is done, and because the sweep passes over folders such as .devcontainer.
+// envFinder knows where a root's env files and settings files are. It does not share the sweep's listing,
+// because no request may leave before it is done, and because the sweep passes over folders such as .devcontainer.
 type envFinder struct {
 	once sync.Once
 	lock chan struct{} // a mutex that a cancelled caller can stop waiting for
 
 	folders  map[string]*envFolder
 	files    []string
+	settings []settingsFile
+	ignored  []string // the withheld folders
 	duration time.Duration
 	ended    time.Time
+
+	ignoredTops map[string]*envFolder
+	read        map[string]stamp // of the settings files, as they were last read
 }
 
 // envFolder is what matters of a folder's listing. It is immutable.
@@ -33,6 +38,7 @@ type envFolder struct {
 	path           string
 	stamp          stamp
 	files          []string
+	settings       []settingsFile
 	below, ignored []string
 }
 
@@ -50,18 +56,28 @@ func (x *Index) RecentEnvFiles(ctx context.Context, view *workspace.View) []stri
 
 // find searches again unless the last search ended less than factor times its own duration ago.
 func (f *envFinder) find(ctx context.Context, view *workspace.View, factor time.Duration) []string {
-	f.once.Do(func() { f.lock = make(chan struct{}, 1) })
-	select {
-	case f.lock <- struct{}{}:
-		defer func() { <-f.lock }()
-	case <-ctx.Done():
+	if !f.acquire(ctx) {
 		return nil
 	}
+	defer f.release()
 	if view.Root != "" && time.Since(f.ended) >= min(factor*f.duration, maxEnvPause) {
 		f.search(ctx, view)
 	}
 	return f.files
 }
+
+// acquire takes the lock, unless ctx ends first.
+func (f *envFinder) acquire(ctx context.Context) bool {
+	f.once.Do(func() { f.lock = make(chan struct{}, 1) })
+	select {
+	case f.lock <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (f *envFinder) release() { <-f.lock }
 
 func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 	started, limit := time.Now(), maxEnvFolders
@@ -70,6 +86,7 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 	}
 	folders := make(map[string]*envFolder, len(f.folders))
 	var files []string
+	f.settings, f.ignored = f.settings[:0], f.ignored[:0]
 	for level := range workspace.Descend(".", func(dir string) ([]*envFolder, []string) {
 		folder := f.folders[dir]
 		if ctx.Err() == nil { // else what is known is kept for the next search
@@ -82,6 +99,7 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 	}) {
 		for _, folder := range level {
 			folders[folder.path], files = folder, append(files, folder.files...)
+			f.settings, f.ignored = append(f.settings, folder.settings...), append(f.ignored, folder.ignored...)
 		}
 		if len(folders) >= limit {
 			break
@@ -113,6 +131,8 @@ func visitEnvFolder(view *workspace.View, dir string, old *envFolder, now time.T
 		case !entry.IsDir():
 			if workspace.IsEnvFile(entry.Path) {
 				folder.files = append(folder.files, entry.Path)
+			} else if kind := workspace.SettingsKindOf(entry.Path); kind != workspace.NotSettings {
+				folder.settings = append(folder.settings, settingsFile{entry.Path, kind})
 			}
 		case entry.Withheld != nil:
 			folder.ignored = append(folder.ignored, entry.Path)
