@@ -142,6 +142,18 @@ func TestNeovimReviewsHunks(t *testing.T) {
 	Contains(t, n.Read("price.go"), "9.99")
 }
 
+func TestNeovimReloadsWhatChangesOnDisk(t *testing.T) {
+	n := withPlugin(t)
+	n.Write("__init__.py", "# package shop\nrate = 11\n")
+	n.start("__init__.py")
+	n.ex("Aiserve ask /run sed -i s/11/$((6*7))/ *.py").sees("Always allow")
+	n.at("  Run").press("Enter").sees("/undo takes it back", idle)
+	n.ex("echo 'holds' getbufline(1, 2)[0]").sees("holds rate = 42")
+	n.ex("Aiserve ask /undo").sees("The change to __init__.py is undone.", idle)
+	n.ex("echo 'holds' getbufline(1, 2)[0]").sees("holds rate = 11")
+	n.quit()
+}
+
 func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n := withPlugin(t, modeltest.Code("go", `"🎁"`),
 		modeltest.Say("1. Try:\r\n   ````go\r\n   // ```\r\n   var added = 1\r\n   ````\r\n```nosyntax\nvim: set tabstop=33:\n```\n"), modeltest.Code("go", "const last = 7"))

@@ -55,7 +55,7 @@ func (r Review) run(ctx context.Context, env *Env) (Result, error) {
 		request := env.withoutSelection(builtinPrompt("changes", r.Focus), agent.MentionsOnly)
 		request.Title, request.Code.MentionsIn, request.Code.Changes = "Review: "+changes.Subject(), r.Focus, part
 		if len(parts) > 1 {
-			env.Session.UI.Say(fmt.Sprintf("## Part %d of %d: %s", i+1, len(parts), someOf(part.Paths())))
+			env.Session.UI.Say(fmt.Sprintf("## Part %d of %d: %s", i+1, len(parts), textutil.Literal(someOf(part.Paths()))))
 			request.Text += "\n\nThis is one part of a larger diff, whose other parts are reviewed separately."
 			request.History = agent.Standalone
 		}

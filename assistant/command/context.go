@@ -14,6 +14,7 @@ import (
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 )
 
 func readFiles(ctx context.Context, env *Env, argument string) (Result, error) {
@@ -36,7 +37,7 @@ func readFiles(ctx context.Context, env *Env, argument string) (Result, error) {
 		if err != nil {
 			return Result{}, event.BadRequest("%w", err)
 		}
-		mentions, listed = append(mentions, mention), append(listed, fmt.Sprintf("- %s (%s)\n", place, size))
+		mentions, listed = append(mentions, mention), append(listed, fmt.Sprintf("- %s (%s)\n", textutil.Literal(place), size))
 	}
 	env.Session.Append(&history.Mentions{Header: env.Session.Header(strings.Join(mentions, " "))})
 	return reply("This goes with your next question:\n\n%s", strings.Join(listed, ""))
@@ -102,7 +103,7 @@ func preview(ctx context.Context, env *Env, question string, endpoint provider.E
 
 func showContext(ctx context.Context, env *Env, question string) (Result, error) {
 	if turns := history.Turns(env.Session.Log()); env.message.Location == nil && question == "" && len(turns) > 0 {
-		return reply("Sent with the last question:\n\n%s", slice.List(turns[len(turns)-1].Question.Slices))
+		return reply("Sent with the last question:\n\n%s", textutil.Literal(slice.List(turns[len(turns)-1].Question.Slices)))
 	}
 	endpoint, _ := env.endpoint(ctx) // With no model, only the settings limit the budget.
 	found, err := preview(ctx, env, question, endpoint)
@@ -110,5 +111,5 @@ func showContext(ctx context.Context, env *Env, question string) (Result, error)
 		return Result{}, err
 	}
 	env.Session.UI.Emit(event.Context{Slices: found.Slices, Tokens: found.Tokens})
-	return reply("This would be sent:\n\n%s", slice.List(found.Slices))
+	return reply("This would be sent:\n\n%s", textutil.Literal(slice.List(found.Slices)))
 }

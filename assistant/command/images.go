@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 )
 
 const maxImages = 8
@@ -58,5 +59,5 @@ func attachImage(ctx context.Context, env *Env, argument string) (Result, error)
 		return Result{}, err
 	}
 	s.Append(&history.Picture{Header: s.Header(""), Images: images[len(images)-len(given):]})
-	return reply("%s goes with your next question.\n", images[len(images)-1].Name)
+	return reply("%s goes with your next question.\n", textutil.Literal(images[len(images)-1].Name))
 }

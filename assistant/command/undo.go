@@ -16,7 +16,7 @@ func undo(ctx context.Context, env *Env, argument string) (Result, error) {
 		return Result{}, event.BadRequest("nothing was undone: write /undo, /undo turn, /undo undo or /undo skip")
 	}
 	result, err := env.Gate.Execute(ctx, gate.Plan{Effect: gate.Undo{Scope: scope}})
-	return Result{Text: result.Text}, err
+	return Result{Text: textutil.Literal(result.Text)}, err
 }
 
 func showDiff(_ context.Context, env *Env, argument string) (Result, error) {

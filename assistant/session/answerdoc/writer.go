@@ -54,7 +54,7 @@ func (w *Writer) Show(e event.Event) {
 		w.answer.WriteString(e.Text)
 		w.Insert(text)
 	case event.ToolStart:
-		w.paragraph("*" + e.Name + "* " + e.Subject)
+		w.paragraph("*" + e.Name + "* " + textutil.Literal(e.Subject))
 	case event.ToolUpdate:
 		if e.Output != "" {
 			w.paragraph(textutil.Fenced("text", textutil.LastLines(e.Output)))
@@ -71,7 +71,7 @@ func (w *Writer) Show(e event.Event) {
 		w.Question = e.Question
 		w.held += quoted("This turn replaces an earlier one, and those after it.")
 	case event.Notice:
-		w.held += quoted(e.Text)
+		w.held += quoted(textutil.Literal(e.Text))
 		if w.headed {
 			w.write(w.heading(""))
 		}
@@ -83,7 +83,7 @@ func (w *Writer) paragraph(text string) { w.write(w.heading("") + "\n\n" + text)
 // End writes what is still held back, and why there is no answer if failure is not nil.
 func (w *Writer) End(failure error) {
 	if failure != nil {
-		w.held += quoted("**No answer:** " + failure.Error())
+		w.held += quoted("**No answer:** " + textutil.Literal(failure.Error()))
 	}
 	w.write(w.heading(""))
 }
@@ -147,7 +147,7 @@ func places(group []slice.Slice, first slice.Slice) string {
 	const named = 4
 	var names []string
 	for _, each := range group[:min(len(group), named)] {
-		name := each.Symbol
+		name := textutil.Literal(each.Symbol)
 		if len(each.Lines) > 0 && (each.Path != first.Path || each.Reason == first.Reason) {
 			name += fmt.Sprintf(" `%s`", each.Place())
 		}

@@ -67,6 +67,30 @@ local function save_answers_on_quit()
   })
 end
 
+-- Neovim looks for changed files only after its own shell commands, or when it regains the focus.
+local function reload_clean_buffers()
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    local clean = vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == '' and not vim.bo[buffer].modified
+    -- For a file that has gone, Neovim would only give an error.
+    if clean and not is_answer(buffer) and vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
+      vim.cmd('silent! checktime ' .. buffer)
+    end
+  end
+end
+
+-- With no plugin, the end of a turn is the only news of a change on disk.
+local function reload_after_turns(client)
+  vim.api.nvim_create_autocmd('LspProgress', {
+    group = vim.api.nvim_create_augroup('aiserve.reload', {}),
+    pattern = 'end',
+    callback = function(event)
+      if event.data.client_id == client.id then
+        vim.schedule(reload_clean_buffers)
+      end
+    end,
+  })
+end
+
 local function add_root(client, buffer)
   local root = not is_answer(buffer) and vim.fs.root(buffer, root_markers)
   if root then
@@ -84,10 +108,12 @@ return {
   end,
   handlers = { ['window/showDocument'] = show_document },
   diagnostics_in = diagnostics_in, -- for the plugin
+  reload_clean_buffers = reload_clean_buffers, -- for the plugin
   on_attach = add_root,
   on_init = function(client)
     pass_all_diagnostics(client)
     leave_visual_mode_for_actions(client)
     save_answers_on_quit()
+    reload_after_turns(client)
   end,
 }

@@ -9,6 +9,7 @@ local adopted ---@type vim.lsp.Client?
 
 ---@class aiserve.ServerConfig: vim.lsp.Config
 ---@field diagnostics_in fun(buffer: integer): table[]
+---@field reload_clean_buffers fun()
 
 ---@return aiserve.ServerConfig
 function M.config()
@@ -42,6 +43,9 @@ end
 local function adopt(client)
   client.handlers['$/progress'] = function(err, params, context)
     if listeners[params.token] then
+      if params.value.applied or params.value.status == 'done' then
+        M.config().reload_clean_buffers()
+      end
       return listeners[params.token](params.value)
     end
     return vim.lsp.handlers['$/progress'](err, params, context)
