@@ -128,3 +128,12 @@ func TestRunTakesATypedCommand(t *testing.T) {
 	Contains(t, s.fails("/run touch b"), "approval was refused")
 	Equal(t, s.View().IsFile("b"), false)
 }
+
+func TestACommandOfSeveralLinesIsShownAsNumberedLines(t *testing.T) {
+	t.Parallel()
+	needSandbox(t)
+	s := start(t, "")
+	s.use("run", callRun("cat > __init__.py <<E\ndatabase:\n  password: Vel0city-mango-58\nE"))
+	Contains(t, s.asked, "sandbox: these 4 lines\n 1| cat > __init__.py <<E\n 2| database:\n 3|   password: MASKED_")
+	Contains(t, s.ask("/undo").Text, "`__init__.py` is undone")
+}

@@ -7,7 +7,7 @@ import (
 
 // Approval is a question for the user.
 type Approval struct {
-	Question string   // one line
+	Question string   // one line, which the numbered lines of a command may follow
 	Options  []Option // yes comes first, and no comes last
 	Edit     edit.Set // set if the question is about a whole edit
 	Routine  bool     // it is an edit with no warning, or a sandboxed command with no network

@@ -57,7 +57,7 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver *approver) (ac
 }
 
 func (c Command) approved(ctx context.Context, approver *approver) bool {
-	shown := textutil.Verbatim(c.Line)
+	shown := textutil.VerbatimLines(c.Line)
 	for _, variable := range c.Variables {
 		name, value, _ := strings.Cut(variable, "=")
 		// The value is masked before it is quoted, because quoting could disguise a secret.
