@@ -26,7 +26,7 @@ password = Ferry-quince-66
 -- later.txt --
 password = "Barge-damson-72"
 -- locales/pt.json --
-{"password": "Palavra-chave", "secret": "Confidencial"}
+{"password": "Palavra-chave", "secret": "Vertraulich"}
 -- labels.json --
 {"password": "Password"}
 -- open.toml --
@@ -46,6 +46,6 @@ password = "Barge-damson-72"
 		Contains(t, s.events, "MASKED_")
 		Lacks(t, s.events, "mango", "papaya", "guava", "lychee", "quince", "damson", "medlar")
 	}
-	s.ask("/run echo Password Palavra-chave Confidencial")
+	s.ask("/run echo Password Palavra-chave Vertraulich")
 	Lacks(t, s.events, "MASKED_")
 }
