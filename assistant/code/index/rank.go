@@ -23,7 +23,7 @@ func Rarity(files int, holders float64) float64 { return math.Log(1 + float64(fi
 // workspace many filters match by chance, so each candidate is read, and a false match goes last.
 func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File) {
 	const candidatesPerPlace = 8
-	terms, candidates := rank(s.Files(), stems, candidatesPerPlace*limit)
+	terms, candidates := s.Candidates(stems, candidatesPerPlace*limit, Prominence)
 	var doubtful []*File
 	for _, file := range candidates {
 		text, _ := s.Text(file.Path)
@@ -44,8 +44,9 @@ func (s *Snapshot) Search(stems []string, limit int) (terms []Term, best []*File
 }
 
 // Candidates weighs stems by how rare they are, and picks the files that may match them best. It reads none.
-func (s *Snapshot) Candidates(stems []string, limit int) (terms []Term, best []*File) {
-	return rank(s.Files(), stems, limit)
+// prominence is as Prominence, and at most 1.
+func (s *Snapshot) Candidates(stems []string, limit int, prominence func(*File) float64) (terms []Term, best []*File) {
+	return rank(s.Files(), stems, limit, prominence)
 }
 
 // Text reads a file without outlining it. Unlike the other methods, it is safe for concurrent use.
@@ -54,7 +55,7 @@ func (s *Snapshot) Text(name string) (string, error) {
 }
 
 // rank weighs the stems, and returns the files with the highest scores.
-func rank(files []*File, stems []string, limit int) (terms []Term, best []*File) {
+func rank(files []*File, stems []string, limit int, prominence func(*File) float64) (terms []Term, best []*File) {
 	strengths := strengthsOf(files, stems)
 	for i, stem := range stems {
 		holders := 0
@@ -77,7 +78,7 @@ func rank(files []*File, stems []string, limit int) (terms []Term, best []*File)
 		if score <= floor { // the factors below can only lower the score
 			continue
 		}
-		score *= Prominence(file) / (1 + math.Log1p(float64(file.words.slots())/200)/4) // a large file holds many words by chance
+		score *= prominence(file) / (1 + math.Log1p(float64(file.words.slots())/200)/4) // a large file holds many words by chance
 		at := sort.Search(len(scores), func(i int) bool { return scores[i] < score })
 		kept := min(len(best)+1, limit)
 		scores, best = slices.Insert(scores, at, score)[:kept], slices.Insert(best, at, file)[:kept]
@@ -98,21 +99,22 @@ func strengthsOf(files []*File, stems []string) []float32 {
 	strengths := make([]float32, len(files)*len(stems))
 	workspace.InParallel((len(files)+batch-1)/batch, func(b int, _ *bytes.Buffer) {
 		for n := b * batch; n < min((b+1)*batch, len(files)); n++ {
+			lowerPath := strings.ToLower(files[n].Path)
 			for i, stem := range stems {
-				strengths[n*len(stems)+i] = strength(files[n], stem, forms[i])
+				strengths[n*len(stems)+i] = strength(files[n], lowerPath, stem, forms[i])
 			}
 		}
 	})
 	return strengths
 }
 
-func strength(file *File, stem string, forms []probe) (total float32) {
+func strength(file *File, lowerPath, stem string, forms []probe) (total float32) {
 	if file.words.has(forms[0]) {
 		total = 2
 	} else if slices.ContainsFunc(forms[1:], file.words.has) {
 		total = 1
 	}
-	if total > 0 && strings.Contains(strings.ToLower(file.Path), stem) && slices.Contains(Parts(file.Path), stem) {
+	if file.IsText() && strings.Contains(lowerPath, stem) && slices.Contains(Parts(file.Path), stem) {
 		total += 1.5
 	}
 	return total

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/notebook"
 )
 
 // File is a file or a folder of a library that has passed the privacy rules. It is safe for concurrent use.
@@ -93,10 +94,18 @@ func (s *Set) Walk(dir string, exhausted func() bool) iter.Seq[[]File] {
 
 // Read returns the file's decoded text.
 func (f File) Read() (string, error) {
-	if f.at.archive != nil {
-		return readArchived(f.at.archive, f.at.path)
+	text, err := f.at.read()
+	if err != nil {
+		return "", err
 	}
-	return workspace.ReadText(f.at.path)
+	return notebook.Readable(f.at.path, text)
+}
+
+func (p place) read() (string, error) {
+	if p.archive != nil {
+		return readArchived(p.archive, p.path)
+	}
+	return workspace.ReadText(p.path)
 }
 
 func (p place) stat() (fs.FileInfo, error) {

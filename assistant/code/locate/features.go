@@ -53,7 +53,7 @@ const prominenceWeight = 4
 
 func (s search) prominence(file *index.File) float64 {
 	prominence := index.Prominence(file)
-	if index.IsTest(file.Path) && slices.Contains(s.question.stems, "test") {
+	if slices.Contains(s.question.stems, "test") && index.IsTest(file.Path) {
 		return min(1, 2*prominence)
 	}
 	return prominence

@@ -45,8 +45,8 @@ type search struct {
 
 // Find ranks the workspace's passages for a question.
 func Find(files *index.Snapshot, question Question) (result Result) {
-	terms, likely := files.Candidates(question.stems, maxReadFiles)
 	s := search{matcher: newMatcher(question)}
+	terms, likely := files.Candidates(question.stems, maxReadFiles, s.prominence)
 	candidates := s.read(files, likely)
 	s.termWeights = weigh(question, terms, candidates)
 	for _, c := range candidates {

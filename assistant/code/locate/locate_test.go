@@ -56,6 +56,7 @@ func find(t *testing.T, question string) locate.Result {
 func TestTheBestPassage(t *testing.T) {
 	for name, c := range map[string]struct{ question, want string }{
 		"a path chooses among twins":      {"Raise the limit of release list", `"releases"`},
+		"a path alone":                    {"Tidy the stock", "def "},
 		"one word spans a name's parts":   {"Fix the websocket", "return WebSocket("},
 		"a name abbreviates a word":       {"Where is the path of the configuration?", "def load_config"},
 		"a flag is matched as written":    {"Document --dry-run in the parser", `"--dry-run"`},

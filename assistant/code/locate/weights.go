@@ -3,4 +3,4 @@
 package locate
 
 // fitted has the weight of each feature, in their order.
-var fitted = Features{1.44, 0.73, 0.24, 2.39, 0.63, 1.13, -0.36, 0.52, 0.97, 1.02, 1.62, 0.56, -0.62, -1.16, 0.55, 1.76, 0.92, 0.33}
+var fitted = Features{1.49, 0.97, 0.21, 2.37, 0.70, 1.15, -0.38, 0.55, 1.05, 1.05, 1.61, 0.53, -0.60, -1.16, 0.55, 1.74, 1.00, 0.29}
