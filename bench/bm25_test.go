@@ -68,9 +68,8 @@ func newBM25(texts map[string]string) *bm25 {
 	return m
 }
 
-// best returns the best chunks in 14,000 bytes, which leaves them the room that aiserve's code has in a request.
+// best returns the 40 best chunks, in order.
 func (m *bm25) best(question string) (text string) {
-	const limit = 14_000
 	words, _ := countWords(question)
 	ranked := slices.Clone(m.chunks)
 	for word := range words {
@@ -83,5 +82,5 @@ func (m *bm25) best(question string) (text string) {
 	for _, c := range ranked[:min(len(ranked), 40)] {
 		text += c.text + "\n"
 	}
-	return text[:min(len(text), limit)]
+	return text
 }

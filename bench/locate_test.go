@@ -11,7 +11,7 @@ import (
 )
 
 // BenchmarkLocate asks the subjects of a clone's latest commits as questions with no selection. A
-// task is found if the start of the request holds one of its lines.
+// task is found if the start of what is sent holds one of its lines.
 func BenchmarkLocate(b *testing.B) {
 	if os.Getenv("AISERVE_BENCH_ROOT") == "" {
 		b.Skip("AISERVE_BENCH_ROOT must name a clone with its history")
@@ -54,16 +54,21 @@ func BenchmarkLocate(b *testing.B) {
 type missCount struct{ tasks, misses, baselineMisses float64 }
 
 func (t *missCount) add(s *server, baseline *bm25, task commits.Task) {
-	const requestBytes = 16_000
 	s.waitForIndex()
 	s.ask(task.Subject, nil)
 	t.tasks++
-	if sent := s.model.Last().Prompt(); !task.FoundIn(sent[:min(len(sent), requestBytes)]) {
+	if !foundIn(s.model.Last().Question(), task) { // not the system prompt, which a long AGENTS.md would fill
 		t.misses++
 	}
-	if !task.FoundIn(baseline.best(task.Subject)) {
+	if !foundIn(baseline.best(task.Subject), task) {
 		t.baselineMisses++
 	}
+}
+
+// foundIn gives aiserve and the baseline the same room.
+func foundIn(sent string, task commits.Task) bool {
+	const limit = 14_000
+	return task.FoundIn(sent[:min(len(sent), limit)])
 }
 
 func (t *missCount) report(b *testing.B) {

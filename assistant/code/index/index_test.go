@@ -83,6 +83,6 @@ func FuzzScan(f *testing.F) {
 		if file := (&File{words: scan([]byte(text+"\n\n\nneedle"), nil)}); len(Mentioning([]*File{file}, "needle")) != 1 {
 			t.Error("a word was missed")
 		}
-		rank([]*File{{words: scan([]byte(text), nil)}}, Parts(word), 1)
+		rank([]*File{{words: scan([]byte(text), nil)}}, Parts(word), 1, Prominence)
 	})
 }
