@@ -32,8 +32,9 @@ func BenchmarkJournal(b *testing.B) {
 				OK(b, err)
 				defer watch.Close()
 				OK(b, os.WriteFile(filepath.Join(root, "args.go"), []byte(rand.Text()), 0o600))
-				watch.Changes, _, err = watch.Compare(b.Context(), view())
+				found, err := watch.Compare(b.Context(), view())
 				OK(b, err)
+				watch.Changes = found.Changes
 				Equal(b, len(watch.Changes), 1)
 				OK(b, watch.Save())
 				OK(b, watch.Finish())
