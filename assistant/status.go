@@ -54,9 +54,16 @@ func keyVariables(settings config.Settings) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
 }
 
-// Examine checks the settings, the storage and the model for a root, and reports as it goes.
+// Examine checks the settings, the storage and the model for a root, and lists what is loaded there. It reports as it goes.
 func (a *Assistant) Examine(ctx context.Context, root string, report func(doctor.Finding)) {
 	doctor.Examine(ctx, a.projects, a.models, root, report)
+	loaded := command.Loaded(a.projects, workspace.Editor{}, root, nil)
+	for _, item := range loaded.Items {
+		report(doctor.Finding{Subject: item.Kind, Text: a.projects.Secrets.Mask(item.Text), Verdict: doctor.OK})
+	}
+	for _, notice := range loaded.Notices {
+		report(doctor.Finding{Subject: "workspace", Text: a.projects.Secrets.Mask(notice), Verdict: doctor.Note})
+	}
 }
 
 // Usage reports on the last days, today included, in all workspaces.

@@ -108,6 +108,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 			if err := calls.run(ctx, reply.Calls, exchange.tools, limit); err != nil {
 				return result, err
 			}
+			exchange.sendRulesForCalls()
 			continue
 		}
 		feedback := edits.proposeRewrite(ctx, reply.Text, limit)

@@ -43,13 +43,14 @@ func ConfiguredEndpoint(s *session.Session) provider.Endpoint {
 // NextRequestTokens estimates what goes with the next question: the conversation and aiserve's own tools.
 func NextRequestTokens(deps Deps, endpoint provider.Endpoint) (total int) {
 	s := deps.Session
-	for _, each := range ownTools(deps, Request{}, endpoint) {
+	tools := ownTools(deps, Request{}, endpoint)
+	for _, each := range tools {
 		total += tokens.OfTool(each.Tool)
 	}
 	summary, recent := history.Summarised(s.Log())
 	budget := Budget(s, endpoint)
 	room := budget.Input - total
-	past := prompt.Past{System: systemPrompt(s, s.Editor, budget.Rules), Summary: summary.Text}
+	past := prompt.Past{System: systemPrompt(s, homeRules(s, s.Editor), tools, budget.Rules), Summary: summary.Text}
 	past.Turns = prompt.Trim(prompt.Carried(recent, endpoint.Window), room-past.Tokens())
 	return total + tokens.OfMessages(prompt.Fit(past.Messages(endpoint.ID(), endpoint.RefusesImages()), room))
 }

@@ -29,6 +29,7 @@ type composition struct {
 	budget   prompt.Budget
 	slices   []slice.Slice   // includes those that earlier turns have sent
 	target   *rewrite.Target // nil unless the reply will replace code
+	rules    fileRules
 }
 
 // composer builds the composition of a request.
@@ -62,23 +63,19 @@ func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools
 
 	summary, recent := history.Summarised(c.log)
 	carried := prompt.Carried(recent, endpoint.Window)
-	result.past.System = systemPrompt(s, c.request.Code.Editor, result.budget.Rules)
+	result.rules = loadFileRules(s, files.View, result.budget.Rules)
+	result.past.System = systemPrompt(s, result.rules.home, tools, result.budget.Rules)
 	if c.request.History == WithEarlierTurns {
 		result.past.Summary, _ = tokens.Shorten(summary.Text, result.budget.Input/4)
 	}
 	room := result.budget.Input - result.past.Tokens() - tokens.OfMessages([]model.Message{{Text: attached + question.Text, Images: question.Images}})
-	wanted := c.request.gatherRequest(focus, max(0, min(result.budget.Context, room*9/10)))
-	wanted.Extra = max(0, min(result.budget.Extended, room*9/10)-wanted.Budget)
-	var gathered gather.Context
-	if c.request.History == Standalone {
-		gathered, _ = c.gatherCode(ctx, files, wanted, nil, room)
-	} else {
-		gathered, result.past.Turns = c.gatherCode(ctx, files, wanted, carried, room)
+	gathered, ruleText := c.gatherWithRules(ctx, files, focus, &result, carried, room)
+	if c.request.History == WithEarlierTurns {
 		result.dropped, carried = len(carried)-len(result.past.Turns), result.past.Turns
 	}
 
 	question.Title, question.Root, question.Roots = c.title(question.Text, focus), s.Code.Root, s.OtherRoots()
-	question.Context = changedReads(files, result.past.Turns) + gathered.Text + attached
+	question.Context = changedReads(files, result.past.Turns) + ruleText + gathered.Text + attached
 	question.Slices = slices.DeleteFunc(slices.Clone(gathered.Slices), func(each slice.Slice) bool { return each.Earlier })
 	question.Kept, question.Window, question.Since = len(carried), endpoint.Window, c.oldestNeeded(summary, carried)
 	result.question, result.slices = question, gathered.Slices
@@ -122,6 +119,27 @@ func (c composer) snapshot(ctx context.Context) (*index.Snapshot, error) {
 		return project.Index.Peek(ctx, view), nil
 	}
 	return project.Index.Snapshot(ctx, view), nil
+}
+
+// gatherWithRules divides room between code, the rules for that code and earlier turns. It puts the
+// turns that fit in result. Only the code shows which rules hold, so if they do not fit it gathers again.
+func (c composer) gatherWithRules(ctx context.Context, files *index.Snapshot, focus *gather.Focus, result *composition, turns []history.Turn, room int) (gathered gather.Context, ruleText string) {
+	if c.request.History == Standalone {
+		turns = nil
+	}
+	unspent := result.rules
+	for _, reserved := range []int{0, unspent.left} {
+		share := max(0, room-reserved) * 9 / 10
+		wanted := c.request.gatherRequest(focus, min(result.budget.Context, share))
+		wanted.Extra = max(0, min(result.budget.Extended, share)-wanted.Budget)
+		gathered, result.past.Turns = c.gatherCode(ctx, files, wanted, turns, room-reserved)
+		result.rules = unspent
+		ruleText = result.rules.take(c.filesInHand(focus, *result, gathered), func() []model.Message { return result.past.Messages("", true) })
+		if ruleText == "" || tokens.Estimate(gathered.Text+ruleText)+(prompt.Past{Turns: result.past.Turns}).Tokens() <= room {
+			break
+		}
+	}
+	return gathered, ruleText
 }
 
 // gatherCode divides room between code and earlier turns, and returns the turns that fit. A slice

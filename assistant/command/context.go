@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -103,7 +104,9 @@ func preview(ctx context.Context, env *Env, question string, endpoint provider.E
 
 func showContext(ctx context.Context, env *Env, question string) (Result, error) {
 	if turns := history.Turns(env.Session.Log()); env.message.Location == nil && question == "" && len(turns) > 0 {
-		return reply("Sent with the last question:\n\n%s", textutil.Literal(slice.List(turns[len(turns)-1].Question.Slices)))
+		last := turns[len(turns)-1]
+		inHand := append(agent.FilesInHand(last.Question.Slices), agent.FilesUsed(last.Steps)...)
+		return reply("Sent with the last question:\n\n%s%s", textutil.Literal(slice.List(last.Question.Slices)), listLoaded(env, cmp.Or(last.Question.Root, env.Session.Home.Root), inHand))
 	}
 	endpoint, _ := env.endpoint(ctx) // With no model, only the settings limit the budget.
 	found, err := preview(ctx, env, question, endpoint)
@@ -111,5 +114,5 @@ func showContext(ctx context.Context, env *Env, question string) (Result, error)
 		return Result{}, err
 	}
 	env.Session.UI.Emit(event.Context{Slices: found.Slices, Tokens: found.Tokens})
-	return reply("This would be sent:\n\n%s", textutil.Literal(slice.List(found.Slices)))
+	return reply("This would be sent:\n\n%s%s", textutil.Literal(slice.List(found.Slices)), listLoaded(env, env.Session.Code.Root, agent.FilesInHand(found.Slices)))
 }

@@ -34,11 +34,16 @@ func writeFile(ctx context.Context, env *Env, argument string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	return replaceFile(ctx, env, files, draft, block.Code)
+}
+
+// replaceFile proposes text as all that a file holds.
+func replaceFile(ctx context.Context, env *Env, files tool.Env, draft *tool.Draft, text string) (Result, error) {
 	warning := ""
 	if draft.Text != "" {
 		warning = " It replaces all that the file holds."
 	}
-	return replaceTarget(ctx, env, files, &rewrite.Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}, block.Code, warning)
+	return replaceTarget(ctx, env, files, &rewrite.Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}, text, warning)
 }
 
 // applyCode proposes the kept proposal again. With no proposal, it proposes a code block in the

@@ -17,6 +17,7 @@ import (
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
+	"aiserve/assistant/session"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
@@ -41,7 +42,14 @@ func pluginCommand(p plugin.Plugin) Command {
 		if p.Executable {
 			return runPlugin(ctx, env, p, plugin.Request{Arguments: argument})
 		}
+		if err := withheld(env.Session.Projects, env.Session.Home.Root, p); err != nil {
+			return Result{}, err
+		}
 		request := promptRequest(env, command, p.Question(argument), argument)
+		if p.Format == plugin.Skill {
+			folder, _ := workspace.Relative(env.Session.Home.Root, filepath.Dir(p.Path))
+			request.Text += fmt.Sprintf("\n\n(These instructions come from the folder %s, where the files that they name are.)", folder)
+		}
 		request.Model = p.Model
 		if p.Edits {
 			request.Rewrite = &agent.Rewrite{Aim: rewrite.AtSelection, Purpose: gather.WritingCode, Instruction: request.Text}
@@ -49,6 +57,23 @@ func pluginCommand(p plugin.Plugin) Command {
 		return askAboutSelection(ctx, env, request)
 	}
 	return command
+}
+
+// withheld says why a workspace's prompt must not be sent. A prompt that git ignores may be, since
+// people keep their personal commands that way.
+func withheld(projects *session.Projects, root string, p plugin.Plugin) error {
+	if !p.InWorkspace || p.Executable {
+		return nil
+	}
+	view, err := projects.View(workspace.Editor{}, root)
+	if err != nil {
+		return err
+	}
+	name, _ := workspace.Relative(root, p.Path)
+	if err := view.Confidentiality(name, false); err != nil {
+		return fmt.Errorf("%s cannot be sent: %w", name, err)
+	}
+	return nil
 }
 
 func summaryOf(p plugin.Plugin) string {

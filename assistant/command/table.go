@@ -78,6 +78,7 @@ func builtin() []Command {
 		{Name: "compact", Arguments: "[FOCUS]", Summary: "Send a summary in the place of the turns so far", run: compact},
 		{Name: "usage", Arguments: "[DAYS]", Summary: "Show tokens and cost by day, model and workspace", run: showUsage},
 		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: showInfo},
+		{Name: "init", Arguments: "[FOCUS]", Summary: "Draft an AGENTS.md for this workspace", run: draftAgentsFile},
 		{Name: "trust", Arguments: "[revoke]", Summary: "Use this workspace's own settings and plugins, as they are now", run: trust},
 		{Name: "help", Summary: "List the commands and mentions", run: help},
 	}

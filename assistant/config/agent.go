@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"slices"
 )
 
 // Mode says which effects need the user's approval.
@@ -31,9 +33,34 @@ type Server struct {
 	URL     string
 	Env     map[string]string // for a program
 	Headers map[string]string // for an address
+
+	expanded    bool     // its variables have been replaced already
+	substituted []string // the values that replaced them
+}
+
+// Value returns the real value for one in Env or Headers, which may name variables.
+func (s Server) Value(written string) string {
+	if s.expanded {
+		return written
+	}
+	return os.ExpandEnv(written)
+}
+
+// Given lists the values that the server gets, which may be secrets.
+func (s Server) Given() []string {
+	values := slices.Clone(s.substituted)
+	for _, table := range []map[string]string{s.Env, s.Headers} {
+		for _, written := range table {
+			values = append(values, s.Value(written))
+		}
+	}
+	return values
 }
 
 func servers(value any) (all map[string]Server, err error) {
+	if shared, ok := value.(sharedServers); ok {
+		return shared.expand(), nil
+	}
 	encoded, _ := json.Marshal(value) // it came from TOML or JSON
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()

@@ -103,8 +103,9 @@ func parseEnv(path, text string) (map[string]string, error) {
 
 // workspaceFiles is what a workspace says about aiserve.
 type workspaceFiles struct {
-	layers []layer
-	err    error
+	layers  []layer
+	notices []string // about what was passed over
+	err     error
 }
 
 func readWorkspace(root string) (files workspaceFiles) {
@@ -124,7 +125,9 @@ func readWorkspace(root string) (files workspaceFiles) {
 	}
 	variables, envErr := parseEnv(path, ours.String())
 
-	for _, each := range []layer{file, variablesLayer(path, func(name string) string { return variables[name] })} {
+	shared, notices := mcpFileLayer(root)
+	files.notices = notices
+	for _, each := range []layer{shared, file, variablesLayer(path, func(name string) string { return variables[name] })} {
 		if len(each.values) > 0 {
 			files.layers = append(files.layers, each)
 		}

@@ -64,6 +64,7 @@ func (s Sources) userLayers() ([]layer, error) {
 
 func (s Sources) applyWorkspace(merged *Settings, root string) error {
 	files := readWorkspace(root)
+	merged.Notices = append(merged.Notices, files.notices...)
 	userRules := len(merged.Rules)
 	defer func() {
 		merged.Rules, merged.WorkspaceRules = merged.Rules[:userRules:userRules], merged.Rules[userRules:]
@@ -117,6 +118,9 @@ func (s *Settings) apply(layers ...layer) error {
 func (l layer) nameOf(key string) string {
 	if l.variables {
 		return setting{key: key}.variable()
+	}
+	if _, shared := l.values[key].(sharedServers); shared {
+		return "the servers of " + filepath.Base(l.origin)
 	}
 	return key
 }

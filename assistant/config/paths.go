@@ -50,7 +50,10 @@ func (s Sources) xdg(variable, underHome string) string {
 }
 
 // RulesFile holds the user's own rules for every workspace.
-func (s Sources) RulesFile() string { return filepath.Join(s.ConfigDir(), "AGENTS.md") }
+func (s Sources) RulesFile() string {
+	const name = "AGENTS.md"
+	return cmp.Or(workspace.ListingOf(s.ConfigDir()).Find(name), filepath.Join(s.ConfigDir(), name))
+}
 
 // Secret returns the random text in a file of the state folder, which it makes on first use.
 func (s Sources) Secret(name string) (string, error) {

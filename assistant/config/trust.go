@@ -25,6 +25,8 @@ func (s Sources) Trust(root string) (accepted []string, err error) {
 			value := each.values[key]
 			if key == apiKey {
 				value = "(hidden)"
+			} else if shared, ok := value.(sharedServers); ok {
+				value = shared.describe()
 			}
 			accepted = append(accepted, fmt.Sprintf("%s = %v", each.nameOf(key), value))
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,10 +38,8 @@ func (s *Secrets) LearnProject(root string, settings config.Settings) {
 	s.LearnKeys(settings.Secrets())
 	s.LearnEnvFile(filepath.Join(root, ".env"))
 	for _, server := range settings.MCP { // A server may echo what it was given.
-		for _, given := range []map[string]string{server.Env, server.Headers} {
-			for _, value := range given {
-				s.masker().LearnValues(strings.Fields(os.ExpandEnv(value))...)
-			}
+		for _, value := range server.Given() {
+			s.masker().LearnValues(strings.Fields(value)...)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"path"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -100,6 +101,17 @@ func matches(patterns []pattern, name string, isFolder bool) bool {
 		}
 		if (isFolder || !p.folderOnly) && strings.HasSuffix(subject, p.ending) && strings.Contains(subject, p.literal) && p.glob()(subject) {
 			return !p.negated
+		}
+	}
+	return false
+}
+
+// MatchesGlobs reports whether a file, or a folder above it, matches patterns in the syntax of .aiserveignore.
+func MatchesGlobs(globs []string, name string) bool {
+	patterns := parsePatterns(strings.Join(globs, "\n"), "", ownDialect)
+	for isFolder := false; name != "."; name, isFolder = path.Dir(name), true {
+		if matches(patterns, name, isFolder) {
+			return true
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 )
@@ -44,4 +45,9 @@ func nearest(dir, stop string, markers []string) string {
 func Relative(root, path string) (relative string, inside bool) {
 	relative, err := filepath.Rel(root, path)
 	return filepath.ToSlash(relative), root != "" && err == nil && filepath.IsLocal(relative)
+}
+
+// RepositoryTop returns the top of the git repository that holds the root, or else the root.
+func (v *View) RepositoryTop() string {
+	return cmp.Or(nearest(v.Root, v.home, []string{".git"}), v.Root)
 }

@@ -25,14 +25,14 @@ var layers = []string{
 	"assistant/agent/tool",
 	"assistant/gate assistant/llm",
 	"assistant/session",
-	"assistant/code/gather assistant/agent/prompt assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
+	"assistant/code/gather assistant/agent/prompt assistant/agent/rules assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
 	"assistant/code/predict assistant/code/locate assistant/code/locate/commits",
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
 	"assistant/llm/provider/preset assistant/event assistant/gate/journal",
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
 	"assistant/code/library",
 	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/support/textutil",
-	"extractors assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil",
+	"extractors assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil assistant/support/frontmatter",
 }
 
 // owners gives each heavy library the one package that may use it.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -132,14 +131,14 @@ func (c *connection) run(ctx context.Context, name string, transport sdk.Transpo
 
 func transportFor(ctx context.Context, server config.Server, dir string, environment []string, stderr io.Writer) sdk.Transport {
 	if server.URL != "" {
-		client := &http.Client{CheckRedirect: model.Client.CheckRedirect, Transport: withHeaders(server.Headers)}
+		client := &http.Client{CheckRedirect: model.Client.CheckRedirect, Transport: withHeaders{server}}
 		return &sdk.StreamableClientTransport{Endpoint: server.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true}
 	}
 	program := exec.CommandContext(ctx, server.Command[0], server.Command[1:]...)
 	program.Dir, program.Env, program.Stderr = dir, environment, stderr
 	program.WaitDelay = 100 * time.Millisecond // for a child of its own that keeps standard error open
 	for name, value := range server.Env {
-		program.Env = append(program.Env, name+"="+os.ExpandEnv(value))
+		program.Env = append(program.Env, name+"="+server.Value(value))
 	}
 	return &sdk.CommandTransport{Command: program}
 }
@@ -167,12 +166,12 @@ func (w *lastWords) String() string {
 	return strings.TrimSpace(strings.ToValidUTF8(w.text, ""))
 }
 
-type withHeaders map[string]string
+type withHeaders struct{ config.Server }
 
 func (h withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	for name, value := range h {
-		request.Header.Set(name, os.ExpandEnv(value))
+	for name, value := range h.Headers {
+		request.Header.Set(name, h.Value(value))
 	}
 	return http.DefaultTransport.RoundTrip(request)
 }

@@ -68,11 +68,14 @@ var endings = map[model.Finish]string{
 	model.Interrupted: "(Your last reply was interrupted by an error, so it is incomplete.)\n\n",
 }
 
+// noReply stands between two messages that the model has had no turn to answer.
+const noReply = "(no reply)"
+
 const missingResult = "There is no result: the turn ended first. The call may or may not have taken effect."
 
 func (b *builder) user(text string) {
 	if last := b.messages[len(b.messages)-1].Role; last == model.User || last == model.ToolResult {
-		b.messages = append(b.messages, model.Message{Role: model.Assistant, Text: "(no reply)"})
+		b.messages = append(b.messages, model.Message{Role: model.Assistant, Text: noReply})
 	}
 	b.messages, b.aside = append(b.messages, model.Message{Role: model.User, Text: b.aside + text}), ""
 }

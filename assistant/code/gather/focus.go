@@ -182,9 +182,9 @@ func (g *gatherer) addFocus(sharing bool) {
 	limit := min(g.share(most), max(g.share(percent), selected+g.share(15)))
 	limit += g.borrow(selected + g.share(15) - limit)
 
-	about := slice.Slice{Reason: "the selection"}
+	about := slice.Slice{Reason: inSelection}
 	if f.Span.Start == f.Span.End {
-		about.Reason = "around the cursor"
+		about.Reason = atCursor
 	}
 	if f.Symbol != nil {
 		reference := resolve.Reference{Declaration: resolve.Declaration{Source: f.Source, Symbol: f.Symbol}}

@@ -73,7 +73,7 @@ func (g *gatherer) addFolder(m mention, size, limit int) {
 		if !fits {
 			each /= len(files) - i
 		}
-		if !g.add(source, slice.Slice{Reason: "in a mentioned folder", Detail: slice.Excerpt}, []extractors.Lines{allLines(source)}, each) {
+		if !g.add(source, slice.Slice{Reason: inMentionedFolder, Detail: slice.Excerpt}, []extractors.Lines{allLines(source)}, each) {
 			g.addOutline(source, allLines(source), "outline of a file in a mentioned folder", each)
 		}
 	}

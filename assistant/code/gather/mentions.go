@@ -26,8 +26,20 @@ const maxAtWords = 200
 const (
 	diffMention        = "diff"
 	diagnosticsMention = "diagnostics"
-	mentioned          = "mentioned"
 )
+
+// The reasons for the slices that the user has chosen.
+const (
+	inSelection       = "the selection"
+	atCursor          = "around the cursor"
+	mentioned         = "mentioned"
+	inMentionedFolder = "in a mentioned folder"
+)
+
+// Chosen reports whether the user has selected or named a slice's file.
+func Chosen(s slice.Slice) bool {
+	return slices.Contains([]string{inSelection, atCursor, mentioned, inMentionedFolder}, s.Reason)
+}
 
 // mention is an @word that names something. Any other @word stays text.
 type mention struct {

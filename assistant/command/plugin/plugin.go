@@ -27,6 +27,7 @@ type Plugin struct {
 	Fault       error // why it cannot be used
 
 	// Of a prompt.
+	Format                Format
 	Prompt, Action, Model string
 	Edits                 bool // the reply replaces the selection
 }
@@ -53,38 +54,51 @@ func Find(configDir, root string, reserved func(command string) bool) Catalog {
 			c.scan(filepath.Join(base, "plugins"), Plugin{InWorkspace: inWorkspace, Executable: true}, reserved)
 		}
 	}
+	if root != "" {
+		c.scanShared(root, reserved)
+	}
 	return c
 }
 
 func (c *Catalog) scan(dir string, p Plugin, reserved func(string) bool) {
-	entries, _ := os.ReadDir(dir) // most people have no such folder
-	if len(entries) > maxPerFolder {
-		c.Problems = append(c.Problems, fmt.Sprintf("Only the first %d files of %s are used.", maxPerFolder, dir))
-		entries = entries[:maxPerFolder]
-	}
-	// A cloned repository could otherwise link to any of the user's files, and have it sent.
-	linked := len(entries) > 0 && workspace.RealPath(dir) != dir
-	for _, entry := range entries {
+	for _, entry := range c.entries(dir) {
 		name := strings.ToLower(entry.Name())
-		if entry.IsDir() || name[0] == '.' || strings.HasSuffix(name, "~") || name == "readme.md" || !p.Executable && filepath.Ext(name) != ".md" {
+		if entry.IsDir() || strings.HasSuffix(name, "~") || name == "readme.md" || !p.Executable && filepath.Ext(name) != ".md" {
 			continue
 		}
-		p.Name, p.Path = strings.Join(strings.Fields(strings.TrimSuffix(name, filepath.Ext(name))), "-"), filepath.Join(dir, entry.Name())
-		info, err := os.Stat(p.Path)
-		switch {
-		case err != nil:
-		case p.InWorkspace && (linked || !entry.Type().IsRegular()):
-			err = errors.New("a workspace's plugin cannot be a link")
-		case p.Name == "" || strings.ContainsFunc(p.Name, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.Nd) && !strings.ContainsRune("-_+#", r) }):
-			err = errors.New("name it with letters, digits, - and _")
-		case p.Executable && filepath.Ext(name) == ".md":
-			err = errors.New("a prompt belongs in the folder prompts")
-		default:
-			err = c.add(described(p, info), reserved)
-		}
-		if err != nil {
-			c.Problems = append(c.Problems, fmt.Sprintf("%s is passed over: %v.", p.Path, err))
-		}
+		p.Name, p.Path = strings.TrimSuffix(name, filepath.Ext(name)), filepath.Join(dir, entry.Name())
+		c.consider(p, reserved)
+	}
+}
+
+// entries lists a folder without its hidden files.
+func (c *Catalog) entries(dir string) []fs.DirEntry {
+	entries, _ := os.ReadDir(dir) // most people have no such folder
+	if len(entries) > maxPerFolder {
+		problem := fmt.Sprintf("Only the first %d files of %s are used.", maxPerFolder, dir)
+		c.Problems, entries = slices.Compact(append(c.Problems, problem)), entries[:maxPerFolder]
+	}
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name()[0] == '.' })
+}
+
+// consider adds the file at p.Path, or says why it is passed over.
+func (c *Catalog) consider(p Plugin, reserved func(string) bool) {
+	p.Name = strings.Join(strings.Fields(strings.ToLower(p.Name)), "-")
+	info, err := os.Stat(p.Path)
+	switch {
+	case err != nil:
+	// A cloned repository could otherwise link to any of the user's files, and have it sent.
+	case p.InWorkspace && (workspace.RealPath(p.Path) != p.Path || !info.Mode().IsRegular()):
+		err = errors.New("a workspace's plugin cannot be a link")
+	case p.Name == "" || strings.ContainsFunc(p.Name, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.Nd) && !strings.ContainsRune("-_+#", r) }):
+		err = errors.New("name it with letters, digits, - and _")
+	case p.Executable && strings.EqualFold(filepath.Ext(p.Path), ".md"):
+		err = errors.New("a prompt belongs in the folder prompts")
+	default:
+		err = c.add(described(p, info), reserved)
+	}
+	if err != nil {
+		c.Problems = append(c.Problems, fmt.Sprintf("%s is passed over: %v.", p.Path, err))
 	}
 }
 
