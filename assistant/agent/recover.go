@@ -23,7 +23,7 @@ func (x *exchange) recoverFromModelError(ctx context.Context, failure error) err
 	if len(x.tools) > 0 && model.RefusesTools(failure) {
 		x.LLM.MarkUnsupported(x.endpoint, llm.Tools)
 		ui.NoticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
-		x.tools = nil
+		x.tools, x.past.System = nil, systemPrompt(x.Session, x.rules.home, nil, x.budget.Rules)
 		return nil
 	}
 	hadImages := slices.ContainsFunc(x.modelRequest().Messages, func(message model.Message) bool { return len(message.Images) > 0 })

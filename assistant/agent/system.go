@@ -35,10 +35,12 @@ func systemPrompt(s *session.Session, home *rules.Set, tools []tool.Tool, limit 
 		layer("The user's rules", settings.Rules, []string{userRules}),
 		layer("The workspace's rules", settings.WorkspaceRules, workspaceRules),
 	}
+	var environment string
 	if len(tools) > 0 {
+		environment = environmentFor(s, tools)
 		layers = append(layers, layer("The workspace's skills", skillList(s, home)))
 	}
-	system, cut := prompt.System(layers, limit)
+	system, cut := prompt.System(environment, layers, limit)
 	for _, heading := range cut {
 		s.UI.NoticeOnce(fmt.Sprintf("%s were cut to fit the model's window, which leaves %d tokens for rules.", heading, limit))
 	}

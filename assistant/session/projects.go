@@ -24,6 +24,7 @@ type Projects struct {
 	byRoot  sync.Map   // root to *Project
 	opening sync.Mutex // held while a project is added to byRoot
 	noticed SeenSet    // the notices that each conversation has had
+	pins    pins
 }
 
 // NewProjects returns an empty set of projects that take their settings from sources.

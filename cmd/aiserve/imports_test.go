@@ -25,7 +25,7 @@ var layers = []string{
 	"assistant/agent/tool",
 	"assistant/gate assistant/llm",
 	"assistant/session",
-	"assistant/code/gather assistant/agent/prompt assistant/agent/rules assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
+	"assistant/code/gather assistant/agent/prompt assistant/agent/rules assistant/agent/toolchain assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
 	"assistant/code/predict assistant/code/locate assistant/code/locate/commits",
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
 	"assistant/llm/provider/preset assistant/event assistant/gate/journal",

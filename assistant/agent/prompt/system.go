@@ -23,10 +23,13 @@ func Text(name string) string {
 // Rules is one layer of the system prompt.
 type Rules struct{ Heading, Text string }
 
-// System joins the role and the layers of rules, weakest last. Together the rules get at most
-// limit tokens, and cut names the layers that did not fit.
-func System(layers []Rules, limit int) (system string, cut []string) {
+// System joins the role, the environment if there is one, and the layers of rules, weakest last.
+// Together the rules get at most limit tokens, and cut names the layers that did not fit.
+func System(environment string, layers []Rules, limit int) (system string, cut []string) {
 	system = Text("role")
+	if environment != "" {
+		system += "\n\n# Environment\n\n" + environment
+	}
 	for _, layer := range layers {
 		text := strings.TrimSpace(layer.Text)
 		kept := tokens.Head(text, limit)

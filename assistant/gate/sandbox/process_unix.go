@@ -8,6 +8,9 @@ import (
 	"syscall"
 )
 
+// Shell names the program that runs a command.
+func Shell() string { return shellArgs("")[0] }
+
 func shellArgs(line string) []string {
 	program := "/bin/sh"
 	if bash, err := exec.LookPath("/bin/bash"); err == nil {

@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// Shell names the program that runs a command.
+func Shell() string { return "cmd.exe" }
+
 func shell(ctx context.Context, line string) *exec.Cmd {
 	process := exec.CommandContext(ctx, "cmd")
 	if line = strings.TrimSpace(line); strings.Contains(line, "\n") {
