@@ -32,13 +32,13 @@ type Settings struct {
 	DailyTokens                   int     // 0 is no limit
 	AnswerCache, AutoCompact      bool
 
-	Mode       Mode
-	Tools      bool
+	Mode        Mode
+	Tools       bool
 	Allow, Deny []string // patterns of commands and MCP tools
-	MaxSteps int // calls of the model for one question
-	Check      string // a command that judges edits
-	RunTimeout time.Duration
-	MCP        map[string]Server
+	MaxSteps    int      // calls of the model for one question
+	Check       string   // a command that judges edits
+	RunTimeout  time.Duration
+	MCP         map[string]Server
 
 	SandboxReadable, SandboxWritable []string // absolute paths, or paths that start with "~/"
 

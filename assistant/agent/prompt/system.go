@@ -27,7 +27,7 @@ type Rules struct{ Heading, Text string }
 // Together the rules get at most limit tokens, and cut names the layers that did not fit.
 func System(environment string, layers []Rules, limit int) (system string, cut []string) {
 	system = Text("role")
-	if environment != "" {
+	if environment != "" && tokens.Estimate(environment) <= limit { // A tiny window needs its room for the question.
 		system += "\n\n# Environment\n\n" + environment
 	}
 	for _, layer := range layers {
