@@ -20,10 +20,10 @@ const (
 	maxSignatureTokens = 3500
 	// A request waits firstSignatureWait for the signatures of a function that the cursor has just
 	// entered, and otherwise signatureWait for the check of those that it has.
-	firstSignatureWait = 100 * time.Millisecond
+	firstSignatureWait = 300 * time.Millisecond
 	signatureWait      = 2 * time.Millisecond
 	// maxParseTime is how long files may be parsed before what there is gets used.
-	maxParseTime = 250 * time.Millisecond
+	maxParseTime = 600 * time.Millisecond
 )
 
 // signatureCache keeps the declarations from other files the same while the user types within one
@@ -83,6 +83,7 @@ func (c *signatureCache) gather(ctx context.Context, at keystroke) (add func(*mo
 		select {
 		case <-done:
 		case <-timeout:
+		case <-ctx.Done():
 		}
 		c.addTo(ctx, gap, at)
 	}
