@@ -29,9 +29,10 @@ const (
 // signatureCache keeps the declarations from other files the same while the user types within one
 // function, so that the server's prompt cache hits.
 type signatureCache struct {
-	latest  atomic.Pointer[signatures]
-	members atomic.Pointer[members]
-	working sync.Mutex // one refresh runs at a time
+	latest     atomic.Pointer[signatures]
+	members    atomic.Pointer[members]
+	working    sync.Mutex    // one refresh runs at a time
+	keystrokes atomic.Uint64 // counts them, so that a refresh which had to wait can tell that it is stale
 }
 
 type signatures struct {
@@ -65,13 +66,14 @@ func (c *signatureCache) gather(ctx context.Context, at keystroke) (add func(*mo
 	if c.usable(at) != nil {
 		wait = signatureWait
 	}
+	number := c.keystrokes.Add(1)
 	timeout, done := time.After(wait), make(chan struct{})
 	go func() {
 		defer close(done)
 		defer recovery.Recover(new(error))
 		c.working.Lock()
 		defer c.working.Unlock()
-		if ctx.Err() != nil {
+		if c.keystrokes.Load() != number {
 			return // a later keystroke has its own refresh
 		}
 		// What is parsed serves the next keystroke, so this one's cancellation does not stop it.
