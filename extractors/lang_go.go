@@ -13,7 +13,7 @@ var golangLanguage = &Language{
 	Modules: GoModules,
 	Traits: Traits{
 		ExtensionReach: OwnFolder, DeclaredFieldsOnly: true, NoMemberForwarding: true,
-		DeclaredResultsOnly: true, NoGetters: true, CommaOK: true,
+		DeclaredResultsOnly: true, NoGetters: true, CommaOK: true, ImplicitInterfaces: true, ExportsByCase: true,
 	},
 	comments: []string{"//"}, grammar: golang.GetLanguage, describe: golangSyntax,
 	keywords: Keywords{Declaring: "func type const var", Using: "return if else go defer case range switch for"},

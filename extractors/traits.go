@@ -30,8 +30,10 @@ type Traits struct {
 	FlatNamespaces     bool   // the namespace a.b does not see the names of the namespace a
 	TextMacros         bool   // a macro may stand for any word, even a member's name
 	FallbackVariables  bool   // a top-level variable may only stand in for an import of the same name
+	ExportsByCase      bool   // only a name that starts with a capital is visible outside its package
 
 	// Types.
+	ImplicitInterfaces  bool   // a type implements every interface whose methods it has, and nothing overrides
 	ExtensionReach      Reach  // where members may be added to a type from outside its declaration
 	ExtensionsAddBases  bool   // an extension may give a type a base, as "impl Trait for Type" does
 	LibraryExtension    string // what a file holds if it adds members to a library's type, with * for the type

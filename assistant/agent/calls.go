@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"aiserve/assistant/agent/tool"
@@ -115,7 +116,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 	if err == nil && call.plan.Effect != nil {
 		var result gate.Result
 		result, err = r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
-		text = result.Text
+		text = strings.TrimSuffix(result.Text+"\n"+text, "\n")
 		if isEdit {
 			r.edits.record(err)
 			read = digestsOf(proposed.Changes)

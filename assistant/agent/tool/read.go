@@ -202,26 +202,3 @@ func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, 
 	}
 	return env.withEncodingNotes(env.lines(lines, "", note), quoted...), err
 }
-
-func references(ctx context.Context, env Env, arguments symbolArguments) (Plan, error) {
-	const most = 40
-	resolver := resolve.New(env.Files)
-	found, note, err := env.declarations(ctx, resolver, arguments.Symbol)
-	if err != nil {
-		return Plan{}, err
-	}
-	var lines, quoted []string
-	for _, declaration := range found {
-		lines = append(lines, fmt.Sprintf("The nearest uses of %s (%s), one for each declaration; search finds every mention:", declaration.FullName(), declaration.Source.Path))
-		for _, call := range slices.Concat(resolver.Callers(declaration, false, most), resolver.Callers(declaration, true, most)) {
-			line := call.Source.Line(call.At.Start)
-			lines = append(lines, fmt.Sprintf("%s:%d: %s", call.Source.Path, line+1, strings.TrimSpace(call.Source.LineText(line))))
-			quoted = append(quoted, call.Source.Path)
-		}
-	}
-	coverage := "Not checked: withheld, generated and very large files, other languages, dependencies, and untracked hidden folders."
-	if len(quoted) == 0 {
-		coverage = "No use could be confirmed. " + env.mentions(ctx, arguments.Symbol)
-	}
-	return env.withEncodingNotes(env.lines(lines, "", note, coverage), quoted...), nil
-}

@@ -41,6 +41,9 @@ func (s *Snapshot) Sources(files []*File) (sources []*Source) {
 	return sources
 }
 
+// AllowParsing adds to the question's share of parsing, for work whose answer must be complete.
+func (s *Snapshot) AllowParsing(more time.Duration) { s.parseTime -= more }
+
 // Reread returns the text of a file of the workspace or of a library, without parsing it.
 func (s *Snapshot) Reread(name string) (string, error) { return s.readAgain(name) }
 

@@ -164,8 +164,7 @@ func (r *Resolver) Declared(source *index.Source, fullName string) (found []Decl
 
 // Named returns the declarations of a name such as "Total" or "Cart.Total", likeliest first.
 func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
-	parts := strings.Split("."+strings.ReplaceAll(qualified, "::", "."), ".")
-	holder, name := parts[len(parts)-2], parts[len(parts)-1]
+	holder, name := SplitName(qualified)
 	if name == "" || strings.ContainsAny(qualified, `/\`) {
 		return nil
 	}
@@ -180,7 +179,7 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 	index.SortByProminence(ranked[:likely])
 	for source := range r.sources(ranked) {
 		for _, symbol := range source.Named(name) {
-			fits := holder == "" || symbol.Holder() == holder || source.Namespace == holder || r.moduleName(source.Language, source.Path) == holder
+			fits := holder == "" || symbol.Holder() == holder || r.inModule(source, holder)
 			if fits && symbol.Kind != extractors.Extension && !symbol.Required() {
 				found = append(found, Declaration{source, symbol})
 			}
@@ -192,6 +191,17 @@ func (r *Resolver) Named(qualified string, limit int) (found []Declaration) {
 		found = found[:i]
 	}
 	return found[:min(len(found), limit)]
+}
+
+// SplitName takes the last two parts of a name such as "shop.Cart.Total". The holder is "" for a bare name.
+func SplitName(qualified string) (holder, name string) {
+	parts := strings.Split("."+strings.ReplaceAll(qualified, "::", "."), ".")
+	return parts[len(parts)-2], parts[len(parts)-1]
+}
+
+// inModule reports whether source belongs to a package or a module of this name.
+func (r *Resolver) inModule(source *index.Source, name string) bool {
+	return source.Namespace == name || r.moduleName(source.Language, source.Path) == name
 }
 
 // rankOf sorts fields after every other kind of declaration.

@@ -1,0 +1,170 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"aiserve/assistant/code/resolve"
+	"aiserve/assistant/support/textutil"
+	"aiserve/extractors"
+)
+
+type renameArguments struct {
+	declarationArguments
+	To string `json:"to" jsonschema:"The new name alone"`
+}
+
+func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, error) {
+	resolver := resolve.New(env.Files)
+	survey, found, err := env.survey(ctx, resolver, arguments.declarationArguments)
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(found) > 1 {
+		var titles []string
+		for _, declaration := range found {
+			titles = append(titles, titleOf(declaration))
+		}
+		return Plan{}, fmt.Errorf(`%s may mean %s: write Type.Name, or give "path"`, arguments.Symbol, textutil.SomeOf(titles))
+	}
+	target, to := found[0], arguments.To
+	usages := survey.Usages(target)
+	if err := errors.Join(env.checkRenamable(survey, target), checkNewName(target, usages, to)); err != nil {
+		return Plan{}, err
+	}
+	taken, err := resolver.Survey(ctx, to)
+	if err != nil {
+		return Plan{}, err
+	}
+	if place, collides := survey.Collision(target, usages, taken); collides {
+		return Plan{}, fmt.Errorf("the name %s would collide with the one at %s: choose another, or change that first", to, placeOf(place))
+	}
+	drafts := env.renameUsages(usages, to)
+	plan, err := planEdit(drafts...)
+	certain, doubtful := splitByDoubt(usages)
+	lines := []string{fmt.Sprintf("Renamed %s to %s: %s.", target.Title(), to, countUses(certain))}
+	if len(doubtful) > 0 {
+		lines = append(lines, fmt.Sprintf("Left unchanged, for you to decide (%d):", len(doubtful)))
+	}
+	plan.Result = env.lines(append(lines, env.quote(doubtful)...), "", env.coverage(survey, target), renameCaveat(target)).Result
+	return plan, err
+}
+
+// checkRenamable refuses a declaration whose name is not the workspace's to choose.
+func (e Env) checkRenamable(survey *resolve.Survey, target resolve.Declaration) error {
+	isDunder := strings.HasPrefix(target.Name, "__") && strings.HasSuffix(target.Name, "__")
+	switch {
+	case target.Kind == extractors.Namespace:
+		return errors.New("a module or a namespace cannot be renamed with this tool")
+	case isDunder || target.Name == target.Source.Language.Traits.ConstructorMethod || target.Name == extractors.Default && !target.IsMember():
+		return fmt.Errorf("the language gives the name %s its meaning", target.Name)
+	case isGenerated(target.Source.Text):
+		return fmt.Errorf("%s is generated: change what it is made from", target.Source.Path)
+	}
+	for _, declaration := range append(survey.Family(target), target) {
+		if e.Files.InLibrary(declaration.Source.Path) {
+			return fmt.Errorf("the name is set by %s, which is in a dependency", titleOf(declaration))
+		}
+	}
+	_, err := e.Draft(target.Source.Path)
+	return err
+}
+
+func checkNewName(target resolve.Declaration, usages []resolve.Usage, to string) error {
+	language, role := target.Source.Language, extractors.NameDeclaration
+	if target.IsMember() {
+		role = extractors.MemberDeclaration
+	}
+	switch {
+	case to == target.Name:
+		return errors.New("it has that name already")
+	case !language.IsIdentifier(to, role):
+		return fmt.Errorf("%q is not an identifier in %s", to, language.Name)
+	case !language.Traits.ExportsByCase || strings.IndexFunc(to, unicode.IsUpper) == 0:
+		return nil
+	}
+	for _, usage := range usages {
+		if usage.Doubt == "" && (path.Dir(usage.Source.Path) != path.Dir(target.Source.Path) || usage.Source.Namespace != target.Source.Namespace) {
+			return fmt.Errorf("%s would not be exported, but %s is in another package", to, placeOf(usage))
+		}
+	}
+	return nil
+}
+
+var generatedHeader = regexp.MustCompile(`(?m)^\s*(//|#|/?\*+).*(\b[Gg]enerated\b.*DO NOT EDIT|@generated\b)`)
+
+func isGenerated(text string) bool {
+	const headerBytes = 2000
+	return generatedHeader.MatchString(text[:min(len(text), headerBytes)])
+}
+
+// renameUsages drafts each file's certain usages under a new name. It gives a doubt to those in a file that it may not change.
+func (e Env) renameUsages(usages []resolve.Usage, to string) (drafts []*Draft) {
+	for len(usages) > 0 {
+		end := slices.IndexFunc(usages, func(u resolve.Usage) bool { return u.Source != usages[0].Source })
+		if end < 0 {
+			end = len(usages)
+		}
+		if draft, err := e.renameInFile(usages[:end], to); err == nil {
+			drafts = append(drafts, draft)
+		} else {
+			for i := range end {
+				usages[i].Doubt = err.Error()
+			}
+		}
+		usages = usages[end:]
+	}
+	return drafts
+}
+
+func (e Env) renameInFile(usages []resolve.Usage, to string) (*Draft, error) {
+	source := usages[0].Source
+	draft, err := e.Draft(source.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case isGenerated(source.Text):
+		return nil, errors.New("the file is generated")
+	case draft.Text != source.Text:
+		return nil, errors.New("the file has changed meanwhile")
+	}
+	var text strings.Builder
+	copied := 0
+	for _, usage := range usages {
+		if usage.Doubt == "" {
+			text.WriteString(source.Text[copied:usage.At.Start] + respell(usage, to))
+			copied = usage.At.End
+		}
+	}
+	draft.Text = text.String() + source.Text[copied:]
+	return draft, nil
+}
+
+// respell writes a shorthand property in full, so that its other half keeps its name.
+func respell(usage resolve.Usage, to string) string {
+	switch old := usage.Source.TextOf(usage.At); usage.Kind {
+	case resolve.ShorthandKey:
+		return to + ": " + old
+	case resolve.ShorthandValue:
+		return old + ": " + to
+	default:
+		return to
+	}
+}
+
+// renameCaveat names what else may depend on the old name, or is "".
+func renameCaveat(target resolve.Declaration) string {
+	switch file := path.Base(target.Source.Path); {
+	case strings.TrimSuffix(file, path.Ext(file)) == target.Name:
+		return file + " keeps its name."
+	case target.IsMember() && target.Kind == extractors.Function:
+		return "An interface from outside the workspace may need the old name."
+	}
+	return ""
+}

@@ -1,0 +1,158 @@
+package resolve
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"aiserve/assistant/code/index"
+	"aiserve/extractors"
+)
+
+// identity is the same for all declarations of one thing, such as overloads, a prototype and its
+// body, or one function for each platform. It tells apart only declarations of one name.
+type identity struct{ unit, holder string }
+
+func identityOf(d Declaration) identity {
+	holder := d.Owner
+	if parent := declaringParent(d); holder == "" && parent != nil {
+		holder = parent.FullName()
+	}
+	traits := d.Source.Language.Traits
+	if (traits.GlobalNames || traits.Prototypes) && !d.Source.FileLocal(d.Symbol) {
+		if d.Owner == "" && holder != "" { // outside its type, a member names only that type
+			holder = holderName(d)
+		}
+		return identity{d.Source.NamespaceOf(d.Symbol), holder}
+	}
+	return identity{unitOf(d.Source), holder}
+}
+
+// unitOf names the files that share their top-level names with source.
+func unitOf(source *index.Source) string {
+	if source.Language.Traits.ExtensionReach == extractors.OwnFolder {
+		return path.Dir(source.Path) + " " + source.Namespace
+	}
+	return source.Path
+}
+
+// declaringParent is d's parent, past the method in which a field is first assigned.
+func declaringParent(d Declaration) *extractors.Symbol {
+	if d.Parent != nil && d.Parent.Kind == extractors.Function {
+		return d.Parent.Parent
+	}
+	return d.Parent
+}
+
+func holderName(d Declaration) string {
+	if parent := declaringParent(d); d.Owner == "" && parent != nil {
+		return parent.Name
+	}
+	return d.Owner
+}
+
+// IsMember reports whether d is reached through a value or a type, and not through a module.
+func (d Declaration) IsMember() bool {
+	return !d.TopLevel() && (d.Owner != "" || d.Parent.Kind != extractors.Namespace)
+}
+
+// holders gives the type that d is a member of.
+func (r *Resolver) holders(d Declaration) []value {
+	if !d.IsMember() {
+		return nil
+	}
+	return r.enclosingType(r.scopeOf(d.container()))
+}
+
+// container is where the search for d's type starts. That must not be d, if d has members itself.
+func (d Declaration) container() Declaration {
+	if d.Owner != "" {
+		return d
+	}
+	return Declaration{d.Source, d.Parent}
+}
+
+// familyOf names the declarations that must keep one name with d: a method, those that it
+// overrides or implements, and those that override or implement them.
+func (s *Survey) familyOf(d Declaration) identity {
+	id := identityOf(d)
+	for {
+		next, joined := s.families[id]
+		if !joined {
+			return id
+		}
+		id = next
+	}
+}
+
+// Family lists the declarations that must keep one name with target.
+func (s *Survey) Family(target Declaration) []Declaration {
+	family := s.familyOf(target)
+	return slices.DeleteFunc(slices.Clone(s.declarations), func(d Declaration) bool { return s.familyOf(d) != family })
+}
+
+// isNamesake reports whether v is declared under the survey's name, in an outline or as a field that a method assigns.
+func (s *Survey) isNamesake(v value) bool {
+	return v.Symbol != nil && (v.Name == s.name || slices.Contains(v.Aliases, s.name)) && v.localScope == nil
+}
+
+func (s *Survey) findFamilies(ctx context.Context) {
+	r, known := s.resolver, map[identity]bool{}
+	add := func(values []value) {
+		for _, v := range values {
+			if s.isNamesake(v) && !known[identityOf(v.Declaration)] {
+				known[identityOf(v.Declaration)] = true
+				s.declarations = append(s.declarations, v.Declaration)
+			}
+		}
+	}
+	join := func(d Declaration, others []value) {
+		add(others)
+		for _, other := range others {
+			if s.isNamesake(other) && !other.guess && s.familyOf(d) != s.familyOf(other.Declaration) {
+				s.families[s.familyOf(d)] = s.familyOf(other.Declaration)
+			}
+		}
+	}
+	for _, at := range s.sites {
+		add(at.own)
+	}
+	for _, at := range s.sites {
+		add(at.refers)
+		if len(at.own) == 1 && s.isNamesake(at.own[0]) && at.own[0].Symbol == at.declares {
+			join(at.own[0].Declaration, at.sets)
+		}
+	}
+	for i := 0; i < len(s.declarations) && ctx.Err() == nil; i++ { // a library's declarations may be added meanwhile
+		d := s.declarations[i]
+		r.steps, r.origin = 0, d.Source
+		join(d, r.tiedTo(d))
+		if d.Source.Language.Traits.ImplicitInterfaces && isInterfaceMethod(d) && !r.files.InLibrary(d.Source.Path) {
+			for _, method := range s.declarations {
+				if r.steps = 0; s.familyOf(method) != s.familyOf(d) && r.implements(method, d) {
+					join(d, single(value{Declaration: method}))
+				}
+			}
+		}
+	}
+}
+
+// tiedTo finds what d takes its name from: the members that it overrides, or the type that it constructs or embeds.
+func (r *Resolver) tiedTo(d Declaration) (tied []value) {
+	switch {
+	case d.Parent != nil && d.Type != nil && slices.Contains(d.Parent.Bases, d.Type):
+		return r.evalType(d.Type, r.scopeOf(d))
+	case d.Source.Language.Traits.ImplicitInterfaces:
+		return nil
+	case d.Kind == extractors.Function && d.Holder() == d.Name:
+		return r.holders(d)
+	}
+	holders := r.holders(d)
+	if d.Parent != nil && d.Parent.Kind == extractors.Extension {
+		holders = single(value{Declaration: Declaration{d.Source, d.Parent}})
+	}
+	for _, base := range flatMap(holders, r.bases) {
+		tied = append(tied, r.members(base, d.Name)...)
+	}
+	return tied
+}

@@ -1,0 +1,156 @@
+package resolve
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"aiserve/assistant/code/index"
+	"aiserve/assistant/workspace"
+	"aiserve/extractors"
+)
+
+// maxSurveyTime bounds a survey. One that runs out of time fails, since a part would pass for the whole.
+const maxSurveyTime = time.Minute
+
+var errSurveyTime = errors.New("too many files mention that name for all to be read in time")
+
+// Survey is every mention of one name in the workspace's code, with what each resolves to.
+type Survey struct {
+	resolver     *Resolver
+	name         string
+	sites        []site        // by path, then by position
+	unparsed     []string      // the files that hold the name and have no outline
+	declarations []Declaration // one for each identity
+	families     map[identity]identity
+}
+
+// site is a mention in its file.
+type site struct {
+	extractors.Mention
+	source   *index.Source
+	declares *extractors.Symbol // nil unless it is the name of a symbol in the outline
+	own      []value            // the symbol that it declares, or what that is an alias of
+	refers   []value            // what Expr resolves to
+	sets     []value            // what Key resolves to
+	receiver []value            // what stands before the dot, in a member
+}
+
+// Survey reads every file that mentions name. Unlike the other questions, it takes the time to be complete.
+func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, maxSurveyTime, errSurveyTime)
+	defer cancel()
+	r.files.AllowParsing(maxSurveyTime)
+	r.files.CatchUp()
+	s := &Survey{resolver: r, name: name, families: map[identity]identity{}}
+	files := index.Mentioning(r.files.Files(), name)
+	sources := r.files.Sources(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return f.Language == nil }))
+	mentions := make([][]extractors.Mention, len(sources))
+	workspace.InParallel(len(sources), func(i int, _ *bytes.Buffer) {
+		if ctx.Err() == nil {
+			mentions[i] = sources[i].Mentions(name)
+		}
+	})
+	parsed := map[string]bool{}
+	for i, source := range sources {
+		if parsed[source.Path] = true; ctx.Err() == nil {
+			s.addSites(source, mentions[i])
+		}
+	}
+	for _, file := range files {
+		if !parsed[file.Path] && s.occursIn(file.Path) {
+			s.unparsed = append(s.unparsed, file.Path)
+		}
+	}
+	s.findFamilies(ctx)
+	return s, context.Cause(ctx)
+}
+
+func (s *Survey) occursIn(path string) bool {
+	text, _ := s.resolver.files.Read(path) // a file that cannot be read counts as withheld
+	for range Occurrences(text, s.name) {
+		return true
+	}
+	return false
+}
+
+func (s *Survey) addSites(source *index.Source, mentions []extractors.Mention) {
+	r, named := s.resolver, map[*extractors.Symbol]bool{}
+	r.origin = source
+	for _, mention := range mentions {
+		r.steps = 0 // the limit is for one question, and each mention is one
+		at, in := site{Mention: mention, source: source}, r.scopeAt(source, mention.Span)
+		at.refers, at.sets = r.eval(mention.Expr, in), r.eval(mention.Key, in)
+		if mention.Expr != nil && mention.Expr.Op == extractors.Member {
+			at.receiver = r.operand(mention.Expr.X, in)
+		}
+		switch mention.Role {
+		case extractors.NameDeclaration, extractors.MemberDeclaration, extractors.ShorthandValue, extractors.ShorthandPattern:
+			// A symbol's name is the first that is declared in it. Any later one is a local namesake.
+			if symbol := innermost(source.Named(s.name), mention.Span); symbol != nil && !named[symbol] {
+				named[symbol], at.declares = true, symbol
+				at.own = r.valueOf(value{}, Declaration{source, symbol})
+			}
+		case extractors.FieldParameter:
+			at.own = flatMap(r.self(in), func(holder value) []value { return r.ownMembers(holder, s.name) })
+		}
+		s.sites = append(s.sites, at)
+	}
+}
+
+func (r *Resolver) scopeAt(source *index.Source, span extractors.Span) *scope {
+	return r.scopeOf(Declaration{source, source.Enclosing(span)})
+}
+
+// innermost picks the last symbol that holds span, from a list in which each precedes its members.
+func innermost(symbols []*extractors.Symbol, span extractors.Span) *extractors.Symbol {
+	for _, symbol := range slices.Backward(symbols) {
+		if symbol.Contains(span) && symbol.Kind != extractors.Extension {
+			return symbol
+		}
+	}
+	return nil
+}
+
+// Declarations lists what the workspace declares under the name, one for each family, the likeliest first. A
+// holder that is not "" must be the declaration's type or module, and a path that is not "" must be its file.
+func (s *Survey) Declarations(holder, path string) (found []Declaration) {
+	r := s.resolver
+	found = slices.DeleteFunc(slices.Clone(s.declarations), func(d Declaration) bool {
+		return r.files.InLibrary(d.Source.Path) || path != "" && d.Source.Path != path ||
+			holder != "" && holderName(d) != holder && !r.inModule(d.Source, holder)
+	})
+	// A name means what it spells in full before it means a member of some type.
+	if exact := slices.DeleteFunc(slices.Clone(found), func(d Declaration) bool { return holderName(d) != holder && holderName(d) != "" }); len(exact) > 0 {
+		found = exact
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(found, func(d Declaration) bool {
+		family := s.familyOf(d)
+		repeated := seen[family]
+		seen[family] = true
+		return repeated
+	})
+}
+
+// Title is a declaration's name with its holder's, as Declarations takes them.
+func (d Declaration) Title() string {
+	if holder := holderName(d); holder != "" {
+		return holder + "." + d.Name
+	}
+	return d.Name
+}
+
+// OtherFiles lists the files that hold the name but are not code that could refer to target.
+func (s *Survey) OtherFiles(target Declaration) []string {
+	paths := slices.Clone(s.unparsed)
+	for _, at := range s.sites {
+		if !target.Source.Language.Related(at.source.Language) {
+			paths = append(paths, at.source.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
