@@ -56,8 +56,8 @@ func TestTheReadingTools(t *testing.T) {
 			"3: type Item struct{ Cents int }\n6: func Discounted(it Item) int {\n",
 			"cart.go:9: sum += Discounted(it)\nprice.go:6: func Discounted(it Item) int {\n", "price.go:7: return it.Cents * unsaved\n",
 			"price.go:3\ntype Item struct{ Cents int }\n",
-			"The nearest uses of Total (cart.go), one for each declaration; search finds every mention:\ncart.go:14: func Print(items []Item) { fmt.Println(Total(items)) }\n" +
-				"[… Not checked: withheld, generated and very large files, other languages, dependencies, and untracked hidden folders. …]",
+			"Total (cart.go:6) has 1 use in 1 file:\ncart.go:14: func Print(items []Item) { fmt.Println(Total(items)) }\n" +
+				"[… Not checked: comments, strings, withheld and very large files, dependencies, and untracked hidden folders. …]",
 		})
 		Equal(t, []int{len(s.asked), len(s.model.Requests())}, []int{0, 2})
 	})

@@ -67,6 +67,17 @@ func TestMovingAndDeleting(t *testing.T) {
 	Equal(t, s.tree(), before)
 }
 
+func TestARenameIsOneEditThatListsItsDoubts(t *testing.T) {
+	t.Parallel()
+	s := start(t, "-- a.py --\nclass Cart:\n    def total(self): pass\n-- b.py --\nfrom a import Cart\nCart().total()\ndef f(x): x.total()\n")
+	before := s.tree()
+	Contains(t, s.use("rename", `{"symbol":"Cart.total","to":"amount"}`)[0], "1 use in 1 file", "b.py:3: def f(x): x.total()")
+	Contains(t, s.Read("a.py")+s.Read("b.py"), "def amount(", "Cart().amount()", "x.total()")
+	Equal(t, len(s.asked), 1)
+	s.ask("/undo")
+	Equal(t, s.tree(), before)
+}
+
 func TestRewritingAndReplacing(t *testing.T) {
 	t.Parallel()
 	const rewrite = `{"path":"a.txt","content":"x = 1\ny = x\nz = x\n"}`

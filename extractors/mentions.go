@@ -105,6 +105,7 @@ func (r *reader) describe(n *node, at Span, name string, uses map[Span]*Expr) Me
 		m.Role, m.Expr = InComment, nil
 	case m.Expr == nil && (strings.Contains(n.kind, "string") || n.kind == "jsx_text" || n.kind == "regex_pattern"):
 		m.Role = InString
+	case n.parent == nil:
 	case !isWhole && m.Expr == nil:
 		if strings.HasSuffix(n.kind, "identifier") { // a longer name, such as $name or #name
 			m.Role = LocalName
@@ -147,7 +148,7 @@ func (r *reader) describeName(m *Mention, n *node, name string) {
 			return
 		}
 	}
-	isLabel := n.parent != nil && slices.Contains(n.parent.all(r.language.labels[n.parent.kind]), n)
+	isLabel := slices.Contains(n.parent.all(r.language.labels[n.parent.kind]), n)
 	if n.visited && !isLabel && r.language.forms[n.kind] != nil {
 		m.Role = LocalName
 	}
@@ -243,6 +244,9 @@ func (n *node) nearest(matches func(*node) bool) *node {
 func (n *node) hasCommentAt(span Span) bool {
 	if n.raw == nil {
 		return false
+	}
+	if n.raw.IsExtra() && !n.raw.IsError() { // a cursor gives a comment the kind of its parent, if that kind is an alias
+		return true
 	}
 	cursor := n.tree.cursor
 	cursor.Reset(n.raw)

@@ -30,6 +30,7 @@ type Traits struct {
 	FlatNamespaces     bool   // the namespace a.b does not see the names of the namespace a
 	TextMacros         bool   // a macro may stand for any word, even a member's name
 	FallbackVariables  bool   // a top-level variable may only stand in for an import of the same name
+	ClassBodyScope     bool   // members are in scope in their class's own body, but not in its methods
 	ExportsByCase      bool   // only a name that starts with a capital is visible outside its package
 
 	// Types.

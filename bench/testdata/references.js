@@ -50,7 +50,10 @@ const step = Math.max(1, declarations.length / count);
 const Symbols = [];
 for (let i = 0; i < declarations.length; i += step) {
   const { file, name, holder } = declarations[Math.floor(i)];
-  const references = (service.findReferences(file, name.getStart()) ?? []).flatMap((group) => group.references);
+  // An interface and a constant of one name are one symbol, which a single import brings in.
+  const merged = service.getProgram().getTypeChecker().getSymbolAtLocation(name)?.declarations ?? [name.parent];
+  const groups = merged.flatMap((each) => service.findReferences(each.getSourceFile().fileName, (each.name ?? each).getStart()) ?? []);
+  const references = groups.flatMap((group) => group.references);
   const found = new Set(references.map((r) => places.get(`${r.fileName}:${r.textSpan.start}`)));
   const Places = [...found].filter((each) => each?.name === name.text).map((each) => each.place);
   Symbols.push({ Name: name.text, Holder: holder, Declared: places.get(`${file}:${name.getStart()}`).place, Places });

@@ -35,7 +35,7 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 	}
 	target, to := found[0], arguments.To
 	usages := survey.Usages(target)
-	if err := errors.Join(env.checkRenamable(survey, target), checkNewName(target, usages, to)); err != nil {
+	if err := errors.Join(env.checkRenamable(survey, target, usages), checkNewName(target, usages, to)); err != nil {
 		return Plan{}, err
 	}
 	taken, err := resolver.Survey(ctx, to)
@@ -57,7 +57,7 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 }
 
 // checkRenamable refuses a declaration whose name is not the workspace's to choose.
-func (e Env) checkRenamable(survey *resolve.Survey, target resolve.Declaration) error {
+func (e Env) checkRenamable(survey *resolve.Survey, target resolve.Declaration, usages []resolve.Usage) error {
 	isDunder := strings.HasPrefix(target.Name, "__") && strings.HasSuffix(target.Name, "__")
 	switch {
 	case target.Kind == extractors.Namespace:
@@ -71,6 +71,9 @@ func (e Env) checkRenamable(survey *resolve.Survey, target resolve.Declaration) 
 		if e.Files.InLibrary(declaration.Source.Path) {
 			return fmt.Errorf("the name is set by %s, which is in a dependency", titleOf(declaration))
 		}
+	}
+	if !slices.ContainsFunc(usages, func(u resolve.Usage) bool { return u.Doubt == "" && u.Source == target.Source && target.Contains(u.At) }) {
+		return fmt.Errorf("the name in %s itself is not understood: use references and edit", titleOf(target))
 	}
 	_, err := e.Draft(target.Source.Path)
 	return err
@@ -165,6 +168,8 @@ func renameCaveat(target resolve.Declaration) string {
 		return file + " keeps its name."
 	case target.IsMember() && target.Kind == extractors.Function:
 		return "An interface from outside the workspace may need the old name."
+	case target.IsMember():
+		return "Stored or serialized data may need the old name."
 	}
 	return ""
 }

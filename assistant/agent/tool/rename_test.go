@@ -59,7 +59,7 @@ type Order struct{ *Cart }
 func (c *Cart) «Total»() int { return c.«Total»() }
 
 func use(o Order, b Bill, Total int) int { return o.«Total»() + b.Total + Total + len("Total") }
-func unknown() int { return missing().Total() }
+func unknown(c *Cart) int { return cmp.Or(c, c).Total() }
 `, []string{"a.go:11"}},
 		"an interface and its implementations": {"Cart.Total", "Sum", goModule + `-- a.go --
 package shop
@@ -129,7 +129,7 @@ function f(total: number) { t(); return all.«total»() + total; }
 function g() { total(); function total() {} }
 `, []string{"b.ts:5"}},
 		"a property": {"Options.size", "width", `-- a.ts --
-export interface Options { «size»: number }
+export interface Options { /* the size */ «size»: number }
 class Box implements Options {
   constructor(public «size»: number) { log(«size», this.«size»); }
 }
@@ -172,6 +172,13 @@ class Cart:
         self.«items» = items
     def size(self):
         return len(self.«items»)
+`, nil},
+		"a property with a setter": {"Cart.size", "count", `-- a.py --
+class Cart:
+    @property
+    def «size»(self): return size
+    @«size».setter
+    def «size»(self, size): pass
 `, nil},
 		"a function named like its module": {"total", "amount", `-- total.py --
 def «total»(): pass

@@ -129,7 +129,8 @@ func (s *Survey) findFamilies(ctx context.Context) {
 		join(d, r.tiedTo(d))
 		if d.Source.Language.Traits.ImplicitInterfaces && isInterfaceMethod(d) && !r.files.InLibrary(d.Source.Path) {
 			for _, method := range s.declarations {
-				if r.steps = 0; s.familyOf(method) != s.familyOf(d) && r.implements(method, d) {
+				r.steps = 0
+				if s.familyOf(method) != s.familyOf(d) && r.implements(method, d) {
 					join(d, single(value{Declaration: method}))
 				}
 			}
@@ -137,7 +138,7 @@ func (s *Survey) findFamilies(ctx context.Context) {
 	}
 }
 
-// tiedTo finds what d takes its name from: the members that it overrides, or the type that it constructs or embeds.
+// tiedTo finds what shares d's name: its body, the members that it overrides, or the type that it constructs or embeds.
 func (r *Resolver) tiedTo(d Declaration) (tied []value) {
 	switch {
 	case d.Parent != nil && d.Type != nil && slices.Contains(d.Parent.Bases, d.Type):
@@ -147,6 +148,7 @@ func (r *Resolver) tiedTo(d Declaration) (tied []value) {
 	case d.Kind == extractors.Function && d.Holder() == d.Name:
 		return r.holders(d)
 	}
+	tied = slices.Clone(r.definitions(value{Declaration: d}))
 	holders := r.holders(d)
 	if d.Parent != nil && d.Parent.Kind == extractors.Extension {
 		holders = single(value{Declaration: Declaration{d.Source, d.Parent}})

@@ -36,6 +36,7 @@ type site struct {
 	refers   []value            // what Expr resolves to
 	sets     []value            // what Key resolves to
 	receiver []value            // what stands before the dot, in a member
+	opaque   bool               // the receiver comes from a function that cannot be read, and so may be of any type
 }
 
 // Survey reads every file that mentions name. Unlike the other questions, it takes the time to be complete.
@@ -55,7 +56,8 @@ func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
 	})
 	parsed := map[string]bool{}
 	for i, source := range sources {
-		if parsed[source.Path] = true; ctx.Err() == nil {
+		parsed[source.Path] = true
+		if ctx.Err() == nil {
 			s.addSites(source, mentions[i])
 		}
 	}
@@ -82,22 +84,41 @@ func (s *Survey) addSites(source *index.Source, mentions []extractors.Mention) {
 	for _, mention := range mentions {
 		r.steps = 0 // the limit is for one question, and each mention is one
 		at, in := site{Mention: mention, source: source}, r.scopeAt(source, mention.Span)
-		at.refers, at.sets = r.eval(mention.Expr, in), r.eval(mention.Key, in)
+		at.refers, at.sets = s.throughModules(r.eval(mention.Expr, in)), r.eval(mention.Key, in)
 		if mention.Expr != nil && mention.Expr.Op == extractors.Member {
-			at.receiver = r.operand(mention.Expr.X, in)
+			at.receiver, at.opaque = r.operand(mention.Expr.X, in), r.fromUnreadCall(mention.Expr.X, in)
 		}
 		switch mention.Role {
 		case extractors.NameDeclaration, extractors.MemberDeclaration, extractors.ShorthandValue, extractors.ShorthandPattern:
 			// A symbol's name is the first that is declared in it. Any later one is a local namesake.
 			if symbol := innermost(source.Named(s.name), mention.Span); symbol != nil && !named[symbol] {
 				named[symbol], at.declares = true, symbol
-				at.own = r.valueOf(value{}, Declaration{source, symbol})
+				at.own = s.throughModules(r.valueOf(value{}, Declaration{source, symbol}))
 			}
 		case extractors.FieldParameter:
 			at.own = flatMap(r.self(in), func(holder value) []value { return r.ownMembers(holder, s.name) })
 		}
 		s.sites = append(s.sites, at)
 	}
+}
+
+// throughModules replaces a module by the namesake that it exports as its own value, as in module.exports = Queue.
+func (s *Survey) throughModules(values []value) []value {
+	if len(values) == 1 && values[0].category == imported && values[0].module.file != "" {
+		if own := s.resolver.moduleMember(values[0].module, extractors.Default, nil); len(own) == 1 && s.isNamesake(own[0]) {
+			return own
+		}
+	}
+	return values
+}
+
+func (r *Resolver) fromUnreadCall(e *extractors.Expr, in *scope) bool {
+	for ; e != nil && e.Op != extractors.Instance; e = e.X {
+		if e.Op == extractors.Call && slices.ContainsFunc(r.evalType(e.X, in), func(v value) bool { return v.category == external }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Resolver) scopeAt(source *index.Source, span extractors.Span) *scope {

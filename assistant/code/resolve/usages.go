@@ -142,12 +142,7 @@ func (m matcher) reference(at site) verdict {
 	}
 	isBare := at.Expr.Op == extractors.Name
 	if isBare && m.member && !at.source.Language.Traits.ImplicitSelf && at.Expr.X == nil {
-		// In a class's own body, as in Python's @total.setter, a bare name may be a member.
-		if around := at.source.Enclosing(at.Span); around != nil && around.Parent != nil && !m.static && at.source.Language.Traits.FallbackVariables &&
-			m.target.Source == at.source && around.Parent == m.target.Parent && at.Scope == (extractors.Span{}) {
-			return yes
-		}
-		return no
+		return verdict{yes: m.inClassBody(at)}
 	}
 	v, settled := m.among(at.refers)
 	switch {
@@ -157,7 +152,7 @@ func (m matcher) reference(at site) verdict {
 		return v
 	case isBare:
 		return maybe("the name could not be resolved")
-	case len(at.receiver) > 0 && !slices.ContainsFunc(at.receiver, func(t value) bool { return !m.isForeign(t) }):
+	case len(at.receiver) > 0 && !at.opaque && !slices.ContainsFunc(at.receiver, func(t value) bool { return !m.isForeign(t) }):
 		return no
 	case m.static && !m.member && len(at.receiver) == 0 && at.Expr.Op == extractors.Member && !m.isEmbedded():
 		return no
@@ -165,9 +160,16 @@ func (m matcher) reference(at site) verdict {
 	return maybe("the type that it belongs to is unknown")
 }
 
+// inClassBody reports whether a bare name means one of the family, as it does in Python's @total.setter.
+func (m matcher) inClassBody(at site) bool {
+	return at.source.Language.Traits.ClassBodyScope && at.Scope == (extractors.Span{}) && slices.ContainsFunc(m.Family(m.target), func(d Declaration) bool {
+		return d.Source == at.source && d.Parent != nil && d.Parent.Kind == extractors.Type && d.Parent.Contains(at.Span) && d.Start < at.Start
+	})
+}
+
 // isForeign reports whether t is known to be a type or a package from outside the workspace.
 func (m matcher) isForeign(t value) bool {
-	return t.category == container && !t.generic || t.category == external && (t.typeName != "" && m.static || t.primitive)
+	return t.category == container && !t.generic || t.category == external && (m.static && (t.typeName != "" || t.isType) || t.primitive)
 }
 
 // isEmbedded reports whether the target is a type that gives its name to a field.
