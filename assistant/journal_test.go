@@ -161,6 +161,18 @@ func TestWhatIsNotCoveredIsNamedAndLeftAlone(t *testing.T) {
 		s.ask("/undo")
 		Equal(t, s.Read("docs/local.py"), "mine\n")
 	})
+	t.Run("a small ignored folder", func(t *testing.T) {
+		s := start(t, notes+"-- docs/.gitignore --\nscratch/\n-- docs/scratch/deep/idea.md --\nmine\n-- docs/scratch/state.txt --\n1\n")
+		s.ask("/run echo 2 > docs/scratch/state.txt; echo x > docs/scratch/new")
+		Equal(t, s.notices(), "")
+		before := s.tree()
+		for _, line := range []string{"rm -r docs/scratch", "rm docs/scratch/deep/idea.md", "rm -r docs"} {
+			s.ask("/run " + line)
+			Lacks(t, s.diffs()+s.notices(), "mine", "cannot take back")
+			s.ask("/undo")
+			Equal(t, s.tree(), before)
+		}
+	})
 	t.Run("an ignored folder that moves with its parent", func(t *testing.T) {
 		s := start(t, notes+"-- docs/build/site.html --\nbuilt\n")
 		s.ask("/run mv docs manual")

@@ -112,6 +112,8 @@ func TestCommittingWhatIsNotStaged(t *testing.T) {
 	s.step("the tool asks, and takes only the named files that are not withheld", func(t *testing.T) {
 		s.use("commit", `{"message":"Docs","paths":["docs"]}`)
 		Equal(t, len(s.asked), 1)
+		Contains(t, s.diffs(), "+new")
+		Lacks(t, s.diffs(), "changed", "hunter2")
 		Equal(t, lastCommit(), []string{"Docs", "docs/new.txt"})
 	})
 	s.step("the command offers to stage, and drafts again for a reason", func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/agent/prompt"
+	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/textutil"
 )
@@ -44,7 +45,7 @@ func (x *exchange) condenseIfLong(ctx context.Context) {
 		summary, _ = s.Shorten(previous+"\n(Some steps are missing here.)", job.Limit)
 	}
 	through := early[len(early)-1].Head().ID
-	facts, _ := s.Shorten(factsOf(turn.Steps[:history.Index(turn.Steps, through)+1]), x.budget.Input/10)
+	facts, _ := s.Shorten(factsOf(s, turn.Steps[:history.Index(turn.Steps, through)+1]), x.budget.Input/10)
 	text := fmt.Sprintf("\n\n(You have begun this already. A summary of your steps so far:\n\n%s%s)\n", summary, facts)
 	s.Append(&history.Note{Header: s.Header(text), Through: through})
 }
@@ -63,11 +64,12 @@ func beforeLastReplies(steps []history.Entry, count int) []history.Entry {
 }
 
 // factsOf lists what a summary must not lose.
-func factsOf(steps []history.Entry) string {
+func factsOf(s *session.Session, steps []history.Entry) string {
 	var out strings.Builder
 	var plan string
 	touched := map[string]bool{}
-	for i, step := range steps {
+	view, err := s.View()
+	for _, step := range steps {
 		switch step := step.(type) {
 		case *history.Feedback:
 			if step.FromUser {
@@ -77,8 +79,9 @@ func factsOf(steps []history.Entry) string {
 			if step.Shown != "" {
 				plan = step.Shown
 			}
-			if i > 0 && history.Is[*history.Edit](steps[i-1]) { // The model has been told these names, so none is withheld.
-				for name := range step.Read {
+		case *history.Edit:
+			for _, name := range step.Paths {
+				if err == nil && view.Withheld(name, false) == nil {
 					touched[name] = true
 				}
 			}
@@ -88,7 +91,7 @@ func factsOf(steps []history.Entry) string {
 		fmt.Fprintf(&out, "\n\nYour to-do list:\n%s", plan)
 	}
 	if len(touched) > 0 {
-		fmt.Fprintf(&out, "\n\nFiles that you have edited: %s", textutil.Verbatim(strings.Join(slices.Sorted(maps.Keys(touched)), ", ")))
+		fmt.Fprintf(&out, "\n\nFiles that you have changed: %s", textutil.Verbatim(strings.Join(slices.Sorted(maps.Keys(touched)), ", ")))
 	}
 	return out.String()
 }

@@ -26,7 +26,7 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 	omitted := 0
 	withheld := map[string]bool{} // A file that has been moved may be withheld under only one of its names.
 	for _, change := range changes {
-		if viewErr != nil || !mayShow(view, change.Path) {
+		if viewErr != nil || change.Ignored || !mayShow(view, change.Path) {
 			withheld[change.Before.Data], withheld[change.After.Data] = true, true
 		}
 	}
@@ -37,7 +37,7 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 		case change.OnlyFolders():
 		case diff.Len() > maxDiffBytes:
 			omitted++
-		case viewErr != nil || !mayShow(view, change.Path) || withheld[change.Before.Data] || withheld[change.After.Data]:
+		case viewErr != nil || change.Ignored || !mayShow(view, change.Path) || withheld[change.Before.Data] || withheld[change.After.Data]:
 			fmt.Fprintf(&diff, "The withheld file %s was %s.\n", name, verbFor(change))
 		case change.Before.SameContent(change.After):
 			fmt.Fprintf(&diff, "The mode of %s went from %03o to %03o.\n", name, change.Before.Permissions.Perm(), change.After.Permissions.Perm())

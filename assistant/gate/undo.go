@@ -166,6 +166,7 @@ func (g *Gate) inOtherBuffers(records []journal.Record) (names []string) {
 // namesForModel lists changed files without the withheld ones.
 func (g *Gate) namesForModel(header journal.Header, changes []journal.Change) string {
 	view, err := g.session.ViewOf(g.session.EditorNow(), g.rootOf(header))
+	changes = slices.DeleteFunc(slices.Clone(changes), func(change journal.Change) bool { return change.Ignored })
 	names := slices.DeleteFunc(pathsOf(changes), func(name string) bool { return err != nil || !mayShow(view, name) })
 	return cmp.Or(listPaths(names), "withheld files")
 }

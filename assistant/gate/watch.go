@@ -96,7 +96,7 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 		report += fmt.Sprintf("(It changed %s.) ", g.namesForModel(watch.Header, watch.Changes))
 	}
 	if len(found.Uncovered) > 0 {
-		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover ignored folders, ignored binary files, or large files.", listPaths(found.Uncovered))
+		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover build output, large ignored folders, changes to ignored binary files, or large files.", listPaths(found.Uncovered))
 		report += fmt.Sprintf("(Its changes to %d ignored or large entries cannot be undone.)", len(found.Uncovered))
 	}
 	return report

@@ -8,6 +8,7 @@ import (
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/marker"
 )
 
 // Past is what a request is made from.
@@ -105,7 +106,7 @@ func (b *builder) resultImages(answer *history.Answer, later []history.Entry, no
 		images = append(images, resultOf(call, later).Images...)
 	}
 	if len(images) > 0 && noImages {
-		b.user("(You cannot see images, so the image is left out. Go on without it.)")
+		b.user(marker.NotShown("you cannot see images, so go on without this one"))
 	} else if len(images) > 0 {
 		b.user("(This is the image that you have read. Go on.)")
 		b.messages[len(b.messages)-1].Images = images

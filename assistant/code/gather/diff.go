@@ -181,6 +181,11 @@ func (c *Changes) Fit(limit int) (text string, shortened []string) {
 	return cmp.Or(strings.TrimSuffix(strings.Join(texts, "")+omissions, "\n"), "(none)"), shortened
 }
 
+// Only returns the changes to some of the files.
+func (c *Changes) Only(paths []string) *Changes {
+	return &Changes{patches: slices.DeleteFunc(slices.Clone(c.patches), func(p patch) bool { return !slices.Contains(paths, p.path) })}
+}
+
 // size is what all of the changes cost.
 func (c *Changes) size() int {
 	size := tokens.Estimate(c.omissions())

@@ -44,6 +44,7 @@ type Change struct {
 	Path          string // from the root, with forward slashes
 	Before, After File
 	InBuffer      bool // it was made in the editor's buffer, and not on disk
+	Ignored       bool // git ignored the path beforehand, so it stays withheld even if the rule has gone too
 }
 
 // FromEdit converts the changes of an edit, which know only texts.

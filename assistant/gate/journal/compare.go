@@ -36,7 +36,11 @@ type suspect struct {
 func (c *comparison) compareFolders(dir string, old, now *node) {
 	if old != nil {
 		for i := range old.Children {
-			c.compareEntries(dir, &old.Children[i], now.child(old.Children[i].Name))
+			child := now.child(old.Children[i].Name)
+			// In an ignored folder only a removal counts, since other programs may be writing there.
+			if !old.Listed || child == nil || child.Listed {
+				c.compareEntries(dir, &old.Children[i], child)
+			}
 		}
 	}
 	if now != nil {
@@ -73,6 +77,8 @@ func (c *comparison) followsSkipped(name string, old, now *node) bool {
 		c.appeared[now.Stamp.Inode] = name
 	case !old.Skipped:
 		c.uncovered = append(c.uncovered, name) // It can no longer be read.
+	case old.Listed && (now == nil || now.Listed):
+		return true
 	case now == nil && !old.hasContent():
 		c.removed[name] = old.Stamp
 	case now == nil:
@@ -105,7 +111,7 @@ func (c *comparison) load(ctx context.Context) (found Difference, err error) {
 	for _, each := range covered {
 		change, known := Change{Path: each.path}, true
 		if each.old != nil {
-			change.Before = fileOf(each.old.Stamp.Mode)
+			change.Before, change.Ignored = fileOf(each.old.Stamp.Mode), each.old.Skipped
 			if change.Before.Type != Folder {
 				change.Before.Data, contents, known = contents[0], contents[1:], each.old.hasContent()
 			}

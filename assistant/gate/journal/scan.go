@@ -34,7 +34,8 @@ func (s stamp) settledBefore(moment int64) bool {
 type node struct {
 	Name     string
 	Stamp    stamp
-	Skipped  bool   // it is build output or the like, so it is not entered, and its creation is no change
+	Skipped  bool   // git ignores it, or it is generated, so its creation is no change
+	Listed   bool   // it is a skipped folder whose children are known all the same
 	Children []node // sorted by name
 
 	// A file's content is in git's objects, or in the baseline's pack, or nowhere.
@@ -137,7 +138,11 @@ func (s *scanner) scanFolder(job folderJob) (below []folderJob) {
 	}
 	job.node.Children = s.statChildren(folder, job)
 	for i := range job.node.Children {
-		if child := &job.node.Children[i]; child.Stamp.Mode.IsDir() && !child.Skipped {
+		switch child := &job.node.Children[i]; {
+		case !child.Stamp.Mode.IsDir():
+		case child.Skipped:
+			s.scanIgnored(path.Join(job.path, child.Name), child, job.old.child(child.Name))
+		default:
 			below = append(below, folderJob{path.Join(job.path, child.Name), child, job.old.child(child.Name), rulesChanged})
 		}
 	}
@@ -185,7 +190,7 @@ func (s *scanner) anyNowCovered(job folderJob) bool {
 func (s *scanner) list(job folderJob) {
 	entries, err := s.view.Entries(job.path)
 	isGenerated := slices.ContainsFunc(entries, func(entry workspace.Entry) bool {
-		return entry.Name() == "pyvenv.cfg" || entry.Name() == "CACHEDIR.TAG"
+		return marksGeneratedFolder(entry.Name())
 	})
 	wasCovered := s.keepSkipped && job.old != nil
 	if err != nil || isGenerated && job.path != "." && !wasCovered && !s.view.Tracked(job.path, true) {
