@@ -120,7 +120,9 @@ func (c *signatureCache) refresh(ctx context.Context, at keystroke) {
 		known = &signatures{last.Signatures, last.movedTo(at), last.budget, last.partial}
 	}
 	if known == nil || known.partial || known.Outdated(files, at.masker) {
-		known = &signatures{gather.SignaturesAt(files, at.masker, site(), at.budget), regionOf(at, site()), at.budget, !ready || ctx.Err() != nil || files.LibrariesPartial()}
+		fresh := gather.SignaturesAt(files, at.masker, site(), at.budget)
+		unparsed := site().Source.Language == nil // as it is when parsing has timed out
+		known = &signatures{fresh, regionOf(at, site()), at.budget, !ready || unparsed || ctx.Err() != nil || files.LibrariesPartial()}
 	}
 	c.latest.Store(known)
 	c.refreshMembers(known, at, files, site)
