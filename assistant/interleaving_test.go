@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -106,6 +107,16 @@ func (c *scenario) checkTyping(seed int) {
 	}
 }
 
+// keptEarlierVersion reports whether a file was written after a kill, and its version from before the command is in the folder that a notice names.
+func (c *scenario) keptEarlierVersion(notices string) bool {
+	match := earlierVersionNotice.FindStringSubmatch(notices)
+	if match == nil {
+		return false
+	}
+	earlier, err := os.ReadFile(filepath.Join(match[2], match[1]))
+	return err == nil && strings.Contains(string(earlier), "1\n2\n3\n")
+}
+
 func TestNoWorkIsLostAmongEditsCommandsKillsAndUndo(t *testing.T) {
 	t.Parallel()
 	needSandbox(t)
@@ -150,9 +161,12 @@ func runScenarios(t *testing.T, first, end int, counts map[string]int) {
 		if c.run("/undo turn") {
 			counts["undo killed"]++
 		}
+		notices := s.notices()
 		if before := c.files(); !maps.Equal(skeletons(before), skeletons(original)) {
 			_, err := s.try(t.Context(), command.Message{Text: "/undo turn"})
 			switch {
+			case c.keptEarlierVersion(notices + s.notices()):
+				counts["earlier version kept"]++
 			case err == nil && !maps.Equal(skeletons(c.files()), skeletons(original)):
 				t.Fatalf("seed %d: after %q, undo gave\n%q", seed, calls, c.files())
 			case err != nil && (c.typed == 0 || !maps.Equal(c.files(), before)):

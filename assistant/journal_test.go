@@ -329,7 +329,7 @@ func TestAChangeThatWasCutShortCanBeUndone(t *testing.T) {
 		s.Write("a.txt", "spoilt\nmine\n")
 		s.ask("/undo")
 		Equal(t, []string{s.Read("a.txt"), s.Read("docs/b.txt")}, []string{"spoilt\nmine\n", "bee\n"})
-		folder := regexp.MustCompile(`a\.txt changed after that.* are in (.*)\.`).FindStringSubmatch(s.notices())[1]
+		folder := earlierVersionNotice.FindStringSubmatch(s.notices())[2]
 		earlier, err := os.ReadFile(filepath.Join(folder, "a.txt"))
 		Equal(t, []any{string(earlier), err}, []any{"one\ntwo\nthree\n", nil})
 	})
@@ -348,6 +348,8 @@ func TestAChangeThatWasCutShortCanBeUndone(t *testing.T) {
 		Equal(t, s.tree(), before)
 	})
 }
+
+var earlierVersionNotice = regexp.MustCompile(`(\S+) changed after that.* are in (.*)\.`)
 
 // clockTick is longer than the time within which a file's stamps cannot order two writes.
 const clockTick = 15 * time.Millisecond
