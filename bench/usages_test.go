@@ -56,7 +56,8 @@ func BenchmarkUsages(b *testing.B) {
 	}
 	var files index.Index
 	defer files.Close()
-	view := workspace.NewView(workspace.Editor{Roots: []string{root}}, root, b.TempDir(), nil)
+	view := workspace.NewView(workspace.Editor{Roots: []string{root}}, root, os.Getenv("HOME"), nil)
+	view.Libraries = &workspace.LibraryAccess{Getenv: os.Getenv, TrustedLinks: func() []string { return nil }}
 	counts := map[string]float64{}
 	for b.Loop() {
 		clear(counts)

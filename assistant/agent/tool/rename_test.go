@@ -83,6 +83,19 @@ func (Text) Total() string { return "" }
 func (Text) Tax() int { return 0 }
 func use(p Priced) int { return p.«Total»() }
 `, nil},
+		"an interface that cannot be read in full": {"Store.Sync", "Flush", goModule + `-- a.go --
+package shop
+
+import "example.com/missing"
+
+type Syncer interface {
+	missing.Writer
+	Sync()
+}
+type Store struct{}
+
+func (Store) «Sync»() {}
+`, []string{"a.go:7"}},
 		"a type, and the field that embeds it": {"Cart", "Basket", goModule + `-- a.go --
 package shop
 

@@ -128,12 +128,7 @@ func (s *Survey) findFamilies(ctx context.Context) {
 		r.steps, r.origin = 0, d.Source
 		join(d, r.tiedTo(d))
 		if d.Source.Language.Traits.ImplicitInterfaces && isInterfaceMethod(d) && !r.files.InLibrary(d.Source.Path) {
-			for _, method := range s.declarations {
-				r.steps = 0
-				if s.familyOf(method) != s.familyOf(d) && r.implements(method, d) {
-					join(d, single(value{Declaration: method}))
-				}
-			}
+			join(d, s.implementations(d))
 		}
 	}
 }

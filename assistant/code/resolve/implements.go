@@ -12,13 +12,42 @@ func isInterfaceMethod(d Declaration) bool {
 	return d.Kind == extractors.Function && d.Owner == "" && d.Parent != nil
 }
 
+// implementations finds the workspace's methods that implement required. If its interface embeds one that
+// cannot be read, none is certain, and they are only noted as possible.
+func (s *Survey) implementations(required Declaration) (found []value) {
+	if s.withStandard == nil { // an interface often embeds one such as io.Writer
+		s.withStandard = New(s.resolver.files)
+		s.withStandard.standard = true
+	}
+	r := s.withStandard
+	r.steps, r.origin = 0, required.Source
+	wanted, complete := r.interfaceMethods(value{Declaration: Declaration{required.Source, required.Parent}})
+	for _, method := range s.declarations {
+		r.steps = 0
+		switch {
+		case r.files.InLibrary(method.Source.Path) || s.familyOf(method) == s.familyOf(required) || !r.implements(method, required, wanted):
+		case complete:
+			found = append(found, value{Declaration: method})
+		default:
+			s.possibleTies = append(s.possibleTies, [2]Declaration{method, required}, [2]Declaration{required, method})
+		}
+	}
+	return found
+}
+
+// mayBeTied reports whether d's family might have to keep one name with another.
+func (s *Survey) mayBeTied(d Declaration, family identity) bool {
+	return slices.ContainsFunc(s.possibleTies, func(tie [2]Declaration) bool {
+		return s.familyOf(tie[0]) == s.familyOf(d) && s.familyOf(tie[1]) == family
+	})
+}
+
 // implements reports whether method stands for an interface's method in some type that has all of
-// the interface's methods. That type is the method's own, or one that embeds it.
-func (r *Resolver) implements(method, required Declaration) bool {
+// the wanted methods. That type is the method's own, or one that embeds it.
+func (r *Resolver) implements(method, required Declaration, wanted []Declaration) bool {
 	if !method.Source.Language.Related(required.Source.Language) || !method.IsMember() || !r.sameSignature(method, required) {
 		return false
 	}
-	wanted := r.interfaceMethods(value{Declaration: Declaration{required.Source, required.Parent}}, nil)
 	for types, i := r.holders(method), 0; i < len(types); i++ {
 		r.steps = 0
 		lacks := func(want Declaration) bool {
@@ -39,19 +68,22 @@ func (r *Resolver) implements(method, required Declaration) bool {
 	return false
 }
 
-// interfaceMethods adds the methods of an interface, and of those that it embeds, to methods.
-func (r *Resolver) interfaceMethods(t value, methods []Declaration) []Declaration {
+// interfaceMethods lists the methods of an interface, and of those that it embeds.
+func (r *Resolver) interfaceMethods(t value) (methods []Declaration, complete bool) {
 	if t.Symbol == nil || !r.enter() {
-		return methods
+		return nil, false
 	}
 	defer r.leave()
 	for _, member := range t.Members {
 		methods = append(methods, Declaration{t.Source, member})
 	}
-	for _, base := range r.bases(t) {
-		methods = r.interfaceMethods(base, methods)
+	bases := slices.Concat(r.bases(t), r.instances(t.Type, r.declarationScope(t)))
+	complete = len(bases) >= len(t.Bases)
+	for _, base := range bases {
+		inherited, all := r.interfaceMethods(base)
+		methods, complete = append(methods, inherited...), complete && all
 	}
-	return methods
+	return methods, complete
 }
 
 // embedders finds the types that name t among their bases.

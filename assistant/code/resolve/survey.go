@@ -25,6 +25,8 @@ type Survey struct {
 	unparsed     []string      // the files that hold the name and have no outline
 	declarations []Declaration // one for each identity
 	families     map[identity]identity
+	possibleTies [][2]Declaration
+	withStandard *Resolver // it reads the standard library too
 }
 
 // site is a mention in its file.
@@ -44,6 +46,7 @@ func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, maxSurveyTime, errSurveyTime)
 	defer cancel()
 	r.files.AllowParsing(maxSurveyTime)
+	r.files.WaitForLibraries()
 	r.files.CatchUp()
 	s := &Survey{resolver: r, name: name, families: map[identity]identity{}}
 	files := index.Mentioning(r.files.Files(), name)
