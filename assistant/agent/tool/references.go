@@ -73,7 +73,7 @@ func references(ctx context.Context, env Env, arguments referencesArguments) (Pl
 	out.left -= len(coverage) / 2
 	for i := min(max(arguments.Skip, 0), len(lines)); i < len(lines); i++ {
 		if !out.add(lines[i]) {
-			fmt.Fprintf(out, "%s Call again with \"skip\": %d to get them.\n", marker.MoreLines(len(lines)-i), i)
+			coverage = fmt.Sprintf("%s Call again with \"skip\": %d to get them.\n%s", marker.MoreLines(len(lines)-i), i, coverage)
 			break
 		}
 	}

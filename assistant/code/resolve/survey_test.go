@@ -27,7 +27,7 @@ func TestSurveysFindWhatFixturesUse(t *testing.T) {
 			OK(t, err)
 			resolver := resolve.New(files)
 			for _, used := range resolver.Uses(focus.Source, focus.Symbol.Span) {
-				spelled := strings.Contains(focus.Source.TextOf(focus.Symbol.Span), used.Name) // and not known by an alias
+				spelled := strings.Contains(focus.TextOf(focus.Symbol.Span), used.Name) // and not known by an alias
 				if used.Guess || !spelled || used.Source.Broken || files.InLibrary(used.Source.Path) {
 					continue
 				}
