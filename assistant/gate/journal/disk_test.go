@@ -15,7 +15,7 @@ import (
 
 func text(data string) File { return File{Type: Regular, Data: data} }
 
-func rewrite(t *testing.T, w *Workspace, before, after string) error {
+func rewrite(t *testing.T, w *Workspace, before string) error {
 	disk, err := OpenDisk(w.Root, "id")
 	OK(t, err)
 	defer disk.Close()
@@ -35,14 +35,14 @@ func TestAWriteKeepsTheFilesIdentity(t *testing.T) {
 		}
 		var before, after unix.Stat_t
 		OK(t, unix.Stat(w.Path("a.sh"), &before))
-		OK(t, rewrite(t, w, "long old text\n", "new\n"))
+		OK(t, rewrite(t, w, "long old text\n"))
 		OK(t, unix.Stat(w.Path("a.sh"), &after))
 		Equal(t, []any{after.Mode, after.Uid, after.Gid, w.Read("a.sh")}, []any{before.Mode, before.Uid, before.Gid, "new\n"})
 	})
 	t.Run("its hard links", func(t *testing.T) {
 		w := Make(t, archive)
 		OK(t, os.Link(w.Path("a.sh"), w.Path("b.sh")))
-		OK(t, rewrite(t, w, "long old text\n", "new\n"))
+		OK(t, rewrite(t, w, "long old text\n"))
 		Equal(t, w.Read("b.sh"), "new\n")
 		entries, _ := os.ReadDir(w.Root)
 		Equal(t, len(entries), 2)
@@ -52,7 +52,7 @@ func TestAWriteKeepsTheFilesIdentity(t *testing.T) {
 		if err := unix.Setxattr(w.Path("a.sh"), "user.tag", []byte("red"), 0); err != nil {
 			t.Skip("this file system has none:", err)
 		}
-		OK(t, rewrite(t, w, "long old text\n", "new\n"))
+		OK(t, rewrite(t, w, "long old text\n"))
 		value := make([]byte, 3)
 		_, err := unix.Getxattr(w.Path("a.sh"), "user.tag", value)
 		OK(t, err)
@@ -62,7 +62,7 @@ func TestAWriteKeepsTheFilesIdentity(t *testing.T) {
 
 func TestAWriteRefusesAFileThatHasChanged(t *testing.T) {
 	w := Make(t, "-- a.sh --\nmine\n")
-	Equal(t, rewrite(t, w, "old\n", "new\n"), workspace.ErrMoved)
+	Equal(t, rewrite(t, w, "old\n"), workspace.ErrMoved)
 	Equal(t, w.Read("a.sh"), "mine\n")
 }
 
