@@ -22,7 +22,7 @@ func rewrite(t *testing.T, w *Workspace, before string) error {
 	current, err := disk.Read("a.sh")
 	OK(t, err)
 	current.Data = before
-	return disk.Write(Change{Path: "a.sh", Before: current, After: text(after)})
+	return disk.Write(Change{Path: "a.sh", Before: current, After: text("new\n")})
 }
 
 func TestAWriteKeepsTheFilesIdentity(t *testing.T) {
