@@ -471,3 +471,9 @@ func TestALibrarysDeclarationCanBeMentionedButNotMoved(t *testing.T) {
 		Contains(t, result, file+": it belongs to a library")
 	}
 }
+
+func TestTheMethodsOfALibraryThatIsNotYetUsedAreSent(t *testing.T) {
+	t.Parallel()
+	s := start(t, strings.Replace(goLibrary, `{ $0boat.New().Pier().Moor(strings.ToUpper("a")) }`, "{\n\t$0\n}", 1))
+	Contains(t, s.sent(s.Marked, "/edit implement this"), "Sink(knots int)")
+}

@@ -10,7 +10,7 @@ import (
 var pythonLanguage = &Language{
 	Name: "python", Extensions: []string{".py", ".pyi", ".pyw"}, aliases: []string{"pypy"},
 	Modules: PythonPackages,
-	Traits:  Traits{FallbackVariables: true, ClassBodyScope: true, IndexMethod: "__getitem__", IteratorMethod: "__iter__"},
+	Traits:  Traits{FallbackVariables: true, ClassBodyScope: true, ConstructorMethod: "__init__", IndexMethod: "__getitem__", IteratorMethod: "__iter__"},
 	tests:   "test_*", comments: []string{"#"}, grammar: python.GetLanguage, describe: pythonSyntax,
 	keywords: Keywords{Declaring: "def class type", Using: "return await if elif else in is not and or yield raise case with assert while"},
 	check:    misindented,

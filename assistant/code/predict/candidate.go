@@ -130,7 +130,22 @@ func (c *candidate) adjusted() float64 {
 	if c.afterDot {
 		odds = (odds + 0.02) * afterDotOdds
 	}
-	return odds / (1 + odds)
+	return max(odds/(1+odds), c.leastProbability())
+}
+
+// leastProbability is what a function has even if no code vouches for it. Code names a class and
+// not its constructor, and the project may have no other use of a library that it has just imported.
+func (c *candidate) leastProbability() float64 {
+	const constructorShare = 0.3
+	switch holder := c.holder; {
+	case c.Kind != extractors.Function:
+		return 0
+	case holder != nil && c.Name == c.file.Language.Traits.ConstructorMethod && holder.own.self+holder.own.inScope == 0:
+		return constructorShare * holder.adjusted()
+	case c.private || holder != nil && holder.private:
+		return 0
+	}
+	return c.file.libraryShare
 }
 
 // beside returns the candidate that is declared some places before or after c, or else an empty one.

@@ -49,7 +49,9 @@ type loadedFile struct {
 	distance    int    // in folders
 	module      string // the name that the site's file imports it by, if any
 	unusedName  bool   // nothing uses that name yet
-	imported    int    // how many of its declarations the site's file imports by name
+
+	libraryShare float64 // each declaration's even share of a library that is imported and not yet used
+	imported     int     // how many of its declarations the site's file imports by name
 
 	mass float32 // the sum of its candidates' probabilities
 }
@@ -185,15 +187,33 @@ func (p *predictor) loadModules(imports []resolve.Import) {
 	}
 }
 
-func (p *predictor) loadModule(module resolve.Import, taken []access, limit quota) {
+// loadUnusedLibraries must run before anything else looks into a library, since the time for libraries is short.
+func (p *predictor) loadUnusedLibraries(imports []resolve.Import) {
+	for _, each := range imports {
+		if len(each.Files) == 0 || p.query.unused[hashOf(each.Name)] == 0 || !p.files.InLibrary(each.Files[0].Path) {
+			continue
+		}
+		loaded, declarations := p.loadModule(each, nil, moduleQuota), 0
+		for _, file := range loaded {
+			declarations += len(file.candidates)
+		}
+		for _, file := range loaded {
+			file.libraryShare = float64(len(loaded)) / float64(len(each.Files)*(declarations+1))
+		}
+	}
+}
+
+func (p *predictor) loadModule(module resolve.Import, taken []access, limit quota) []*loadedFile {
 	files := keep(module.Files, func(f *index.File) bool { return len(module.Files) == 1 || !index.IsTest(f.Path) })
-	for _, file := range p.loadSome(rankModuleFiles(files, module.Name, taken), limit) {
+	loaded := p.loadSome(rankModuleFiles(files, module.Name, taken), limit)
+	for _, file := range loaded {
 		if module.Name == extractors.Everything {
 			file.sharesScope = true
 		} else {
 			file.module, file.unusedName = module.Name, p.query.unused[hashOf(module.Name)] > 0
 		}
 	}
+	return loaded
 }
 
 // rankModuleFiles puts first the files that declare what is taken from a module, and those that are named after it.

@@ -67,6 +67,7 @@ func (r Ranker) Rank(files *index.Snapshot, resolver *resolve.Resolver, site Sit
 	p.markScope()
 	p.markReceiver()
 	p.markImports(imports)
+	p.loadUnusedLibraries(imports)
 	p.loadNeighbours()
 	similar := p.countUsage()
 	p.markUsesOf(first(similar, resolved))

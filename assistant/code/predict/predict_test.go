@@ -83,6 +83,10 @@ func TestWhatRanksHigher(t *testing.T) {
 				"-- main.py --\nfrom lib import Job\ndef run(job: Job):\n    $0\n",
 			"Job.__init__.retries", "Other.stop",
 		},
+		"the constructor of an imported class": {
+			"-- lib.py --\nclass Retry:\n    def sleep(self): pass\n    def __init__(self, total=10): pass\n-- main.py --\nfrom lib import Retry\ndef session():\n    $0\n",
+			"Retry.__init__", "Retry.sleep",
+		},
 		"an inherited method": {
 			"-- a/Base.java --\npackage a;\nclass Base { void start() {} }\n-- a/Other.java --\npackage a;\nclass Other { void stop() {} }\n" +
 				"-- a/Job.java --\npackage a;\nclass Job extends Base {\n  void run() {\n    $0\n  }\n}\n",
