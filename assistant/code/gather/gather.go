@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/resolve"
@@ -70,6 +71,10 @@ type gatherer struct {
 // since the model saw it, then what that code needs in order to be understood.
 func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, request Request) Context {
 	g := &gatherer{Request: request, plan: newPlan(request.Budget), ctx: ctx, files: files, resolver: resolve.New(files), masker: masker}
+	var learning sync.WaitGroup
+	if g.Focus != nil { // A large file's secrets take a while to find, and are not needed until the text is rendered.
+		learning.Go(func() { masker.Learn(g.Focus.Text) })
+	}
 	stale := g.recall()
 	var mentions []mention
 	if !g.Alone {
@@ -94,6 +99,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	} else {
 		g.addUsesOfMentions(mentions)
 	}
+	learning.Wait()
 	text := g.render()
 	if files.LibrariesPartial() {
 		g.notice("Some libraries were not read in time, so their declarations may be missing. The next question gets further.")
