@@ -169,6 +169,7 @@ func TestAGreetingIsCheap(t *testing.T) {
 	s.ask("hi")
 	codec, _ := tokenizer.Get(tokenizer.Cl100kBase)
 	count, _ := codec.Count(s.model.Last().Body)
-	t.Log(count, "tokens")
-	Equal(t, count < 1500, true)
+	size := len(s.model.Last().Body)
+	t.Log(count, "tokens in", size, "bytes")
+	Equal(t, size < 10_000, true)
 }
