@@ -55,7 +55,7 @@ func (r Review) run(ctx context.Context, env *Env) (Result, error) {
 		request := env.withoutSelection(builtinPrompt("changes", r.Focus), agent.MentionsOnly)
 		request.Title, request.Code.MentionsIn, request.Code.Changes = "Review: "+changes.Subject(), r.Focus, part
 		if len(parts) > 1 {
-			env.Session.UI.Say(fmt.Sprintf("## Part %d of %d: %s", i+1, len(parts), textutil.Literal(someOf(part.Paths()))))
+			env.Session.UI.Say(fmt.Sprintf("## Part %d of %d: %s", i+1, len(parts), textutil.Literal(textutil.ListPaths(part.Paths()))))
 			request.Text += "\n\nThis is one part of a larger diff, whose other parts are reviewed separately."
 			request.History = agent.Standalone
 		}
@@ -80,7 +80,7 @@ func readChanges(ctx context.Context, env *Env, revisions string) (*gather.Chang
 	if err != nil {
 		return nil, prompt.Budget{}, event.BadRequest("%w", err)
 	}
-	for _, notice := range changes.Notices(someOf) {
+	for _, notice := range changes.Notices(textutil.ListPaths) {
 		s.UI.Notice("%s", notice)
 	}
 	if len(changes.Files) == 0 {
@@ -89,5 +89,3 @@ func readChanges(ctx context.Context, env *Env, revisions string) (*gather.Chang
 	endpoint, err := env.endpoint(ctx)
 	return changes, agent.Budget(s, endpoint), err
 }
-
-func someOf(names []string) string { return textutil.Verbatim(textutil.SomeOf(names)) }

@@ -35,7 +35,7 @@ func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
 	}
 	for {
 		if effect.Message, err = c.draftMessage(ctx, env, effect.Changes, min(budget.Extended, budget.Question)*8/10); err == nil {
-			_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", someOf(effect.Changes.Paths()))})
+			_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", textutil.ListPaths(effect.Changes.Paths()))})
 		}
 		refusal, hasReason := errors.AsType[*gate.RefusalError](err)
 		if !hasReason {
@@ -63,7 +63,7 @@ func chooseCommit(ctx context.Context, env *Env) (gate.Commit, prompt.Budget, er
 		return effect, budget, err
 	}
 	effect.Paths = effect.Changes.Touched()
-	offer := event.Approval{Question: "Nothing is staged. Draft a commit of " + someOf(effect.Paths) + "?", Options: event.YesOrNo("Draft", "Cancel")}
+	offer := event.Approval{Question: "Nothing is staged. Draft a commit of " + textutil.ListPaths(effect.Paths) + "?", Options: event.YesOrNo("Draft", "Cancel")}
 	if len(effect.Paths) == 0 || env.Gate.CheckWritable() != nil || env.Session.Ask(ctx, offer).Choice != event.Yes {
 		return effect, budget, event.BadRequest("nothing is staged that may be sent: stage changes with git add")
 	}
@@ -77,7 +77,7 @@ func (c Commit) draftMessage(ctx context.Context, env *Env, changes *gather.Chan
 	}
 	diff, shortened := changes.Fit(limit)
 	if len(shortened) > 0 {
-		env.Session.UI.Notice("To fit the budget, the model saw only the start of the changes to %s.", someOf(shortened))
+		env.Session.UI.Notice("To fit the budget, the model saw only the start of the changes to %s.", textutil.ListPaths(shortened))
 	}
 	request := env.withoutSelection(builtinPrompt("commit", c.Hint), agent.MentionsOnly)
 	request.Title, request.History, request.Tools = "Commit message", agent.Standalone, agent.NoTools

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -32,10 +33,10 @@ func (g *Gate) returnExposedFiles(ctx context.Context, view *workspace.View, hea
 		return changes, ""
 	}
 	if err := g.takeBack(ctx, header, moves); err != nil {
-		g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", listPaths(origins), err)
+		g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", textutil.ListPaths(origins), err)
 		return changes, ""
 	}
-	g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", listPaths(origins))
+	g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", textutil.ListPaths(origins))
 	return slices.DeleteFunc(changes, func(change journal.Change) bool { return moved[change.Path] }),
 		fmt.Sprintf("(%d private files were moved back to where they were. Only the user can move those.) ", len(origins))
 }
@@ -56,7 +57,7 @@ func (g *Gate) confirmSensitiveChanges(ctx context.Context, header journal.Heade
 		return changes, ""
 	}
 	g.session.UI.Emit(g.describe(g.rootOf(header), doubted))
-	question := fmt.Sprintf("Keep the command's change to %s?%s", listPaths(pathsOf(doubted)), changesSensitive)
+	question := fmt.Sprintf("Keep the command's change to %s?%s", textutil.ListPaths(pathsOf(doubted)), changesSensitive)
 	if (&approver{session: g.session}).confirm(ctx, question, "Keep", "Take back") {
 		return changes, ""
 	}

@@ -24,7 +24,7 @@ func (c Commit) authorize(ctx context.Context, g *Gate, approver *approver) (act
 	if c.Paths != nil { // The user has not staged these, and they may hold the user's own unfinished work.
 		const shownTokens = 50_000
 		diff, _ := c.Changes.Only(c.Paths).Fit(shownTokens)
-		g.session.UI.Emit(event.Edit{Diff: g.session.Masker().Mask(diff), Paths: c.Paths})
+		g.session.UI.Emit(event.Edit{Diff: diff, Paths: c.Paths})
 	}
 	if !approver.confirm(ctx, c.title()+": "+textutil.Verbatim(c.Message), "Commit", "Refuse") {
 		return nil, ErrRefused
@@ -52,15 +52,15 @@ func (c Commit) authorize(ctx context.Context, g *Gate, approver *approver) (act
 
 // title says what will be committed.
 func (c Commit) title() string {
-	title, secrets := "Commit "+listPaths(c.Changes.Paths()), c.Changes.AddsSecret()
+	title, secrets := "Commit "+textutil.ListPaths(c.Changes.Paths()), c.Changes.AddsSecret()
 	if c.Paths != nil {
-		title = "Stage and commit all uncommitted changes to " + listPaths(c.Paths) + ", also your own"
+		title = "Stage and commit all uncommitted changes to " + textutil.ListPaths(c.Paths) + ", also your own"
 		secrets = slices.DeleteFunc(secrets, func(name string) bool { return !slices.Contains(c.Paths, name) })
 	} else if len(c.Changes.Withheld) > 0 {
-		title += ", AND ALSO " + listPaths(c.Changes.Withheld) + ", which the model did not see"
+		title += ", AND ALSO " + textutil.ListPaths(c.Changes.Withheld) + ", which the model did not see"
 	}
 	if len(secrets) > 0 {
-		title += ", ADDING A SECRET to " + listPaths(secrets)
+		title += ", ADDING A SECRET to " + textutil.ListPaths(secrets)
 	}
 	return title + ", with the repository's hooks and this message"
 }

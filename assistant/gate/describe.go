@@ -54,7 +54,7 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 	}
 	paths := pathsOf(changes)
 	if diff.Len() == 0 {
-		fmt.Fprintf(&diff, "Only folders have changed: %s\n", listPaths(paths))
+		fmt.Fprintf(&diff, "Only folders have changed: %s\n", textutil.ListPaths(paths))
 	}
 	return event.Edit{Diff: diff.String(), Paths: paths[:min(len(paths), maxListedPaths)], Applied: true}
 }

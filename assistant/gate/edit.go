@@ -12,6 +12,7 @@ import (
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 )
 
 // The warnings with which a change asks in every mode.
@@ -59,10 +60,10 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 			return Result{}, e.keepUnapplied(s, diff, err)
 		}
 		if len(applied) == 0 {
-			s.UI.Notice("Nothing was changed: %s holds that text already.", listPaths(accepted.Paths()))
+			s.UI.Notice("Nothing was changed: %s holds that text already.", textutil.ListPaths(accepted.Paths()))
 			return Result{Text: "The files held that text already."}, nil
 		}
-		s.UI.Notice("Changed %s. /undo takes it back.", listPaths(pathsOf(applied)))
+		s.UI.Notice("Changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
 		if !slices.Equal(accepted, e.Changes) {
 			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted)}, nil
 		}

@@ -45,7 +45,7 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 	}
 	question, label, warning := fmt.Sprintf("Move %s to %s?", textutil.Verbatim(m.From), textutil.Verbatim(m.To)), "Move", ""
 	if m.To == "" {
-		question, label = fmt.Sprintf("Delete %s?", listPaths(pathsOf(planner.changes))), "Delete"
+		question, label = fmt.Sprintf("Delete %s?", textutil.ListPaths(pathsOf(planner.changes))), "Delete"
 		shown := g.describe(view.Root, planner.changes)
 		shown.Applied = false
 		s.UI.Emit(shown)
@@ -65,9 +65,9 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		if err != nil {
 			return Result{}, fmt.Errorf("nothing was changed: %w", err)
 		}
-		s.UI.Notice("Changed %s. /undo takes it back.", listPaths(pathsOf(applied)))
+		s.UI.Notice("Changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
 		if len(planner.unsaved) > 0 {
-			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving.", listPaths(planner.unsaved))
+			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving.", textutil.ListPaths(planner.unsaved))
 		}
 		if planner.withheld > 0 {
 			s.UI.Notice("%d ignored or private entries of %s stay where they are.", planner.withheld, m.From)

@@ -75,7 +75,7 @@ func (g *Gate) recordOf(entry *history.Edit) (journal.Record, error) {
 	set, err := restoreChanges(g.session, entry.ID, entry.Files)
 	if err == nil && len(set) == 0 {
 		err = fmt.Errorf("the journal no longer has the change to %s: it keeps changes for %d days, and %d GB of them at most",
-			listPaths(entry.Paths), int(journal.MaxAge.Hours()/24), journal.MaxBytes>>30)
+			textutil.ListPaths(entry.Paths), int(journal.MaxAge.Hours()/24), journal.MaxBytes>>30)
 	}
 	return journal.Record{Header: journal.Header{Root: entry.Root, Cause: journal.ByEdit}, Changes: journal.FromEdit(set)}, err
 }
@@ -95,6 +95,3 @@ func pathsOf(changes []journal.Change) (paths []string) {
 	}
 	return paths
 }
-
-// listPaths names the first few paths on one line.
-func listPaths(paths []string) string { return textutil.Verbatim(textutil.SomeOf(paths)) }

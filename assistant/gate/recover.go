@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/support/textutil"
 )
 
 // Recover settles the changes that were cut short when a process died, so that /undo can take
@@ -44,7 +45,7 @@ func (g *Gate) keepLaterFiles(watch *journal.Watch, later []journal.Change) {
 	if err != nil {
 		where = fmt.Sprintf("The versions from before the command could not be saved (%v)", err)
 	}
-	g.session.UI.Notice("%s changed after that, so what the command did there is unknown, and /undo does not take it back. %s.", listPaths(pathsOf(later)), where)
+	g.session.UI.Notice("%s changed after that, so what the command did there is unknown, and /undo does not take it back. %s.", textutil.ListPaths(pathsOf(later)), where)
 }
 
 // recoverWrites keeps the part of an edit that was written. A half-written undo is dropped, since giving it again completes it.
@@ -70,7 +71,7 @@ func (g *Gate) recoverWrites(pending *journal.Pending) error {
 	}
 	g.commit(pending.Record, pending)
 	if !isUndo {
-		s.UI.Notice("aiserve ended in the middle of an edit%s, after %d of %d files: %s. /undo takes that back.", g.whose(pending.Header), count, planned, listPaths(pathsOf(written)))
+		s.UI.Notice("aiserve ended in the middle of an edit%s, after %d of %d files: %s. /undo takes that back.", g.whose(pending.Header), count, planned, textutil.ListPaths(pathsOf(written)))
 	}
 	return nil
 }

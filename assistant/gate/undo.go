@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
 )
 
 // Undo takes back changes that edits or commands have made. It works on the conversation's
@@ -63,7 +64,7 @@ func (u Undo) run(ctx context.Context, g *Gate) (string, error) {
 	switch u.Scope {
 	case SkipChange:
 		g.appendUndo(log.header(""), []string{last.ID})
-		return fmt.Sprintf("The change to %s stays as it is. The next /undo takes back the change before it.", listPaths(last.Paths)), nil
+		return fmt.Sprintf("The change to %s stays as it is. The next /undo takes back the change before it.", textutil.ListPaths(last.Paths)), nil
 	case LastTurn:
 		return g.undo(ctx, log, slices.DeleteFunc(edits, func(entry *history.Edit) bool { return !sameTurn(entry, last) }))
 	}
@@ -93,16 +94,16 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit) (
 	case err != nil:
 		return "", fmt.Errorf("%w (/undo skip passes over this change)", err)
 	case len(applied) == 0 && len(unreachable) > 0:
-		return "", fmt.Errorf("the edit to %s was made in an editor's buffer and has not been saved: undo it in that editor, or pass over it with /undo skip", listPaths(unreachable))
+		return "", fmt.Errorf("the edit to %s was made in an editor's buffer and has not been saved: undo it in that editor, or pass over it with /undo skip", textutil.ListPaths(unreachable))
 	case len(applied) == 0:
 		g.appendUndo(log.header(""), ids)
-		return "", fmt.Errorf("the change to %s has been taken back already, and the next /undo goes further back", listPaths(pathsOf(journal.Join(set.changes))))
+		return "", fmt.Errorf("the change to %s has been taken back already, and the next /undo goes further back", textutil.ListPaths(pathsOf(journal.Join(set.changes))))
 	case len(unreachable) > 0:
-		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", listPaths(unreachable))
+		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", textutil.ListPaths(unreachable))
 	}
 	g.session.UI.Emit(g.describe(g.rootOf(set.header), applied))
 	g.session.Append(&history.Note{Header: log.header("(I have undone your edit to " + g.namesForModel(set.header, applied) + ".)")})
-	return "The change to " + listPaths(pathsOf(applied)) + " is undone.", nil
+	return "The change to " + textutil.ListPaths(pathsOf(applied)) + " is undone.", nil
 }
 
 // redo takes back an undo. That is a new change, which can be undone in turn.
@@ -122,7 +123,7 @@ func (g *Gate) redo(ctx context.Context, log changeLog) (string, error) {
 		}
 		g.session.UI.Emit(g.describe(g.rootOf(set.header), applied))
 		g.session.Append(&history.Note{Header: log.header("(I have put your edit to " + g.namesForModel(set.header, applied) + " back.)")})
-		return "The change to " + listPaths(pathsOf(applied)) + " is back.", nil
+		return "The change to " + textutil.ListPaths(pathsOf(applied)) + " is back.", nil
 	}
 	return "", errors.New("there has been no undo since the last change")
 }
@@ -168,5 +169,5 @@ func (g *Gate) namesForModel(header journal.Header, changes []journal.Change) st
 	view, err := g.session.ViewOf(g.session.EditorNow(), g.rootOf(header))
 	changes = slices.DeleteFunc(slices.Clone(changes), func(change journal.Change) bool { return change.Ignored })
 	names := slices.DeleteFunc(pathsOf(changes), func(name string) bool { return err != nil || !mayShow(view, name) })
-	return cmp.Or(listPaths(names), "withheld files")
+	return cmp.Or(textutil.ListPaths(names), "withheld files")
 }

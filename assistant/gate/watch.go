@@ -12,6 +12,7 @@ import (
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
@@ -92,11 +93,11 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 	} else {
 		g.commit(watch.Record, watch.Pending)
 		s.UI.Emit(g.describe(root, watch.Changes))
-		s.UI.Notice("The command changed %s. /undo takes it back.", listPaths(pathsOf(watch.Changes)))
+		s.UI.Notice("The command changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(watch.Changes)))
 		report += fmt.Sprintf("(It changed %s.) ", g.namesForModel(watch.Header, watch.Changes))
 	}
 	if len(found.Uncovered) > 0 {
-		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover build output, large ignored folders, changes to ignored binary files, or large files.", listPaths(found.Uncovered))
+		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover build output, large ignored folders, changes to ignored binary files, or large files.", textutil.ListPaths(found.Uncovered))
 		report += fmt.Sprintf("(Its changes to %d ignored or large entries cannot be undone.)", len(found.Uncovered))
 	}
 	return report

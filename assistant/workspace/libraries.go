@@ -68,3 +68,6 @@ func (v *View) installedIn(dir, base string) (project string, ok bool) {
 	}
 	return "", false
 }
+
+// MarksGeneratedFolder reports whether a file of this name shows its folder to be a virtual environment or a cache.
+func MarksGeneratedFolder(name string) bool { return name == "pyvenv.cfg" || name == "CACHEDIR.TAG" }

@@ -86,5 +86,5 @@ func isInstalled(folder string) bool { return folder == "node_modules" || folder
 
 // marksInstalled reports whether an entry shows its folder to be a virtual environment or a cache.
 func marksInstalled(e workspace.Entry) bool {
-	return e.Readable() && (e.Name() == "pyvenv.cfg" || e.Name() == "CACHEDIR.TAG")
+	return e.Readable() && workspace.MarksGeneratedFolder(e.Name())
 }

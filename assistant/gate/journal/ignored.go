@@ -4,6 +4,8 @@ import (
 	"os"
 	"path"
 	"slices"
+
+	"aiserve/assistant/workspace"
 )
 
 // maxIgnoredEntries bounds an ignored folder that is looked into. A larger one is most likely generated.
@@ -11,8 +13,6 @@ const maxIgnoredEntries = 200
 
 // buildFolders are the usual names of ignored folders whose contents can be made again.
 var buildFolders = []string{".git", ".next", ".terraform", "__pycache__", "bin", "build", "coverage", "dist", "node_modules", "obj", "out", "target"}
-
-func marksGeneratedFolder(name string) bool { return name == "pyvenv.cfg" || name == "CACHEDIR.TAG" }
 
 // scanIgnored looks into an ignored folder if that is small, since it may hold the user's notes or data.
 func (s *scanner) scanIgnored(dir string, folder, old *node) {
@@ -42,7 +42,7 @@ func (s *scanner) listIgnored(dir string, folder, old *node, room *int) bool {
 		return false
 	}
 	defer opened.close()
-	if *room < 0 || slices.ContainsFunc(names, marksGeneratedFolder) {
+	if *room < 0 || slices.ContainsFunc(names, workspace.MarksGeneratedFolder) {
 		return false
 	}
 	slices.Sort(names)

@@ -190,7 +190,7 @@ func (s *scanner) anyNowCovered(job folderJob) bool {
 func (s *scanner) list(job folderJob) {
 	entries, err := s.view.Entries(job.path)
 	isGenerated := slices.ContainsFunc(entries, func(entry workspace.Entry) bool {
-		return marksGeneratedFolder(entry.Name())
+		return workspace.MarksGeneratedFolder(entry.Name())
 	})
 	wasCovered := s.keepSkipped && job.old != nil
 	if err != nil || isGenerated && job.path != "." && !wasCovered && !s.view.Tracked(job.path, true) {

@@ -52,6 +52,9 @@ func SomeOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
+// ListPaths names the first few paths on one line, so that no name can hide or forge another.
+func ListPaths(paths []string) string { return Verbatim(SomeOf(paths)) }
+
 // Fenced puts text in a Markdown code block that nothing in the text can close.
 func Fenced(language, text string) string {
 	fence := "```"
