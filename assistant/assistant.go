@@ -29,6 +29,10 @@ type Turn struct {
 	Conversation string // "" starts a conversation
 	Editor       workspace.Editor
 	Now          func() workspace.Editor // returns the editor at any later moment; nil if it cannot change
+
+	// Servers are MCP servers that the front end adds to this conversation alone. It gives them with every
+	// turn. Their values are used as they are, and they replace the settings' servers of the same names.
+	Servers map[string]config.Server
 }
 
 // Outcome is how a turn ended.
@@ -80,7 +84,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 		return outcome, err
 	}
 	client := a.models.Client(s.Home.Root, s.Settings, s.UI.NoticeOn)
-	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s.Home.Root), Inboxes: &a.inboxes}
+	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s, turn.Servers), Inboxes: &a.inboxes}
 
 	deps.Gate.Recover(ctx)
 	result, err := command.Run(ctx, deps, turn.Message)
@@ -108,6 +112,9 @@ func (a *Assistant) Steer(conversation, text string) bool {
 	text = strings.TrimSpace(text)
 	return text != "" && !strings.HasPrefix(text, "/") && a.inboxes.Send(conversation, text)
 }
+
+// CloseServers ends the MCP servers that a front end has added to a conversation. Its next turn starts them again.
+func (a *Assistant) CloseServers(conversation string) { a.servers.CloseAdded(conversation) }
 
 func (t Turn) place() session.Place {
 	return session.Place{Conversation: t.Conversation, Location: t.Location, Editor: t.Editor, Now: t.Now}

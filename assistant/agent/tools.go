@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"aiserve/assistant/agent/tool"
-	"aiserve/assistant/gate"
 	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/provider"
 	"aiserve/assistant/session"
@@ -33,7 +32,7 @@ func offeredTools(ctx context.Context, deps Deps, request Request, endpoint prov
 	if !slices.ContainsFunc(builtin, func(each tool.Tool) bool { return each.HasEffect }) {
 		return builtin
 	}
-	external, problems := deps.Servers.Tools(ctx, s.Settings().MCP, s.Home.Root, func() []string { return gate.Environment(s) })
+	external, problems := deps.Servers.Tools(ctx)
 	for _, problem := range problems {
 		s.UI.NoticeOnce(problem.Error())
 	}

@@ -38,6 +38,20 @@ type Server struct {
 	substituted []string // the values that replaced them
 }
 
+// Literal returns the server with values that name no variables.
+func (s Server) Literal() Server {
+	s.expanded = true
+	return s
+}
+
+// Validate reports whether the server is either a program or an address.
+func (s Server) Validate() error {
+	if (len(s.Command) == 0) == (s.URL == "") {
+		return errors.New("it needs either a command or a url")
+	}
+	return nil
+}
+
 // Value returns the real value for one in Env or Headers, which may name variables.
 func (s Server) Value(written string) string {
 	if s.expanded {
@@ -68,7 +82,7 @@ func servers(value any) (all map[string]Server, err error) {
 		return nil, errors.New(`must be tables such as [mcp.NAME], each with command = ["program", "argument"] and env, or with url and headers`)
 	}
 	for name, server := range all {
-		if (len(server.Command) == 0) == (server.URL == "") {
+		if server.Validate() != nil {
 			return nil, fmt.Errorf("must give the server %q either a command or a url", name)
 		}
 	}

@@ -37,7 +37,12 @@ func (s *Secrets) Mask(text string) string { return s.masker().Mask(text) }
 func (s *Secrets) LearnProject(root string, settings config.Settings) {
 	s.LearnKeys(settings.Secrets())
 	s.LearnEnvFile(filepath.Join(root, ".env"))
-	for _, server := range settings.MCP { // A server may echo what it was given.
+	s.LearnServers(settings.MCP)
+}
+
+// LearnServers learns the values that MCP servers are given, since a server may echo them.
+func (s *Secrets) LearnServers(servers map[string]config.Server) {
+	for _, server := range servers {
 		for _, value := range server.Given() {
 			s.masker().LearnValues(strings.Fields(value)...)
 		}

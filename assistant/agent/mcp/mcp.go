@@ -26,8 +26,8 @@ const (
 	retryAfter = 5 * time.Minute // so that a broken server does not delay every question
 )
 
-// Servers holds one workspace's connections. Its zero value is ready, and starts nothing.
-type Servers struct {
+// group holds the connections of a workspace or of a conversation. Its zero value is ready, and starts nothing.
+type group struct {
 	mu     sync.Mutex
 	byName map[string]*connection
 }
@@ -46,7 +46,7 @@ type connection struct {
 
 // Tools connects to the servers that are not running yet, and returns their tools. dir and
 // environment are for the programs that it starts.
-func (s *Servers) Tools(ctx context.Context, wanted map[string]config.Server, dir string, environment func() []string) (tools []tool.Tool, problems []error) {
+func (s *group) Tools(ctx context.Context, wanted map[string]config.Server, dir string, environment func() []string) (tools []tool.Tool, problems []error) {
 	connections := s.connect(wanted, dir, environment)
 	for _, name := range slices.Sorted(maps.Keys(connections)) {
 		select {
@@ -61,7 +61,7 @@ func (s *Servers) Tools(ctx context.Context, wanted map[string]config.Server, di
 	return withUniqueNames(tools), problems
 }
 
-func (s *Servers) connect(wanted map[string]config.Server, dir string, environment func() []string) map[string]*connection {
+func (s *group) connect(wanted map[string]config.Server, dir string, environment func() []string) map[string]*connection {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kept := map[string]*connection{}
@@ -76,6 +76,11 @@ func (s *Servers) connect(wanted map[string]config.Server, dir string, environme
 		if kept[name] == nil {
 			ctx, stop := context.WithCancel(context.Background())
 			kept[name] = &connection{settings: fmt.Sprint(server), ready: make(chan struct{}), ended: make(chan struct{}), stop: stop, began: time.Now()}
+			if kept[name].err = server.Validate(); kept[name].err != nil {
+				close(kept[name].ready)
+				close(kept[name].ended)
+				continue
+			}
 			go kept[name].run(ctx, name, transportFor(ctx, server, dir, environment(), &kept[name].said))
 		}
 	}
@@ -93,7 +98,7 @@ func (c *connection) usable() bool {
 }
 
 // Close ends every server.
-func (s *Servers) Close() {
+func (s *group) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	patience := time.After(500 * time.Millisecond)

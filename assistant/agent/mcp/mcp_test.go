@@ -13,7 +13,7 @@ import (
 )
 
 func offered(t *testing.T, wanted map[string]config.Server) (names []string, problems []error) {
-	var servers Servers
+	var servers group
 	defer servers.Close()
 	tools, problems := servers.Tools(t.Context(), wanted, t.TempDir(), func() []string { return nil })
 	for _, each := range tools {
