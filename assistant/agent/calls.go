@@ -26,6 +26,7 @@ type callRunner struct {
 	Deps
 	edits   *editTracker
 	repeats repeatDetector
+	watch   diagnosticWatch
 }
 
 // pendingCall is a call that has been prepared, and has no result yet.
@@ -34,6 +35,7 @@ type pendingCall struct {
 	progress *session.ToolCall
 	plan     tool.Plan
 	err      error
+	endsStep bool
 }
 
 // run gives every call a result of at most limit tokens, in order. Neighbouring reads run side by
@@ -61,9 +63,10 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 		}
 		preparing.Wait()
 		for _, pending := range batch {
+			calls = calls[1:]
+			pending.endsStep = len(calls) == 0
 			r.finish(ctx, pending, limit)
 		}
-		calls = calls[len(batch):]
 	}
 	return halt
 }
@@ -114,9 +117,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 		err = fmt.Errorf("%w. The user has been told; do not try this edit again", err)
 	}
 	if err == nil && call.plan.Effect != nil {
-		var result gate.Result
-		result, err = r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
-		text = strings.TrimSuffix(result.Text+"\n"+text, "\n")
+		text, err = r.execute(ctx, call, limit)
 		if isEdit {
 			r.edits.record(err)
 			read = digestsOf(proposed.Changes)
@@ -137,9 +138,38 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 		result.Read, result.Whole, result.Images, result.Shown = read, whole, call.plan.Images, call.plan.Shown
 	}
 	call.progress.End(gate.StatusOf(err), result.Shown)
-	result.Header, result.Status = r.Session.Header(r.Session.CapOutput(cmp.Or(text, "Done."), limit)), call.progress.Status()
+	text = cmp.Or(text, "Done.")
+	if call.endsStep {
+		text = paragraphs(text, r.watch.news(ctx, r.Session, limit/4))
+	}
+	result.Header, result.Status = r.Session.Header(r.Session.CapOutput(text, limit)), call.progress.Status()
 	r.Session.Append(result)
 	r.repeats.record(call.Call, result.Text)
+}
+
+// execute has the gate carry out a call's effect, and returns what the model is told of it.
+func (r *callRunner) execute(ctx context.Context, call pendingCall, limit int) (string, error) {
+	s := r.Session
+	editor, changes := s.EditorNow(), r.Gate.Changes()
+	result, err := r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
+	text := strings.TrimSuffix(result.Text+"\n"+call.plan.Result, "\n")
+	if r.Gate.Changes() == changes {
+		return text, err
+	}
+	proposed, isEdit := call.plan.Effect.(gate.Edit)
+	r.watch.changed(editor, s.Code.Root, proposed.Changes)
+	if isEdit && err == nil && !call.plan.CoversUses {
+		text = paragraphs(text, staleCallers(ctx, s, proposed.Changes, limit/2))
+	}
+	return text, err
+}
+
+// paragraphs joins two texts, of which the second may be empty.
+func paragraphs(first, second string) string {
+	if second == "" {
+		return first
+	}
+	return strings.TrimRight(first, "\n") + "\n\n" + second
 }
 
 // knowsWhole reports whether a result in the log has shown the model every line of the version of a file that has this digest.

@@ -38,6 +38,7 @@ func (e *editTracker) record(err error) {
 		return
 	}
 	e.applied++
+	e.repairs = 0 // In a long task, each edit has its own chances.
 	e.outcome = max(e.outcome, EditApplied)
 }
 

@@ -18,6 +18,7 @@ import (
 type Editor struct {
 	Roots     []string // real paths
 	Encoding  Encoding
+	Reports   Reports
 	documents map[string]*Document
 }
 

@@ -47,6 +47,7 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 	}
 	drafts := env.renameUsages(usages, to)
 	plan, err := planEdit(drafts...)
+	plan.CoversUses = true
 	certain, doubtful := splitByDoubt(usages)
 	lines := []string{fmt.Sprintf("Renamed %s to %s: %s.", target.Title(), to, countUses(certain))}
 	if len(doubtful) > 0 {

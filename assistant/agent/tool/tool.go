@@ -45,7 +45,8 @@ type Plan struct {
 	Shown   string   // is shown to the user as the call's output
 	Notices []string // for the user
 
-	Effect gate.Effect // nil if the call only reads
+	Effect     gate.Effect // nil if the call only reads
+	CoversUses bool        // the result says already which uses an edit leaves behind
 }
 
 // Builtin returns aiserve's own tools.

@@ -41,12 +41,7 @@ const (
 )
 
 // Diagnostic is a problem that another tool has reported.
-type Diagnostic struct {
-	URI     string          `json:"uri,omitempty"` // the location's document if empty
-	Range   workspace.Range `json:"range"`
-	Message string          `json:"message"`
-	Source  string          `json:"source,omitempty"`
-}
+type Diagnostic = workspace.Diagnostic
 
 // Context is what goes before the question. Its text is masked.
 type Context struct {
@@ -129,11 +124,7 @@ func (g *gatherer) addDiagnostics(all bool) {
 		if !all && (problem.Range.End.Line < g.Focus.whole.First || problem.Range.Start.Line > g.Focus.whole.Last) {
 			continue
 		}
-		message := strings.Join(strings.Fields(problem.Message), " ")
-		if problem.Source != "" {
-			message += " (" + problem.Source + ")"
-		}
-		lines = append(lines, fmt.Sprintf("%s:%d: %s", name, max(problem.Range.Start.Line, 0)+1, message))
+		lines = append(lines, problem.Line(name))
 	}
 	if len(lines) > 0 {
 		g.addNote("diagnostics", "reported problems", "Reported problems", strings.Join(slices.Compact(lines), "\n"), g.share(20))

@@ -8,12 +8,13 @@ local function is_answer(buffer)
 end
 
 ---@param buffer integer
+---@param filter? vim.diagnostic.GetOpts
 ---@return table[]
-local function diagnostics_in(buffer)
+local function diagnostics_in(buffer, filter)
   return vim.tbl_map(function(found)
     local range = { start = { line = found.lnum, character = 0 }, ['end'] = { line = found.end_lnum, character = 0 } }
     return { uri = vim.uri_from_bufnr(buffer), range = range, message = found.message, source = found.source }
-  end, vim.diagnostic.get(buffer))
+  end, vim.diagnostic.get(buffer, filter))
 end
 
 -- Neovim gives a server only its own diagnostics, and aiserve has none.
@@ -28,6 +29,30 @@ local function pass_all_diagnostics(client)
     end
     return request(self, method, params, handler, buffer)
   end
+end
+
+-- The model is told of the errors and warnings that follow its edits.
+---@param client vim.lsp.Client
+local function report_diagnostics(client)
+  ---@param buffer integer
+  local function report(buffer)
+    local diagnostics = diagnostics_in(buffer, { severity = { min = vim.diagnostic.severity.WARN } })
+    ---@diagnostic disable-next-line: param-type-mismatch
+    client:notify('aiserve/diagnostics', { files = { { uri = vim.uri_from_bufnr(buffer), diagnostics = diagnostics } } })
+  end
+  for buffer in vim.iter(vim.api.nvim_list_bufs()) do
+    if next(vim.diagnostic.count(buffer)) then
+      report(buffer)
+    end
+  end
+  vim.api.nvim_create_autocmd('DiagnosticChanged', {
+    group = vim.api.nvim_create_augroup('aiserve.diagnostics', {}),
+    callback = function(event)
+      if not client:is_stopped() and vim.api.nvim_buf_is_valid(event.buf) then
+        report(event.buf)
+      end
+    end,
+  })
 end
 
 -- After its own menu in Visual mode, Neovim sleeps for four seconds, and the answer would wait.
@@ -112,6 +137,7 @@ return {
   on_attach = add_root,
   on_init = function(client)
     pass_all_diagnostics(client)
+    report_diagnostics(client)
     leave_visual_mode_for_actions(client)
     save_answers_on_quit()
     reload_after_turns(client)

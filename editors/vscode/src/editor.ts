@@ -29,7 +29,19 @@ export function diagnostics(first?: string): Diagnostic[] {
     .filter(({ problem }) => problem.severity !== vscode.DiagnosticSeverity.Hint)
     .sort((a, b) => Number(b.uri === first) - Number(a.uri === first) || a.problem.severity - b.problem.severity)
     .slice(0, maxDiagnostics)
-    .map(({ uri, problem }) => ({ uri, range: plain(problem.range), message: problem.message, source: problem.source }));
+    .map(({ uri, problem }) => ({ uri, ...plainProblem(problem) }));
+}
+
+function plainProblem({ range, message, source }: vscode.Diagnostic): Omit<Diagnostic, "uri"> {
+  return { range: plain(range), message, source };
+}
+
+/** The errors and warnings in some files, or in all that have been checked. */
+export function reports(uris: readonly vscode.Uri[] = vscode.languages.getDiagnostics().map(([uri]) => uri)) {
+  return uris.map((uri) => {
+    const serious = vscode.languages.getDiagnostics(uri).filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning);
+    return { uri: uri.toString(), diagnostics: serious.slice(0, maxDiagnostics).map(plainProblem) };
+  });
 }
 
 function lines({ start, end }: vscode.Selection): string {

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { ErrorCodes, LanguageClient, type Middleware, ProgressType, ResponseError, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { contributes } from "../package.json";
-import { sourceSchemes } from "./editor";
+import { reports, sourceSchemes } from "./editor";
 import type { Keys } from "./keys";
 import type { Event, Methods } from "./protocol";
 
@@ -75,9 +75,23 @@ export class Server {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: this.middleware,
     });
+    reportDiagnostics(client);
     await client.start();
     return client;
   }
+}
+
+/** While the server runs, it gets the Problems view, so that the model learns what its edits have broken. */
+function reportDiagnostics(client: LanguageClient): void {
+  const report = (uris?: readonly vscode.Uri[]) =>
+    void client.sendNotification("aiserve/diagnostics", { files: reports(uris) }).catch(() => undefined); // it has just stopped
+  let listener: vscode.Disposable | undefined;
+  client.onDidChangeState(({ newState }) => {
+    listener?.dispose();
+    if (newState !== State.Running) return;
+    listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => report(uris));
+    report();
+  });
 }
 
 /** The editor's settings under the server's names: baseUrl is base_url. */
