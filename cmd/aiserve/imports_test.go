@@ -16,7 +16,7 @@ import (
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
 	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit assistant/code/locate/fit bench bench/peers bench/faults editors",
-	"lsp rpc/serve cmd/aiserve/console",
+	"lsp rpc/serve rpc/mcpserver cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
 	"assistant/command assistant/command/doctor",
@@ -35,11 +35,11 @@ var layers = []string{
 	"extractors assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil assistant/support/frontmatter",
 }
 
-// owners gives each heavy library the one package that may use it.
+// owners gives each heavy library the one package that may use it. The MCP SDK has one for each end of the protocol.
 var owners = map[string]string{
 	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/llm/model/openai",
 	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/support/sqlite",
-	"github.com/modelcontextprotocol/": "assistant/agent/mcp", "github.com/landlock-lsm/": "assistant/gate/sandbox",
+	"github.com/modelcontextprotocol/": "assistant/agent/mcp rpc/mcpserver", "github.com/landlock-lsm/": "assistant/gate/sandbox",
 	"github.com/spf13/cobra": "cmd/aiserve",
 }
 
@@ -67,7 +67,7 @@ func TestImportsPointDownAndLibrariesHaveOneOwner(t *testing.T) {
 				t.Errorf("%s imports %s, which is only for tests", name, imported)
 			}
 			for library, owner := range owners {
-				if strings.HasPrefix(imported, library) && name != owner {
+				if strings.HasPrefix(imported, library) && !slices.Contains(strings.Fields(owner), name) {
 					t.Errorf("%s imports %s, which belongs to %s", name, imported, owner)
 				}
 			}

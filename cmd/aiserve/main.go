@@ -97,7 +97,7 @@ func (p *program) command() *cobra.Command {
 	p.completeFlag(root, "model", p.models)
 	p.completeFlag(root, "mode", modes)
 	cobra.CheckErr(root.MarkPersistentFlagDirname("root"))
-	root.AddCommand(slices.Concat([]*cobra.Command{p.chatCommand(), p.askCommand(), p.serveCommand()}, p.jobCommands(), p.inspectCommands())...)
+	root.AddCommand(slices.Concat([]*cobra.Command{p.chatCommand(), p.askCommand(), p.serveCommand()}, p.protocolCommands(), p.jobCommands(), p.inspectCommands())...)
 	return root
 }
 

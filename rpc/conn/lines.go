@@ -56,9 +56,21 @@ func (s *countingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, err
 }
 
 func (l *lines) frame() ([]byte, error) {
+	line, err := ReadLine(l.in)
+	if err == nil || errors.Is(err, ErrTooLarge) {
+		l.owed.Add(1)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.Amend(line), nil
+}
+
+// ReadLine returns the next line that is not blank. After ErrTooLarge, the next call goes on with the line after.
+func ReadLine(in *bufio.Reader) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
-		part, err := l.in.ReadSlice('\n')
+		part, err := in.ReadSlice('\n')
 		if size += len(part); size <= MaxMessageBytes {
 			line = append(line, part...)
 		}
@@ -66,11 +78,9 @@ func (l *lines) frame() ([]byte, error) {
 			continue
 		}
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); size > MaxMessageBytes {
-			l.owed.Add(1)
-			return nil, errTooLarge
+			return nil, ErrTooLarge
 		} else if len(line) > 0 {
-			l.owed.Add(1)
-			return l.Amend(line), nil
+			return line, nil
 		} else if size = 0; err != nil {
 			return nil, err
 		}

@@ -22,7 +22,11 @@ type stream struct {
 	ended func()
 }
 
-var errTooLarge = jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may hold %d MB at most", MaxMessageBytes>>20)
+// RequestForm is the message for valid JSON that is no request.
+const RequestForm = `a request is one object with "jsonrpc":"2.0", a method, and a string or an integer as its id`
+
+// ErrTooLarge refuses a message that is larger than MaxMessageBytes.
+var ErrTooLarge = jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may hold %d MB at most", MaxMessageBytes>>20)
 
 type writeOnly struct {
 	io.Reader
@@ -40,7 +44,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			if message, err = jsonrpc2.DecodeMessage(body); err == nil {
 				return message, int64(len(body)), nil
 			}
-		} else if !errors.Is(err, errTooLarge) {
+		} else if !errors.Is(err, ErrTooLarge) {
 			s.ended()
 			return nil, 0, io.EOF
 		}
@@ -48,7 +52,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		if !coded {
 			refusal = jsonrpc2.ErrParse
 		} else if refusal.Message == jsonrpc2.ErrInvalidRequest.Message {
-			refusal = jsonrpc2.NewError(refusal.Code, `a request is one object with "jsonrpc":"2.0", a method, and a string or an integer as its id`)
+			refusal = jsonrpc2.NewError(refusal.Code, RequestForm)
 		}
 		_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)) // a dead peer ends the next read
 	}
@@ -64,7 +68,7 @@ func (h headed) frame() ([]byte, error) {
 	}
 	if length > MaxMessageBytes {
 		// The body is passed over in the search for the next header, since the length may be a lie.
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	body := make([]byte, length)
 	_, err = io.ReadFull(h.in, body)

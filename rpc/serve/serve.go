@@ -4,7 +4,6 @@ package serve
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"sync/atomic"
 
@@ -49,7 +48,7 @@ func (s *Server) Lines(ctx context.Context, in io.Reader, out io.Writer) {
 }
 
 func (s *Server) serve(peer *conn.Conn, notify func(method string, params any)) {
-	service := &rpc.Service{Assistant: s.Assistant, Notify: notify, Editor: s.editor, Effects: unattended{}, Approvals: &s.approvals}
+	service := &rpc.Service{Assistant: s.Assistant, Notify: notify, Editor: s.editor, Effects: event.Unattended{}, Approvals: &s.approvals}
 	methods := service.Methods()
 	peer.Serve(func(name string) (conn.Method, error) { return methods[name], nil })
 }
@@ -68,15 +67,4 @@ func withEvents(message []byte) []byte {
 		}
 	}
 	return message
-}
-
-// unattended is a client that has not asked for approvals, and has no buffers.
-type unattended struct{}
-
-func (unattended) Approve(context.Context, event.Approval) event.Decision {
-	return event.Decision{Unasked: true}
-}
-
-func (unattended) Apply(context.Context, *workspace.Document, string) error {
-	return errors.ErrUnsupported
 }

@@ -23,6 +23,7 @@ type Request struct {
 	Diagnostics []Diagnostic
 	Alone       bool     // only what has changed is wanted
 	Bare        bool     // only what is mentioned is wanted, and what that uses
+	NoCursor    bool     // the focus is no user's cursor or selection, so the text does not speak of one
 	Changes     *Changes // as if they were mentioned
 	Purpose     Purpose
 	Budget      int
@@ -100,7 +101,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 		g.notice("Some libraries were not read in time, so their declarations may be missing. The next question gets further.")
 	}
 	g.notices = slices.Concat(g.notices, files.IgnoreFileNotices(), files.LibraryNotices())
-	if g.Focus != nil {
+	if g.Focus != nil && !g.NoCursor {
 		text += g.Focus.pointer(masker)
 	}
 	return Context{masker.Mask(text), g.describe(), g.notices}
