@@ -37,8 +37,9 @@ local function report_diagnostics(client)
   ---@param buffer integer
   local function report(buffer)
     local diagnostics = diagnostics_in(buffer, { severity = { min = vim.diagnostic.severity.WARN } })
+    local file = { uri = vim.uri_from_bufnr(buffer), diagnostics = diagnostics }
     ---@diagnostic disable-next-line: param-type-mismatch
-    client:notify('aiserve/diagnostics', { files = { { uri = vim.uri_from_bufnr(buffer), diagnostics = diagnostics } } })
+    client:notify('aiserve/diagnostics', { files = { file } })
   end
   for buffer in vim.iter(vim.api.nvim_list_bufs()) do
     if next(vim.diagnostic.count(buffer)) then
