@@ -129,7 +129,7 @@ func TestARepeatedCallWithANewResultIsProgress(t *testing.T) {
 func TestALongTurnIsSummarisedAndKeepsItsTaskAndPlan(t *testing.T) {
 	t.Parallel()
 	const steps = 40
-	s := start(t, notes)
+	s := start(t, notes+"-- bees.py --\ndef write_book(): return 'honey'\n")
 	s.model.SetWindow(16000)
 	s.env["AISERVE_MODE"] = "auto"
 	s.model.Then(modeltest.Call("todo", `{"items":[{"text":"Write the chapters"}]}`))
@@ -151,6 +151,8 @@ func TestALongTurnIsSummarisedAndKeepsItsTaskAndPlan(t *testing.T) {
 	Equal(t, s.ask("Write a book about bees.").Finish, model.Stop)
 	Equal(t, []bool{written == steps, summaries > 0}, []bool{true, true})
 	Contains(t, s.model.Last().Prompt(), "Write a book about bees.", "Some chapters are written.", "[ ] Write the chapters", "chapter1.txt")
+	Contains(t, s.model.Requests()[0].Prompt(), "honey")
+	Lacks(t, s.model.Last().Prompt(), "honey")
 	Contains(t, s.ask("/undo turn").Text, "is undone")
 	Equal(t, s.tree()["chapter1.txt"], "")
 }

@@ -232,6 +232,28 @@ def count(): pass
 	})
 }
 
+func TestHowATaskIsCheckedDoesNotChooseItsCode(t *testing.T) {
+	t.Parallel()
+	const archive = "-- runner.py --\ndef run_failing_tests(): return 'pytest'\n-- tax.py --\ndef round_tax(): return 7\n"
+	for task, want := range map[string][]string{
+		"The tests are failing. Find the bug, fix it and run `python -m pytest -q`.": nil,
+		"Tax is not rounded. Fix that, then run pytest.":                             {"tax.py"},
+		"Where does it run failing tests?":                                           {"runner.py"},
+	} {
+		t.Run(task, func(t *testing.T) {
+			s := start(t, archive)
+			Contains(t, s.sent(nil, task), "runner.py tax.py")
+			var paths []string
+			for _, each := range s.slices() {
+				if len(each.Lines) > 0 {
+					paths = append(paths, each.Path)
+				}
+			}
+			Equal(t, paths, want)
+		})
+	}
+}
+
 func TestAwkwardFilesCostLittleAndStallNothing(t *testing.T) {
 	t.Parallel()
 	s := start(t, shop+"-- notes.md --\n```\nfenced\n```\n")

@@ -335,6 +335,7 @@ func TestToolsReachLibraries(t *testing.T) {
 		"the uses of a declaration": {"references", `{"symbol":"boat.New"}`, "main.go:9"},
 		"an outline":                {"outline", `{"path":"` + boat + `"}`, "Sink"},
 		"a listing":                 {"list_dir", `{"path":"example.com/dock"}`, "lib:example.com/dock@v1.0.0/moor.go"},
+		"a listing by a pattern":    {"list_dir", `{"path":"example.com/Ferry","pattern":"b*.go"}`, boat},
 		"a search":                  {"search", `{"query":"knots","path":"example.com/Ferry"}`, boat + ":11"},
 		"a search in the root":      {"search", `{"query":"sail","path":"ferry"}`, "site-packages/ferry/boats.py:2"},
 		"a path on disk":            {"read_file", fmt.Sprintf(`{"path":%q}`, onDisk), boat + ", lines"},
@@ -470,6 +471,14 @@ func TestALibrarysDeclarationCanBeMentionedButNotMoved(t *testing.T) {
 	for _, result := range s.use("move", `{"from":"main.go","to":"`+file+`"}`, "delete", `{"path":"`+file+`"}`) {
 		Contains(t, result, file+": it belongs to a library")
 	}
+}
+
+func TestALibrarysDeclarationThatProseNamesIsSent(t *testing.T) {
+	t.Parallel()
+	s := start(t, goLibrary)
+	s.env["GOROOT"] = s.Path("~/goroot")
+	Lacks(t, s.sent(nil, "Why strings.ToUpper here?\n```\nboat.Boat.Sink\n```"), "canary", "knots")
+	Contains(t, s.sent(nil, "What does boat.Boat.Sink take?"), "Sink(knots int)")
 }
 
 func TestTheMethodsOfALibraryThatIsNotYetUsedAreSent(t *testing.T) {

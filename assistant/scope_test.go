@@ -17,10 +17,18 @@ const (
 func TestAReplyThatHoldsMoreThanItsTargetIsPutInItsPlaces(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string][3]string{
-		"the whole file":                  {twoFunctions, "import os\ndef g():\n    return 0\ndef f():\n    return 2", "import os\ndef g():\n    return 0\ndef f():\n    return 2\n"},
-		"a neighbour as it is":            {twoFunctions, "def g():\n    return 0\n\ndef f():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
-		"an overload":                     {"-- A.java --\nclass A {\n  void f() {}\n  void g() {$0}\n}\n", "void g() {}\nvoid f(int n) {}", "class A {\n  void f() {}\n  void g() {}\n  void f(int n) {}\n}\n"},
-		"imports into a file with none":   {"-- a.py --\ndef f(): $0pass\n", "import os\n\nimport mine\n\n\ndef f(): os", "import os\n\nimport mine\n\n\ndef f(): os\n"},
+		"the whole file":                {twoFunctions, "import os\ndef g():\n    return 0\ndef f():\n    return 2", "import os\ndef g():\n    return 0\ndef f():\n    return 2\n"},
+		"a neighbour as it is":          {twoFunctions, "def g():\n    return 0\n\ndef f():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
+		"an overload":                   {"-- A.java --\nclass A {\n  void f() {}\n  void g() {$0}\n}\n", "void g() {}\nvoid f(int n) {}", "class A {\n  void f() {}\n  void g() {}\n  void f(int n) {}\n}\n"},
+		"imports into a file with none": {"-- a.py --\ndef f(): $0pass\n", "import os\n\nimport mine\n\n\ndef f(): os", "import os\n\nimport mine\n\n\ndef f(): os\n"},
+		"an import in an indented script": {
+			"-- a.svelte --\n<script>\n\timport a from 'a';\n\n\tlet n = 0;\n\tfunction f() {\n\t\t$0a();\n\t}\n</script>\n", "import b from 'b';\n\nfunction f() {\n\tb();\n}",
+			"<script>\n\timport a from 'a';\n\timport b from 'b';\n\n\tlet n = 0;\n\tfunction f() {\n\t\tb();\n\t}\n</script>\n",
+		},
+		"a script's first import": {
+			"-- a.svelte --\n<script>\n  let n = 0;\n  function f() {\n    $0n++;\n  }\n</script>\n", "import b from 'b';\n\nfunction f() {\n  b();\n}",
+			"<script>\n  import b from 'b';\n\n  let n = 0;\n  function f() {\n    b();\n  }\n</script>\n",
+		},
 		"a file name and a new name":      {twoFunctions, "a.py\ndef h():\n    return 2", "import os\n\ndef g():\n    return 0\n\ndef h():\n    return 2\n"},
 		"an old and a new import":         {twoFunctions, "import os\nimport re\n\ndef f():\n    return 2", "import os\nimport re\n\ndef g():\n    return 0\n\ndef f():\n    return 2\n"},
 		"the target commented out":        {twoFunctions, "# def f():\n#     return 1", "import os\n\ndef g():\n    return 0\n\n# def f():\n#     return 1\n"},

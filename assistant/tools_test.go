@@ -44,8 +44,16 @@ func TestFilePatternsAndContextLines(t *testing.T) {
 	Contains(t, listed, "a.txt\ndocs/b.txt\n")
 	Lacks(t, listed, "c.md")
 	found := s.use("search", `{"query":"two","pattern":"*.txt","context":1}`)[0]
-	Contains(t, found, "one", "two", "three")
+	Contains(t, found, "a.txt\n1- one\n2: two\n3- three\n")
 	Lacks(t, found, "c.md")
+}
+
+func TestADefinitionLeavesOutTheRestOfALongDocstring(t *testing.T) {
+	t.Parallel()
+	s := start(t, "-- a.py --\ndef pay():\n    \"\"\"Pays.\n\n"+strings.Repeat("    An example.\n", 20)+"    \"\"\"\n    return 1\n")
+	shown := s.use("definition", `{"symbol":"pay"}`)[0]
+	Contains(t, shown, "a.py:1\ndef pay():", "Pays.", "line 24", "return 1", "read_file")
+	Lacks(t, shown, "An example.")
 }
 
 func TestMovingAndDeleting(t *testing.T) {

@@ -17,6 +17,7 @@ var (
 func component(name string, describe func() syntax) *Language {
 	language := ecmascript(name, typescript.GetLanguage, "."+name, "")
 	language.describe, language.mask, language.testExtension = describe, maskMarkup, ".ts"
+	language.embedded = true
 	return language
 }
 

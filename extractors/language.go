@@ -37,6 +37,7 @@ type Language struct {
 	grammar       func() *sitter.Language
 	describe      func() syntax
 
+	embedded       bool // its code stands inside markup, and may be indented as a whole
 	partialGrammar bool // it rejects much valid code, so its errors are not reported
 
 	once sync.Once

@@ -43,7 +43,7 @@ func (f *File) Hoist(code string, target Span) (rest, imports string, at int) {
 func (f *File) placeForImports(target Span) (at int, lead, trail string, ok bool) {
 	for _, run := range f.Preamble() {
 		switch span := f.SpanOf(run); {
-		case indented(f.LineText(run.First)) || span.Start >= target.End:
+		case len(f.indentAt(f.Trim(span).Start)) > len(f.Margin(target)) || span.Start >= target.End:
 		case span.End >= target.Start:
 			return 0, "", "", false
 		default:
@@ -57,6 +57,19 @@ func (f *File) placeForImports(target Span) (at int, lead, trail string, ok bool
 		ok = at < f.SpanOf(f.LinesOf(target)).Start
 	}
 	return at, lead, trail, ok
+}
+
+// Margin is the indentation of the top level around a span. It is "" but in a component whose script is indented.
+func (f *File) Margin(span Span) string {
+	if f.Language == nil || !f.Language.embedded {
+		return ""
+	}
+	for _, statement := range slices.Backward(f.statements) {
+		if statement.Start <= f.Trim(span).Start {
+			return f.indentAt(statement.Start)
+		}
+	}
+	return ""
 }
 
 // WithoutEchoes drops the declarations of code that f holds, word for word, outside target.

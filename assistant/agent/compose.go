@@ -30,18 +30,24 @@ type composition struct {
 	slices   []slice.Slice   // includes those that earlier turns have sent
 	target   *rewrite.Target // nil unless the reply will replace code
 	rules    fileRules
+
+	// withoutMatches is the question's context without its code, if that was only found by its words.
+	// A turn that needs a summary has long since read what it needs.
+	withoutMatches *string
 }
 
 // composer builds the composition of a request.
 type composer struct {
-	session *session.Session
-	request Request
-	log     []history.Entry // the entries before the question
+	session   *session.Session
+	request   Request
+	log       []history.Entry // the entries before the question
+	canSearch bool            // the model has tools
 }
 
 // compose fits the request into what tools leave of a model's window.
 func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools []tool.Tool) (composition, error) {
 	s := c.session
+	c.canSearch = len(tools) > 0
 	for _, text := range s.Settings().Notices {
 		s.UI.NoticeOnce(text)
 	}
@@ -75,7 +81,11 @@ func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools
 	}
 
 	question.Title, question.Root, question.Roots = c.title(question.Text, focus), s.Code.Root, s.OtherRoots()
-	question.Context = changedReads(files, result.past.Turns) + ruleText + gathered.Text + attached
+	opening := changedReads(files, result.past.Turns) + ruleText
+	question.Context = opening + gathered.Text + attached
+	if gathered.OnlyMatches {
+		result.withoutMatches = new(opening + attached)
+	}
 	question.Slices = slices.DeleteFunc(slices.Clone(gathered.Slices), func(each slice.Slice) bool { return each.Earlier })
 	question.Kept, question.Window, question.Since = len(carried), endpoint.Window, c.oldestNeeded(summary, carried)
 	result.question, result.slices = question, gathered.Slices
@@ -132,6 +142,7 @@ func (c composer) gatherWithRules(ctx context.Context, files *index.Snapshot, fo
 		share := max(0, room-reserved) * 9 / 10
 		wanted := c.request.gatherRequest(focus, min(result.budget.Context, share))
 		wanted.Extra = max(0, min(result.budget.Extended, share)-wanted.Budget)
+		wanted.CanSearch, wanted.BudgetChosen = c.canSearch, c.session.Settings().ContextTokensSet
 		gathered, result.past.Turns = c.gatherCode(ctx, files, wanted, turns, room-reserved)
 		result.rules = unspent
 		ruleText = result.rules.take(c.filesInHand(focus, *result, gathered), func() []model.Message { return result.past.Messages("", true) })
@@ -194,7 +205,8 @@ func changedReads(files *index.Snapshot, turns []history.Turn) string {
 func SentSlices(turns []history.Turn, root string) (sent []slice.Slice) {
 	for _, turn := range turns {
 		if turn.Question.Root == root {
-			sent = append(sent, turn.Question.Slices...)
+			_, held := turn.Context()
+			sent = append(sent, held...)
 		}
 	}
 	return sent

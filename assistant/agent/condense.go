@@ -47,7 +47,7 @@ func (x *exchange) condenseIfLong(ctx context.Context) {
 	through := early[len(early)-1].Head().ID
 	facts, _ := s.Shorten(factsOf(s, turn.Steps[:history.Index(turn.Steps, through)+1]), x.budget.Input/10)
 	text := fmt.Sprintf("\n\n(You have begun this already. A summary of your steps so far:\n\n%s%s)\n", summary, facts)
-	s.Append(&history.Note{Header: s.Header(text), Through: through})
+	s.Append(&history.Note{Header: s.Header(text), Through: through, Context: x.withoutMatches})
 }
 
 // beforeLastReplies returns the steps that come before the last count answers.

@@ -98,7 +98,8 @@ func Fit(messages []model.Message, limit int) []model.Message {
 // cost is a turn's tokens without its tools' results, which Fit can drop.
 func cost(turn history.Turn) int {
 	question := turn.Question
-	total := tokens.Estimate(question.Context) + tokens.OfMessages([]model.Message{{Text: question.Text, Images: question.Images}})
+	context, _ := turn.Context()
+	total := tokens.Estimate(context) + tokens.OfMessages([]model.Message{{Text: question.Text, Images: question.Images}})
 	progress, steps := turn.Condensed()
 	total += tokens.Estimate(progress)
 	for _, step := range steps {

@@ -41,7 +41,8 @@ func (p Past) Messages(endpoint string, noImages bool) []model.Message {
 			b.aside, images = b.aside+"(An image was here, which you cannot see.)\n\n", nil
 		}
 		progress, steps := turn.Condensed()
-		b.user(turn.Question.Context + turn.Question.Text + progress)
+		context, _ := turn.Context()
+		b.user(context + turn.Question.Text + progress)
 		b.messages[len(b.messages)-1].Images = images
 		for j, step := range steps {
 			switch step := step.(type) {

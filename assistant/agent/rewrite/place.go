@@ -28,7 +28,7 @@ func (t *Target) placed(code string) (*Target, string) {
 		}
 	}
 	code, imports, at := file.Hoist(code, t.Span)
-	code, imports = file.WithoutEchoes(code, t.Span), edit.NewSource(file.Text, t.Draft.Syntax()).AtMargin(imports)
+	code, imports = file.WithoutEchoes(code, t.Span), edit.NewSource(file.Text, t.Draft.Syntax()).AtMargin(imports, file.Margin(t.Span))
 	draft := *t.Draft
 	draft.Text = draft.Text[:at] + imports + draft.Text[at:]
 	return t.within(&draft, t.startFor(code)+len(imports), t.End+len(imports)), code

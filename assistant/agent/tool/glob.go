@@ -38,13 +38,27 @@ func (e Env) listMatching(ctx context.Context, dir, glob string) (Plan, error) {
 	}
 	var names []string
 	var skipped index.Skipped
-	for entries := range index.WalkReporting(e.Files.View, dir, func() bool { return ctx.Err() != nil }, skipped.Add) {
-		for _, entry := range entries {
-			if pattern.matches(entry.Path) {
-				names = append(names, entry.Path)
+	add := func(name string) {
+		if pattern.matches(name) {
+			names = append(names, name)
+		}
+	}
+	cancelled := func() bool { return ctx.Err() != nil }
+	var scope string
+	if e.Files.ThroughLibraries(dir) {
+		scope = libraryListing
+		for files := range e.Files.Libraries().Walk(dir, cancelled) {
+			for _, file := range files {
+				add(file.Path)
+			}
+		}
+	} else {
+		for entries := range index.WalkReporting(e.Files.View, dir, cancelled, skipped.Add) {
+			for _, entry := range entries {
+				add(entry.Path)
 			}
 		}
 	}
 	slices.Sort(names)
-	return e.lines(names, "No file matches.", skipped.Note("Not listed")), ctx.Err()
+	return e.lines(names, "No file matches.", skipped.Note("Not listed"), scope), ctx.Err()
 }

@@ -10,6 +10,8 @@ import (
 	"aiserve/assistant/code/resolve"
 )
 
+const libraryListing = "Only the code and the documentation of a library are listed."
+
 // resolveReadable is Resolve for a tool that only reads, and so may reach a library.
 func (e Env) resolveReadable(written string, isFolder bool) (string, error) {
 	name := e.libraryPath(written)
@@ -59,5 +61,5 @@ func (e Env) listLibrary(dir string) (Plan, error) {
 		}
 		names = append(names, entry.Path)
 	}
-	return e.lines(names, "The folder holds nothing that can be listed.", "Only the code and the documentation of a library are listed."), nil
+	return e.lines(names, "The folder holds nothing that can be listed.", libraryListing), nil
 }

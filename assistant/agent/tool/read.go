@@ -8,10 +8,8 @@ import (
 
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/code/index"
-	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/llm/tokens"
 	"aiserve/assistant/support/marker"
-	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -101,11 +99,11 @@ func listDir(ctx context.Context, env Env, arguments listArguments) (Plan, error
 	if err != nil {
 		return Plan{}, err
 	}
-	if env.Files.ThroughLibraries(dir) {
-		return env.listLibrary(dir)
-	}
 	if arguments.Pattern != "" {
 		return env.listMatching(ctx, dir, arguments.Pattern)
+	}
+	if env.Files.ThroughLibraries(dir) {
+		return env.listLibrary(dir)
 	}
 	entries, err := env.Files.Entries(dir)
 	var names []string
@@ -148,57 +146,4 @@ func outline(_ context.Context, env Env, arguments pathArguments) (Plan, error) 
 		}
 	}
 	return env.withEncodingNotes(env.lines(lines, "No declarations were found."), source.Path), nil
-}
-
-// maxNamesakes is how many declarations of one name are shown.
-const maxNamesakes = 5
-
-// declarations also returns a note on those that it may have left out.
-func (e Env) declarations(ctx context.Context, resolver *resolve.Resolver, symbol string) (found []resolve.Declaration, note string, err error) {
-	found = resolver.Named(symbol, maxNamesakes+1)
-	if len(found) == 0 {
-		found = resolve.InLibraries(e.Files, symbol)
-	}
-	switch {
-	case len(found) == 0:
-		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q. %s", symbol, e.mentions(ctx, symbol))
-	case len(found) > maxNamesakes:
-		return found[:maxNamesakes], "More declarations have this name: write Type.Name, or use search.", nil
-	case e.Files.Partial():
-		return found, "Some files have not been indexed.", nil
-	}
-	return found, "", nil
-}
-
-// mentions searches for a symbol's name as text. The index passes over many kinds of file, so
-// that it found nothing does not show that there is nothing.
-func (e Env) mentions(ctx context.Context, symbol string) string {
-	name := symbol[strings.LastIndexAny(symbol, ".:")+1:]
-	p, err := compile(searchArguments{Query: name})
-	if err != nil {
-		return "Write Name or Type.Name."
-	}
-	result := e.find(ctx, p, ".")
-	summary := "No file that was searched holds that text."
-	if files := result.files(); len(files) > 0 {
-		summary = "The text occurs in " + textutil.SomeOf(files) + ": search shows where."
-	} else if result.stopped {
-		summary = "A search for that text ran out of time."
-	}
-	return strings.TrimSpace(summary + " " + result.skipped.Note("Not searched"))
-}
-
-func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, error) {
-	found, note, err := env.declarations(ctx, resolve.New(env.Files), arguments.Symbol)
-	var lines, quoted []string
-	for _, declaration := range found {
-		source := declaration.Source
-		env.Masker.Learn(source.Text)
-		quoted = append(quoted, source.Path)
-		for _, run := range source.Whole(declaration.Symbol) {
-			lines = append(lines, fmt.Sprintf("%s:%d", source.Path, run.First+1))
-			lines = append(lines, strings.Split(source.TextOf(source.SpanOf(run)), "\n")...)
-		}
-	}
-	return env.withEncodingNotes(env.lines(lines, "", note), quoted...), err
 }

@@ -153,7 +153,8 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 	return result
 }
 
-// hits returns the matching lines of a file as PATH:LINE: TEXT, and the lines around them as PATH-LINE- TEXT.
+// hits returns the matching lines of a file as PATH:LINE: TEXT. With context, the path comes once, and the
+// lines follow as LINE: TEXT for a hit and LINE- TEXT for the others.
 func (p pattern) hits(env Env, name, text string) (hits []string) {
 	if !p.files.matches(name) {
 		return nil
@@ -176,6 +177,9 @@ func (p pattern) hits(env Env, name, text string) (hits []string) {
 			excerpts[i], found = strings.ToValidUTF8(shown[max(0, at[0]-hitTokens):], ""), append(found, i)
 		}
 	}
+	if p.context > 0 && len(found) > 0 {
+		hits = append(hits, name)
+	}
 	next := 0
 	for _, hit := range found {
 		for next = max(next, hit-p.context); next <= min(hit+p.context, len(lines)-1); next++ {
@@ -184,10 +188,11 @@ func (p pattern) hits(env Env, name, text string) (hits []string) {
 			if !isHit {
 				excerpt, separator = env.Masker.Mask(lines[next]), "-"
 			}
+			prefix := ""
 			if p.context == 0 {
-				excerpt = strings.TrimSpace(excerpt)
+				prefix, excerpt = name+":", strings.TrimSpace(excerpt)
 			}
-			hits = append(hits, fmt.Sprintf("%s%s%d%s %s", name, separator, next+1, separator, gather.Clip(excerpt, hitTokens)))
+			hits = append(hits, fmt.Sprintf("%s%d%s %s", prefix, next+1, separator, gather.Clip(excerpt, hitTokens)))
 		}
 	}
 	if omitted > 0 {

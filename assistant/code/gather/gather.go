@@ -18,17 +18,19 @@ import (
 
 // Request is a question and what surrounds it.
 type Request struct {
-	Question    string
-	Focus       *Focus // nil with no selection
-	Diagnostics []Diagnostic
-	Alone       bool     // only what has changed is wanted
-	Bare        bool     // only what is mentioned is wanted, and what that uses
-	NoCursor    bool     // the focus is no user's cursor or selection, so the text does not speak of one
-	Changes     *Changes // as if they were mentioned
-	Purpose     Purpose
-	Budget      int
-	Extra       int           // tokens beyond Budget, which only the selection, mentions and Changes may take
-	Earlier     []slice.Slice // what the conversation holds already, oldest first
+	Question     string
+	Focus        *Focus // nil with no selection
+	Diagnostics  []Diagnostic
+	Alone        bool     // only what has changed is wanted
+	Bare         bool     // only what is mentioned is wanted, and what that uses
+	NoCursor     bool     // the focus is no user's cursor or selection, so the text does not speak of one
+	CanSearch    bool     // the model has tools with which to find more code
+	BudgetChosen bool     // the user has set Budget
+	Changes      *Changes // as if they were mentioned
+	Purpose      Purpose
+	Budget       int
+	Extra        int           // tokens beyond Budget, which only the selection, mentions and Changes may take
+	Earlier      []slice.Slice // what the conversation holds already, oldest first
 }
 
 // Purpose says what the model is asked to do with the focus.
@@ -49,6 +51,8 @@ type Context struct {
 	Text    string
 	Slices  []slice.Slice
 	Notices []string
+
+	OnlyMatches bool // it has no code but what matches the question's words
 }
 
 // gatherer fills one plan.
@@ -88,10 +92,15 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	if !g.Bare {
 		g.addWorkspaceState()
 	}
+	if !g.Alone && !g.Bare {
+		g.addLibraryNames()
+	}
+	onlyMatches := false
 	if g.Focus != nil {
 		g.addSurroundings()
 	} else if len(mentions) == 0 && !g.Alone && !g.Bare {
 		g.addMatches()
+		onlyMatches = !g.followsUp()
 	} else {
 		g.addUsesOfMentions(mentions)
 	}
@@ -104,7 +113,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	if g.Focus != nil && !g.NoCursor {
 		text += g.Focus.pointer(masker)
 	}
-	return Context{masker.Mask(text), g.describe(), g.notices}
+	return Context{masker.Mask(text), g.describe(), g.notices, onlyMatches}
 }
 
 func (g *gatherer) notice(format string, args ...any) {

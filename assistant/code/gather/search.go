@@ -15,35 +15,64 @@ const (
 	longestGreeting = 16 // bytes
 )
 
+// A model with tools gets fewer matches, since they are sent again with each of its steps.
+const (
+	matchTokens      = 3500 // more finds the code of only one task in a hundred
+	briefMatchTokens = 1200 // for a task that runs the tests, which takes many steps and learns more from their output
+	weakScore        = 4    // below it, even the best passage is hardly ever the one that is wanted
+)
+
 // addMatches serves a question with no selection: a map of the workspace, and the code that its words point to.
 func (g *gatherer) addMatches() {
 	if g.files.Root == "" {
 		return
 	}
-	var found locate.Result
-	if question := locate.ParseQuestion(g.Question); !question.Empty() {
-		g.files.CatchUp()
-		found = locate.Find(g.files, question)
-		if g.files.Partial() {
-			g.notice("Some files may not have been searched: the workspace is very large, or is still being indexed.")
-		}
+	subject, checked := g.Question, false
+	if g.CanSearch {
+		subject, checked = locate.WithoutProcedure(g.Question)
 	}
+	found := g.findMatches(locate.ParseQuestion(subject))
 	// A follow-up is most often about what is there already, so only a declaration that it names is added.
-	if slices.ContainsFunc(g.Earlier, func(s slice.Slice) bool { return s.Detail != slice.Note }) {
+	if g.followsUp() {
 		g.addNamed(found.Named)
 		return
 	}
 	files := g.files.Files()
 	if len(found.Passages) == 0 {
 		g.addMap(files, g.share(15))
-		if len(g.Question) > longestGreeting {
+		if len(g.Question) > longestGreeting && !checked {
 			g.addReadme(files)
 		}
 		return
 	}
 	g.addMap(files, g.share(5))
+	before := g.left
 	g.addNamed(slices.DeleteFunc(found.Named, func(each locate.Named) bool { return !each.AsCode }))
+	limit := g.budget
+	if checked || g.CanSearch && found.Passages[0].Score < weakScore {
+		limit = briefMatchTokens
+	} else if g.CanSearch && !g.BudgetChosen {
+		limit = matchTokens
+	}
+	g.left = max(0, min(g.left, limit-(before-g.left)))
 	g.addPassages(found.Passages)
+}
+
+func (g *gatherer) findMatches(question locate.Question) (found locate.Result) {
+	if question.Empty() || g.CanSearch && question.Vague() {
+		return found
+	}
+	g.files.CatchUp()
+	found = locate.Find(g.files, question)
+	if g.files.Partial() {
+		g.notice("Some files may not have been searched: the workspace is very large, or is still being indexed.")
+	}
+	return found
+}
+
+// followsUp reports whether an earlier turn has sent code.
+func (g *gatherer) followsUp() bool {
+	return slices.ContainsFunc(g.Earlier, func(s slice.Slice) bool { return s.Detail != slice.Note })
 }
 
 func (g *gatherer) addMap(files []*index.File, limit int) {

@@ -49,9 +49,19 @@ func InLibraries(files *index.Snapshot, qualified string) []Declaration {
 	if r == nil {
 		return nil
 	}
+	return r.inLibraries(qualified)
+}
+
+// InDependencies is InLibraries for a name that may mean nothing. It passes over the standard
+// library, and takes no more time than any question has for libraries.
+func InDependencies(files *index.Snapshot, qualified string) []Declaration {
+	return New(files).inLibraries(qualified)
+}
+
+func (r *Resolver) inLibraries(qualified string) []Declaration {
 	var found referenceSet
 	add := func(values []value) bool {
-		found.add(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.Symbol == nil || !files.InLibrary(v.Source.Path) }))
+		found.add(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.Symbol == nil || !r.files.InLibrary(v.Source.Path) }))
 		return len(found.list) > 0
 	}
 	parts := strings.Split(strings.ReplaceAll(qualified, "::", "."), ".")

@@ -44,9 +44,9 @@ func (s *Source) Replace(start, end int, code string) string {
 	return s.text[:start] + strings.TrimSuffix(code, "\n") + s.text[end:]
 }
 
-// AtMargin fits code that is to stand at the left margin.
-func (s *Source) AtMargin(code string) string {
-	return s.fit(codeLines(code, 0, s.syntax.tokens(code)), []codeLine{{text: "top\n"}})
+// AtMargin fits code that is to stand at the top level, which has this margin.
+func (s *Source) AtMargin(code, margin string) string {
+	return s.fit(codeLines(code, 0, s.syntax.tokens(code)), []codeLine{{text: margin + "top\n"}})
 }
 
 // wholeLines drops the empty lines around code, and ends it in a newline.

@@ -112,6 +112,9 @@ type Feedback struct {
 type Note struct {
 	Header
 	Through string `json:"through,omitempty"` // if set, it sums up its turn's steps up to this ID, and is sent in their place
+
+	// Context, if set with Through, is sent in the place of the question's. It has none of the question's slices.
+	Context *string `json:"context,omitempty"`
 }
 
 // Mentions holds the @mentions from /read. The next question gets those files as they are by then.

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"slices"
 
+	"aiserve/assistant/code/slice"
 	"aiserve/assistant/llm/model"
 )
 
@@ -40,6 +41,16 @@ func (t Turn) Condensed() (progress string, steps []Entry) {
 		}
 	}
 	return "", t.Steps
+}
+
+// Context is what is sent before the question, and the slices that it holds.
+func (t Turn) Context() (string, []slice.Slice) {
+	for _, step := range slices.Backward(t.Steps) {
+		if note, ok := step.(*Note); ok && note.Context != nil {
+			return *note.Context, nil
+		}
+	}
+	return t.Question.Context, t.Question.Slices
 }
 
 // AllTurns groups a log into turns. Steps are matched to their question by its ID, because two

@@ -28,6 +28,13 @@ func (q *Question) mask(mask func(string) string) {
 	q.Images = maskImageNames(mask, q.Images)
 }
 
+func (n *Note) mask(mask func(string) string) {
+	if n.Context != nil {
+		n.Context = new(mask(*n.Context))
+	}
+	maskEach(mask, &n.Text)
+}
+
 func (a *Answer) mask(mask func(string) string) {
 	maskEach(mask, &a.Text, &a.Reasoning, &a.Model)
 	a.Calls = slices.Clone(a.Calls)
