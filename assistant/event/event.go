@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/model"
 )
 
@@ -52,6 +53,9 @@ type ToolStart struct {
 	Name    string     `json:"name"`
 	Subject string     `json:"text"`
 	Status  ToolStatus `json:"status"`
+
+	Path string `json:"-"` // the file or folder that the call names, as the model wrote it; may be ""
+	Line int    `json:"-"` // from 1; 0 if the call names none
 }
 
 // ToolUpdate gives the new status of the call that has this ID.
@@ -88,6 +92,8 @@ type Edit struct {
 	Diff    string   `json:"diff,omitempty"`
 	Paths   []string `json:"paths,omitempty"`
 	Applied bool     `json:"applied,omitzero"` // the change has been made, as by a command or an undo; otherwise it is proposed
+
+	Changes edit.Set `json:"-"` // the whole files, unmasked; set only while the edit is being proposed
 }
 
 // Notice is a remark for the user. The model does not see it.

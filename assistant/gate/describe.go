@@ -99,6 +99,6 @@ func maskedDiff(s *session.Session, set edit.Set) string {
 // showEdit shows the user a set's diff, and returns that diff.
 func showEdit(s *session.Session, set edit.Set) string {
 	diff := maskedDiff(s, set)
-	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths()})
+	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths(), Changes: set})
 	return diff
 }

@@ -152,7 +152,7 @@ func (g *Gate) inOtherBuffers(records []journal.Record) (names []string) {
 	}
 	for _, record := range records {
 		for _, change := range record.Changes {
-			if !change.InBuffer || view.Buffer(change.Path) != nil || slices.Contains(names, change.Path) {
+			if !change.InBuffer || view.FetchBuffer(change.Path) != nil || slices.Contains(names, change.Path) {
 				continue
 			}
 			text, _ := view.ReadRaw(change.Path) // A file that was never saved is empty.

@@ -51,6 +51,14 @@ func (w *writer) view() (*workspace.View, error) {
 	return w.session.ViewOf(w.session.EditorNow(), w.root)
 }
 
+// buffer returns a path's open document. It asks the editor only about the paths whose changes belong in a buffer.
+func (w *writer) buffer(view *workspace.View, name string) *workspace.Document {
+	if w.set.edited[name] {
+		return view.FetchBuffer(name)
+	}
+	return view.Buffer(name)
+}
+
 // planAll returns one change for each path that must change, and for each folder that must be made.
 func (w *writer) planAll() (planned []journal.Change, err error) {
 	view, err := w.view()
@@ -130,7 +138,7 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 			return journal.Change{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	document := view.Buffer(name)
+	document := w.buffer(view, name)
 	if document != nil && w.set.edited[name] {
 		return planInBuffer(view, chain)
 	}
@@ -240,7 +248,7 @@ func (w *writer) writeMerging(ctx context.Context, step journal.Change, chain []
 }
 
 func (w *writer) write(ctx context.Context, view *workspace.View, step journal.Change) error {
-	document := view.Buffer(step.Path)
+	document := w.buffer(view, step.Path)
 	switch {
 	case step.IsEmpty():
 		return nil

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 
 	"github.com/tidwall/gjson"
@@ -38,6 +39,7 @@ func (u *UI) start(start event.ToolStart) *ToolCall {
 func startEvent(call model.Call) event.ToolStart {
 	start := event.ToolStart{ID: call.ID, Name: call.Name, Status: event.Running}
 	arguments := gjson.Parse(call.Arguments)
+	start.Path, start.Line = cmp.Or(arguments.Get("path").Str, arguments.Get("from").Str), int(arguments.Get("line").Int())
 	for _, field := range []string{"command", "query", "symbol", "question", "pattern", "path", "from", "message", "edits.0.path"} {
 		if subject := arguments.Get(field).Str; subject != "" {
 			start.Subject = textutil.Brief(subject, textutil.TitleLength)

@@ -20,6 +20,10 @@ type Editor struct {
 	Encoding  Encoding
 	Reports   Reports
 	documents map[string]*Document
+
+	// Fetch is set by an editor that cannot list its buffers. It returns the buffer of the file
+	// with this key, or nil if the disk speaks for that file.
+	Fetch func(key string) *Document
 }
 
 // Document is one version of an open buffer.

@@ -23,6 +23,7 @@ type View struct {
 	home       string
 	private    []pattern
 	folders    sync.Map // folder to *folderRules
+	fetched    sync.Map // name to the func() *Document that asks the editor
 	unreadable sync.Map // its keys are the messages of each IgnoreFileError so far
 }
 
@@ -142,7 +143,7 @@ func (v *View) stat(name string) os.FileInfo {
 
 // Buffer returns the open document for name, or nil.
 func (v *View) Buffer(name string) *Document {
-	return cmp.Or(v.fileless(name), v.documents[v.Abs(name)])
+	return cmp.Or(v.fileless(name), v.documents[v.Abs(name)], v.fetchedBuffer(name))
 }
 
 // fileless returns the document, such as "untitled:1", whose URI is its only name.

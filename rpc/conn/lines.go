@@ -3,6 +3,7 @@ package conn
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,15 +21,16 @@ type Script struct {
 	Out   io.Writer                   // gets each line in one call. An error cancels all work
 	Amend func(message []byte) []byte // fills in what the script has left out
 	Ended func()                      // is called when it has no more to say
+	Codec Codec                       // nil for the default
 }
 
 // ForScript is New for a script.
 func ForScript(ctx context.Context, script Script) *Conn {
-	c := &Conn{codec: jsonrpc2.DefaultCodec}
+	c := &Conn{codec: cmp.Or(script.Codec, jsonrpc2.DefaultCodec)}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	l := &lines{Script: script, conn: c, in: bufio.NewReader(script.In), answered: make(chan struct{}, 1), broken: make(chan struct{})}
 	c.settle, l.fail = l.settle, sync.OnceFunc(func() { close(l.broken) })
-	c.peer = jsonrpc2.NewConn(&countingStream{stream{jsonrpc2.NewNDJSONStream(writeOnly{Writer: l}), l.frame, l.finish}, l})
+	c.peer = jsonrpc2.NewConn(&countingStream{stream{jsonrpc2.NewNDJSONStream(writeOnly{Writer: l}), l.frame, l.finish}, l}, jsonrpc2.WithCodec(c.codec))
 	return c
 }
 

@@ -60,5 +60,6 @@ func (e Env) resolveEntry(written string, isFolder bool) (string, error) {
 	if workspace.IsOwnSetting(name) {
 		return "", fmt.Errorf("%s holds aiserve's own settings, which only the user changes", name)
 	}
+	e.Files.FetchBuffer(name) // The gate must know of any unsaved text.
 	return name, named(name, cmp.Or(e.Files.CheckWritable(name), e.Files.Withheld(name, isFolder)))
 }

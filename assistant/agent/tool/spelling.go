@@ -12,7 +12,7 @@ import (
 // resolveExisting resolves a name as the disk spells it. The privacy rules are checked for both spellings.
 func (e Env) resolveExisting(name string, isFolder bool) (string, error) {
 	resolved, err := e.Files.Resolve(name, isFolder)
-	if err != nil || e.Files.Buffer(resolved) != nil {
+	if err != nil || e.Files.FetchBuffer(resolved) != nil {
 		return resolved, err
 	}
 	respelled, err := e.existingSpelling(resolved)

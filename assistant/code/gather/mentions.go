@@ -135,6 +135,7 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 		}
 		return m, len(m.declarations) > 0
 	}
+	g.files.FetchBuffer(name)
 	source, err := g.files.Load(name)
 	if err != nil {
 		g.notice("@%s was not sent: %v.", word, err)
