@@ -28,6 +28,8 @@ type envFinder struct {
 	ignored  []string // the withheld folders
 	duration time.Duration
 	ended    time.Time
+	searches int
+	watch    treeWatch
 
 	ignoredTops map[string]*envFolder
 	read        map[string]stamp // of the settings files, as they were last read
@@ -80,6 +82,14 @@ func (f *envFinder) acquire(ctx context.Context) bool {
 func (f *envFinder) release() { <-f.lock }
 
 func (f *envFinder) search(ctx context.Context, view *workspace.View) {
+	if f.watch.unchanged(view.Root) && !anyReadable(view, f.ignored) {
+		return
+	}
+	// A process that answers one question would only pay for a watch. A turn searches up to twice.
+	const searchesUnwatched = 2
+	f.searches++
+	newWatch := f.searches > searchesUnwatched && f.watch.start(view.Root, len(f.folders))
+
 	started, limit := time.Now(), maxEnvFolders
 	if view.HoldsHome() {
 		limit = maxHomeEnvFolders
@@ -90,6 +100,9 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 	for level := range workspace.Descend(".", func(dir string) ([]*envFolder, []string) {
 		folder := f.folders[dir]
 		if ctx.Err() == nil { // else what is known is kept for the next search
+			if newWatch || folder == nil {
+				f.watch.add(view.Abs(dir))
+			}
 			folder = visitEnvFolder(view, dir, folder, started)
 		}
 		if folder == nil {
@@ -106,9 +119,25 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 		}
 	}
 	f.folders, f.files = folders, files
-	if ctx.Err() == nil {
-		f.duration, f.ended = time.Since(started), time.Now()
+	if ctx.Err() != nil {
+		f.watch.stop() // The changes that it reported may not all have been found.
+		return
 	}
+	f.duration, f.ended = time.Since(started), time.Now()
+}
+
+// close ends the watch for good.
+func (f *envFinder) close() {
+	f.acquire(context.Background())
+	defer f.release()
+	f.watch.stop()
+	f.watch.givenUp = true
+}
+
+// anyReadable reports whether a folder that was withheld no longer is. An edit of an ignore file
+// or of the settings does that, and changes no folder.
+func anyReadable(view *workspace.View, withheld []string) bool {
+	return slices.ContainsFunc(withheld, func(name string) bool { return view.Withheld(name, true) == nil })
 }
 
 // visitEnvFolder returns old if the folder has not changed, and nil if it has gone.
@@ -118,8 +147,7 @@ func visitEnvFolder(view *workspace.View, dir string, old *envFolder, now time.T
 		return nil
 	}
 	folder := &envFolder{path: dir, stamp: stampOf(info, now)}
-	// An edit of an ignore file leaves the folder's stamp as it was.
-	if old != nil && old.stamp.matches(folder.stamp) && !slices.ContainsFunc(old.ignored, func(name string) bool { return view.Withheld(name, true) == nil }) {
+	if old != nil && old.stamp.matches(folder.stamp) && !anyReadable(view, old.ignored) {
 		return old
 	}
 	entries, _ := view.Entries(dir) // an unreadable folder is an empty one

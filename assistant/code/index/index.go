@@ -105,6 +105,7 @@ func (x *Index) Close() {
 		}
 		x.store()
 		x.changes.wait()
+		x.envFinder.close()
 	}()
 	wait(context.Background(), closed, maxWait)
 }

@@ -17,8 +17,17 @@ type secret struct {
 // find returns the secrets in text, in no order. They may overlap.
 // Each rule looks a bounded distance from its word, which keeps the whole scan linear.
 func find(text string) []secret {
-	found := append(privateKeyLines(text), kubernetesSecrets(text)...)
-	for start := 0; start < len(text); {
+	return append(multilineSecrets(text), secretsAtWords(text, span{0, len(text)})...)
+}
+
+// multilineSecrets applies the rules that read on for any number of lines.
+func multilineSecrets(text string) []secret {
+	return append(privateKeyLines(text), kubernetesSecrets(text)...)
+}
+
+// secretsAtWords applies the other rules to each word in a part of text.
+func secretsAtWords(text string, part span) (found []secret) {
+	for start := part.start; start < part.end; {
 		if !isWord(text[start]) {
 			start++
 			continue

@@ -3,7 +3,6 @@ package redact
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,7 +12,7 @@ import (
 // memory only. It is safe for concurrent use.
 type Masker struct {
 	vault  *vault
-	learnt [1024]atomic.Uint64 // hashes of recent texts, since each question learns the same files
+	learnt [4096]atomic.Uint64 // hashes of recent texts and blocks, since each question learns the same files
 }
 
 // New returns a masker. The salt keeps a weak password from being guessed from its placeholder.
@@ -73,27 +72,6 @@ func outside(secrets []secret, placeholders []span) []secret {
 		next, _ := slices.BinarySearchFunc(placeholders, s.start+1, func(p span, end int) int { return cmp.Compare(p.end, end) })
 		return next < len(placeholders) && placeholders[next].start < s.end
 	})
-}
-
-var textSeed, envSeed = maphash.MakeSeed(), maphash.MakeSeed()
-
-// Learn remembers a file's secrets, so that they are still known in an excerpt that lacks the
-// lines which announce them.
-func (m *Masker) Learn(text string) { m.unlessRecent(textSeed, text, m.learn) }
-
-// unlessRecent calls learn, unless it has lately been called with this text and seed.
-func (m *Masker) unlessRecent(seed maphash.Seed, text string, learn func(string)) {
-	// The text is learnt again once the vault has dropped values, which may have been these.
-	hash := maphash.String(seed, text) + m.vault.evictions.Load()
-	if recent := &m.learnt[hash%uint64(len(m.learnt))]; recent.Load() != hash {
-		learn(text)
-		recent.Store(hash)
-	}
-}
-
-func (m *Masker) learn(text string) {
-	found := outside(find(text), findPlaceholders(text))
-	m.vault.add(text, found, len(found) > bulkSecrets)
 }
 
 // LearnValues remembers those of some settings' values that look generated.
