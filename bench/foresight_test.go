@@ -66,21 +66,26 @@ func readLines(b *testing.B, path string) []string {
 	return strings.Split(string(text), "\n")
 }
 
-// foresight counts the needs whose declaring line, up to the name, is in a block under its file's path.
+// foresight counts the needs that are sent.
 type foresight struct{ needed, sent float64 }
 
 func (f *foresight) add(b *testing.B, root string, cut unfinished, prompt string) {
 	for declared, used := range cut.needs {
-		start, _, _ := strings.Cut(readLines(b, filepath.Join(root, declared.path))[declared.number-1], used.Name())
-		wanted := strings.Join(strings.Fields(start+used.Name()), " ")
 		f.needed++
-		if slices.ContainsFunc(strings.Split("\n"+prompt, "\n"+declared.path)[1:], func(rest string) bool {
-			block, _, _ := strings.Cut(rest, "```\n\n")
-			return names([]string{strings.Join(strings.Fields(strings.ReplaceAll(block, "//", "")), " ")}, wanted)
-		}) {
+		if declares("\n"+prompt, "\n"+declared.path, readLines(b, filepath.Join(root, declared.path))[declared.number-1], used.Name()) {
 			f.sent++
 		}
 	}
+}
+
+// declares reports whether a block of prompt that follows heading has a declaring line, up to the name.
+func declares(prompt, heading, declaringLine, name string) bool {
+	start, _, _ := strings.Cut(declaringLine, name)
+	wanted := strings.Join(strings.Fields(start+name), " ")
+	return slices.ContainsFunc(strings.Split(prompt, heading)[1:], func(rest string) bool {
+		block, _, _ := strings.Cut(rest, "```\n\n")
+		return names([]string{strings.Join(strings.Fields(strings.ReplaceAll(block, "//", "")), " ")}, wanted)
+	})
 }
 
 // BenchmarkForesight removes code, asks for it, and counts how much of what it used is sent. Each

@@ -31,7 +31,10 @@ type function struct {
 	body     line // where its body opens, if it has one
 }
 
-func functionsOf(b *testing.B, root string) (all []function) {
+func functionsOf(b *testing.B, root string) []function { return functionsUsing(b, root, root) }
+
+// functionsUsing lists the functions under root, each with what it uses of the files under sources.
+func functionsUsing(b *testing.B, root, sources string) (all []function) {
 	loaded, err := packages.Load(&packages.Config{Dir: root, Mode: packages.LoadAllSyntax}, "./...")
 	OK(b, err)
 	for _, pkg := range loaded {
@@ -41,7 +44,7 @@ func functionsOf(b *testing.B, root string) (all []function) {
 				_, inside := workspace.Relative(root, first.Filename)
 				if f, ok := declaration.(*ast.FuncDecl); ok && inside && last.Line-first.Line >= 8 && last.Line-first.Line <= 80 {
 					where := workspace.Range{Start: workspace.Position{Line: first.Line - 1}, End: workspace.Position{Line: last.Line}}
-					found := function{name: f.Name.Name, location: workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, uses: usesOf(pkg, f, root)}
+					found := function{name: f.Name.Name, location: workspace.Location{URI: workspace.URIOf(first.Filename), Range: where}, uses: usesOf(pkg, f, sources)}
 					if f.Body != nil {
 						found.body = line{first.Filename, pkg.Fset.Position(f.Body.Lbrace).Line}
 					}

@@ -40,9 +40,15 @@ var (
 
 // Declarations returns the tree of the declarations that span touches. Its root is the file itself.
 func (f *File) Declarations(span Span) *Declaration {
+	return f.declarationsOfPart(Span{0, len(f.code)}, span)
+}
+
+// declarationsOfPart is Declarations, but it parses only part, which must be whole top-level statements.
+func (f *File) declarationsOfPart(part, span Span) *Declaration {
 	file := &Declaration{}
 	if f.Language != nil {
-		f.Language.parse(f.code, 0, func(root *node) {
+		code, offset := f.Language.standalone(f.code, part)
+		f.Language.parse(code, offset, func(root *node) {
 			file.Decorators, file.Members = f.ownDecorators(root), f.declarationsIn(root, span, 0)
 		})
 	}
@@ -51,13 +57,29 @@ func (f *File) Declarations(span Span) *Declaration {
 
 // DecoratorsOf returns the decorators of a symbol, in order.
 func (f *File) DecoratorsOf(symbol *Symbol) []Decorator {
-	for d := f.Declarations(Span{symbol.Start, symbol.Start}); len(d.Members) > 0; {
+	for d := f.declarationsOfPart(f.withLeadingStatements(symbol), Span{symbol.Start, symbol.Start}); len(d.Members) > 0; {
 		d = d.Members[len(d.Members)-1]
 		if d.Name == symbol.Name && d.Subject >= symbol.Start {
 			return d.Decorators
 		}
 	}
 	return nil
+}
+
+// withLeadingStatements returns the top-level statement around symbol, and the statements before it that
+// declare nothing. Some grammars make a statement of each attribute.
+func (f *File) withLeadingStatements(symbol *Symbol) Span {
+	last := slices.IndexFunc(f.statements, func(s Span) bool { return s.End >= symbol.End })
+	if last < 0 || f.Broken {
+		return Span{0, len(f.code)}
+	}
+	for _, statement := range slices.Backward(f.statements[:last]) {
+		declares := slices.ContainsFunc(f.Symbols, func(s *Symbol) bool { return s.Overlaps(statement) })
+		if declares && statement.End <= symbol.Start {
+			return Span{statement.End, f.statements[last].End}
+		}
+	}
+	return Span{0, f.statements[last].End}
 }
 
 // ownDecorators finds those of the whole file: Rust's inner attributes, and Go's directives above the package clause.

@@ -52,15 +52,20 @@ func (f *File) splice(text string) *File {
 
 // outlinePart parses a span of masked code on its own.
 func (f *File) outlinePart(code string, span Span) *File {
-	part, prelude := &File{Language: f.Language}, f.Language.prelude
-	if span.Start == 0 {
-		prelude = ""
-	}
-	if !part.outline(prelude+code[span.Start:span.End], span.Start-len(prelude)) {
+	part := &File{Language: f.Language}
+	if !part.outline(f.Language.standalone(code, span)) {
 		return nil
 	}
 	part.statements = slices.DeleteFunc(part.statements, func(s Span) bool { return s.Start < span.Start })
 	return part
+}
+
+// standalone returns a text that parses as a span of top-level statements does in code, and the offset of that text.
+func (l *Language) standalone(code string, span Span) (text string, offset int) {
+	if span.Start == 0 {
+		return code[:span.End], 0
+	}
+	return l.prelude + code[span.Start:span.End], span.Start - len(l.prelude)
 }
 
 // withReplacement is f's outline with part in the place of old, and what follows moved by growth.

@@ -28,6 +28,9 @@ func newBuildConstraints() buildConstraints {
 
 // allow reports whether a file is built together with origin. With no text, only its name is judged.
 func (c buildConstraints) allow(origin *index.Source, name, text string) bool {
+	if !hasConstraint(text) {
+		text = ""
+	}
 	if text == "" && !strings.Contains(path.Base(name), "_") {
 		return true
 	}
@@ -38,6 +41,11 @@ func (c buildConstraints) allow(origin *index.Source, name, text string) bool {
 		c.results[key] = allowed
 	}
 	return allowed
+}
+
+// hasConstraint is a quick test that spares most files go/build, which reads all of their imports.
+func hasConstraint(text string) bool {
+	return strings.Contains(text, "go:build") || strings.Contains(text, "+build")
 }
 
 func (c buildConstraints) platform(origin *index.Source) build.Context {
