@@ -17,7 +17,7 @@ const (
 	maxCarriedTurns  = 48 // Each turn is paid for again with every question, whatever the window.
 	maxKeptTurns     = 8
 	maxSummaryTokens = 1200
-	maxSummaryCalls  = 4
+	maxSummaryCalls  = 8
 )
 
 // compactBeforeQuestion summarises the turns that the question has no room for, and reports
@@ -46,9 +46,10 @@ func keptTurns(turns []history.Turn, budget prompt.Budget) int {
 	return min(max(len(prompt.Trim(turns, budget.Input/4)), 1), maxKeptTurns)
 }
 
-// mayCompact is false unless the conversation's own model answers. Another model's small window is no reason to lose detail.
+// mayCompact is false unless the conversation's own model answers. Another model's small window is no reason to lose detail,
+// and nor is the cautious window of a model that is not loaded yet.
 func (x *exchange) mayCompact() bool {
-	return x.Session.Settings().AutoCompact && !x.models.FellBack() && x.request.Model == "" && x.request.History == WithEarlierTurns
+	return x.Session.Settings().AutoCompact && !x.endpoint.Unloaded && !x.models.FellBack() && x.request.Model == "" && x.request.History == WithEarlierTurns
 }
 
 func (x *exchange) compactAllBut(ctx context.Context, keep int) bool {
@@ -105,6 +106,9 @@ func summarise(ctx context.Context, deps Deps, endpoint provider.Endpoint, job p
 		received := 0
 		reply, err := deps.LLM.Stream(call, endpoint, request, func(delta model.Delta) {
 			const bytesPerToken = 16 // This is far more than a summary of the right length has.
+			if delta.WasReasoning {
+				received = 0
+			}
 			received += len(delta.Text)
 			if received > job.Limit*bytesPerToken {
 				stop(errors.New("the summary has no end"))

@@ -34,6 +34,8 @@ type exchange struct {
 	endpoint provider.Endpoint
 	tools    []tool.Tool
 	shrinks  int // how often this model's window has been made smaller
+
+	imageRefused bool // this model has refused an image of this conversation
 }
 
 // newExchange finds a model and composes the question for it. It stores nothing, apart from a summary.
@@ -49,6 +51,7 @@ func newExchange(ctx context.Context, request Request, deps Deps) (_ *exchange, 
 	if history.Last[history.Question](s.Log()).Window != x.endpoint.Window {
 		s.LoadAll() // Turns that were left out may fit again.
 	}
+	x.announceNoTools()
 	x.tools = offeredTools(ctx, deps, request, x.endpoint)
 	x.composition, err = x.composeAfter(ctx, s.Log())
 	if err == nil && x.compactBeforeQuestion(ctx) {
@@ -70,6 +73,9 @@ func (x *exchange) announceContext() {
 
 // nextReply gets one reply to all that the turn holds by now, and stores it.
 func (x *exchange) nextReply(ctx context.Context) (reply llm.Response, err error) {
+	if err := x.adoptLoadedWindow(ctx); err != nil {
+		return reply, err
+	}
 	draft := x.Session.StartAnswer()
 	var answer *history.Answer
 	for {
@@ -124,6 +130,9 @@ func (x *exchange) attempt(ctx context.Context, draft *session.Draft) (*history.
 }
 
 func showDelta(ui *session.UI, delta model.Delta, draft *session.Draft) {
+	if delta.WasReasoning {
+		ui.Notice("That was the model's reasoning, which it did not mark. Only what follows counts as its answer.")
+	}
 	if delta.Reasoning != "" {
 		ui.Emit(event.Reasoning{Text: delta.Reasoning})
 	}
@@ -136,8 +145,8 @@ func showDelta(ui *session.UI, delta model.Delta, draft *session.Draft) {
 
 // modelRequest derives the next request from the log.
 func (x *exchange) modelRequest() model.Request {
-	noImages := x.LLM.Lacks(x.endpoint, llm.Images) || x.endpoint.RefusesImages()
-	request := model.Request{Messages: prompt.Fit(x.withOwnTurn().Messages(x.endpoint.ID(), noImages), x.budget.Input)}
+	noImages := x.imageRefused || x.LLM.Lacks(x.endpoint, llm.Images) || x.endpoint.RefusesImages()
+	request := model.Request{Messages: prompt.Fit(x.withOwnTurn().Messages(x.endpoint.ID(), noImages), x.budget.Input), WantsCode: x.target != nil}
 	for _, each := range x.tools {
 		request.Tools = append(request.Tools, each.Tool)
 	}

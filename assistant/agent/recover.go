@@ -21,28 +21,57 @@ const (
 func (x *exchange) recoverFromModelError(ctx context.Context, failure error) error {
 	ui := x.Session.UI
 	if len(x.tools) > 0 && model.RefusesTools(failure) {
-		x.LLM.MarkUnsupported(x.endpoint, llm.Tools)
-		ui.NoticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands.")
+		x.LLM.MarkUnsupported(x.endpoint, llm.Tools, failure)
+		x.announceNoTools()
 		x.tools, x.past.System = nil, systemPrompt(x.Session, x.rules.home, nil, x.budget.Rules)
 		return nil
 	}
 	hadImages := slices.ContainsFunc(x.modelRequest().Messages, func(message model.Message) bool { return len(message.Images) > 0 })
-	if hadImages && len(x.question.Images) == 0 && model.RefusesImages(failure) && x.LLM.MarkUnsupported(x.endpoint, llm.Images) {
-		ui.Notice("This model takes no images, so the earlier turns go without theirs.")
+	if hadImages && len(x.question.Images) == 0 && !x.imageRefused && model.ConcernsImages(failure) {
+		x.imageRefused = true
+		if model.RefusesImages(failure) {
+			x.LLM.MarkUnsupported(x.endpoint, llm.Images, failure)
+		}
+		ui.Notice("The earlier turns go without their images, because %v", failure)
 		return nil
 	}
 	if window := x.smallerWindow(failure); window > 0 {
 		x.shrinks, x.endpoint.Window = x.shrinks+1, window
 		x.LLM.RememberWindow(x.endpoint)
-		ui.Notice("The request was too long for the model, so it is fitted to %d tokens and sent again.", window)
+		ui.Notice("The request was too long for the model, so it is fitted to %d tokens and sent again. Cause: %v", window, failure)
 		return x.recompose(ctx)
 	}
 	next, err := x.models.Next(ctx, failure)
 	if err != nil {
 		return err
 	}
-	x.endpoint, x.shrinks = next, 0
+	x.endpoint, x.shrinks, x.imageRefused = next, 0, false
+	x.announceNoTools()
 	x.tools = offeredTools(ctx, x.Deps, x.request, next)
+	return x.recompose(ctx)
+}
+
+// announceNoTools tells each conversation why its model goes without tools, if it has refused them.
+func (x *exchange) announceNoTools() {
+	if cause := x.LLM.Refusal(x.endpoint, llm.Tools); cause != nil && x.request.Tools != NoTools {
+		x.Session.UI.NoticeOnce("This model or its server has no tools, so it can answer and rewrite code, but not look around or run commands. Cause: " + cause.Error())
+	}
+}
+
+// adoptLoadedWindow fits the rest of a turn to the window that its first request has had the model loaded with.
+func (x *exchange) adoptLoadedWindow(ctx context.Context) error {
+	if !x.endpoint.Unloaded {
+		return nil
+	}
+	if _, own := x.splitLog(); len(own) == 1 {
+		return nil
+	}
+	x.endpoint.Unloaded = false
+	loaded, err := x.LLM.Find(ctx, x.endpoint.Label)
+	if known := err == nil && loaded.ID() == x.endpoint.ID(); !known || loaded.Window == x.endpoint.Window {
+		return nil
+	}
+	x.endpoint, x.tools = loaded, offeredTools(ctx, x.Deps, x.request, loaded)
 	return x.recompose(ctx)
 }
 

@@ -64,6 +64,9 @@ func (c *Client) stream(ctx context.Context, endpoint provider.Endpoint, via mod
 	var text strings.Builder
 	response.Spent, err = c.meter(ctx, endpoint, func() int { return tokens.OfRequest(request) }, func(received *strings.Builder) (_ model.Usage, err error) {
 		response.Reply, err = via.Stream(ctx, request, func(delta model.Delta) {
+			if delta.WasReasoning {
+				text.Reset()
+			}
 			text.WriteString(delta.Text)
 			received.WriteString(delta.Reasoning + delta.Text)
 			receive(delta)
@@ -73,6 +76,9 @@ func (c *Client) stream(ctx context.Context, endpoint provider.Endpoint, via mod
 		}
 		return response.Usage, err
 	})
+	for _, notice := range response.Notices {
+		c.notify(notice, notice)
+	}
 	response.Text = text.String()
 	return response, err
 }
@@ -83,15 +89,15 @@ func (c *Client) Fill(ctx context.Context, endpoint provider.Endpoint, gap model
 	if !ok || c.Lacks(endpoint, FillInTheMiddle) {
 		return response, model.ErrNoFill
 	}
-	unsupported := false
+	var refusal error
 	response.Spent, err = c.meter(ctx, endpoint, func() int { return tokens.Estimate(fmt.Sprint(gap)) }, func(received *strings.Builder) (_ model.Usage, err error) {
 		response.Text, response.Reply, err = filler.Fill(ctx, gap)
 		received.WriteString(response.Text)
-		unsupported = errors.Is(err, model.ErrNoFill)
+		refusal = err
 		return response.Usage, err
 	})
-	if unsupported {
-		c.MarkUnsupported(endpoint, FillInTheMiddle)
+	if errors.Is(refusal, model.ErrNoFill) {
+		c.MarkUnsupported(endpoint, FillInTheMiddle, refusal)
 		return response, model.ErrNoFill
 	}
 	return response, err

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"sync"
+	"time"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/llm/ledger"
@@ -13,7 +14,7 @@ import (
 type Pool struct {
 	finder      provider.Finder
 	ledger      ledger.Ledger
-	unsupported sync.Map // a set of endpointFeature
+	unsupported sync.Map // the refusal of each endpointFeature
 	learnKeys   func(keys []string)
 }
 
@@ -50,16 +51,31 @@ type endpointFeature struct {
 	feature  Feature
 }
 
-// Lacks reports whether a model has refused a feature before.
-func (c *Client) Lacks(endpoint provider.Endpoint, feature Feature) bool {
-	_, known := c.pool.unsupported.Load(endpointFeature{endpoint.ID(), feature})
-	return known
+// refusalLifetime is how long a refusal is believed. A local server may be started again with the feature on.
+const refusalLifetime = 10 * time.Minute
+
+type refusal struct {
+	cause error
+	at    time.Time
 }
 
-// MarkUnsupported remembers that a model has refused a feature, and reports whether that is new.
-func (c *Client) MarkUnsupported(endpoint provider.Endpoint, feature Feature) bool {
-	_, known := c.pool.unsupported.LoadOrStore(endpointFeature{endpoint.ID(), feature}, true)
-	return !known
+// Refusal returns the error with which a model has lately refused a feature, or nil.
+func (c *Client) Refusal(endpoint provider.Endpoint, feature Feature) error {
+	stored, _ := c.pool.unsupported.Load(endpointFeature{endpoint.ID(), feature})
+	if last, ok := stored.(refusal); ok && time.Since(last.at) < refusalLifetime {
+		return last.cause
+	}
+	return nil
+}
+
+// Lacks reports whether a model has lately refused a feature.
+func (c *Client) Lacks(endpoint provider.Endpoint, feature Feature) bool {
+	return c.Refusal(endpoint, feature) != nil
+}
+
+// MarkUnsupported remembers that a model has refused a feature, and in what words.
+func (c *Client) MarkUnsupported(endpoint provider.Endpoint, feature Feature, cause error) {
+	c.pool.unsupported.Store(endpointFeature{endpoint.ID(), feature}, refusal{cause, time.Now()})
 }
 
 // RememberWindow remembers that a model's window is only as large as the endpoint now says.

@@ -35,6 +35,10 @@ func (s *Session) StartAnswer() *Draft {
 func (d *Draft) Add(delta model.Delta) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if delta.WasReasoning {
+		d.reasoning.WriteString(d.text.String())
+		d.text.Reset()
+	}
 	d.text.WriteString(delta.Text)
 	d.reasoning.WriteString(delta.Reasoning)
 	if d.timer == nil {

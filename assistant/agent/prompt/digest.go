@@ -17,21 +17,39 @@ type Digest struct {
 	Limit   int    // in tokens
 }
 
-// Batches retells turns as texts that each fit, with the job, in room tokens. Past most
-// batches, the oldest turns are left out.
-func (d Digest) Batches(turns []history.Turn, room, most int) (batches []string) {
+// minRetoldTokens still holds the start of a question and the end of its answer.
+const minRetoldTokens = 200
+
+// Batches retells all the turns as texts that each fit, with the job, in room tokens. To keep to most
+// batches it shortens the longest turns, but not the first, which usually states the task.
+// If that is not enough, there are more batches.
+func (d Digest) Batches(turns []history.Turn, room, most int) []string {
 	d.Summary = ""
 	room = max(room-tokens.OfRequest(d.Request(""))-d.Limit*3/2, room/4)
-	used := room
-	for _, turn := range slices.Backward(turns) {
-		text, _ := tokens.Shorten(retell(turn), room*9/10)
-		size := tokens.Estimate(text)
-		if used += size; used > room && len(batches) == most {
-			break
-		} else if used > room {
-			batches, used = slices.Insert(batches, 0, ""), size
+	texts := make([]string, len(turns))
+	for i, turn := range turns {
+		texts[i], _ = tokens.Shorten(retell(turn), room*9/10)
+	}
+	batches := pack(texts, room)
+	for limit := room / 2; len(batches) > most && limit >= minRetoldTokens; limit = limit * 3 / 4 {
+		shortened := slices.Clone(texts)
+		for i := 1; i < len(texts); i++ {
+			shortened[i], _ = tokens.Shorten(texts[i], limit)
 		}
-		batches[0] = text + batches[0]
+		batches = pack(shortened, room)
+	}
+	return batches
+}
+
+// pack joins neighbouring texts for as long as they fit in room tokens.
+func pack(texts []string, room int) (batches []string) {
+	used := 0
+	for _, text := range texts {
+		size := tokens.Estimate(text)
+		if used += size; used > room || batches == nil {
+			batches, used = append(batches, ""), size
+		}
+		batches[len(batches)-1] += text
 	}
 	return batches
 }

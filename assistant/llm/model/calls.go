@@ -47,11 +47,19 @@ func (a *Assembly) AddCall(piece Call, index gjson.Result) error {
 	return nil
 }
 
-// finishedCalls gives each call a name and an id of its own.
 func (a *Assembly) finishedCalls() (all []Call) {
 	for _, partial := range a.calls {
 		call := partial.Call
-		call.Name, call.Arguments = cmp.Or(call.Name, "unnamed"), cmp.Or(strings.TrimSpace(partial.arguments.String()), "{}")
+		call.Arguments = partial.arguments.String()
+		all = append(all, call)
+	}
+	return withIDs(all)
+}
+
+// withIDs gives each call a name, arguments and an id of its own.
+func withIDs(calls []Call) (all []Call) {
+	for _, call := range calls {
+		call.Name, call.Arguments = cmp.Or(call.Name, "unnamed"), cmp.Or(strings.TrimSpace(call.Arguments), "{}")
 		if call.ID == "" || slices.ContainsFunc(all, func(other Call) bool { return other.ID == call.ID }) {
 			call.ID = rand.Text()[:idLength]
 		}

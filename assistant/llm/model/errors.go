@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -37,10 +36,10 @@ func (e *ServerError) QuotaSpent() bool {
 
 var (
 	overflow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)context.?(?:length|size|window|limit)|(?:prompt|input) is too long|prompt too long|maximum (?:model|prompt) length|range of input length|input token count|model token limit`)
+		return regexp.MustCompile(`(?i)context.?(?:length|size|window|limit)|(?:prompt|input) is too long|prompt too long|maximum (?:model|prompt) length|range of input length|input token count|model token limit|\bn_keep\b.*\bn_ctx\b`)
 	})
 	statedWindow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |\[1, ?|allowed \(|token limit: |\d > |model with |maximum model length of )(\d{3,9})\b`)
+		return regexp.MustCompile(`(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |\[1, ?|allowed \(|token limit: |\d > |model with |maximum model length of |n_ctx[: (]+)(\d{3,9})\b`)
 	})
 )
 
@@ -84,18 +83,24 @@ func ParseError(status int, body string) *ServerError {
 	if cause := first("error.metadata.raw"); cause != "" { // OpenRouter
 		message += ": " + cause
 	}
-	if message = strings.Join(strings.Fields(message), " "); len(message) > maxMessageBytes {
-		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
-	}
-	refusal := &ServerError{Status: status, Message: message, Code: strings.Join([]string{
+	refusal := &ServerError{Status: status, Message: briefMessage(message), Code: strings.Join([]string{
 		first("error.code", "code"), first("error.type", "type"), first("error.details.error_code"), // Anthropic
 		first("error.details.#(violations).violations.0.quotaId"), // Gemini
 	}, " ")}
 	refusal.Wait, _ = time.ParseDuration(first("error.details.#(retryDelay).retryDelay")) // only Gemini sends it
+	refusal.Wait = cmp.Or(refusal.Wait, statedWait(message))
 	if status == http.StatusOK {
 		refusal.Status = refusal.impliedStatus(Count(parsed, "error.code", "code"))
 	}
 	return refusal
+}
+
+// briefMessage puts a server's words on one line of limited length.
+func briefMessage(message string) string {
+	if message = strings.Join(strings.Fields(message), " "); len(message) > maxMessageBytes {
+		return strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
+	}
+	return message
 }
 
 // impliedStatus is the status that an error would have had, had it come before the stream began.
@@ -105,34 +110,12 @@ func (e *ServerError) impliedStatus(stated int) int {
 		return stated
 	case strings.Contains(e.Code, "overloaded"):
 		return overloaded
-	case strings.Contains(e.Code, "rate_limit"):
+	case e.Wait > 0 || e.Mentions("rate_limit", "ratelimit", "too_many_requests"):
 		return http.StatusTooManyRequests
 	case strings.Contains(e.Code, "server_error") || strings.Contains(e.Code, "api_error"):
 		return http.StatusInternalServerError
 	}
 	return http.StatusOK
-}
-
-// RefusesTools reports whether err is a server's way to say that it, or its model, has no tools.
-func RefusesTools(err error) bool {
-	refusal, ok := errors.AsType[*ServerError](err)
-	if !ok || refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusTooManyRequests {
-		return false
-	}
-	return refusal.Mentions("tool", "function call") &&
-		!refusal.Mentions("context", "parse ", "parsing", "tool_call_id", "call id", "tool_use", "tool_result", "signature", "reasoning", "after role")
-}
-
-// RefusesImages reports whether err is a server's way to say that it, or its model, takes no images.
-func RefusesImages(err error) bool {
-	refusal, ok := errors.AsType[*ServerError](err)
-	return ok && refusal.Mentions("image", "multimodal", " vision")
-}
-
-// RefusesOpaque reports whether err is about signed or encrypted reasoning that was sent back.
-func RefusesOpaque(err error) bool {
-	refusal, ok := errors.AsType[*ServerError](err)
-	return ok && refusal.Status == http.StatusBadRequest && refusal.Mentions("signature", "encrypted", "`thinking`", "'reasoning'")
 }
 
 // Mentions reports whether the code or the message contains any of the words, which must be in lower case.

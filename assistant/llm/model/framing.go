@@ -59,7 +59,7 @@ func (f StreamFormat) decode(body io.Reader, reply *Assembly) error {
 		}
 	}
 	switch {
-	case reply.FinishReason != "":
+	case reply.finishReason != "":
 		return nil
 	case limited.N == 0:
 		return fmt.Errorf("the model server's stream passed %d MB", maxStreamBytes>>20)

@@ -31,7 +31,7 @@ func TestFraming(t *testing.T) {
 			text := ""
 			format := StreamFormat{Framing: test.framing, Read: func(reply *Assembly, event gjson.Result) error {
 				text += event.Get("text").Str
-				reply.FinishReason = event.Get("reason").Str
+				reply.finishReason = event.Get("reason").Str
 				return nil
 			}}
 			err := format.decode(strings.NewReader(test.body), &Assembly{})

@@ -15,6 +15,7 @@ type Request struct {
 	MaxTokens   int      // 0 leaves it to the server
 	Temperature *float64 // nil leaves it to the server
 	Effort      string   // the reasoning effort; "" leaves it to the server
+	WantsCode   bool     // the reply should be a code block, so one that looks like a call is still code
 }
 
 // Continues reports whether a later request is likely to extend this one, so that prompt caching is worthwhile.
@@ -65,7 +66,10 @@ const (
 )
 
 // Delta is the next piece of a reply.
-type Delta struct{ Text, Reasoning string }
+type Delta struct {
+	Text, Reasoning string
+	WasReasoning    bool // all the text so far has proved to be reasoning, and the answer is yet to come
+}
 
 // Reply is how a stream ended.
 type Reply struct {
@@ -73,6 +77,8 @@ type Reply struct {
 	Usage  Usage
 	Calls  []Call // only if the reply is complete
 	Opaque string // what the wire format needs back with this reply, such as signed thinking
+
+	Notices []string // what the user should know of how the request or the reply was treated
 }
 
 // Finish says why a reply ended.

@@ -7,8 +7,11 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -68,6 +71,22 @@ func isTransient(err error) (wait time.Duration, transient bool) {
 	// From a local server, a 500 is a fault that a retry would only repeat.
 	transient = slices.Contains(transientStatuses, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError
 	return refusal.Wait, transient && !refusal.QuotaSpent() && !refusal.Overflowed()
+}
+
+var waitInWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:milliseconds?|ms|seconds?|secs?|s|minutes?|mins?|m|hours?|h) ?)+)\b`)
+})
+
+// statedWait is the wait that an error's message asks for, or zero. An error inside a stream has no header for it.
+func statedWait(message string) time.Duration {
+	match := waitInWords().FindStringSubmatch(strings.ToLower(message))
+	if match == nil {
+		return 0
+	}
+	units := strings.NewReplacer(" ", "", "milliseconds", "ms", "millisecond", "ms", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h")
+	wait, _ := time.ParseDuration(units.Replace(match[1])) // What is no duration gives zero.
+	return wait
 }
 
 // RetryAfter is the wait that a response asks for, in seconds or as a date, or zero.

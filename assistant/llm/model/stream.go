@@ -20,18 +20,31 @@ var ErrSilent = errors.New("the model server went silent")
 
 // Assembly accumulates a reply as it arrives. A wire format adds to it from each event.
 type Assembly struct {
-	Usage        Usage
-	FinishReason string // why the reply has ended, in the server's words
-	Done         bool   // no more events follow
+	Usage Usage
+	Done  bool // no more events follow
+
+	finishReason, finishDetail string // why the reply has ended, in the server's words
 
 	receive       func(Delta)
+	channels      channelSplitter
 	think         ThinkSplitter
 	calls         []*partialCall
 	argumentBytes int // the size of all calls' arguments so far
 }
 
 // AddText takes the next piece of the answer.
-func (a *Assembly) AddText(text string) { a.deliver(a.think.Split(text)) }
+func (a *Assembly) AddText(text string) { a.channels.split(text, a.splitThinking) }
+
+func (a *Assembly) splitThinking(delta Delta) {
+	a.AddReasoning(delta.Reasoning)
+	a.deliver(a.think.Split(delta.Text))
+}
+
+// flush passes on what was still held when the reply ended.
+func (a *Assembly) flush() {
+	a.splitThinking(a.channels.rest())
+	a.deliver(a.think.Rest())
+}
 
 // AddReasoning takes the next piece of reasoning.
 func (a *Assembly) AddReasoning(text string) { a.deliver(Delta{Reasoning: text}) }
@@ -57,7 +70,7 @@ func (s Server) Stream(ctx context.Context, post func(context.Context) (*http.Re
 	if err == nil {
 		defer func() { _ = response.Body.Close() }()
 		err = format.decode(activityReader{response.Body, func() { watchdog.Reset(s.IdleTimeout) }}, a)
-		a.deliver(a.think.Rest())
+		a.flush()
 	}
 	if serverErr, ok := errors.AsType[*ServerError](err); ok {
 		serverErr.Remote = s.Remote
@@ -80,16 +93,6 @@ type activityReader struct {
 func (w activityReader) Read(p []byte) (int, error) {
 	defer w.onRead()
 	return w.Reader.Read(p)
-}
-
-func (a *Assembly) reply() (Reply, error) {
-	switch a.FinishReason {
-	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
-		return Reply{Finish: Length, Usage: a.Usage}, nil
-	case "content_filter", "refusal", "error", "abort", "insufficient_system_resource", "incomplete", "pause_turn", "load", "unload":
-		return Reply{Usage: a.Usage}, fmt.Errorf("the model server ended the reply early (%s)", a.FinishReason)
-	}
-	return Reply{Finish: Stop, Usage: a.Usage, Calls: a.finishedCalls()}, nil
 }
 
 // Count is the first of the numbers at paths that is not zero.

@@ -330,7 +330,9 @@ func TestATemplateOfLlamaCppsThatReasonsAndCannotShowCalls(t *testing.T) {
 		"/props": page(`{"default_generation_settings":{},"chat_template_caps":{"supports_tools":true,"supports_tool_calls":false}}`),
 	})
 	e, c := mustFind(t, settingsOf(t, "base_url = '"+server.URL+"/v1'"), ""), newConversation()
-	Equal(t, []any{model.RefusesTools(c.step(t, e.Model())), len(server.posts())}, []any{true, 0})
+	OK(t, withForeignCalls().step(t, e.Model()))
+	Contains(t, server.last(), `"tools":[`, `<tool_call>\n{\"name\": \"list_dir\", \"arguments\": {}}\n</tool_call>`, `{"role":"user","content":"<tool_response>\na.go\n</tool_response>\n<tool_response>`)
+	Lacks(t, server.last(), "tool_calls", `"role":"tool"`)
 	c.Tools, c.Effort = nil, model.NoEffort
 	OK(t, c.step(t, e.Model()))
 	Contains(t, server.last(), `"chat_template_kwargs":{"enable_thinking":false}`) // it passes over reasoning_effort

@@ -2,9 +2,7 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -28,14 +26,17 @@ type Endpoint struct {
 	BaseURL, Name string
 	Window        int
 	WindowKnown   bool
-	MaxTokens     int // as configured, or 0
+	Unloaded      bool // the server has yet to load the model, and only then knows its window
+	MaxTokens     int  // as configured, or 0
 
 	preset    preset.Preset
 	settings  config.NamedModel // the user's settings for it, and its key
 	facts     preset.Facts      // what its server or the catalogue says. Shrink does not change facts.Window
 	keySource string            // the setting that the key came from, or should come from
 
-	callsAsText bool // the server accepts tools, but returns the model's calls as plain text
+	callsAsText    bool    // its chat template offers tools, but has no form for their calls
+	ownTemperature bool    // the temperature was set for this model, and not for all
+	habits         *habits // shared by all endpoints with this ID
 }
 
 // ID is the same for two endpoints exactly when one can be given the other's opaque fields.
@@ -88,50 +89,6 @@ func (e Endpoint) server() model.Server {
 		server.Remote, server.IdleTimeout = true, remoteIdleTimeout
 	}
 	return server
-}
-
-// Model returns the client for the endpoint. It adds the configured effort, temperature and output
-// limit to a request that has none, and leaves out what the model is known to reject.
-func (e Endpoint) Model() model.Model { return configuredModel{e} }
-
-// configuredModel applies an endpoint's settings to each request.
-type configuredModel struct{ Endpoint }
-
-func (t configuredModel) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
-	if t.callsAsText && len(request.Tools) > 0 {
-		return model.Reply{}, &model.ServerError{Status: http.StatusOK, Message: "this model's chat template has no form for calls of tools"}
-	}
-	request.MaxTokens = cmp.Or(request.MaxTokens, t.MaxTokens)
-	if t.facts.Output > 0 {
-		request.MaxTokens = min(request.MaxTokens, t.facts.Output)
-	}
-	request.Temperature = cmp.Or(request.Temperature, t.settings.Temperature)
-	if t.facts.NoTemperature {
-		request.Temperature = nil
-	}
-	request.Effort = t.facts.Effort(cmp.Or(request.Effort, t.settings.Effort))
-	reply, err := t.wireFormat().Stream(ctx, request, receive)
-	if !model.RefusesOpaque(err) {
-		return reply, err
-	}
-	// A signature can become invalid, as after a change of account. The conversation then goes on without it.
-	if plain, changed := withoutOpaque(request.Messages); changed {
-		request.Messages = plain
-		return t.wireFormat().Stream(ctx, request, receive)
-	}
-	return reply, err
-}
-
-func withoutOpaque(messages []model.Message) (plain []model.Message, changed bool) {
-	for _, message := range messages {
-		changed = changed || message.Opaque != ""
-		message.Opaque, message.Calls = "", slices.Clone(message.Calls)
-		for i, call := range message.Calls {
-			changed, message.Calls[i].Extra = changed || call.Extra != "", ""
-		}
-		plain = append(plain, message)
-	}
-	return plain, changed
 }
 
 func (e Endpoint) wireFormat() model.Model {

@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -17,12 +20,38 @@ func (e Endpoint) Explain(err error) error {
 	if refusal, ok := errors.AsType[*model.ServerError](err); ok {
 		return fmt.Errorf("%w (%s)", err, e.advice(refusal))
 	}
-	if unreachable, ok := errors.AsType[*url.Error](err); ok && e.atProviderURL() {
-		return fmt.Errorf("cannot reach %s: %w (check the network, and HTTPS_PROXY if you need one)", e.location(), unreachable.Err)
+	if failure, ok := errors.AsType[*url.Error](err); ok && e.atProviderURL() {
+		return fmt.Errorf("cannot reach %s: %w (%s)", e.location(), failure.Err, e.connectionAdvice(failure))
 	} else if ok {
-		return fmt.Errorf("cannot reach the model server at %s: %w (start it, or correct base_url)", e.BaseURL, unreachable.Err)
+		return fmt.Errorf("cannot reach the model server at %s: %w (%s)", e.BaseURL, failure.Err, e.connectionAdvice(failure))
 	}
 	return fmt.Errorf("%w (ask again, or run `aiserve doctor`)", err)
+}
+
+func (e Endpoint) connectionAdvice(err error) string {
+	invalid, _ := errors.AsType[x509.CertificateInvalidError](err)
+	switch {
+	case isA[x509.HostnameError](err):
+		return "its certificate is for another name: use that name in base_url"
+	case invalid.Reason == x509.Expired:
+		return "its certificate is out of date: have it renewed, or check this computer's clock"
+	case isA[*tls.CertificateVerificationError](err):
+		return "its certificate is not trusted: add its CA to this computer's trust store, or on Linux name the CA's file in SSL_CERT_FILE"
+	case errors.Is(err, http.ErrSchemeMismatch) || isA[tls.RecordHeaderError](err):
+		return "it does not speak HTTPS: start base_url with http://"
+	case model.FailedAt(err, "proxyconnect"):
+		return "check the proxy, which is set by proxy or HTTPS_PROXY"
+	case e.atProviderURL():
+		return "check the network, and HTTPS_PROXY if you need one"
+	case model.FailedAt(err, "dial") && !isA[*net.DNSError](err):
+		return "start it, or correct base_url"
+	}
+	return "check base_url, and the network"
+}
+
+func isA[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
 }
 
 func (e Endpoint) advice(refusal *model.ServerError) string {
@@ -37,7 +66,7 @@ func (e Endpoint) advice(refusal *model.ServerError) string {
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
 	case refusal.QuotaSpent():
 		return "add credit with the provider, or choose another model"
-	case model.RefusesImages(refusal):
+	case model.ConcernsImages(refusal):
 		return "this model may take no images, or not this one: choose another with /model, then /retry"
 	case refusal.Mentions("v1/responses") && e.format() == preset.Chat:
 		return `give this model a [models.NAME] table with format = "responses"`
@@ -59,6 +88,8 @@ func (e Endpoint) advice(refusal *model.ServerError) string {
 		return fmt.Sprintf("check the model's name, %q: `aiserve doctor` lists those that the server has", e.Name)
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || refusal.Mentions("<html"):
 		return fmt.Sprintf("check base_url, which is %s and usually ends in /v1", e.BaseURL)
+	case refusal.Mentions("tool", "function"):
+		return "if this model has no tools, set tools = false; otherwise run `aiserve doctor`"
 	}
 	return "run `aiserve doctor` to check the settings"
 }

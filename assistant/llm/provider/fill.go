@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -46,18 +45,19 @@ func (f filler) Fill(ctx context.Context, gap model.Gap) (string, model.Reply, e
 	if err == nil && (!text.Exists() || reason == "") {
 		err = model.ParseError(http.StatusOK, answer.Raw)
 	}
-	if err != nil {
-		return "", model.Reply{}, fillError(err)
+	if model.RefusesFill(err) {
+		err = fmt.Errorf("%w: %w", model.ErrNoFill, err)
 	}
-	reply := model.Reply{Finish: model.Stop, Usage: model.Usage{
+	if err != nil {
+		return "", model.Reply{}, err
+	}
+	reply := model.Reply{Usage: model.Usage{
 		Input:  int(first("tokens_evaluated", "prompt_eval_count", "usage.prompt_tokens").Int()),
 		Output: int(first("tokens_predicted", "eval_count", "usage.completion_tokens").Int()),
 		Cached: int(first("timings.cache_n", "usage.prompt_cache_hit_tokens", "usage.prompt_tokens_details.cached_tokens").Int()),
 	}}
-	if reason == "limit" || strings.HasSuffix(reason, "length") {
-		reply.Finish = model.Length
-	}
-	return text.Str, reply, nil
+	reply.Finish, err = model.ReadFinish(reason, "")
+	return text.Str, reply, err
 }
 
 func (f filler) request(gap model.Gap) (address string, fields map[string]any) {
@@ -83,7 +83,8 @@ func (f filler) request(gap model.Gap) (address string, fields map[string]any) {
 		options := map[string]any{"num_predict": limit, "temperature": 0}
 		fields["options"] = options
 		if f.format() == preset.Ollama && f.facts.Window > 0 {
-			options["num_ctx"] = f.facts.Window // any other size would reload the model
+			// Ollama reloads the model unless both are as in a chat.
+			options["num_ctx"], fields["shift"] = f.facts.Window, false
 		}
 		return root + "/api/generate", fields
 	}
@@ -95,17 +96,4 @@ func (f filler) request(gap model.Gap) (address string, fields map[string]any) {
 		return f.BaseURL + "/fim/completions", fields
 	}
 	return f.BaseURL + "/completions", fields
-}
-
-// fillError wraps ErrNoFill around an error that any other request would get too.
-func fillError(err error) error {
-	refusal, ok := errors.AsType[*model.ServerError](err)
-	if !ok {
-		return err
-	}
-	if refusal.Status == http.StatusNotImplemented || refusal.Status == http.StatusNotFound && !refusal.Mentions("model") ||
-		refusal.Mentions("infill", "support insert", "fim ", "suffix", "not support") {
-		return fmt.Errorf("%w: %w", model.ErrNoFill, err)
-	}
-	return err
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"aiserve/assistant/llm/model"
@@ -25,7 +26,7 @@ func TestFillInTheMiddle(t *testing.T) {
 		{"llamacpp", "/infill", `{"content":"a + b","stop_type":"limit","tokens_evaluated":30,"tokens_predicted":3}`, `"input_extra":[{"filename":"b.go","text":"var b"}],"input_prefix":"return "`, model.Length},
 		{"deepseek", "/beta/completions", `{"choices":[{"text":"a + b","finish_reason":"stop"}],` + usage, joined, model.Stop},
 		{"mistral", "/v1/fim/completions", `{"choices":[{"message":{"content":"a + b"},"finish_reason":"length"}],` + usage, joined, model.Length},
-		{"ollama", "", "", `"options":{"num_ctx":16384,"num_predict":9,"temperature":0},` + joined, model.Stop},
+		{"ollama", "", "", `"options":{"num_ctx":16384,"num_predict":9,"temperature":0},` + strings.Replace(joined, `"stream"`, `"shift":false,"stream"`, 1), model.Stop},
 	} {
 		t.Run(test.provider, func(t *testing.T) {
 			t.Parallel()
@@ -48,6 +49,9 @@ func TestAModelThatCannotFill(t *testing.T) {
 	}{
 		"llama.cpp refuses": {refuse(501, `{"error":{"code":501,"message":"Infill is not supported by this model: prefix token is missing. "}}`), true},
 		"Mistral refuses":   {refuse(400, `{"message":"FIM is not enabled for this model"}`), true},
+		"Ollama refuses":    {refuse(400, `{"error":"registry.ollama.ai/library/llama3:latest does not support insert"}`), true},
+		"another fault":     {refuse(400, `{"error":"this model does not support a temperature of 0 with a suffix"}`), false},
+		"a filter":          {page(`{"choices":[{"text":"a +","finish_reason":"content_filter"}]}`), false},
 		"still loading":     {refuse(503, `{"error":{"message":"Loading model"}}`), false},
 		"a web page":        {page("<html>"), false},
 	} {

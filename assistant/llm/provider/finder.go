@@ -31,6 +31,7 @@ type Finder struct {
 	endpoints     expiringCache[Endpoint]
 	keys          expiringCache[string]
 	shrunkWindows expiringCache[int]
+	habits        sync.Map // *habits by endpoint ID
 	inFlight      sync.Map // for each search in progress, a channel that is closed when it ends
 }
 
@@ -55,7 +56,8 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 			endpoint.Label = cmp.Or(name, endpoint.Label) // the label may be incomplete after a failure
 			return endpoint, cmp.Or(ctx.Err(), err)
 		}
-		if !s.unreachable {
+		endpoint = f.withHabits(endpoint)
+		if !s.unreachable && !endpoint.Unloaded {
 			f.endpoints.put(string(key), endpoint)
 		}
 	}
@@ -63,6 +65,18 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 		endpoint.Window = min(endpoint.Window, window)
 	}
 	return endpoint, nil
+}
+
+// withHabits gives an endpoint what earlier calls and searches have shown of its model.
+func (f *Finder) withHabits(e Endpoint) Endpoint {
+	stored, _ := f.habits.LoadOrStore(e.ID(), new(habits))
+	e.habits = stored.(*habits)
+	if e.Unloaded {
+		e.Window = cmp.Or(int(e.habits.window.Load()), lmStudioWindow)
+	} else {
+		e.habits.window.Store(int64(e.Window))
+	}
+	return e
 }
 
 // waitForSearch waits if another call is already searching for key, so that turns which start together

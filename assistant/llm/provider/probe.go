@@ -152,9 +152,7 @@ func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 		capabilities := seen.page.Get("chat_template_caps")
 		e.callsAsText = capabilities.Get("supports_tools").Bool() && capabilities.Get("supports_tool_calls").Type == gjson.False
 	case preset.LMStudio:
-		item := itemWith(seen.page.Get("models"), "key", e.Name)
-		e.facts.Window = int(item.Get("loaded_instances.0.config.context_length").Int())
-		e.facts.NoImages = item.Get("capabilities.vision").Type == gjson.False
+		return e.withLMStudio(seen.page.Get("models")), nil
 	case preset.OllamaApp:
 		return e.withOllama(ctx, int(itemWith(seen.page.Get("models"), "name", cmp.Or(offer.Name, e.Name)).Get("context_length").Int()))
 	}

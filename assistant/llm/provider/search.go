@@ -91,8 +91,10 @@ func (s *search) configure(e Endpoint, chat bool) Endpoint {
 	if !e.WindowKnown && !e.server().Loopback() {
 		e.Window = e.preset.Window
 	}
+	e.Unloaded = e.Unloaded && !e.WindowKnown
 	e.Window = cmp.Or(e.Window, defaultWindow)
 	e.MaxTokens = cmp.Or(e.settings.MaxTokens, s.MaxTokens)
+	e.ownTemperature = e.settings.Temperature != nil
 	e.settings.Temperature, e.settings.Effort = cmp.Or(e.settings.Temperature, s.Temperature), cmp.Or(e.settings.Effort, s.Effort)
 	if e.settings.Price != nil {
 		e.facts.Price, e.facts.Tiers = e.settings.Price, nil

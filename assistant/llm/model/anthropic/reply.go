@@ -38,7 +38,8 @@ func (b *replyReader) read(a *model.Assembly, event gjson.Result) error {
 	case "content_block_stop":
 		b.stop()
 	case "message_delta":
-		a.FinishReason = cmp.Or(event.Get("delta.stop_reason").Str, a.FinishReason)
+		details := event.Get("delta.stop_details")
+		a.SetFinish(event.Get("delta.stop_reason").Str, cmp.Or(details.Get("explanation").Str, details.Get("category").Str))
 		b.addUsage(a, event.Get("usage"))
 	case "message_stop":
 		a.Done = true

@@ -102,7 +102,8 @@ func read(a *model.Assembly, chunk gjson.Result) error {
 		}
 	}
 	if chunk.Get("done").Bool() {
-		a.FinishReason, a.Done = cmp.Or(chunk.Get("done_reason").Str, "stop"), true
+		a.SetFinish(cmp.Or(chunk.Get("done_reason").Str, "stop"), "")
+		a.Done = true
 		a.Usage = model.Usage{Input: model.Count(chunk, "prompt_eval_count"), Output: model.Count(chunk, "eval_count")}
 	}
 	return nil

@@ -52,12 +52,13 @@ type chatBody struct {
 }
 
 type chatMessage struct {
-	Role      model.Role           `json:"role"`
-	Content   any                  `json:"content"` // text, or parts
-	Reasoning *string              `json:"reasoning_content,omitzero"`
-	Details   json.RawMessage      `json:"reasoning_details,omitzero"`
-	Calls     []model.FunctionCall `json:"tool_calls,omitzero"`
-	CallID    string               `json:"tool_call_id,omitzero"`
+	Role             model.Role           `json:"role"`
+	Content          any                  `json:"content"` // text, or parts
+	ReasoningContent *string              `json:"reasoning_content,omitzero"`
+	Reasoning        string               `json:"reasoning,omitzero"`
+	Details          json.RawMessage      `json:"reasoning_details,omitzero"`
+	Calls            []model.FunctionCall `json:"tool_calls,omitzero"`
+	CallID           string               `json:"tool_call_id,omitzero"`
 }
 
 type chatPart struct {
@@ -112,9 +113,13 @@ func (c Chat) message(message model.Message, marked bool) chatMessage {
 	}
 	switch {
 	case message.Role == model.Assistant && c.NeedsReasoning:
-		sent.Reasoning = new(cmp.Or(message.Reasoning, " ")) // Moonshot treats an empty string as missing
-	case message.Opaque == wantsReasoning:
-		sent.Reasoning = new(message.Reasoning)
+		sent.ReasoningContent = new(cmp.Or(message.Reasoning, " ")) // Moonshot treats an empty string as missing
+	case message.Opaque == inReasoningContent:
+		sent.ReasoningContent = new(message.Reasoning)
+	case message.Opaque == inReasoning:
+		sent.Reasoning = message.Reasoning
+	case message.Opaque == inBothFields:
+		sent.ReasoningContent, sent.Reasoning = new(message.Reasoning), message.Reasoning
 	case strings.HasPrefix(message.Opaque, "[") && gjson.Valid(message.Opaque):
 		sent.Details = json.RawMessage(message.Opaque)
 	}

@@ -2,19 +2,25 @@ package openai
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"aiserve/assistant/llm/model"
 )
 
-// wantsReasoning is the Opaque of a reply whose server requires the reasoning back, even if it is empty.
-const wantsReasoning = "reasoning_content"
+// These are the Opaque of a reply whose reasoning goes back as text, in the field that it came in.
+const (
+	inReasoningContent = "reasoning_content" // even if it is empty
+	inReasoning        = "reasoning"
+	inBothFields       = "reasoning_content reasoning"
+)
 
 // chatReader reads one Chat Completions response.
 type chatReader struct {
-	hasReasoning bool             // the server has sent reasoning_content
-	details      []map[string]any // OpenRouter's form of signed reasoning
+	sentReasoningContent, sentReasoning bool
+
+	details []map[string]any // OpenRouter's form of signed reasoning
 }
 
 func (c *chatReader) read(a *model.Assembly, chunk gjson.Result) error {
@@ -24,13 +30,18 @@ func (c *chatReader) read(a *model.Assembly, chunk gjson.Result) error {
 			a.Usage = chatUsage(usage)
 		}
 	}
-	a.FinishReason = cmp.Or(choice.Get("finish_reason").Str, a.FinishReason)
+	native := choice.Get("native_finish_reason").Str // OpenRouter gives the provider's own reason too
+	if strings.HasPrefix(native, "MALFORMED") || native == "RECITATION" {
+		a.SetFinish(native, "")
+	}
+	a.SetFinish(choice.Get("finish_reason").Str, native)
 	delta := choice.Get("delta")
 	if !delta.Exists() {
 		delta = choice.Get("message") // from a server that does not stream
 	}
 	thought := delta.Get("reasoning_content")
-	c.hasReasoning = c.hasReasoning || thought.Type == gjson.String
+	c.sentReasoningContent = c.sentReasoningContent || thought.Type == gjson.String
+	c.sentReasoning = c.sentReasoning || delta.Get("reasoning").Str != ""
 	a.AddReasoning(cmp.Or(thought.Str, delta.Get("reasoning").Str))
 	for _, piece := range delta.Get("reasoning_details").Array() {
 		c.addDetail(piece)
@@ -90,10 +101,15 @@ func continues(block map[string]any, piece gjson.Result) bool {
 }
 
 func (c *chatReader) opaque() string {
-	if len(c.details) > 0 {
+	switch {
+	case len(c.details) > 0:
 		return string(model.Encode(c.details))
-	} else if c.hasReasoning {
-		return wantsReasoning
+	case c.sentReasoningContent && c.sentReasoning:
+		return inBothFields
+	case c.sentReasoningContent:
+		return inReasoningContent
+	case c.sentReasoning:
+		return inReasoning
 	}
 	return ""
 }

@@ -171,13 +171,11 @@ func (o *responsesReader) read(a *model.Assembly, event gjson.Result) error {
 		if failure := response.Get("error"); failure.IsObject() {
 			return model.ParseError(http.StatusOK, failure.Raw)
 		}
-		a.FinishReason, a.Done = "completed", true
 		if event.Get("type").Str != "response.completed" || response.Get("status").Str == "incomplete" {
-			a.FinishReason = "incomplete"
+			a.SetFinish(cmp.Or(response.Get("incomplete_details.reason").Str, "incomplete"), "")
 		}
-		if reason := response.Get("incomplete_details.reason").Str; reason == "max_output_tokens" || reason == "content_filter" {
-			a.FinishReason = reason
-		}
+		a.SetFinish("completed", "")
+		a.Done = true
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ type Preset struct {
 	Dialect     Dialect
 	Fill        Fill
 	Engine      bool // it runs models itself, so it is looked for on this computer and is free
+	Tidy        bool // its calls and its reasoning never arrive as part of the text
 
 	KeyVariable, URLVariable string
 	Model                    string   // the default
@@ -83,17 +84,17 @@ const (
 // All lists the presets, in the order of automatic choice.
 var All = []Preset{
 	{
-		Name: OpenAI, Title: "OpenAI", BaseURL: "https://api.openai.com/v1", Format: Responses, Dialect: Dialect{CompletionTokens: true},
+		Name: OpenAI, Title: "OpenAI", Tidy: true, BaseURL: "https://api.openai.com/v1", Format: Responses, Dialect: Dialect{CompletionTokens: true},
 		KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL",
 		Model: "gpt-5.4-mini", Families: []string{"gpt-4", "gpt-5", "gpt-6", "ft:gpt-"}, Window: 128000, Catalogue: "openai",
 	},
 	{
-		Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com/v1", Format: Messages,
+		Name: "anthropic", Title: "Anthropic", Tidy: true, BaseURL: "https://api.anthropic.com/v1", Format: Messages,
 		KeyVariable: "ANTHROPIC_API_KEY", URLVariable: "ANTHROPIC_BASE_URL",
 		Model: "claude-sonnet-5-5", Families: []string{"claude"}, Window: 200000, Catalogue: "anthropic",
 	},
 	{
-		Name: "gemini", Title: "Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
+		Name: "gemini", Title: "Gemini", Tidy: true, BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
 		Dialect:     Dialect{UnsignedCallExtra: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
 		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini-"}, Window: 128000, Catalogue: "google",
 	},
