@@ -350,6 +350,29 @@ func TestToolsReachLibraries(t *testing.T) {
 	}
 }
 
+func TestADefinitionIsFoundThroughAReexportedNamespace(t *testing.T) {
+	t.Parallel()
+	s := start(t, `-- package.json --
+{"dependencies": {"ferry": "1"}}
+-- node_modules/ferry/index.d.ts --
+import * as f from "./all";
+export { f };
+-- node_modules/ferry/all.d.ts --
+declare const makeBoat: (wanted: string) => void;
+export { makeBoat as boat };
+-- app.ts --
+import { h } from "./harbour";
+-- harbour.ts --
+export * as h from "./piers";
+-- piers.ts --
+export function moor(knot: string) {}
+`)
+	results := s.use("definition", `{"symbol":"f.boat"}`, "definition", `{"symbol":"h.moor"}`, "definition", `{"symbol":"fe.boat"}`)
+	Contains(t, results[0], "wanted")
+	Contains(t, results[1], "knot")
+	Contains(t, results[2], "declares nothing")
+}
+
 func TestNoEditReachesALibrary(t *testing.T) {
 	s := start(t, goLibrary+"-- node_modules/ferry/index.js --\nknots = 1\n")
 	s.Link("alias.js", "node_modules/ferry/index.js")

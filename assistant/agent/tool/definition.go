@@ -22,6 +22,9 @@ func (e Env) declarations(ctx context.Context, resolver *resolve.Resolver, symbo
 	if len(found) == 0 {
 		found = resolve.InLibraries(e.Files, symbol)
 	}
+	if len(found) == 0 && strings.Contains(symbol, ".") {
+		found = resolver.AsUsed(symbol)
+	}
 	switch {
 	case len(found) == 0:
 		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q. %s", symbol, e.mentions(ctx, symbol))

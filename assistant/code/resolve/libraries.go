@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"aiserve/assistant/code/index"
 	"aiserve/extractors"
 )
@@ -49,19 +51,43 @@ func InLibraries(files *index.Snapshot, qualified string) []Declaration {
 	if r == nil {
 		return nil
 	}
-	return r.inLibraries(qualified)
+	if found := r.follow(qualified, files.InLibrary); len(found) > 0 {
+		return found
+	}
+	return r.inUnusedPackages(qualified)
+}
+
+// AsUsed follows a name such as "z.object" from what its first part means where the workspace uses that.
+func (r *Resolver) AsUsed(qualified string) []Declaration {
+	return r.follow(qualified, func(string) bool { return true })
+}
+
+// inUnusedPackages finds a name such as "z.object" before any file imports z. It tries the
+// dependencies in package.json whose names start with the first part.
+func (r *Resolver) inUnusedPackages(qualified string) []Declaration {
+	export, _, _ := strings.Cut(qualified, ".")
+	manifest, _ := r.files.Read("package.json") // with none, there are no dependencies
+	for _, name := range gjson.Get(manifest, "[dependencies.@keys,devDependencies.@keys].@flatten").Array() {
+		if export != "" && strings.HasPrefix(path.Base(name.Str), strings.ToLower(export)) {
+			if found := r.follow(name.Str+"."+qualified, r.files.InLibrary); len(found) > 0 {
+				return found
+			}
+		}
+	}
+	return nil
 }
 
 // InDependencies is InLibraries for a name that may mean nothing. It passes over the standard
 // library, and takes no more time than any question has for libraries.
 func InDependencies(files *index.Snapshot, qualified string) []Declaration {
-	return New(files).inLibraries(qualified)
+	return New(files).follow(qualified, files.InLibrary)
 }
 
-func (r *Resolver) inLibraries(qualified string) []Declaration {
+// follow finds the declarations of a qualified name in the files that are wanted.
+func (r *Resolver) follow(qualified string, wanted func(path string) bool) []Declaration {
 	var found referenceSet
 	add := func(values []value) bool {
-		found.add(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.Symbol == nil || !r.files.InLibrary(v.Source.Path) }))
+		found.add(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.Symbol == nil || !wanted(v.Source.Path) }))
 		return len(found.list) > 0
 	}
 	parts := strings.Split(strings.ReplaceAll(qualified, "::", "."), ".")
