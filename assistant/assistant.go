@@ -51,6 +51,7 @@ type Assistant struct {
 	models    *llm.Pool
 	servers   mcp.Pool
 	inboxes   agent.Inboxes
+	jobs      gate.Jobs
 	completer inline.Completer
 	warming   atomic.Bool
 }
@@ -59,7 +60,9 @@ type Assistant struct {
 func New(sources config.Sources) *Assistant {
 	projects := session.NewProjects(sources)
 	models := llm.NewPool(filepath.Join(sources.StateDir(), "usage.db"), projects.Secrets.LearnKeys)
-	return &Assistant{projects: projects, models: models, completer: inline.Completer{Projects: projects, Models: models}}
+	a := &Assistant{projects: projects, models: models, completer: inline.Completer{Projects: projects, Models: models}}
+	projects.BeforeDelete = a.jobs.Forget
+	return a
 }
 
 // Run runs a turn to its end. Cancelling ctx is no error: the outcome says so, and keeps the
@@ -87,7 +90,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 	deps := agent.Deps{Session: s, Gate: gate.New(s), LLM: client, Servers: a.servers.For(s, turn.Servers), Inboxes: &a.inboxes}
 
 	deps.Gate.Recover(ctx)
-	result, err := command.Run(ctx, deps, turn.Message)
+	result, err := runCommand(ctx, deps, &a.jobs, turn.Message)
 	s.Flush()
 	if err == nil {
 		s.UI.Say(result.Text)
@@ -104,6 +107,12 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 		Conversation: cmp.Or(result.SwitchTo, s.ID), Text: s.UI.Text(), Finish: cmp.Or(result.Finish, model.Stop),
 		Usage: client.Reported(), Reload: result.Reload, Unasked: s.UI.Unasked(),
 	}, err
+}
+
+// runCommand handles a message, with the conversation's jobs checked before and after it.
+func runCommand(ctx context.Context, deps agent.Deps, jobs *gate.Jobs, message command.Message) (command.Result, error) {
+	defer deps.Gate.Attend(ctx, jobs)()
+	return command.Run(ctx, deps, message)
 }
 
 // Steer hands text to the model that is at work in a conversation, which gets it with its next
@@ -123,7 +132,10 @@ func (t Turn) place() session.Place {
 // Close saves what is unsaved, and stops all background work.
 func (a *Assistant) Close() {
 	var closing sync.WaitGroup
-	closing.Go(a.projects.Close)
+	closing.Go(func() {
+		a.jobs.Close() // It still writes to the projects' journals.
+		a.projects.Close()
+	})
 	closing.Go(a.servers.Close)
 	a.models.Close()
 	closing.Wait()

@@ -63,6 +63,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assist
 		"workspace/didChangeWorkspaceFolders": conn.Notification(s.didChangeFolders),
 	}
 	maps.Copy(s.methods, s.service.Methods())
+	defer s.service.AnnounceJobs()()
 	s.conn.Serve(s.route)
 	for _, document := range s.answers.all() {
 		document.closed()

@@ -49,6 +49,7 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 		if reads < 0 {
 			reads = len(calls)
 		}
+		r.Gate.CheckJobs(ctx)
 		batch := make([]pendingCall, min(max(reads, 1), maxParallel))
 		var preparing sync.WaitGroup
 		for i := range batch {

@@ -47,6 +47,7 @@ func builtin() []Command {
 		{Name: "read", Arguments: "PATH[:LINES]...", Summary: "Send files with the next question", run: readFiles},
 		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: writeFile},
 		{Name: "run", Arguments: "COMMAND | [DATABASE] [N]", Summary: "Run a command, or a code block of the last answer", run: runCommand},
+		{Name: "jobs", Arguments: "[N | stop N|all | undo [PATH]]", Summary: "List the background jobs, show one's output, stop it, or take back its changes", run: manageJobs},
 		{Name: "changes", Arguments: "[staged|RANGE] [-- FOCUS]", Summary: "Review a diff, by default the uncommitted one", run: reviewChanges},
 		{Name: "commit", Arguments: "[HINT]", Summary: "Draft a message for the staged changes, and commit once it is approved", run: commitChanges},
 		{Name: "workflow", Arguments: "FILE [NAME=VALUE]... [--dry-run]", Summary: "Run a workflow", run: runWorkflow},

@@ -32,11 +32,15 @@ func (g *Gate) returnExposedFiles(ctx context.Context, view *workspace.View, hea
 	if len(moves) == 0 {
 		return changes, ""
 	}
+	mover := "The command"
+	if header.Cause == journal.ByJob {
+		mover = "A background job, or another program,"
+	}
 	if err := g.takeBack(ctx, header, moves); err != nil {
-		g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", textutil.ListPaths(origins), err)
+		g.session.UI.Notice("%s moved the private file %s out of the rules that withhold it, and it could not be moved back (%v). Give /undo before you ask anything else.", mover, textutil.ListPaths(origins), err)
 		return changes, ""
 	}
-	g.session.UI.Notice("The command moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", textutil.ListPaths(origins))
+	g.session.UI.Notice("%s moved the private file %s out of the rules that withhold it, so it has been moved back. To move it, first add its new path to .aiserveignore.", mover, textutil.ListPaths(origins))
 	return slices.DeleteFunc(changes, func(change journal.Change) bool { return moved[change.Path] }),
 		fmt.Sprintf("(%d private files were moved back to where they were. Only the user can move those.) ", len(origins))
 }

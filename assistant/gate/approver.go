@@ -20,6 +20,8 @@ type approver struct {
 	call    *session.ToolCall
 	asked   bool
 	reason  string // that the user has given with a refusal
+
+	nobodyAsked bool // the last refusal came because there was nobody to ask
 }
 
 func (a *approver) ask(ctx context.Context, approval event.Approval) event.Decision {
@@ -33,7 +35,7 @@ func (a *approver) ask(ctx context.Context, approval event.Approval) event.Decis
 	decision := s.Ask(ctx, approval)
 	switch decision.Choice {
 	case event.No:
-		a.reason = strings.TrimSpace(decision.Reason)
+		a.reason, a.nobodyAsked = strings.TrimSpace(decision.Reason), decision.Unasked
 	case event.YesAndAuto:
 		decision.Choice = event.Yes
 		s.Append(&history.Mode{Header: s.Header(string(config.Auto))})

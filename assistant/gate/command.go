@@ -12,6 +12,7 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/job"
 	"aiserve/assistant/gate/rules"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
@@ -24,6 +25,7 @@ import (
 type Command struct {
 	Line        string
 	Network     bool
+	Background  bool          // it goes on as a job of the conversation
 	Variables   []string      // NAME=value, for its environment
 	Timeout     time.Duration // zero means the run_timeout setting
 	Configured  bool          // the user's settings name it, so in a sandbox it needs no approval
@@ -44,15 +46,22 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver *approver) (ac
 	if len(secrets) > 0 && !approver.confirm(ctx, fmt.Sprintf("Give that command the REAL VALUE of the secret %s?", strings.Join(secrets, ", ")), "Give the secret", "Refuse") {
 		return nil, fmt.Errorf("%w for giving the command a secret: to keep a secret in a file, change that file with an edit", ErrRefused)
 	}
-	c.Line = restored
-	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
+	return func(ctx context.Context, call *session.ToolCall) (Result, error) {
 		s := g.session
 		command, err := c.confine(s)
 		if err = cmp.Or(g.checkRoot(s.Code.Root), err); err != nil {
 			return Result{}, err
 		}
 		command.Scratch, _ = s.Home.Journal.ScratchDir(s.ID) // Without it, the temporary folders last for one command.
-		return g.watched(ctx, approver, func() (Result, error) { return c.run(ctx, s, command) })
+		command.Line = restored
+		if command.Loopback, err = g.jobs.sharedLoopback(ctx, c.Background && !c.Network); err != nil {
+			return Result{}, err
+		}
+		run := c.run
+		if c.Background {
+			run = c.startJob
+		}
+		return g.watched(ctx, approver, func() (Result, error) { return run(ctx, g, call, command) })
 	}, nil
 }
 
@@ -64,28 +73,37 @@ func (c Command) approved(ctx context.Context, approver *approver) bool {
 		shown += fmt.Sprintf("; with %s=%q", name, approver.session.Masker().Mask(value))
 	}
 	key := strings.Join(append([]string{c.Line}, c.Variables...), "\x00")
+	verb := "Run"
+	if c.Background {
+		verb, key = "Keep running", key+"\x00\x00background"
+	}
 	switch {
 	case sandbox.Name() == "":
-		return approver.confirm(ctx, "Run with NO SANDBOX, with all your rights and the network: "+shown, "Run", "Refuse")
+		return approver.confirm(ctx, verb+" with NO SANDBOX, with all your rights and the network: "+shown, "Run", "Refuse")
 	case len(c.Variables) == 0 && rulesOf(approver.session).AllowsCommand(c.Line, c.Network):
 		return true
 	case c.Network:
-		return approver.allow(ctx, event.Approval{Question: "Run in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
+		return approver.allow(ctx, event.Approval{Question: verb + " in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
 	case c.Configured || approver.session.Mode() == config.Auto:
 		return true
 	}
-	return approver.allow(ctx, event.Approval{Question: "Run in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
+	return approver.allow(ctx, event.Approval{Question: verb + " in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
 }
 
-func (c Command) run(ctx context.Context, s *session.Session, command sandbox.Command) (Result, error) {
+func (c Command) run(ctx context.Context, g *Gate, call *session.ToolCall, command sandbox.Command) (Result, error) {
+	var log job.Log
+	command.Live = &log
+	stopShowing := g.showLive(call, &log)
 	ended, err := sandbox.Run(ctx, command)
+	stopShowing()
 	if err != nil {
 		return Result{}, err
 	}
 	if len(command.Policy.Unsaved) > 0 && !sandbox.ShowsUnsaved() {
 		ended.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
 	}
-	return c.describe(s, ended), nil
+	ended.Notes = append(ended.Notes, g.jobs.news(true)...)
+	return c.describe(g.session, ended), nil
 }
 
 func rulesOf(s *session.Session) rules.Rules {
@@ -98,9 +116,16 @@ func errDenied(pattern string) error {
 
 // confine prepares the command for the workspace's sandbox.
 func (c Command) confine(s *session.Session) (sandbox.Command, error) {
-	view, err := s.View()
+	policy, err := policyFor(s, s.Code.Root)
+	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + s.Projects.UserHome()})
+	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
+}
+
+// policyFor says what a command in root may see at this moment. It has the secrets that it hides masked too.
+func policyFor(s *session.Session, root string) (sandbox.Policy, error) {
+	view, err := s.ViewOf(s.EditorNow(), root)
 	if err != nil {
-		return sandbox.Command{}, err
+		return sandbox.Policy{}, err
 	}
 	sources, home := s.Projects.Sources(), s.Projects.UserHome()
 	policy, err := sandbox.PolicyFor(view, home, sources.Getenv, sources.ConfigDir(), sources.StateDir())
@@ -112,8 +137,7 @@ func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 	for _, path := range policy.Hidden {
 		s.Projects.Secrets.LearnEnvFile(path)
 	}
-	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + home})
-	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
+	return policy, err
 }
 
 // describe fits a command's output to what the model can take.

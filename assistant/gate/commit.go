@@ -30,7 +30,7 @@ func (c Commit) authorize(ctx context.Context, g *Gate, approver *approver) (act
 		return nil, ErrRefused
 	}
 	s := approver.session
-	return func(ctx context.Context, call *session.ToolCall) (Result, error) {
+	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
 		view, err := s.View()
 		if err != nil {
 			return Result{}, err
@@ -43,9 +43,7 @@ func (c Commit) authorize(ctx context.Context, g *Gate, approver *approver) (act
 			if err != nil {
 				return Result{}, err
 			}
-			output = s.CapOutput(textutil.Printable(output), c.OutputLimit)
-			call.End(event.Done, output)
-			return Result{Text: output}, nil
+			return Result{Text: s.CapOutput(s.MaskOutput(textutil.Printable(output)), c.OutputLimit), Ending: "exit status 0"}, nil
 		})
 	}, nil
 }

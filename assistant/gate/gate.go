@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -36,12 +37,14 @@ type Gate struct {
 	changes  int
 	root     string
 	rootInfo fs.FileInfo // the folder that was at root when the turn began; may be nil
+	jobs     *jobSet     // the conversation's
+	allJobs  *Jobs
 }
 
-// New returns the gate of a session.
+// New returns the gate of a session. It can start no job until Attend is called.
 func New(s *session.Session) *Gate {
 	info, _ := os.Stat(s.Code.Root) // A turn may have no folder.
-	return &Gate{session: s, batch: rand.Text(), root: s.Code.Root, rootInfo: info}
+	return &Gate{session: s, batch: rand.Text(), root: s.Code.Root, rootInfo: info, jobs: &jobSet{closed: true}, allJobs: new(Jobs)}
 }
 
 // Plan is an effect that someone wants.
@@ -50,7 +53,7 @@ type Plan struct {
 	Call   *session.ToolCall // shows the effect's status to the user; may be nil
 }
 
-// Effect is an Edit, a Move, an Undo, a Command, a Plugin, a Commit or an External.
+// Effect is an Edit, a Move, an Undo, a Command, a JobRequest, a JobUndo, a Plugin, a Commit or an External.
 type Effect interface {
 	// authorize gets the user's approval where that is needed, and returns the part that may be done.
 	authorize(ctx context.Context, g *Gate, approver *approver) (action, error)
@@ -78,6 +81,8 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	act, err := plan.Effect.authorize(ctx, g, asker)
 	if err != nil && asker.reason != "" {
 		err = &RefusalError{Reason: asker.reason, cause: err}
+	} else if errors.Is(err, ErrRefused) && asker.nobodyAsked {
+		err = fmt.Errorf("%w, because this run is unattended and there is nobody to ask. The same request will be refused again: do what you can without it, and say what is left", err)
 	}
 	if err != nil {
 		return Result{}, err
@@ -87,12 +92,15 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 		return Result{}, err
 	}
 	plan.Call.SetStatus(event.Running)
+	g.CheckJobs(ctx)
+	g.jobs.beginEffect()
+	defer g.jobs.endEffect(context.WithoutCancel(ctx))
 	return act(ctx, plan.Call)
 }
 
 func (g *Gate) checkMode(effect Effect) error {
 	g.session.Reload()
-	if plugin, ok := effect.(Plugin); ok && plugin.harmless() {
+	if mild, ok := effect.(interface{ harmless() bool }); ok && mild.harmless() {
 		return nil
 	}
 	return g.CheckWritable()

@@ -16,6 +16,8 @@ func (g *Gate) Recover(ctx context.Context) {
 	for _, pending := range s.Home.Journal.Interrupted() {
 		if pending.Cause == journal.ByCommand {
 			g.recoverCommand(ctx, pending)
+		} else if pending.Cause == journal.ByJob {
+			g.recoverJob(ctx, pending)
 		} else if err := g.recoverWrites(pending); err != nil {
 			pending.Release()
 			s.UI.NoticeOnce("An interrupted change could not be examined: " + err.Error() + ".")

@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
@@ -38,7 +39,7 @@ func (g *Gate) watched(ctx context.Context, approver *approver, run func() (Resu
 	return result, err
 }
 
-// showOutput ends the call of a shell command, so that its output is shown before its changes.
+// showOutput ends the call of a program that has an ending, so that its output is shown before its changes.
 func showOutput(call *session.ToolCall, result Result) {
 	switch {
 	case result.Ending == "":
@@ -79,7 +80,7 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 		return ""
 	}
 	g.keepLaterFiles(watch, found.Later)
-	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, g.withoutOthersChanges(view, watch.Header, found.Changes))
+	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, withoutOthersChanges(s.Home.Journal, view, watch.Header, found.Changes))
 	if !approved && s.Mode() == config.Auto {
 		var refusal string
 		watch.Changes, refusal = g.confirmSensitiveChanges(ctx, watch.Header, watch.Changes)
@@ -105,12 +106,12 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 
 // withoutOthersChanges takes out of a command's changes what the user has saved in the editor, and
 // what other turns have written, while the command ran. An undo must not take those back.
-func (g *Gate) withoutOthersChanges(view *workspace.View, header journal.Header, changes []journal.Change) []journal.Change {
+func withoutOthersChanges(records journal.Journal, view *workspace.View, header journal.Header, changes []journal.Change) []journal.Change {
 	if len(changes) == 0 {
 		return nil
 	}
 	written := map[string]journal.File{}
-	for _, record := range g.session.Home.Journal.FinishedSince(header.Started) {
+	for _, record := range records.FinishedSince(header.Started) {
 		for _, change := range record.Changes {
 			if record.Root == header.Root && !change.InBuffer {
 				written[change.Path] = change.After
@@ -128,7 +129,8 @@ func (g *Gate) withoutOthersChanges(view *workspace.View, header journal.Header,
 		}
 	}
 	return slices.DeleteFunc(changes, func(change journal.Change) bool {
-		return change.IsEmpty() || change.Before.Type == journal.Absent && change.After.Type == journal.Absent
+		return change.IsEmpty() || change.OnlyFolders() && sandbox.IsMountPoint(change.Path) ||
+			change.Before.Type == journal.Absent && change.After.Type == journal.Absent
 	})
 }
 

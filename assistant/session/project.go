@@ -91,6 +91,9 @@ func (p *Project) Rename(conversation, title string) error {
 
 // Delete removes a checkpoint, or a conversation with its checkpoints and its answer document.
 func (p *Project) Delete(id string) error {
+	if p.projects.BeforeDelete != nil {
+		p.projects.BeforeDelete(id)
+	}
 	err := p.History.Delete(id)
 	if (err == nil || errors.Is(err, history.ErrLingers)) && !history.IsCheckpoint(id) {
 		return cmp.Or(p.Journal.Delete(id), answerdoc.Delete(p.answerPath(id), id), err)

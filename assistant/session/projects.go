@@ -19,6 +19,8 @@ import (
 // Projects holds the state of every root that the process has used. It opens nothing until a turn needs it.
 type Projects struct {
 	Secrets *Secrets
+	// BeforeDelete is called with a conversation that is about to be deleted. It may be nil.
+	BeforeDelete func(conversation string)
 
 	sources atomic.Pointer[config.Sources]
 	byRoot  sync.Map   // root to *Project

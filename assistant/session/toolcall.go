@@ -55,6 +55,13 @@ func (c *ToolCall) Status() event.ToolStatus { return c.status }
 // SetStatus reports a new status. A final status is never changed.
 func (c *ToolCall) SetStatus(status event.ToolStatus) { c.End(status, "") }
 
+// ShowOutput shows the next lines of a running command. It may be called on another goroutine, while the turn's own waits.
+func (c *ToolCall) ShowOutput(masked string, skipped int) {
+	if c != nil {
+		c.ui.Emit(event.Output{ID: c.id, Text: masked, Skipped: skipped})
+	}
+}
+
 // End is SetStatus with a command's output.
 func (c *ToolCall) End(status event.ToolStatus, output string) {
 	if c == nil || c.status == status || c.status != event.Running && c.status != event.Waiting {

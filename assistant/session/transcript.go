@@ -127,7 +127,7 @@ func (r *replayer) addResult(result *history.Result) {
 	if result.Status == "" && strings.HasPrefix(result.Text, "Error: ") { // Imported and older results have no status.
 		update.Status = event.Failed
 	}
-	if update.Name == "run" || update.Name == "commit" {
+	if update.Name == "run" || update.Name == "job" || update.Name == "commit" {
 		update.Output = result.Text
 	}
 	r.openCalls = slices.Delete(r.openCalls, at, at+1)

@@ -27,7 +27,7 @@ var layers = []string{
 	"assistant/session",
 	"assistant/code/gather assistant/agent/prompt assistant/agent/rules assistant/agent/toolchain assistant/llm/provider assistant/session/export assistant/session/statedir assistant/session/answerdoc",
 	"assistant/code/predict assistant/code/locate assistant/code/locate/commits",
-	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox",
+	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox assistant/gate/job",
 	"assistant/llm/provider/preset assistant/event assistant/gate/journal",
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
 	"assistant/code/library",

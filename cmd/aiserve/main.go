@@ -36,6 +36,11 @@ func main() {
 	err := program.command().ExecuteContext(ctx)
 	stop()
 	if program.assistant != nil {
+		for _, jobs := range program.assistant.Jobs().Running() {
+			for _, job := range jobs {
+				log.Printf("Job %d (%s) is stopped, since no job outlives aiserve.", job.ID, textutil.Brief(job.Command, textutil.TitleLength))
+			}
+		}
 		program.assistant.Close()
 	}
 	if status, quiet := errors.AsType[exitStatus](err); quiet {

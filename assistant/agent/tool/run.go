@@ -15,9 +15,10 @@ import (
 const maxTimeoutSeconds = 3600
 
 type runArguments struct {
-	Command string `json:"command"`
-	Network bool   `json:"network,omitempty" jsonschema:"Ask for network access"`
-	Timeout int    `json:"timeout,omitempty" jsonschema:"In seconds"`
+	Command    string `json:"command"`
+	Network    bool   `json:"network,omitempty" jsonschema:"Ask for network access"`
+	Background bool   `json:"background,omitempty" jsonschema:"Keep it running, as a dev server. Later commands reach its ports on localhost with no network access"`
+	Timeout    int    `json:"timeout,omitempty" jsonschema:"In seconds"`
 }
 
 func runDescription() string {
@@ -36,5 +37,5 @@ func run(_ context.Context, env Env, arguments runArguments) (Plan, error) {
 		return Plan{}, fmt.Errorf(`"timeout" is in seconds, and may be %d at most`, maxTimeoutSeconds)
 	}
 	timeout := time.Duration(arguments.Timeout) * time.Second
-	return Plan{Effect: gate.Command{Line: line, Network: arguments.Network, Timeout: timeout, OutputLimit: env.Limit}}, nil
+	return Plan{Effect: gate.Command{Line: line, Network: arguments.Network, Background: arguments.Background, Timeout: timeout, OutputLimit: env.Limit}}, nil
 }

@@ -8,9 +8,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"aiserve/assistant/support/fsutil"
@@ -35,6 +37,7 @@ const formatVersion = 1
 // Journal is one workspace's records. Several processes may use it at once. Its folder holds:
 //
 //	conversation-ID/records/ID  a finished change
+//	conversation-ID/jobs/ID     what has changed while a background job ran
 //	conversation-ID/scratch     the temporary folders of the conversation's commands
 //	conversation-ID/before-ID   earlier versions of files, which an undo cannot restore
 //	pending/ID                  a change that is being made, or whose process has died
@@ -65,12 +68,15 @@ const (
 	ByCommand
 	ByUndo
 	ByMove
+	ByJob // or by anyone else while a background job ran
 )
 
 // Record is one edit, command or undo, with all that it changed.
 type Record struct {
 	Header
 	Changes []Change
+	// Uncovered lists what else has changed during a job, until the user has been told.
+	Uncovered []string
 }
 
 func (j Journal) conversationDir(conversation string) string {
@@ -79,6 +85,25 @@ func (j Journal) conversationDir(conversation string) string {
 
 func (j Journal) recordPath(conversation, id string) string {
 	return filepath.Join(j.conversationDir(conversation), "records", url.QueryEscape(id))
+}
+
+// finishedPath is where a record goes when it is finished. Those of jobs lie apart, since no history leads to them.
+func (j Journal) finishedPath(header Header) string {
+	if header.Cause == ByJob {
+		return filepath.Join(j.conversationDir(header.Conversation), "jobs", url.QueryEscape(header.ID))
+	}
+	return j.recordPath(header.Conversation, header.ID)
+}
+
+// OfJobs yields the records of all conversations' jobs, newest first.
+func (j Journal) OfJobs() iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		for _, file := range slices.Backward(listFiles(j.Dir, "conversation-*/jobs/*")) {
+			if record, err := readRecord(file.path); err == nil && !yield(record) {
+				return
+			}
+		}
+	}
 }
 
 // ScratchDir returns the folder that keeps the temporary files of a conversation's commands. It fails if the journal cannot be written.

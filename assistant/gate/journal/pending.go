@@ -76,7 +76,8 @@ func (p *Pending) Save() error { return writeGob(filepath.Join(p.dir, recordName
 // Finish makes the saved record one that Read finds. It fails if the conversation has been deleted meanwhile.
 func (p *Pending) Finish() error {
 	defer p.Discard()
-	path, now := p.journal.recordPath(p.Conversation, p.ID), time.Now()
+	path, now := p.journal.finishedPath(p.Header), time.Now()
+	_ = os.Mkdir(filepath.Dir(path), 0o700) // It is mostly there already.
 	if err := os.Rename(filepath.Join(p.dir, recordName), path); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (j Journal) pruneStamp() string { return filepath.Join(j.stateDir(), "journ
 func (j Journal) prune(limit int64) {
 	_ = os.WriteFile(j.pruneStamp(), []byte(time.Now().Format(time.RFC3339)), 0o600)
 	journals := "*/" + filepath.Base(j.Dir)
-	records := listFiles(j.stateDir(), journals+"/conversation-*/records/*")
+	records := listFiles(j.stateDir(), journals+"/conversation-*/records/*", journals+"/conversation-*/jobs/*")
 	var total int64
 	for _, record := range slices.Backward(records) {
 		total += record.size
@@ -55,9 +55,13 @@ type listedFile struct {
 	modified time.Time
 }
 
-// listFiles returns the files under dir that match a pattern, oldest first.
-func listFiles(dir, pattern string) (files []listedFile) {
-	names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are constant and valid.
+// listFiles returns the files under dir that match any of the patterns, oldest first.
+func listFiles(dir string, patterns ...string) (files []listedFile) {
+	var names []string
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are constant and valid.
+		names = append(names, matches...)
+	}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		if info, err := os.Lstat(path); err == nil {

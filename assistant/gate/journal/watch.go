@@ -96,6 +96,13 @@ func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, 
 	return c.load(ctx)
 }
 
+// Unchanged reports whether the workspace is surely as it was when the watch began. The watch goes on.
+func (w *Watch) Unchanged(ctx context.Context, view *workspace.View) bool {
+	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
+	_, err := s.scan(ctx)
+	return err == nil && !s.differs.Load()
+}
+
 // KeepEarlier saves the files of changes as they were before, where the user can open them. It returns their folder.
 func (w *Watch) KeepEarlier(changes []Change) (dir string, err error) {
 	dir = filepath.Join(w.journal.conversationDir(w.Conversation), "before-"+url.QueryEscape(w.ID))

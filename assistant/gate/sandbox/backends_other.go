@@ -24,6 +24,11 @@ func Advice() string {
 // watchMemory does nothing here. See the Linux version.
 func watchMemory(context.Context, int, int64, func()) {}
 
+// watchPorts does nothing here, where a command's ports are the computer's own.
+func watchPorts(context.Context, int, *Loopback, func([]Port)) {}
+
+func (backend) newLoopback(context.Context) (*Loopback, error) { return nil, nil }
+
 func backends() []backend {
 	if runtime.GOOS == "darwin" {
 		return []backend{seatbelt}

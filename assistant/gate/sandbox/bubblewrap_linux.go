@@ -7,13 +7,13 @@ import (
 )
 
 // bubblewrap serves where the system lets only that program make namespaces.
-var bubblewrap = backend{name: "bubblewrap", overlays: true, command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+var bubblewrap = backend{name: "bubblewrap", overlays: true, holder: bubblewrapHolder, command: func(ctx context.Context, j *invocation) (*exec.Cmd, error) {
 	mounts, err := mountsFor(ctx, j)
 	if err != nil {
 		return nil, err
 	}
 	args := []string{"--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--chdir", j.Policy.Root}
-	if j.Network {
+	if j.Network || j.Loopback != nil {
 		args = append(args, "--share-net")
 	}
 	// Covers become read-only last, since the mount points inside them have to be made.
@@ -33,5 +33,13 @@ var bubblewrap = backend{name: "bubblewrap", overlays: true, command: func(ctx c
 			args = append(args, "--ro-bind", m.From, m.To)
 		}
 	}
-	return exec.CommandContext(ctx, "bwrap", slices.Concat(args, seals, []string{"--"}, shellArgs(j.Line))...), nil
+	args = slices.Concat(args, seals, []string{"--"}, shellArgs(j.Line))
+	if j.Loopback == nil {
+		return exec.CommandContext(ctx, "bwrap", args...), nil
+	}
+	program, err := exec.LookPath("bwrap") // The helper has the command's PATH, which is not to be trusted.
+	if err != nil {
+		return nil, err
+	}
+	return j.Loopback.helper(ctx, runHelper, append([]string{program}, args...)...)
 }}

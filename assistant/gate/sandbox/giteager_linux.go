@@ -16,7 +16,7 @@ var eagerRoots sync.Map
 
 // masksEagerly reports whether the masks are filled before the command starts. A program that opens
 // a lazy file with O_NONBLOCK gets an error instead of waiting, so only costly masks are lazy.
-func masksEagerly(j *job, repos []*repository) bool {
+func masksEagerly(j *invocation, repos []*repository) bool {
 	// Costs are in bytes of an index, of which git reads about 50 KB in a millisecond.
 	const costOfStartingGit, unnoticedCost = 512 << 10, 3 << 20
 	var cost int64
@@ -33,7 +33,7 @@ func masksEagerly(j *job, repos []*repository) bool {
 }
 
 // reportRefusedOpen makes the workspace's later commands work, if this one could not open a lazy file.
-func reportRefusedOpen(j *job, result *Result) {
+func reportRefusedOpen(j *invocation, result *Result) {
 	for line := range strings.Lines(result.Output) {
 		if strings.Contains(line, "temporarily unavailable") && namesFile(line, ".git") {
 			eagerRoots.Store(j.Policy.Root, true)

@@ -43,7 +43,7 @@ const maskedConfig = `
 const sparseConfig = "\n[sparse]\n\texpectFilesOutsideOfPatterns = true\n"
 
 // mountGit masks every repository that the command can reach.
-func mountGit(ctx context.Context, j *job, table mountTable) error {
+func mountGit(ctx context.Context, j *invocation, table mountTable) error {
 	repos := j.Policy.repositories(table.visible)
 	eager := masksEagerly(j, repos)
 	if !eager {

@@ -14,7 +14,7 @@ import (
 var gitWrapper string
 
 // mountGitWrapper lets git checkout and git restore put files back, and git clean succeed. See gitwrapper.bash.
-func mountGitWrapper(j *job, table mountTable) error {
+func mountGitWrapper(j *invocation, table mountTable) error {
 	const mounted = "/run/aiserve/bin"
 	dirs := filepath.SplitList(lookup(j.Env, "PATH"))
 	first := slices.IndexFunc(dirs, func(dir string) bool { return filepath.IsAbs(dir) && exists(filepath.Join(dir, "git")) })

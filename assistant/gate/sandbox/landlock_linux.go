@@ -8,75 +8,62 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	"golang.org/x/sys/unix"
 )
 
-// helperName is the name under which this program starts again, inside new namespaces, to
-// confine itself and become the shell.
-const helperName = "aiserve-sandbox"
-
 type orders struct {
-	Mounts  []mount
-	Root    string
-	Network bool
-	Args    []string
+	Mounts     []mount
+	Root       string
+	OwnNetwork bool
+	Args       []string
 }
 
 // landlocked needs nothing installed. Landlock alone can only allow, so it cannot keep a
 // command from a file inside the workspace: mounts in a namespace do that.
-var landlocked = backend{name: "Landlock", overlays: true, command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+var landlocked = backend{name: "Landlock", overlays: true, holder: landlockHolder, command: func(ctx context.Context, j *invocation) (*exec.Cmd, error) {
 	mounts, err := mountsFor(ctx, j)
-	if err != nil || !initialized {
-		return nil, errors.Join(err, errors.ErrUnsupported)
-	}
-	encoded, _ := json.Marshal(orders{mounts, j.Policy.Root, j.Network, shellArgs(j.Line)}) // plain data cannot fail
-	file := filepath.Join(j.temp, "orders")
-	process := exec.CommandContext(ctx, "/proc/self/exe", file)
-	process.Args[0] = helperName
-	process.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
-		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP},
-	}
-	if !j.Network {
-		process.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
-	}
-	// The helper reads this pipe, and so ends when aiserve does, even if that is killed.
-	if _, err := process.StdinPipe(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return process, os.WriteFile(file, encoded, 0o600)
+	ownNetwork := !j.Network && j.Loopback == nil
+	encoded, _ := json.Marshal(orders{Mounts: mounts, Root: j.Policy.Root, OwnNetwork: ownNetwork, Args: shellArgs(j.Line)}) // plain data cannot fail
+	file := filepath.Join(j.temp, "orders")
+	if err := os.WriteFile(file, encoded, 0o600); err != nil {
+		return nil, err
+	}
+	if j.Loopback != nil {
+		return j.Loopback.helper(ctx, runHelper, confineHelper, file)
+	}
+	return confiner(ctx, file, ownNetwork)
 }}
 
-var initialized bool
-
-// Init must be the first call of a program that runs commands. In the helper it does not return.
-func Init() {
-	if initialized = true; os.Args[0] != helperName {
-		return
-	}
-	runtime.LockOSThread() // capabilities belong to a thread
-	status, err := confineAndRun(os.Args[1])
+// confiner returns the helper that carries out a file of orders, inside new namespaces.
+func confiner(ctx context.Context, file string, ownNetwork bool) (*exec.Cmd, error) {
+	process, err := helper(ctx, confineHelper, file)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "the sandbox could not be set up:", err)
+		return nil, err
 	}
-	os.Exit(status)
+	process.SysProcAttr = inUserNamespace(unix.CLONE_NEWNS|unix.CLONE_NEWPID|unix.CLONE_NEWIPC, unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP)
+	if ownNetwork {
+		process.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
+	}
+	return process, nil
 }
 
 // confineAndRun stays as the first process of the namespace, whose end kills all the others.
-func confineAndRun(file string) (status int, err error) {
-	const notRun = 125
+func confineAndRun(args []string) (status int, err error) {
 	var o orders
-	text, err := os.ReadFile(file)
+	text, err := os.ReadFile(args[0])
 	if err == nil {
 		err = json.Unmarshal(text, &o)
 	}
-	for _, step := range []func(orders) error{arrange, raiseLoopback, restrict, dropPrivileges} {
+	if err == nil && o.OwnNetwork {
+		err = raiseLoopback()
+	}
+	for _, step := range []func(orders) error{arrange, restrict, dropPrivileges} {
 		if err == nil {
 			err = step(o)
 		}
@@ -84,10 +71,7 @@ func confineAndRun(file string) (status int, err error) {
 	if err != nil {
 		return notRun, err
 	}
-	go func() {
-		_, _ = os.Stdin.Read(make([]byte, 1))
-		os.Exit(notRun)
-	}()
+	go exitWithAiserve()
 	process := exec.Command(o.Args[0], o.Args[1:]...)
 	process.Dir, process.Stdout, process.Stderr = o.Root, os.Stdout, os.Stderr
 	if err := process.Start(); err != nil {
@@ -95,10 +79,8 @@ func confineAndRun(file string) (status int, err error) {
 	}
 	for { // reaps orphans too
 		var ending syscall.WaitStatus
-		if pid, err := syscall.Wait4(-1, &ending, 0, nil); pid == process.Process.Pid && ending.Signaled() {
-			return 128 + int(ending.Signal()), nil
-		} else if pid == process.Process.Pid {
-			return ending.ExitStatus(), nil
+		if pid, err := syscall.Wait4(-1, &ending, 0, nil); pid == process.Process.Pid {
+			return statusOf(ending), nil
 		} else if err != nil && !errors.Is(err, syscall.EINTR) {
 			return notRun, err
 		}
@@ -179,11 +161,8 @@ func attach(m mount, tree int) (err error) {
 	return errors.Join(unix.MoveMount(tree, "", unix.AT_FDCWD, m.To, unix.MOVE_MOUNT_F_EMPTY_PATH), unix.Close(tree))
 }
 
-// raiseLoopback lets tests serve themselves, on a loopback that is theirs alone.
-func raiseLoopback(o orders) error {
-	if o.Network {
-		return nil
-	}
+// raiseLoopback lets tests serve themselves, on a loopback that is not the computer's.
+func raiseLoopback() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err

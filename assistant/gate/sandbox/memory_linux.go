@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -12,22 +14,40 @@ import (
 // watchMemory calls exceeded if a process below pid uses more than limit bytes. It measures,
 // because a resource limit also counts reserved addresses, of which sanitizers take terabytes.
 func watchMemory(ctx context.Context, pid int, limit int64, exceeded func()) {
-	ticker := time.NewTicker(250 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
+	for range polls(ctx, 250*time.Millisecond) {
+		if slices.ContainsFunc(descendants(pid), func(each int) bool { return privateMemory(each) > limit }) {
+			exceeded()
 			return
-		case <-ticker.C:
 		}
-		children := childrenByParent()
-		for queue := []int{pid}; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
-			if privateMemory(queue[0]) > limit {
-				exceeded()
+	}
+}
+
+// polls yields at an interval until ctx ends. The interval grows with the command's age, so that
+// a server which runs for hours costs little.
+func polls(ctx context.Context, interval time.Duration) iter.Seq[struct{}] {
+	const longest, agePerInterval = 2 * time.Second, 50
+	return func(yield func(struct{}) bool) {
+		for start := time.Now(); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(min(max(interval, time.Since(start)/agePerInterval), longest)):
+			}
+			if !yield(struct{}{}) {
 				return
 			}
 		}
 	}
+}
+
+// descendants lists pid and all the processes below it.
+func descendants(pid int) []int {
+	children, all := childrenByParent(), []int{pid}
+	for i := 0; i < len(all); i++ {
+		all = append(all, children[all[i]]...)
+		delete(children, all[i]) // An ID that was reused meanwhile could make a cycle.
+	}
+	return all
 }
 
 func childrenByParent() map[int][]int {

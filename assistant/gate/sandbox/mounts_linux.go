@@ -61,10 +61,10 @@ func (t mountTable) expose(path string, writable bool) {
 	t.add(mount{From: target, To: path, Writable: writable})
 }
 
-// mountsFor turns a job's policy into mounts, outermost first.
-func mountsFor(ctx context.Context, j *job) ([]mount, error) {
+// mountsFor turns a command's policy into mounts, outermost first.
+func mountsFor(ctx context.Context, j *invocation) ([]mount, error) {
 	table := mountTable{}
-	for _, step := range []func(context.Context, *job, mountTable) error{mountFolders, mountCaches, mountUnsaved, mountGit, mountStandIns} {
+	for _, step := range []func(context.Context, *invocation, mountTable) error{mountFolders, mountCaches, mountUnsaved, mountGit, mountStandIns} {
 		if err := step(ctx, j, table); err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func mountsFor(ctx context.Context, j *job) ([]mount, error) {
 }
 
 // mountFolders covers what a command must not see, and brings the exceptions back.
-func mountFolders(_ context.Context, j *job, table mountTable) error {
+func mountFolders(_ context.Context, j *invocation, table mountTable) error {
 	policy := j.Policy
 	for _, dir := range existing(append([]string{"/run"}, policy.Covered...)) {
 		if dir != "/" {
@@ -103,7 +103,7 @@ func mountFolders(_ context.Context, j *job, table mountTable) error {
 
 // mountCaches makes the caches writable. A missing cache is made for real only in a folder
 // that is in sight, so that the home folder gains nothing for tools that the user does not have.
-func mountCaches(_ context.Context, j *job, table mountTable) error {
+func mountCaches(_ context.Context, j *invocation, table mountTable) error {
 	for _, dir := range j.Policy.Caches {
 		switch {
 		case exists(dir):
@@ -122,7 +122,7 @@ func mountCaches(_ context.Context, j *job, table mountTable) error {
 	return nil
 }
 
-func mountUnsaved(_ context.Context, j *job, table mountTable) error {
+func mountUnsaved(_ context.Context, j *invocation, table mountTable) error {
 	for path, text := range j.Policy.Unsaved {
 		info, err := os.Stat(path)
 		if err != nil {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"io"
 
 	"aiserve/assistant/support/marker"
 )
@@ -12,9 +13,13 @@ type ends struct {
 	head, tail []byte
 	total      int
 	overflow   func()
+	live       io.Writer // may be nil
 }
 
 func (e *ends) Write(p []byte) (int, error) {
+	if e.live != nil {
+		_, _ = e.live.Write(p) // The result does not depend on it.
+	}
 	room := min(len(p), keptBytes-len(e.head))
 	e.head, e.tail = append(e.head, p[:room]...), append(e.tail, p[room:]...)
 	if len(e.tail) > 2*keptBytes {

@@ -24,6 +24,18 @@ func shell(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, args[0], args[1:]...)
 }
 
+// tethered has a process's group killed when aiserve ends, even if that is killed itself. A
+// watcher in the group reads a pipe whose other end only aiserve holds.
+func tethered(process *exec.Cmd) (*exec.Cmd, error) {
+	const script = `exec 3<&0 </dev/null; ( (read -r line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`
+	process.Path, process.Args = "/bin/sh", append([]string{"/bin/sh", "-c", script, "aiserve-tether"}, process.Args...)
+	_, err := process.StdinPipe()
+	return process, err
+}
+
+// adopt does nothing here. See the Windows version.
+func adopt(*exec.Cmd) (release func(), err error) { return func() {}, nil }
+
 // inGroup gives the process a session of its own, away from the user's terminal, and returns
 // the function that ends all of it.
 func inGroup(process *exec.Cmd) (end func()) {

@@ -10,6 +10,9 @@ import (
 
 const settingsFolder = ".aiserve"
 
+// IsMountPoint reports whether a folder of the workspace may exist only while a command runs.
+func IsMountPoint(name string) bool { return name == settingsFolder }
+
 // reservation is a settings folder that reserve made. It holds the workspace's folder open, and
 // is found by that folder's identity, because the folder may be renamed while a command runs.
 type reservation struct {
@@ -24,8 +27,8 @@ var reservations struct {
 }
 
 // reserve makes the workspace's settings folder if there is none, since only what exists can
-// be frozen. The folder is taken away when the last job that relies on it is closed.
-func (j *job) reserve() {
+// be frozen. The folder is taken away when the last command that relies on it is closed.
+func (j *invocation) reserve() {
 	info, err := os.Stat(j.Policy.Root)
 	if err != nil {
 		return

@@ -22,6 +22,15 @@ type Command struct {
 	Env     []string
 	Policy  Policy
 	Stdout  io.Writer // takes standard output, which is then not part of the result
+	Live    io.Writer // gets a copy of the output as it comes
+
+	// Loopback is the network of a command that has no other. With nil, it has one of its own.
+	Loopback *Loopback
+
+	// Background lifts the limits on time and output, and has the command see saved files only.
+	// OnPorts is then called when the ports on which it listens have changed.
+	Background bool
+	OnPorts    func([]Port)
 
 	// Scratch is a private folder that keeps the temporary folders from one command to the
 	// next. It is made if it is missing. Without it, they are deleted when the command ends.
@@ -58,12 +67,14 @@ var (
 type backend struct {
 	name     string
 	overlays bool // it can show unsaved text
-	command  func(ctx context.Context, j *job) (*exec.Cmd, error)
+	command  func(ctx context.Context, j *invocation) (*exec.Cmd, error)
+	// holder returns a process with a loopback of its own, which prints its ID and waits. It is nil if the backend has no such thing.
+	holder func(ctx context.Context) (*exec.Cmd, error)
 }
 
-var unconfined = backend{command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+var unconfined = backend{command: func(ctx context.Context, j *invocation) (*exec.Cmd, error) {
 	j.setenv("TMPDIR", j.scratchFor("/tmp"))
-	return shell(ctx, j.Line), nil
+	return tethered(shell(ctx, j.Line))
 }}
 
 // chosen is the first backend that works on this computer.
@@ -91,22 +102,24 @@ func ShowsUnsaved() bool { return chosen().overlays }
 func Run(ctx context.Context, c Command) (Result, error) { return chosen().run(ctx, c) }
 
 func (b backend) run(ctx context.Context, c Command) (Result, error) {
-	j, err := newJob(c)
+	j, err := newInvocation(c)
 	if err != nil {
 		return Result{}, err
 	}
 	defer j.close()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("stopped after %v", c.Timeout))
-	defer cancel()
+	output := &ends{live: c.Live, overflow: func() {}}
+	if !c.Background {
+		defer time.AfterFunc(c.Timeout, func() { stop(fmt.Errorf("stopped after %v", c.Timeout)) }).Stop()
+		output.overflow = func() { stop(errEndless) }
+	}
 
 	j.reserve()
 	process, err := b.command(ctx, j)
 	if err != nil {
 		return Result{}, err
 	}
-	output := &ends{overflow: func() { stop(errEndless) }}
 	process.Dir, process.Env = j.Policy.Root, j.Env
 	process.Stdout, process.Stderr, process.WaitDelay = cmp.Or[io.Writer](c.Stdout, output), output, 200*time.Millisecond
 	endGroup := inGroup(process)
@@ -119,9 +132,15 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	} else if err != nil {
 		return Result{}, err
 	}
-	go watchMemory(ctx, process.Process.Pid, cmp.Or(c.memoryLimit, memoryBytes), func() { stop(errMemory) })
+	release, err := adopt(process)
+	if err != nil && c.Background {
+		stop(fmt.Errorf("stopped because it could have outlived aiserve: %w", err))
+	}
+	endWatching := j.watch(ctx, process.Process.Pid, func() { stop(errMemory) })
 	_ = process.Wait() // its state says how it ended
 	endGroup()
+	release()
+	endWatching()
 	result := Result{Output: output.String(), Ending: process.ProcessState.String(), Failed: !process.ProcessState.Success()}
 	if ctx.Err() != nil {
 		result.Ending, result.Failed = whyStopped(ctx), true
@@ -135,6 +154,20 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 		report(&result)
 	}
 	return result, nil
+}
+
+// watch follows the memory and the ports of a command's processes, until end is called.
+func (j *invocation) watch(ctx context.Context, pid int, memoryExceeded func()) (end func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	go watchMemory(ctx, pid, cmp.Or(j.memoryLimit, memoryBytes), memoryExceeded)
+	var watching sync.WaitGroup
+	if j.OnPorts != nil {
+		watching.Go(func() { watchPorts(ctx, pid, j.Loopback, j.OnPorts) })
+	}
+	return func() {
+		cancel()
+		watching.Wait()
+	}
 }
 
 // whyStopped words the end of a command's context for the user.

@@ -14,7 +14,7 @@ import (
 const maxScratchEntries = 2000
 
 // mountScratch lays a part of the scratch folder over dir, and reports what is left there.
-func mountScratch(j *job, table mountTable, dir string) error {
+func mountScratch(j *invocation, table mountTable, dir string) error {
 	if table.visible(dir) {
 		if !exists(dir) {
 			return nil // there is nothing to mount on

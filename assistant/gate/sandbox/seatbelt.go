@@ -13,14 +13,14 @@ import (
 )
 
 // seatbelt is macOS's sandbox. It can only allow and deny, so what Linux shows as empty is an error here.
-var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, j *job) (*exec.Cmd, error) {
+var seatbelt = backend{name: "sandbox-exec", command: func(ctx context.Context, j *invocation) (*exec.Cmd, error) {
 	profile, err := seatbeltProfile(ctx, j)
 	if err != nil {
 		return nil, err
 	}
 	j.setenv("TMPDIR", j.scratchFor("/tmp"))
 	args := slices.Concat(profile.parameters, []string{"-p", profile.text.String()}, shell(ctx, j.Line).Args)
-	return exec.CommandContext(ctx, "/usr/bin/sandbox-exec", args...), nil
+	return tethered(exec.CommandContext(ctx, "/usr/bin/sandbox-exec", args...))
 }}
 
 const (
@@ -56,7 +56,7 @@ func (p *profile) add(verdict, filter string, paths ...string) {
 	}
 }
 
-func seatbeltProfile(ctx context.Context, j *job) (*profile, error) {
+func seatbeltProfile(ctx context.Context, j *invocation) (*profile, error) {
 	policy, p := j.Policy, &profile{}
 	p.text.WriteString(seatbeltBase)
 	if j.Network {
@@ -86,7 +86,7 @@ func seatbeltProfile(ctx context.Context, j *job) (*profile, error) {
 
 // addGit lets git read its repositories. With no mounts, withheld blobs cannot be masked, so a
 // repository that has any keeps all its objects out of reach.
-func (p *profile) addGit(ctx context.Context, j *job) error {
+func (p *profile) addGit(ctx context.Context, j *invocation) error {
 	visible := func(path string) bool { return within(j.Policy.Root, path) || !within(j.Policy.home, path) }
 	for _, repo := range j.Policy.repositories(visible) {
 		p.add("allow file-read-data", "subpath", repo.dir)

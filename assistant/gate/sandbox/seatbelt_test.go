@@ -18,7 +18,7 @@ func TestSeatbeltProfile(t *testing.T) {
 	w.Git("add", "-A")
 	policy, err := PolicyFor(w.View(), w.Home, os.Getenv)
 	OK(t, err)
-	j, err := newJob(Command{Line: "true", Policy: policy})
+	j, err := newInvocation(Command{Line: "true", Policy: policy})
 	OK(t, err)
 	defer j.close()
 	process, err := seatbelt.command(t.Context(), j)

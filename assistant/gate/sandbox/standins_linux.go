@@ -17,7 +17,7 @@ import (
 
 // mountStandIns lays an empty file or folder over each hidden one. Each of the workspace's has a
 // stand-in of its own, so that the result can say which of them the command opened.
-func mountStandIns(_ context.Context, j *job, table mountTable) error {
+func mountStandIns(_ context.Context, j *invocation, table mountTable) error {
 	// A socket can be reached even on a read-only mount, and behind it may be Docker or an editor.
 	sockets := boundSockets()
 	watched := map[string]string{} // from a stand-in to the name that it hides
@@ -61,7 +61,7 @@ func hide(table mountTable, standIn, path string) {
 
 // watchOpens returns a function that lists the names whose stand-ins have been opened. A stand-in
 // that cannot be watched counts as opened.
-func watchOpens(j *job, names map[string]string) func() []string {
+func watchOpens(j *invocation, names map[string]string) func() []string {
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err == nil {
 		// Closing waits some milliseconds for the kernel, which the result need not do.
@@ -94,12 +94,15 @@ func watchOpens(j *job, names map[string]string) func() []string {
 }
 
 // reportStandIns keeps what was made from a stand-in from passing for a real copy.
-func reportStandIns(j *job, opened []string, result *Result) {
+func reportStandIns(j *invocation, opened []string, result *Result) {
 	if len(opened) == 0 {
 		return
 	}
 	result.Notes = append(result.Notes, fmt.Sprintf(
 		"The command saw %s as empty, because the sandbox withholds the contents. Any copy, archive or output that it made lacks them.", listOf(opened)))
+	if j.Background {
+		return // In all that time, the user may have made an empty file.
+	}
 	if removed := removeEmptyCopies(j.Policy, j.start.UnixNano()); len(removed) > 0 {
 		result.Failed = true
 		result.Ending += ", but a withheld file cannot be copied"

@@ -20,6 +20,8 @@ type Writer struct {
 	headed   bool
 	held     string // notices that came before the heading
 	thinking bool
+	progress event.Progress
+	printing bool            // the last thing written is a running command's output
 	answer   strings.Builder // since the last paragraph of ours
 }
 
@@ -55,8 +57,12 @@ func (w *Writer) Show(e event.Event) {
 		w.Insert(text)
 	case event.ToolStart:
 		w.paragraph("*" + e.Name + "* " + textutil.Literal(e.Subject))
+	case event.Output:
+		w.showOutput(w.progress.Next(e))
 	case event.ToolUpdate:
-		if e.Output != "" {
+		if e.Output != "" && w.printing {
+			w.showOutput(w.progress.Rest(e))
+		} else if e.Output != "" {
 			w.paragraph(textutil.Fenced("text", textutil.LastLines(e.Output)))
 		} else if remark := e.Remark(); remark != "" {
 			w.paragraph("*" + remark + "*")
@@ -76,6 +82,19 @@ func (w *Writer) Show(e event.Event) {
 			w.write(w.heading(""))
 		}
 	}
+}
+
+// showOutput adds lines to an indented code block, which unlike a fenced one is whole at every moment.
+func (w *Writer) showOutput(lines string) {
+	if lines == "" {
+		return
+	}
+	text := "\n    " + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n    ")
+	if !w.printing {
+		text = w.heading("") + "\n" + text
+	}
+	w.write(text)
+	w.printing = true
 }
 
 func (w *Writer) paragraph(text string) { w.write(w.heading("") + "\n\n" + text) }
@@ -105,6 +124,7 @@ func (w *Writer) heading(title string) (text string) {
 func (w *Writer) write(text string) {
 	w.Insert(edit.Closed(w.answer.String())[w.answer.Len():] + textutil.Printable(text))
 	w.answer.Reset()
+	w.printing = false
 }
 
 func questionHeading(title, question string) string {

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"aiserve/assistant"
@@ -117,9 +118,12 @@ func (c *chat) run(ctx context.Context, text string) bool {
 		c.turn.Model = "" // --model holds until it has worked, but must not stand in the way of its own cure
 	}
 	v := &view{terminal: c.terminal, page: c.page, attended: c.attended, steer: c.assistant.Steer}
+	var besides sync.WaitGroup
+	v.beside = func(conversation, text string) bool { return c.runBeside(ctx, &besides, v, conversation, text) }
 	outcome, err := v.run(ctx, func(ctx context.Context, host event.Host) (assistant.Outcome, error) {
 		return c.assistant.Run(ctx, c.turn, host)
 	})
+	besides.Wait()
 	if v.conversation == "" && errors.Is(err, event.ErrBadRequest) && c.turn.Conversation != "" { // it was deleted elsewhere
 		c.turn.Conversation = ""
 		c.page.Note(render.Yellow, "! ", "That conversation is gone, so this is a new one.")

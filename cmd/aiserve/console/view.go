@@ -42,6 +42,7 @@ type view struct {
 	attended bool // the terminal's keyboard is ours, and has a person at it
 	stop     context.CancelFunc
 	steer    func(conversation, text string) bool // set if attended
+	beside   func(conversation, text string) bool // runs a command beside the turn, if it may; set if attended
 	pause    func()                               // ends the spinner and the listening
 
 	mu           sync.Mutex // for the page and what follows
@@ -49,6 +50,7 @@ type view struct {
 	typed        string     // what the user is typing meanwhile
 	inAnswer     bool       // the last thing drawn was the answer's text
 	activity     string
+	progress     event.Progress
 	spoke        time.Time // when the latest text came
 }
 
@@ -102,6 +104,8 @@ func (v *view) followTyping() {
 		}
 	} else if !strings.HasSuffix(line.text, `\`) && v.steer(v.conversation, line.text) {
 		v.terminal.ahead, v.typed = nil, "(Your message goes with the next step.)"
+	} else if v.beside(v.conversation, line.text) {
+		v.terminal.ahead = nil
 	}
 }
 
@@ -161,11 +165,14 @@ func (v *view) show(e event.Event) {
 	case event.ToolStart:
 		v.activity = "Working"
 		v.aside(render.Dim, "· ", e.Name+" "+e.Subject)
+	case event.Output:
+		v.activity = "Working"
+		v.aside(render.Dim, "  ", v.progress.Next(e))
 	case event.ToolUpdate:
 		if e.Status == event.Running {
 			v.activity = "Working"
 		}
-		v.aside(render.Dim, "  ", textutil.LastLines(e.Remark()))
+		v.aside(render.Dim, "  ", v.progress.Rest(e))
 	case event.Edit:
 		v.page.Diff(e.Diff)
 	case event.Notice:

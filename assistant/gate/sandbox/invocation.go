@@ -12,8 +12,8 @@ import (
 	"aiserve/assistant/workspace"
 )
 
-// job is one run of a command, with what was set up for it.
-type job struct {
+// invocation is one run of a command, with what was set up for it.
+type invocation struct {
 	Command
 	temp      string // holds what the sandbox is made of, out of the command's reach
 	start     time.Time
@@ -23,13 +23,19 @@ type job struct {
 	cleanups  []func()
 }
 
-func newJob(c Command) (*job, error) {
+func newInvocation(c Command) (*invocation, error) {
 	temp, err := os.MkdirTemp("", "aiserve-run-")
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Command: c, temp: workspace.RealPath(temp), throwaway: c.Scratch == "" || len(c.Files) > 0}
+	j := &invocation{Command: c, temp: workspace.RealPath(temp), throwaway: c.Scratch == "" || len(c.Files) > 0}
 	j.Env = slices.Clone(c.Env)
+	if j.Network {
+		j.Loopback = nil
+	}
+	if j.Background {
+		j.Policy.Unsaved = nil // It would see this moment's text for good.
+	}
 	if j.throwaway {
 		j.Scratch = filepath.Join(j.temp, "scratch")
 	}
@@ -50,7 +56,7 @@ func newJob(c Command) (*job, error) {
 	return j, nil
 }
 
-func (j *job) close() {
+func (j *invocation) close() {
 	for _, cleanup := range slices.Backward(j.cleanups) {
 		cleanup()
 	}
@@ -59,11 +65,11 @@ func (j *job) close() {
 
 // scratchFor returns the folder that takes the place of dir. No such folder lies inside another,
 // so a command cannot swap one for a link.
-func (j *job) scratchFor(dir string) string {
+func (j *invocation) scratchFor(dir string) string {
 	if name, inside := workspace.Relative(j.Policy.home, dir); inside {
 		dir = "home/" + name
 	}
 	return filepath.Join(j.Scratch, strings.ReplaceAll(strings.TrimPrefix(dir, "/"), "/", "-"))
 }
 
-func (j *job) setenv(name, value string) { j.Env = append(j.Env, name+"="+value) }
+func (j *invocation) setenv(name, value string) { j.Env = append(j.Env, name+"="+value) }
