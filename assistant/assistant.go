@@ -4,6 +4,7 @@ package assistant
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -72,7 +73,10 @@ func (a *Assistant) Run(ctx context.Context, turn Turn, host event.Host) (Outcom
 	if err != nil && ctx.Err() != nil {
 		outcome.Finish, err = model.Cancelled, nil
 	}
-	return outcome, a.projects.Secrets.MaskError(err)
+	if _, explained := errors.AsType[*event.FailureError](err); err != nil && !explained {
+		err = a.explain(a.Home(turn.Editor, turn.Location).Root, err)
+	}
+	return outcome, err
 }
 
 func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcome Outcome, err error) {
@@ -91,10 +95,15 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 
 	deps.Gate.Recover(ctx)
 	result, err := runCommand(ctx, deps, &a.jobs, turn.Message)
-	s.Flush()
+	var failure *event.Failure
 	if err == nil {
 		s.UI.Say(result.Text)
+	} else if ctx.Err() == nil {
+		explained := a.explain(s.Home.Root, err)
+		failure, err = explained.Failure, explained
 	}
+	deps.Gate.Summarize()
+	s.End(failure)
 	if result.SwitchTo == "" {
 		s.EnsureStored()
 	}

@@ -16,8 +16,8 @@ import (
 // client makes the requests that go to the editor. Editors under-report what they can do, so
 // most are simply tried.
 type client struct {
-	conn                                                      *conn.Conn
-	showsProgress, appliesEdits, createsFiles, checksVersions bool
+	conn                                                             *conn.Conn
+	showsProgress, appliesEdits, createsFiles, checksVersions, saves bool
 }
 
 const (
@@ -94,6 +94,14 @@ func spliceRanges(text string, splices []edit.Splice, encoding workspace.Encodin
 func (c client) apply(params *protocol.ApplyWorkspaceEditParams) bool {
 	var result protocol.ApplyWorkspaceEditResult
 	return c.conn.Call(editLimit, "workspace/applyEdit", params, &result) == nil && result.Applied
+}
+
+// save has a plugin write a buffer to its file. LSP has no request for that.
+func (c client) save(document string) bool {
+	var result struct {
+		Saved bool `json:"saved"`
+	}
+	return c.saves && c.conn.Call(editLimit, "aiserve/save", map[string]string{"uri": document}, &result) == nil && result.Saved
 }
 
 // say shows a message on one line, since several make Neovim wait for Enter.

@@ -143,5 +143,5 @@ func (s *server) open(root, conversation string) {
 		return
 	}
 	s.watchDeletions()
-	s.answers.at(s, s.answerPath(root, conversation)).reopen(transcript.Turns)
+	s.answers.at(s, s.answerPath(root, conversation)).reopen(transcript.Questions())
 }

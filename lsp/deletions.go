@@ -66,7 +66,7 @@ func (d *answerDocument) ensureTurns() {
 func (d *answerDocument) loadTurnsLocked() {
 	root, conversation := d.server.conversationAt(d.path())
 	transcript, _ := d.server.assistant.Transcript(workspace.Editor{Roots: []string{root}}, nil, conversation) // The next turn reports a failure.
-	d.rememberLocked(transcript.Turns)
+	d.rememberLocked(transcript.Questions())
 }
 
 func (d *answerDocument) rememberLocked(turns []session.StoredTurn) {

@@ -39,9 +39,30 @@ func (s *server) prompt(ctx context.Context, id int, question event.Approval) {
 // reportLimit is how long an editor gets to report a change.
 const reportLimit = 2 * time.Second
 
-// Apply implements rpc.Effects. An editor's word that it has applied an edit proves nothing,
-// so the buffer that it then reports decides.
+// pollInterval is how often the editor's state is looked at meanwhile.
+const pollInterval = 2 * time.Millisecond
+
+// Apply implements rpc.Effects. It saves a buffer that holds nothing of the user's own that is
+// unsaved, so that the file agrees with the closed files of the same edit.
 func (s *server) Apply(_ context.Context, document *workspace.Document, text string) error {
+	if err := s.rewrite(document, text); err != nil {
+		return err
+	}
+	holdsOnlyEdit := func() bool {
+		now := s.editor().Document(document.URI)
+		return now != nil && now.Unsaved() && workspace.Decode(now.Text) == workspace.Decode(text)
+	}
+	if !document.Unsaved() && holdsOnlyEdit() && s.client.save(document.URI) {
+		for deadline := time.Now().Add(reportLimit); holdsOnlyEdit() && time.Now().Before(deadline); {
+			time.Sleep(pollInterval)
+		}
+	}
+	return nil
+}
+
+// rewrite makes a buffer hold text. An editor's word that it has applied an edit proves nothing,
+// so the buffer that it then reports decides.
+func (s *server) rewrite(document *workspace.Document, text string) error {
 	if s.editor().Document(document.URI) != document {
 		return workspace.ErrMoved
 	}
@@ -50,7 +71,7 @@ func (s *server) Apply(_ context.Context, document *workspace.Document, text str
 	}
 	applied := s.client.rewrite(document, edit.Splices(document.Text, text), s.editor().Encoding)
 	change := edit.Change{Before: workspace.Decode(document.Text), After: workspace.Decode(text)}
-	for deadline := time.Now().Add(reportLimit); ; time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(reportLimit); ; time.Sleep(pollInterval) {
 		now := s.editor().Document(document.URI)
 		late, moved := time.Now().After(deadline), now != nil && now.Text != document.Text
 		switch {

@@ -20,7 +20,8 @@ type initializeParams struct {
 		General struct {
 			PositionEncodings []workspace.Encoding `json:"positionEncodings"`
 		} `json:"general"`
-		Window struct {
+		Experimental any `json:"experimental"`
+		Window       struct {
 			WorkDoneProgress bool `json:"workDoneProgress"`
 		} `json:"window"`
 		Workspace struct {
@@ -40,8 +41,10 @@ type folder struct {
 func (s *server) initialize(params initializeParams) (any, error) {
 	capabilities := params.Capabilities
 	edits := capabilities.Workspace.ApplyEdit
+	experimental, _ := capabilities.Experimental.(map[string]any)
 	s.client = client{
-		conn: s.conn, showsProgress: capabilities.Window.WorkDoneProgress, appliesEdits: edits == nil || *edits,
+		saves: experimental["aiserveSave"] == true,
+		conn:  s.conn, showsProgress: capabilities.Window.WorkDoneProgress, appliesEdits: edits == nil || *edits,
 		checksVersions: capabilities.Workspace.WorkspaceEdit.DocumentChanges,
 		createsFiles:   slices.Contains(capabilities.Workspace.WorkspaceEdit.ResourceOperations, "create"),
 	}

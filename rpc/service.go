@@ -41,6 +41,8 @@ func (s *Service) Methods() map[string]conn.Method {
 		"aiserve/jobOutput":              request(s, s.jobOutput),
 		"aiserve/stopJob":                request(s, s.stopJob),
 		"aiserve/status":                 request(s, s.status),
+		"aiserve/state":                  request(s, s.state),
+		"aiserve/switch":                 request(s, s.switchState),
 		"aiserve/complete":               request(s, s.complete),
 		"aiserve/conversations":          request(s, s.conversations),
 		"aiserve/transcript":             request(s, s.transcript),
@@ -75,12 +77,21 @@ func request[P located](s *Service, handle func(context.Context, workspace.Edito
 				return nil, err
 			}
 			result, err := handle(ctx, editor, params)
-			if errors.Is(err, event.ErrBadRequest) {
-				return nil, conn.InvalidParams("%v", err)
-			}
-			return result, err
+			return result, wireError(err)
 		}
 	})
+}
+
+// wireError gives an error its code, and its description for a panel if it has one.
+func wireError(err error) error {
+	explained, hasFailure := errors.AsType[*event.FailureError](err)
+	if errors.Is(err, event.ErrBadRequest) {
+		err = conn.InvalidParams("%v", err)
+	}
+	if hasFailure {
+		return conn.WithData(err, explained.Failure)
+	}
+	return err
 }
 
 type chatParams struct {

@@ -54,6 +54,7 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	defer keepUnread(s, inbox)
 	exchange, err := newExchange(ctx, request, deps)
 	if err != nil {
+		keepUnanswered(s, request, err)
 		return Result{}, err
 	}
 	question := exchange.question
@@ -70,14 +71,14 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	s.Flush()
 	s.Projects.RefreshIndexes(request.Code.Editor)
 	if halt, halted := errors.AsType[haltError](err); halted {
-		s.UI.Notice("%s", halt)
+		s.NoticeEnding(halt.Error())
 		result.Finish = model.Interrupted
 		return result, nil
 	}
 	if err != nil && s.UI.Text() == "" {
 		return result, err
 	}
-	reportEnding(s.UI, result.Finish, err)
+	reportEnding(s, result.Finish, err)
 	if result.Finish == model.Stop {
 		exchange.compactAfterAnswer(ctx)
 	}
@@ -146,10 +147,10 @@ type haltError string
 func (h haltError) Error() string { return string(h) }
 
 // reportEnding tells the user about an answer that is not complete.
-func reportEnding(ui *session.UI, finish model.Finish, failure error) {
-	switch {
+func reportEnding(s *session.Session, finish model.Finish, failure error) {
+	switch ui := s.UI; {
 	case failure != nil:
-		ui.Notice("%s Cause: %v.", session.Ending(model.Interrupted), failure)
+		s.NoticeEnding(fmt.Sprintf("%s Cause: %v.", session.Ending(model.Interrupted), failure))
 	case finish != model.Stop:
 		ui.Notice("%s", session.Ending(finish))
 	case strings.TrimSpace(ui.Text()) == "":

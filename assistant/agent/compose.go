@@ -87,6 +87,7 @@ func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools
 		result.withoutMatches = new(opening + attached)
 	}
 	question.Slices = slices.DeleteFunc(slices.Clone(gathered.Slices), func(each slice.Slice) bool { return each.Earlier })
+	question.Earlier = slices.DeleteFunc(slices.Clone(gathered.Slices), func(each slice.Slice) bool { return !each.Earlier })
 	question.Kept, question.Window, question.Since = len(carried), endpoint.Window, c.oldestNeeded(summary, carried)
 	result.question, result.slices = question, gathered.Slices
 	return result, nil

@@ -10,7 +10,6 @@ import (
 
 	"aiserve/assistant/agent/prompt"
 	"aiserve/assistant/agent/tool"
-	"aiserve/assistant/code/slice"
 	"aiserve/assistant/event"
 	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/model"
@@ -68,7 +67,7 @@ func (x *exchange) announceContext() {
 	if x.dropped > 0 {
 		x.Session.UI.Notice("To fit the model's window, only the last %d earlier turns were sent. All stay in the history.", len(x.past.Turns))
 	}
-	x.Session.UI.Emit(event.Context{Turn: x.question.ID, Title: x.question.Title, Slices: x.slices, Tokens: slice.Total(x.slices)})
+	x.Session.UI.Emit(session.ContextEvent(x.question))
 }
 
 // nextReply gets one reply to all that the turn holds by now, and stores it.
@@ -107,7 +106,7 @@ func (x *exchange) nextReply(ctx context.Context) (reply llm.Response, err error
 // that it returns says where the reply came from and what it cost.
 func (x *exchange) attempt(ctx context.Context, draft *session.Draft) (*history.Answer, llm.Response, error) {
 	if len(x.question.Images) > 0 && x.endpoint.RefusesImages() {
-		return &history.Answer{}, llm.Response{}, fmt.Errorf("%s takes no images: choose another with /model, then /retry", x.endpoint.Label)
+		return &history.Answer{}, llm.Response{}, fmt.Errorf("%s %w: choose another with /model, then /retry", x.endpoint.Label, model.ErrNoImages)
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

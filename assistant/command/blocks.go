@@ -15,6 +15,8 @@ import (
 	"aiserve/extractors"
 )
 
+var errNoBlock = errors.New("the last answer has no code block that this takes")
+
 // pickBlock picks a code block: the one that is written out in the argument, or else the block of
 // the last answer that the argument's last word numbers, or else that answer's only suitable
 // block. It returns the rest of the argument too.
@@ -36,7 +38,7 @@ func pickBlock(log []history.Entry, argument string, suitable func(edit.Block) b
 	blocks = slices.DeleteFunc(blocks, func(b edit.Block) bool { return b.Unclosed != "" || strings.TrimSpace(b.Code) == "" || !suitable(b) })
 	switch len(blocks) {
 	case 0:
-		return edit.Block{}, "", errors.New("the last answer has no code block that this takes")
+		return edit.Block{}, "", errNoBlock
 	case 1:
 		return blocks[0], argument, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/agent"
@@ -46,20 +47,26 @@ func replaceFile(ctx context.Context, env *Env, files tool.Env, draft *tool.Draf
 	return replaceTarget(ctx, env, files, &rewrite.Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}, text, warning)
 }
 
-// applyCode proposes the kept proposal again. With no proposal, it proposes a code block in the
-// place of the selection, or of the declaration that the block declares anew.
+// applyCode proposes the last turn's kept proposal again. With none, it proposes a code block in the place of the
+// selection, or of the declaration that the block declares anew. With no block either, it takes an older proposal.
 func applyCode(ctx context.Context, env *Env, argument string) (Result, error) {
-	log := env.Session.Log()
-	kept := history.Last[history.Proposal](history.Since[history.Edit](history.Since[history.Question](log)))
-	if kept.ID != "" && argument == "" {
-		proposed, err := env.Gate.RestoreProposal(kept)
-		if err != nil {
-			return Result{}, err
+	s := env.Session
+	if id, named := strings.CutPrefix(argument, "proposal "); named {
+		s.LoadAll()
+		if at := history.Index(s.Log(), strings.TrimSpace(id)); at >= 0 && isKept(s.Log()[at]) {
+			return applyProposal(ctx, env, history.Last[history.Proposal](s.Log()[:at+1]))
 		}
-		proposed.Warning += tool.ElisionWarning(proposed.Changes)
-		return endWithEdit(ctx, env, proposed)
+		return Result{}, event.BadRequest("this conversation keeps no proposal %.40q", id)
 	}
-	block, _, err := pickBlock(log, argument, func(b edit.Block) bool { return !isShell(b) })
+	if kept := history.Last[history.Proposal](history.Since[history.Edit](history.Since[history.Question](s.Log()))); isKept(kept) && argument == "" {
+		return applyProposal(ctx, env, kept)
+	}
+	block, _, err := pickBlock(s.Log(), argument, func(b edit.Block) bool { return !isShell(b) })
+	if errors.Is(err, errNoBlock) && argument == "" && s.LoadAll() {
+		if kept := history.Last[history.Proposal](s.Log()); isKept(kept) {
+			return applyProposal(ctx, env, kept)
+		}
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -72,6 +79,27 @@ func applyCode(ctx context.Context, env *Env, argument string) (Result, error) {
 		return Result{}, err
 	}
 	return replaceTarget(ctx, env, files, target, block.Code, "")
+}
+
+func isKept(entry history.Entry) bool {
+	proposal, ok := entry.(*history.Proposal)
+	return ok && proposal.ID != "" && !proposal.Closed
+}
+
+// applyProposal proposes a kept edit again. If the user refuses it again, the gate keeps it as a new proposal.
+func applyProposal(ctx context.Context, env *Env, kept *history.Proposal) (Result, error) {
+	proposed, err := env.Gate.RestoreProposal(kept)
+	if err != nil {
+		return Result{}, err
+	}
+	proposed.Warning += tool.ElisionWarning(proposed.Changes)
+	result, err := endWithEdit(ctx, env, proposed)
+	if err == nil {
+		closed := *kept
+		closed.Closed, closed.Changes = true, slices.Clone(kept.Changes)
+		env.Session.Append(&closed)
+	}
+	return result, err
 }
 
 func targetFor(env *Env, files tool.Env, block edit.Block) (*rewrite.Target, error) {

@@ -37,7 +37,7 @@ func (e *Env) withoutSelection(text string, search agent.Search) agent.Request {
 // ask runs the agent. The user's input and images go with the turn's first question.
 func (e *Env) ask(ctx context.Context, request agent.Request) (agent.Result, error) {
 	if !e.asked {
-		images, err := imagesFor(e.Session, e.message.Images)
+		images, err := e.images(e.message.Images)
 		if err != nil {
 			return agent.Result{}, err
 		}

@@ -25,9 +25,12 @@ func attachedImages(s *session.Session) (images []model.Image) {
 	return images
 }
 
-// imagesFor returns the attached images, followed by the given ones.
-func imagesFor(s *session.Session, given []session.Image) ([]model.Image, error) {
-	images := attachedImages(s)
+// images returns the attached images, followed by the given ones.
+func (e *Env) images(given []session.Image) (images []model.Image, _ error) {
+	s := e.Session
+	if e.replaces == "" { // Otherwise the attached ones went with the replaced turn, and are among the given ones.
+		images = attachedImages(s)
+	}
 	if len(images)+len(given) > maxImages {
 		return nil, event.BadRequest("a question takes %d images at most", maxImages)
 	}
@@ -54,7 +57,7 @@ func attachImage(ctx context.Context, env *Env, argument string) (Result, error)
 		env.message.Text, env.message.Images = question, given
 		return env.answer(ctx, env.aboutSelection(question))
 	}
-	images, err := imagesFor(s, given)
+	images, err := env.images(given)
 	if err != nil {
 		return Result{}, err
 	}

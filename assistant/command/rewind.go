@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/event"
+	"aiserve/assistant/llm/model"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
 )
@@ -27,10 +28,23 @@ func (e *Env) replaceTurn(id string) error {
 	}
 	e.Session.SetLocation(e.message.Location)
 	e.message.Input = cmp.Or(e.message.Input, old.Asked.Input)
-	if len(e.message.Images) == 0 {
-		attached := attachedImages(e.Session) // These are still in the log.
-		for _, image := range old.Images[min(len(attached), len(old.Images)):] {
+	return e.reuseImages(old.Images)
+}
+
+// reuseImages gives the message the images of the turn that it replaces: all of them, or those that it names.
+func (e *Env) reuseImages(old []model.Image) error {
+	if e.message.Images == nil {
+		for _, image := range old {
 			e.message.Images = append(e.message.Images, session.Image{Name: image.Name, Data: image.Data})
+		}
+		return nil
+	}
+	e.message.Images = slices.Clone(e.message.Images)
+	for i, image := range e.message.Images {
+		if n := image.Earlier; n < 0 || n > len(old) {
+			return event.BadRequest("that turn has no image %d", n)
+		} else if n > 0 {
+			e.message.Images[i] = session.Image{Name: old[n-1].Name, Data: old[n-1].Data}
 		}
 	}
 	return nil

@@ -24,6 +24,14 @@ type Command struct {
 
 type handler func(ctx context.Context, env *Env, argument string) (Result, error)
 
+// recorded keeps a command in the transcript although it calls no model, because it changes or runs something.
+func recorded(run handler) handler {
+	return func(ctx context.Context, env *Env, argument string) (Result, error) {
+		env.Session.BeginLocal(env.message.Text)
+		return run(ctx, env, argument)
+	}
+}
+
 // Table returns all the commands, in the order in which they are shown.
 func Table(plugins plugin.Catalog) []Command {
 	commands := builtin()
@@ -43,15 +51,15 @@ func builtin() []Command {
 		rewriting(rewrite.AtSelection, Command{Name: "refactor", Arguments: "[FOCUS]", Summary: "Refactor the selection", Action: "Refactor"}),
 		adding(rewrite.AtDeclaration, gather.Reading, Command{Name: "doc", Arguments: "[FOCUS]", Summary: "Document the selection", Action: "Add documentation"}),
 		adding(rewrite.AtTests, gather.WritingTests, Command{Name: "test", Arguments: "[FOCUS]", Summary: "Write tests for the selection", Action: "Write tests"}),
-		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: applyCode},
+		{Name: "apply", Arguments: "[N]", Summary: "Apply the kept proposal, or the last answer's code block", run: recorded(applyCode)},
 		{Name: "read", Arguments: "PATH[:LINES]...", Summary: "Send files with the next question", run: readFiles},
-		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: writeFile},
-		{Name: "run", Arguments: "COMMAND | [DATABASE] [N]", Summary: "Run a command, or a code block of the last answer", run: runCommand},
+		{Name: "write", Arguments: "PATH [N]", Summary: "Write the last answer's code block to a file", run: recorded(writeFile)},
+		{Name: "run", Arguments: "COMMAND | [DATABASE] [N]", Summary: "Run a command, or a code block of the last answer", run: recorded(runCommand)},
 		{Name: "jobs", Arguments: "[N | stop N|all | undo [PATH]]", Summary: "List the background jobs, show one's output, stop it, or take back its changes", run: manageJobs},
 		{Name: "changes", Arguments: "[staged|RANGE] [-- FOCUS]", Summary: "Review a diff, by default the uncommitted one", run: reviewChanges},
 		{Name: "commit", Arguments: "[HINT]", Summary: "Draft a message for the staged changes, and commit once it is approved", run: commitChanges},
 		{Name: "workflow", Arguments: "FILE [NAME=VALUE]... [--dry-run]", Summary: "Run a workflow", run: runWorkflow},
-		{Name: "undo", Arguments: "[turn|undo|skip]", Summary: "Take back the last change, or all of the last turn's", Action: "Undo the last edit", run: undo},
+		{Name: "undo", Arguments: "[turn|undo|skip]", Summary: "Take back the last change, or all of the last turn's", Action: "Undo the last edit", run: recorded(undo)},
 		{Name: "diff", Summary: "Show what this conversation has changed", run: showDiff},
 		{Name: "mode", Arguments: "[read-only|approve|accept-edits|auto]", Summary: "Say what needs approval", run: setMode},
 		{Name: "context", Arguments: "[QUESTION]", Summary: "Show what would be sent, or with no selection what was", run: showContext},

@@ -11,11 +11,12 @@ import (
 
 func undo(ctx context.Context, env *Env, argument string) (Result, error) {
 	scopes := map[string]gate.UndoScope{"": gate.LastChange, "turn": gate.LastTurn, "undo": gate.LastUndo, "skip": gate.SkipChange}
-	scope, known := scopes[strings.ToLower(argument)]
-	if !known {
+	word, batch, _ := strings.Cut(argument, " ")
+	scope, known := scopes[strings.ToLower(word)]
+	if !known || batch != "" && scope != gate.LastTurn {
 		return Result{}, event.BadRequest("nothing was undone: write /undo, /undo turn, /undo undo or /undo skip")
 	}
-	result, err := env.Gate.Execute(ctx, gate.Plan{Effect: gate.Undo{Scope: scope}})
+	result, err := env.Gate.Execute(ctx, gate.Plan{Effect: gate.Undo{Scope: scope, Batch: strings.TrimSpace(batch)}})
 	return Result{Text: textutil.Literal(result.Text)}, err
 }
 

@@ -35,6 +35,7 @@ type Context struct {
 	Title  string        `json:"text,omitempty"`
 	Slices []slice.Slice `json:"slices,omitzero"`
 	Tokens int           `json:"tokens,omitzero"`
+	Images []string      `json:"images,omitempty"` // their names
 }
 
 // Text is the next piece of the answer.
@@ -98,7 +99,8 @@ type Edit struct {
 
 // Notice is a remark for the user. The model does not see it.
 type Notice struct {
-	Text string `json:"text"`
+	Text    string   `json:"text"`
+	Unsaved []string `json:"unsaved,omitempty"` // the paths that the text asks the user to save
 }
 
 // Steer shows a message that the user has sent during the turn, at the place where the model gets it.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aiserve/assistant/event"
@@ -19,11 +20,24 @@ const (
 	maxListedPaths   = 1000
 )
 
-// describe shows changes that have been made. It only names a withheld file, since the diff is stored in the history.
+// describe shows changes that have been made.
 func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
+	files, paths := slices.DeleteFunc(slices.Clone(changes), journal.Change.OnlyFolders), pathsOf(changes)
+	diffs := g.diffsOf(root, files)
+	diff := strings.Join(diffs, "")
+	if omitted := slices.Index(diffs, ""); len(diff) > maxDiffBytes && omitted >= 0 {
+		diff += fmt.Sprintf("The changes to %d more files are not shown.\n", len(diffs)-omitted)
+	}
+	if diff == "" {
+		diff = fmt.Sprintf("Only folders have changed: %s\n", textutil.ListPaths(paths))
+	}
+	return event.Edit{Diff: diff, Paths: paths[:min(len(paths), maxListedPaths)], Applied: true}
+}
+
+// diffsOf returns a diff for each changed file, or "" past maxDiffBytes. It only names a withheld
+// file, since the diffs are stored in the history.
+func (g *Gate) diffsOf(root string, changes []journal.Change) []string {
 	view, viewErr := g.session.ViewOf(g.session.EditorNow(), root)
-	var diff strings.Builder
-	omitted := 0
 	withheld := map[string]bool{} // A file that has been moved may be withheld under only one of its names.
 	for _, change := range changes {
 		if viewErr != nil || change.Ignored || !mayShow(view, change.Path) {
@@ -31,32 +45,25 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 		}
 	}
 	delete(withheld, "")
-	for _, change := range changes {
+	diffs, size := make([]string, len(changes)), 0
+	for i, change := range changes {
 		name := textutil.Verbatim(change.Path)
 		switch {
-		case change.OnlyFolders():
-		case diff.Len() > maxDiffBytes:
-			omitted++
+		case size > maxDiffBytes:
 		case viewErr != nil || change.Ignored || !mayShow(view, change.Path) || withheld[change.Before.Data] || withheld[change.After.Data]:
-			fmt.Fprintf(&diff, "The withheld file %s was %s.\n", name, verbFor(change))
+			diffs[i] = fmt.Sprintf("The withheld file %s was %s.\n", name, verbFor(change))
 		case change.Before.SameContent(change.After):
-			fmt.Fprintf(&diff, "The mode of %s went from %03o to %03o.\n", name, change.Before.Permissions.Perm(), change.After.Permissions.Perm())
+			diffs[i] = fmt.Sprintf("The mode of %s went from %03o to %03o.\n", name, change.Before.Permissions.Perm(), change.After.Permissions.Perm())
 		case change.Before.Type == journal.Link || change.After.Type == journal.Link:
-			fmt.Fprintf(&diff, "The link %s was %s.\n", name, verbFor(change))
+			diffs[i] = fmt.Sprintf("The link %s was %s.\n", name, verbFor(change))
 		case !hasTextDiff(change):
-			fmt.Fprintf(&diff, "The file %s was %s.\n", name, verbFor(change))
+			diffs[i] = fmt.Sprintf("The file %s was %s.\n", name, verbFor(change))
 		default:
-			diff.WriteString(maskedDiff(g.session, edit.Set{change.AsEdit()}))
+			diffs[i] = maskedDiff(g.session, edit.Set{change.AsEdit()})
 		}
+		size += len(diffs[i])
 	}
-	if omitted > 0 {
-		fmt.Fprintf(&diff, "The changes to %d more files are not shown.\n", omitted)
-	}
-	paths := pathsOf(changes)
-	if diff.Len() == 0 {
-		fmt.Fprintf(&diff, "Only folders have changed: %s\n", textutil.ListPaths(paths))
-	}
-	return event.Edit{Diff: diff.String(), Paths: paths[:min(len(paths), maxListedPaths)], Applied: true}
+	return diffs
 }
 
 func mayShow(view *workspace.View, name string) bool {

@@ -35,6 +35,7 @@ type Gate struct {
 	session  *session.Session
 	batch    string // marks the changes that this turn makes
 	changes  int
+	buffers  []string // the paths that it has changed in the editor
 	root     string
 	rootInfo fs.FileInfo // the folder that was at root when the turn began; may be nil
 	jobs     *jobSet     // the conversation's

@@ -33,6 +33,11 @@ func (g *Gate) rootOf(header journal.Header) string {
 func (g *Gate) commit(record journal.Record, pending *journal.Pending) {
 	s := g.session
 	g.changes++
+	for _, change := range record.Changes {
+		if change.InBuffer {
+			g.buffers = append(g.buffers, change.Path)
+		}
+	}
 	header := history.NewHeader(record.Conversation, record.Turn, "")
 	header.ID = record.ID
 	if len(record.Undoes) > 0 {

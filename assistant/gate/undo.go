@@ -17,7 +17,10 @@ import (
 // Undo takes back changes that edits or commands have made. It works on the conversation's
 // changes. If the conversation has made none, it works on those of the conversation that made the
 // workspace's latest change.
-type Undo struct{ Scope UndoScope }
+type Undo struct {
+	Scope UndoScope
+	Batch string // with LastTurn, it names an earlier turn to take back instead
+}
 
 // UndoScope says what an Undo takes back.
 type UndoScope int
@@ -57,13 +60,16 @@ func (u Undo) run(ctx context.Context, g *Gate) (string, error) {
 		return g.redo(ctx, log)
 	}
 	edits := log.standing()
+	if u.Batch != "" {
+		edits = slices.DeleteFunc(edits, func(entry *history.Edit) bool { return entry.Batch != u.Batch })
+	}
 	if len(edits) == 0 {
 		return "There is no edit to take back.", nil
 	}
 	last := edits[len(edits)-1]
 	switch u.Scope {
 	case SkipChange:
-		g.appendUndo(log.header(""), []string{last.ID})
+		g.session.Append(&history.Undo{Header: log.header(""), Undoes: last.ID, Skipped: true})
 		return fmt.Sprintf("The change to %s stays as it is. The next /undo takes back the change before it.", textutil.ListPaths(last.Paths)), nil
 	case LastTurn:
 		return g.undo(ctx, log, slices.DeleteFunc(edits, func(entry *history.Edit) bool { return !sameTurn(entry, last) }))

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 
 // warningShare is the part of a daily budget at which the user is told.
 const warningShare = 0.8
+
+// ErrBudgetSpent is wrapped by the refusal of a call that a daily budget rules out.
+var ErrBudgetSpent = errors.New("today's budget is used up")
 
 // checkBudget refuses a call once a daily budget is used up, and warns before that.
 func (c *Client) checkBudget(endpoint provider.Endpoint) error {
@@ -34,7 +38,7 @@ func (c *Client) checkBudget(endpoint provider.Endpoint) error {
 			c.notify(budget.key, budget.String())
 		}
 		if budget.share >= 1 {
-			return fmt.Errorf("today's budget is used up, with %s: raise %s, or wait until tomorrow", budget.amounts, budget.key)
+			return fmt.Errorf("%w, with %s: raise %s, or wait until tomorrow", ErrBudgetSpent, budget.amounts, budget.key)
 		}
 	}
 	return nil

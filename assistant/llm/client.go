@@ -44,8 +44,16 @@ func (c *Client) Reported() model.Usage { return c.reported }
 func (c *Client) Find(ctx context.Context, name string) (provider.Endpoint, error) {
 	endpoint, err := c.pool.finder.Find(ctx, c.settings(), name)
 	c.pool.learnKeys(endpoint.Secrets())
+	if err != nil && ctx.Err() == nil {
+		err = UnavailableError{err}
+	}
 	return endpoint, err
 }
+
+// UnavailableError says why a name leads to no model that could be asked.
+type UnavailableError struct{ error }
+
+func (e UnavailableError) Unwrap() error { return e.error }
 
 // Stream gets a reply. It waits and tries again after a failure that will pass, such as a rate limit.
 func (c *Client) Stream(ctx context.Context, endpoint provider.Endpoint, request model.Request, receive func(model.Delta)) (Response, error) {

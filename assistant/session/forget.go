@@ -27,7 +27,7 @@ func (p *Project) Forget(question *history.Question) error {
 
 	removal := answerdoc.Removal{Turn: markdownOf(before, question), Mask: p.secrets.Mask}
 	remaining, _ := p.Transcript(conversation) // It only tells the turn from others that have its title.
-	for _, turn := range remaining.Turns {
+	for _, turn := range remaining.Questions() {
 		removal.Kept = append(removal.Kept, turn.Markdown())
 	}
 	path := p.answerPath(conversation)
@@ -41,7 +41,7 @@ func (p *Project) Forget(question *history.Question) error {
 func markdownOf(entries []history.Entry, question *history.Question) (markdown string) {
 	for _, turn := range history.AllTurns(slices.DeleteFunc(slices.Clone(entries), history.Is[*history.Amend])) {
 		if turn.Question.ID == question.ID {
-			markdown = answerdoc.Render(question.Typed(), replay(turn))
+			markdown = replay(turn, nil).Markdown()
 		}
 	}
 	for _, entry := range entries {

@@ -18,6 +18,8 @@ type Image struct {
 	Path string `json:"path"`
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// Earlier names an image of the turn that the question replaces, from 1.
+	Earlier int `json:"earlier"`
 }
 
 // maxImageBytes is the size that every provider accepts.

@@ -30,6 +30,8 @@ type Session struct {
 	isNew      bool // this turn has started the conversation
 	mode       config.Mode
 	lastAnswer *history.Answer
+	appended   []history.Entry // by this turn
+	local      *history.Local  // the local command that is running, if any
 }
 
 // Place is where a turn is asked.
@@ -157,10 +159,14 @@ func (s *Session) Header(text string) history.Header {
 // Append masks an entry in place and stores it. It replaces an entry that has the same ID. The
 // caller must not change the entry afterwards.
 func (s *Session) Append(entry history.Entry) {
+	if history.Is[*history.Question](entry) {
+		s.endLocal()
+	}
 	s.save(entry)
 	if entry.Head().Conversation != s.ID {
 		return
 	}
+	s.appended = append(s.appended, entry)
 	switch entry := entry.(type) {
 	case *history.Answer:
 		s.lastAnswer = entry

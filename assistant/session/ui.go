@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/event"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/workspace"
 )
 
@@ -19,6 +20,8 @@ type UI struct {
 	topics       SeenSet  // of this turn's notices
 	text         strings.Builder
 	unasked      bool
+	recording    bool // a local command is running, whose steps are kept
+	steps        []history.Step
 }
 
 // Emit masks an event and hands it to the front end.
@@ -26,7 +29,8 @@ func (u *UI) Emit(e event.Event) {
 	mask := u.secrets.Mask
 	switch typed := e.(type) {
 	case event.Notice:
-		e = event.Notice{Text: mask(typed.Text)}
+		typed.Text = mask(typed.Text)
+		e = typed
 	case event.Steer:
 		e = event.Steer{Text: mask(typed.Text)}
 	case event.Rewind:
@@ -46,6 +50,9 @@ func (u *UI) Emit(e event.Event) {
 		e = typed
 	case event.Text:
 		u.text.WriteString(typed.Text)
+	}
+	if u.recording {
+		u.record(e)
 	}
 	u.host.Emit(e)
 }

@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -21,6 +22,14 @@ var (
 // InvalidParams is an error that blames the request.
 func InvalidParams(format string, args ...any) error {
 	return jsonrpc2.NewError(jsonrpc2.InvalidParams, fmt.Sprintf(format, args...))
+}
+
+// WithData attaches plain data to an error.
+func WithData(err error, data any) error {
+	original, _ := errors.AsType[*jsonrpc2.Error](coded(err))
+	detailed := *original
+	detailed.Data, _ = json.Marshal(data) // Plain data cannot fail.
+	return &detailed
 }
 
 // coded gives every error a JSON-RPC code.

@@ -26,6 +26,14 @@ type ServerError struct {
 // EmptyStream is the Code for a response that holds nothing.
 const EmptyStream = "empty_stream"
 
+// ErrNoImages follows the name of a model that is known to take no images.
+var ErrNoImages = errors.New("takes no images")
+
+// Unauthorized reports whether the server has refused the key, or the lack of one.
+func (e *ServerError) Unauthorized() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Mentions("api key not valid", "valid api key")
+}
+
 // QuotaSpent reports whether the credit or the daily quota is used up. It does not look for the word
 // "quota" in the message, because Gemini uses that word for its rate limit too.
 func (e *ServerError) QuotaSpent() bool {

@@ -56,7 +56,7 @@ func isA[E error](err error) bool {
 
 func (e Endpoint) advice(refusal *model.ServerError) string {
 	status := refusal.Status
-	unauthorized := status == http.StatusUnauthorized || status == http.StatusForbidden || refusal.Mentions("api key not valid", "valid api key")
+	unauthorized := refusal.Unauthorized()
 	switch {
 	case unauthorized && e.settings.Key == "":
 		return "no key was sent: set " + e.keySource

@@ -52,6 +52,7 @@ type Question struct {
 	Roots    []string      `json:"roots,omitempty"`   // the other workspaces that this turn and earlier turns took code from
 	Context  string        `json:"context,omitempty"` // is sent before the text
 	Slices   []slice.Slice `json:"slices,omitempty"`
+	Earlier  []slice.Slice `json:"earlier,omitempty"` // the slices that it needs too, and that earlier turns have sent
 	Images   []model.Image `json:"images,omitempty"`
 	Asked    Asked         `json:"asked,omitzero"`
 	Replaces string        `json:"replaces,omitempty"` // the ID of an earlier question: see Rewound
@@ -158,6 +159,7 @@ type Edit struct {
 type Proposal struct {
 	Header
 	Files
+	Closed bool `json:"closed,omitzero"` // it has been proposed again, so it is no longer kept
 }
 
 // Diff is an edit or a proposal in a copy of its conversation, where it is only shown.
@@ -169,7 +171,8 @@ type Diff struct {
 // Undo says that an edit was taken back.
 type Undo struct {
 	Header
-	Undoes string `json:"undoes,omitempty"` // the ID of the edit
+	Undoes  string `json:"undoes,omitempty"` // the ID of the edit
+	Skipped bool   `json:"skipped,omitzero"` // the edit stays, and later undos pass over it
 }
 
 // Mode sets the conversation's mode to its text.

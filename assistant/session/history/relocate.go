@@ -17,6 +17,8 @@ func (s *Store) relocate(entry Entry) {
 		if location := entry.Asked.Location; location != nil {
 			location.URI = relocateURI(location.URI, current)
 		}
+	case *Local:
+		entry.Root = current(entry.Root)
 	case *Edit:
 		entry.Root = current(entry.Root)
 	case *Proposal:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/support/textutil"
 	"aiserve/cmd/aiserve/render"
 )
@@ -14,18 +15,22 @@ const recalled = 30
 // recap shows where the conversation stands: its title, and its last turn.
 func (c *chat) recap() {
 	transcript, _ := c.assistant.Transcript(c.turn.Editor, nil, c.turn.Conversation) // a turn says what is wrong with it
-	if len(transcript.Turns) == 0 {
+	turns := transcript.Questions()
+	if len(turns) == 0 {
 		return
 	}
 	c.page.Gap()
-	c.page.Note(render.Dim, "── ", fmt.Sprintf("%s, at turn %d", transcript.Title, len(transcript.Turns)))
-	last := transcript.Turns[len(transcript.Turns)-1]
+	c.page.Note(render.Dim, "── ", fmt.Sprintf("%s, at turn %d", transcript.Title, len(turns)))
+	last := turns[len(turns)-1]
 	c.echo(last.Text)
 	c.page.Gap()
 	c.page.NewAnswer()
 	v := &view{page: c.page}
 	for _, e := range last.Events {
 		v.show(e)
+	}
+	if last.Error != nil {
+		v.show(event.Notice{Text: last.Error.Text})
 	}
 }
 

@@ -1,0 +1,64 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"aiserve/assistant/event"
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/session/history"
+	"aiserve/assistant/support/textutil"
+)
+
+// Summarize ends a turn. It shows and stores all that the turn has changed, and names the changed files that are not saved.
+func (g *Gate) Summarize() {
+	s := g.session
+	if g.changes == 0 {
+		return
+	}
+	var changes []journal.Change
+	root := ""
+	for _, entry := range (changeLog{entries: s.Log()}).standing() {
+		if entry.Batch != g.batch {
+			continue
+		}
+		if record, err := g.recordOf(entry); err == nil { // The change's own diff has been shown, and the journal's fault too.
+			root, changes = entry.Root, append(changes, record.Changes...)
+		}
+	}
+	if files := g.changedFiles(root, journal.Join(changes)); len(files) > 0 {
+		summary := &history.Changed{Header: s.Header(""), Batch: g.batch, Files: files}
+		s.Append(summary)
+		s.UI.Emit(event.Changes{ID: summary.Batch, Files: summary.Files})
+	}
+	g.nameUnsaved()
+}
+
+func (g *Gate) changedFiles(root string, changes []journal.Change) (files []event.ChangedFile) {
+	changes = slices.DeleteFunc(changes, journal.Change.OnlyFolders)
+	diffs := g.diffsOf(root, changes)
+	for i, diff := range diffs[:min(len(diffs), maxListedPaths)] {
+		file := event.ChangedFile{Path: changes[i].Path, Status: verbFor(changes[i]), Diff: diff}
+		if _, hunks, found := strings.Cut(diff, "\n@@"); found {
+			file.Added, file.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// nameUnsaved warns of changes that a terminal does not see yet, because they are only in the editor's buffers.
+func (g *Gate) nameUnsaved() {
+	view, err := g.session.View()
+	if err != nil {
+		return
+	}
+	unsaved := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(g.buffers))), func(name string) bool {
+		document := view.Buffer(name)
+		return document == nil || !document.Unsaved()
+	})
+	if len(unsaved) > 0 {
+		text := "Not saved yet: " + textutil.ListPaths(unsaved) + ". Until you save, your terminal and other programs see the old text."
+		g.session.UI.Emit(event.Notice{Text: text, Unsaved: unsaved})
+	}
+}
