@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -57,6 +58,13 @@ func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, locati
 // Complete lists the commands or mentions that the last word of text may become. location and conversation are optional.
 func (a *Assistant) Complete(ctx context.Context, editor workspace.Editor, location *workspace.Location, conversation, text string) ([]gather.Completion, error) {
 	return command.Complete(ctx, a.projects, session.Place{Editor: editor, Location: location, Conversation: conversation}, text)
+}
+
+// Links finds the places in files that an answer names. root is its turn's, or "". sent lists the paths of its slices.
+func (a *Assistant) Links(ctx context.Context, editor workspace.Editor, root string, sent []string, text string) []gather.Link {
+	project := a.projects.Get(cmp.Or(root, a.Home(editor, nil).Root))
+	settings, _ := a.projects.Settings(project.Root) // No file is read, so broken settings do no harm.
+	return gather.Links(project.Index.Peek(ctx, a.projects.ViewWith(settings, editor, project.Root)), sent, text)
 }
 
 // Commands returns the table of commands for the workspace of a location, which may be nil. It runs nothing.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -23,9 +25,18 @@ func (a *Assistant) explain(root string, err error) *event.FailureError {
 		path = a.settingsFileIn(root, err.Error())
 	}
 	err = a.projects.Secrets.MaskError(err)
-	// An editor may bring its own copy of the program, which is then on no PATH.
-	text := strings.ReplaceAll(err.Error(), "`aiserve doctor`", "/doctor")
+	text := strings.ReplaceAll(err.Error(), "`aiserve ", "`"+programName()+" ")
 	return &event.FailureError{Cause: err, Failure: event.NewFailure(kind, text, path)}
+}
+
+// programName is what starts aiserve in a shell. An editor may bring its own copy, which is on no PATH.
+func programName() string {
+	if _, err := exec.LookPath("aiserve"); err != nil {
+		if path, err := os.Executable(); err == nil {
+			return path
+		}
+	}
+	return "aiserve"
 }
 
 func failureKind(err error) event.FailureKind {
@@ -68,7 +79,7 @@ func refusalKind(refusal *model.ServerError) event.FailureKind {
 // settingsFileIn returns the settings file that a message names, or else the user's own.
 func (a *Assistant) settingsFileIn(root, message string) string {
 	sources := a.Sources()
-	for _, path := range []string{filepath.Join(sources.ConfigDir(), ".env"), filepath.Join(root, ".aiserve", "config.toml"), filepath.Join(root, ".env")} {
+	for _, path := range []string{sources.OwnEnvFile(), filepath.Join(root, ".aiserve", "config.toml"), filepath.Join(root, ".env")} {
 		if filepath.IsAbs(path) && strings.Contains(message, path) {
 			return path
 		}

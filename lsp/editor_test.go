@@ -45,6 +45,7 @@ type editor struct {
 type quirks struct {
 	capabilities                                                  string
 	unattached, lagging, cannotShow, cannotAsk, typesAtLastMoment bool
+	noModel                                                       bool // the settings name none, and none is running
 }
 
 const plainCapabilities = `{"window":{"workDoneProgress":true},"workspace":{"applyEdit":true}}`
@@ -56,6 +57,9 @@ func connect(t *testing.T, w *Workspace, model *modeltest.Server, q quirks) *edi
 	OK(t, err)
 	e := &editor{Workspace: w, t: t, model: model, in: in, exited: make(chan bool, 1), buffers: map[string]string{}, quirks: q}
 	env := map[string]string{"HOME": w.Home, "AISERVE_BASE_URL": model.URL, "AISERVE_MODEL": "scripted", "AISERVE_LOCAL_SERVERS": model.URL}
+	if q.noModel {
+		env = map[string]string{"HOME": w.Home, "AISERVE_LOCAL_SERVERS": model.URL + "/nothing"}
+	}
 	a := assistant.New(config.Sources{Getenv: func(name string) string { return env[name] }})
 	go func() {
 		orderly := Serve(t.Context(), serverIn, serverOut, a, "test")
@@ -176,6 +180,11 @@ func (e *editor) serve(method string, params gjson.Result) object {
 			return object{"error": object{"code": -32601, "message": "unknown"}}
 		}
 		return object{"result": params.Get("actions.0").Value()}
+	case "aiserve/save":
+		uri := params.Get("uri").Str
+		err := os.WriteFile(workspace.PathOf(uri), []byte(e.buffers[uri]), 0o600)
+		e.notify("textDocument/didSave", object{"textDocument": object{"uri": uri}})
+		return object{"result": object{"saved": err == nil}}
 	case "workspace/applyEdit":
 		for uri, edits := range params.Get("edit.changes").Map() {
 			e.apply(uri, edits)

@@ -43,6 +43,9 @@ func (s *Service) Methods() map[string]conn.Method {
 		"aiserve/status":                 request(s, s.status),
 		"aiserve/state":                  request(s, s.state),
 		"aiserve/switch":                 request(s, s.switchState),
+		"aiserve/setup":                  request(s, s.setup),
+		"aiserve/connect":                request(s, s.connect),
+		"aiserve/markup":                 request(s, s.markup),
 		"aiserve/complete":               request(s, s.complete),
 		"aiserve/conversations":          request(s, s.conversations),
 		"aiserve/transcript":             request(s, s.transcript),
@@ -97,6 +100,7 @@ func wireError(err error) error {
 type chatParams struct {
 	locationParam
 	Text               string              `json:"text"`
+	LocationText       *string             `json:"locationText"`
 	Conversation       string              `json:"conversation"`
 	From               string              `json:"from"`
 	Model              string              `json:"model"`
@@ -107,7 +111,12 @@ type chatParams struct {
 	WorkDoneToken      any                 `json:"workDoneToken"`
 }
 
-func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chatParams) (any, error) {
+func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chatParams) (_ any, err error) {
+	if params.Location != nil && params.LocationText != nil {
+		if params.Location, err = followEdits(editor, *params.Location, *params.LocationText); err != nil {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.BeginProgress(params.WorkDoneToken, cancel)()
@@ -145,5 +154,5 @@ type completeParams struct {
 
 func (s *Service) complete(ctx context.Context, editor workspace.Editor, params completeParams) (any, error) {
 	items, err := s.Assistant.Complete(ctx, editor, params.Location, params.Conversation, params.Text)
-	return map[string]any{"items": items}, err
+	return map[string]any{"word": command.LastWord(params.Text), "items": items}, err
 }

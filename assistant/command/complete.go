@@ -19,16 +19,17 @@ func Complete(ctx context.Context, projects *session.Projects, place session.Pla
 			code = home
 		}
 	}
-	if typed, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(typed, " \n") {
+	word := LastWord(text)
+	if typed, ok := strings.CutPrefix(word, "/"); ok {
 		var found []gather.Completion
 		for _, command := range Table(Plugins(projects.Sources(), home)) {
 			if strings.HasPrefix(command.Name, strings.ToLower(typed)) {
 				found = append(found, gather.Completion{Text: "/" + command.Name, Kind: "command", Detail: command.Summary})
 			}
 		}
-		return found, nil
+		return gather.ExactFirst(found, word), nil
 	}
-	typed, ok := strings.CutPrefix(text[strings.LastIndexAny(text, " \t\n(")+1:], "@")
+	typed, ok := strings.CutPrefix(word, "@")
 	if !ok {
 		return nil, nil
 	}
@@ -37,4 +38,12 @@ func Complete(ctx context.Context, projects *session.Projects, place session.Pla
 		return nil, err
 	}
 	return gather.CompleteMention(projects.Get(code).Index.Snapshot(ctx, view), typed), nil
+}
+
+// LastWord returns the end of text that a completion would replace: a /command, an @mention, or "".
+func LastWord(text string) string {
+	if strings.HasPrefix(text, "/") && !strings.ContainsAny(text, " \n") {
+		return text
+	}
+	return gather.UnfinishedMention(text)
 }

@@ -17,9 +17,9 @@ import (
 	"aiserve/assistant/workspace"
 )
 
-func tomlLayer(path string) (layer, error) {
+func (s Sources) tomlLayer(path string) (layer, error) {
 	parsed := layer{origin: path}
-	text, err := workspace.ReadText(path)
+	text, err := s.readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return parsed, nil
 	} else if err != nil {
@@ -76,8 +76,8 @@ var shortNames = map[string]string{
 	"AISERVE_MAX_TOKENS": "MAX_TOKENS",
 }
 
-func ownEnvLayer(path string, required bool) (layer, error) {
-	text, err := workspace.ReadText(path)
+func (s Sources) ownEnvLayer(path string, required bool) (layer, error) {
+	text, err := s.readText(path)
 	if err != nil && (required || !errors.Is(err, fs.ErrNotExist)) {
 		return layer{}, fmt.Errorf("cannot read %s: %w", path, err)
 	}
@@ -112,7 +112,7 @@ func readWorkspace(root string) (files workspaceFiles) {
 	if root == "" {
 		return files
 	}
-	file, fileErr := tomlLayer(filepath.Join(root, ".aiserve", "config.toml"))
+	file, fileErr := Sources{}.tomlLayer(filepath.Join(root, ".aiserve", "config.toml"))
 
 	// The rest of this file belongs to the application, and may be in any dialect.
 	path := filepath.Join(root, ".env")

@@ -16,6 +16,8 @@ type Sources struct {
 	EnvFile string // read after the user's own .env
 	Editor  map[string]any
 	Flags   map[string]any
+
+	drafts map[string]string // by path, texts that stand for the user's files: see With
 }
 
 // layer is the values from one source, by key.
@@ -50,15 +52,15 @@ func (s Sources) Load(root string) (Settings, error) {
 }
 
 func (s Sources) userLayers() ([]layer, error) {
-	file, err := tomlLayer(s.ConfigFile())
+	file, err := s.tomlLayer(s.ConfigFile())
 	if err != nil {
 		return nil, err
 	}
-	own, err := ownEnvLayer(filepath.Join(s.ConfigDir(), ".env"), false)
+	own, err := s.ownEnvLayer(s.OwnEnvFile(), false)
 	if err != nil || s.EnvFile == "" {
 		return []layer{file, own}, err
 	}
-	named, err := ownEnvLayer(s.EnvFile, true)
+	named, err := s.ownEnvLayer(s.EnvFile, true)
 	return []layer{file, own, named}, err
 }
 

@@ -2,15 +2,17 @@ package event
 
 import (
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
 
 // Approval is a question for the user.
 type Approval struct {
-	Question string   // one line, which the numbered lines of a command may follow
-	Options  []Option // yes comes first, and no comes last
-	Edit     edit.Set // set if the question is about a whole edit
-	Routine  bool     // it is an edit with no warning, or a sandboxed command with no network
+	Question         string   // one line, which the numbered lines of a command may follow
+	Heading, Command string   // set if the question is about a command: its two parts, for a front end that draws code
+	Options          []Option // yes comes first, and no comes last
+	Edit             edit.Set // set if the question is about a whole edit
+	Routine          bool     // it is an edit with no warning, or a sandboxed command with no network
 }
 
 // Option is one answer, with the label that the user sees.
@@ -35,7 +37,7 @@ const (
 // Decision is the user's answer to an approval.
 type Decision struct {
 	Choice  Choice
-	Hunks   map[string][]int // if not nil, yes to an edit covers only these hunks of these files
+	Hunks   map[string][]int // if not nil, yes to an edit covers only these of each file's edit.Change.Extents
 	Reason  string           // with no, what the user wants the model to know
 	Unasked bool             // the answer is no because there was nobody to ask
 }
@@ -65,6 +67,8 @@ func (a Approval) ChoiceFor(label string) Choice {
 type ApprovalRequest struct {
 	ID       int            `json:"approval"`
 	Question string         `json:"text"`
+	Heading  string         `json:"heading,omitempty"`
+	Command  string         `json:"command,omitempty"`
 	Choices  []string       `json:"choices"`
 	Files    []ProposedFile `json:"files,omitempty"`
 }
@@ -84,7 +88,7 @@ type ProposedFile struct {
 // Request returns the approval as an event. It leaves out the options that choose files or
 // hunks, because such a front end does that in its diff view.
 func (a Approval) Request(id int) ApprovalRequest {
-	request := ApprovalRequest{ID: id, Question: a.Question}
+	request := ApprovalRequest{ID: id, Question: a.Question, Heading: a.Heading, Command: textutil.Visible(a.Command)}
 	for _, option := range a.Options {
 		if option.Choice != ChooseFiles && option.Choice != ChooseHunks {
 			request.Choices = append(request.Choices, option.Label)

@@ -78,7 +78,7 @@ func (a *approver) chooseChanges(ctx context.Context, set edit.Set, warning stri
 		Question: fmt.Sprintf("Apply the edit to %s?%s", textutil.Verbatim(strings.Join(set.Paths(), ", ")), warning),
 		Options:  append(options, event.Option{Choice: event.No, Label: "Discard"}), Edit: set, Routine: warning == "",
 	})
-	hunks := decision.Hunks
+	var hunks map[string][]int
 	switch decision.Choice {
 	case event.ChooseFiles:
 		hunks = a.chooseFiles(ctx, set)
@@ -90,6 +90,8 @@ func (a *approver) chooseChanges(ctx context.Context, set edit.Set, warning stri
 		return nil
 	case hunks != nil:
 		return set.Only(hunks)
+	case decision.Hunks != nil:
+		return set.OnlyBlocks(decision.Hunks)
 	}
 	return set
 }

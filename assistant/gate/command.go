@@ -66,28 +66,37 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver *approver) (ac
 }
 
 func (c Command) approved(ctx context.Context, approver *approver) bool {
-	shown := textutil.VerbatimLines(c.Line)
-	for _, variable := range c.Variables {
-		name, value, _ := strings.Cut(variable, "=")
-		// The value is masked before it is quoted, because quoting could disguise a secret.
-		shown += fmt.Sprintf("; with %s=%q", name, approver.session.Masker().Mask(value))
-	}
 	key := strings.Join(append([]string{c.Line}, c.Variables...), "\x00")
 	verb := "Run"
 	if c.Background {
 		verb, key = "Keep running", key+"\x00\x00background"
 	}
-	switch {
+	switch s := approver.session; {
 	case sandbox.Name() == "":
-		return approver.confirm(ctx, verb+" with NO SANDBOX, with all your rights and the network: "+shown, "Run", "Refuse")
-	case len(c.Variables) == 0 && rulesOf(approver.session).AllowsCommand(c.Line, c.Network):
+		question := c.question(s, verb+" with NO SANDBOX, with all your rights and the network")
+		question.Options = event.YesOrNo("Run", "Refuse")
+		return approver.ask(ctx, question).Choice == event.Yes
+	case len(c.Variables) == 0 && rulesOf(s).AllowsCommand(c.Line, c.Network):
 		return true
 	case c.Network:
-		return approver.allow(ctx, event.Approval{Question: verb + " in the sandbox, WITH THE NETWORK: " + shown}, "network\n"+key)
-	case c.Configured || approver.session.Mode() == config.Auto:
+		return approver.allow(ctx, c.question(s, verb+" in the sandbox, WITH THE NETWORK"), "network\n"+key)
+	case c.Configured || s.Mode() == config.Auto:
 		return true
 	}
-	return approver.allow(ctx, event.Approval{Question: verb + " in the sandbox: " + shown, Routine: true}, "sandbox\n"+key)
+	question := c.question(approver.session, verb+" in the sandbox")
+	question.Routine = true
+	return approver.allow(ctx, question, "sandbox\n"+key)
+}
+
+// question asks about the command below a heading.
+func (c Command) question(s *session.Session, heading string) event.Approval {
+	variables := ""
+	for _, variable := range c.Variables {
+		name, value, _ := strings.Cut(variable, "=")
+		// The value is masked before it is quoted, because quoting could disguise a secret.
+		variables += fmt.Sprintf("; with %s=%q", name, s.Masker().Mask(value))
+	}
+	return event.Approval{Question: heading + ": " + textutil.VerbatimLines(c.Line) + variables, Heading: heading + variables + ":", Command: c.Line}
 }
 
 func (c Command) run(ctx context.Context, g *Gate, call *session.ToolCall, command sandbox.Command) (Result, error) {

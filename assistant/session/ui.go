@@ -99,7 +99,8 @@ func (u *UI) NoticeOnce(text string) {
 
 // ask takes any answer that was not offered as no.
 func (u *UI) ask(ctx context.Context, approval event.Approval) event.Decision {
-	approval.Question = u.secrets.Mask(approval.Question)
+	approval.Question, approval.Heading = u.secrets.Mask(approval.Question), u.secrets.Mask(approval.Heading)
+	approval.Command = u.secrets.Mask(approval.Command)
 	decision := u.host.Approve(ctx, approval)
 	u.unasked = u.unasked || decision.Unasked
 	offered := slices.ContainsFunc(approval.Options, func(option event.Option) bool { return option.Choice == decision.Choice })

@@ -19,7 +19,7 @@ var layers = []string{
 	"lsp rpc/serve rpc/mcpserver cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
-	"assistant/command assistant/command/doctor",
+	"assistant/command assistant/command/doctor assistant/command/setup",
 	"assistant/agent assistant/inline",
 	"assistant/agent/mcp assistant/agent/rewrite assistant/command/workflow assistant/command/plugin",
 	"assistant/agent/tool",

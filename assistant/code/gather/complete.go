@@ -2,8 +2,10 @@ package gather
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/locate"
@@ -23,6 +25,24 @@ const (
 	maxCompletionFiles = 16 // parsed for their symbols
 )
 
+var lastMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*` + beforeMention + `(@.{0,200})$`) })
+
+// UnfinishedMention returns the last "@" of text's last line with all that follows it, or "". A name may hold spaces.
+func UnfinishedMention(text string) string {
+	if match := lastMention().FindStringSubmatch(text[strings.LastIndexByte(text, '\n')+1:]); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// ExactFirst moves the completion that has been typed out to the front, so that Enter does not change it.
+func ExactFirst(completions []Completion, word string) []Completion {
+	if i := slices.IndexFunc(completions, func(each Completion) bool { return each.Text == word }); i > 0 {
+		return slices.Concat(completions[i:i+1], completions[:i], completions[i+1:])
+	}
+	return completions
+}
+
 // offers collects completions, by how well they match.
 type offers struct {
 	typed string // in lower case
@@ -32,7 +52,7 @@ type offers struct {
 
 // CompleteMention lists the mentions that match typed, which is what follows the "@".
 func CompleteMention(files *index.Snapshot, typed string) []Completion {
-	o := offers{typed: strings.ToLower(strings.TrimPrefix(typed, `"`)), seen: map[string]bool{}}
+	o := offers{typed: strings.ToLower(strings.ReplaceAll(typed, `"`, "")), seen: map[string]bool{}}
 	o.add(diffMention, "", "keyword", "uncommitted changes")
 	o.add(workspace.Staged, "", "keyword", "staged changes")
 	o.add(diagnosticsMention, "", "keyword", "reported problems")
@@ -40,19 +60,25 @@ func CompleteMention(files *index.Snapshot, typed string) []Completion {
 		for symbol := range source.All() {
 			if symbol.Kind == extractors.Function || symbol.Kind == extractors.Type || symbol.Parent == nil && symbol.Kind == extractors.Variable {
 				o.add(strings.TrimPrefix(symbol.Holder()+"."+symbol.Name, "."), symbol.Name, "symbol", source.Path)
+				if symbol.Name == typed { // A method's name alone is a mention too.
+					o.add(typed, typed, "symbol", source.Path)
+				}
 			}
 		}
 	}
-	o.addPaths(files)
-	all := slices.Concat(o.tiers[:]...)
+	o.addPaths(files, typed)
+	all := ExactFirst(slices.Concat(o.tiers[:]...), "@"+typed)
 	return all[:min(len(all), maxCompletions)]
 }
 
-func (o *offers) addPaths(files *index.Snapshot) {
+func (o *offers) addPaths(files *index.Snapshot, typed string) {
 	offer := func(name, kind string) {
 		// A file may have become private after it was listed.
 		if last := path.Base(name); o.tierOf(name, last) >= 0 && files.Withheld(strings.TrimSuffix(name, "/"), kind == "folder") == nil {
 			o.add(name, last, kind, "")
+			if last == typed && kind == "file" && len(files.WithSuffix(last)) == 1 { // A unique name needs no folders.
+				o.add(last, last, kind, name)
+			}
 		}
 	}
 	previous := ""
@@ -77,10 +103,12 @@ func (o *offers) tierOf(name, last string) (tier int) {
 		return -1
 	case strings.HasPrefix(strings.ToLower(last), o.typed):
 		tier = 1
+	case strings.Contains(o.typed, " ") && !strings.HasPrefix(name, o.typed):
+		return -1 // The mention has ended, and the question goes on.
 	default:
 		tier = 2
 	}
-	if len(o.tiers[tier]) == maxCompletions {
+	if len(o.tiers[tier]) >= maxCompletions && name != o.typed {
 		return -1
 	}
 	return tier
@@ -98,7 +126,7 @@ func (o *offers) add(name, last, kind, detail string) {
 // symbolSources picks the files whose symbols are offered: the open ones, those that declare
 // the whole words typed so far, and in a small workspace all of them.
 func symbolSources(files *index.Snapshot, typed string) (sources []*index.Source) {
-	if typed == "" || strings.Contains(typed, "/") {
+	if typed == "" || strings.ContainsAny(typed, "/ ") {
 		return nil
 	}
 	names := files.OpenFiles()

@@ -182,7 +182,7 @@ func (g *gatherer) addFocus(sharing bool) {
 	limit := min(g.share(most), max(g.share(percent), selected+g.share(15)))
 	limit += g.borrow(selected + g.share(15) - limit)
 
-	about := slice.Slice{Reason: inSelection}
+	about := slice.Slice{Reason: inSelection, Line: g.Focus.LinesOf(g.Focus.Span).First + 1}
 	if f.Span.Start == f.Span.End {
 		about.Reason = atCursor
 	}

@@ -88,7 +88,7 @@ func promising(passages []locate.Passage) []locate.Passage {
 
 // addPassage adds a passage under the names of the declarations around it, and reports whether it fitted.
 func (g *gatherer) addPassage(p locate.Passage, limit int) bool {
-	about, lines := slice.Slice{Reason: matched, Detail: slice.Excerpt}, []extractors.Lines{p.Lines}
+	about, lines := slice.Slice{Reason: matched, Detail: slice.Excerpt, Line: p.Lines.First + 1}, []extractors.Lines{p.Lines}
 	if p.Symbol != nil {
 		if p.Lines == p.Source.Extent(p.Symbol) {
 			return g.show(referenceTo(p.Source, p.Symbol), slice.Whole, matched, limit)

@@ -52,10 +52,13 @@ type mention struct {
 	declarations []resolve.Declaration
 }
 
+// beforeMention matches what may stand before an "@". Chinese and Japanese need no space there.
+const beforeMention = `(?:^|[\s(\[,\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303F}\x{FF00}-\x{FFEF}])`
+
 var (
 	codePattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)```.*?(?:```|$)|`[^`\n]*`") })
 	mentionPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[\s(\[,\p{Han}\x{3000}-\x{303F}\x{FF00}-\x{FFEF}])@("[^"\n]+"\S*|[^\s\x{3000}-\x{303F}\x{FF00}-\x{FFEF}]+)`)
+		return regexp.MustCompile(beforeMention + `@("[^"\n]+"\S*|[^\s\x{3000}-\x{303F}\x{FF00}-\x{FFEF}]+)`)
 	})
 	linesPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`) })
 )

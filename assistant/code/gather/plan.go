@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"slices"
 
 	"aiserve/assistant/code/index"
@@ -118,6 +119,7 @@ func rank(detail slice.Detail) int {
 // show adds a declaration in some detail, if that costs at most limit and fits.
 func (p *plan) show(reference resolve.Reference, detail slice.Detail, reason string, limit int) bool {
 	about := slice.Slice{Symbol: reference.FullName(), Reason: reason, Guess: reference.Guess, Detail: detail}
+	about.Line = reference.Source.LinesOf(reference.Span).First + 1
 	return p.add(reference.Source, about, linesAt(reference.Declaration, detail), min(limit, p.left))
 }
 
@@ -155,7 +157,7 @@ func linesAt(declaration resolve.Declaration, detail slice.Detail) []extractors.
 // whether all of want is in.
 func (p *plan) addCut(source *index.Source, about slice.Slice, whole, want extractors.Lines, limit int) bool {
 	sheet := p.sheet(source)
-	about.Detail = slice.Excerpt
+	about.Detail, about.Line = slice.Excerpt, cmp.Or(about.Line, want.First+1)
 	lines := source.Cut(whole, want, limit-headingCost-4*markerCost-tokens.Estimate(source.Path), func(line int) int {
 		if sheet.taken[line] {
 			return 0

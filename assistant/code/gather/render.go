@@ -66,6 +66,14 @@ func (it *item) pending() []extractors.Lines {
 	return it.lines
 }
 
+// lineToOpen is where an item's own subject starts, from 1.
+func (it *item) lineToOpen() int {
+	if it.Line > 0 || len(it.lines) == 0 {
+		return it.Line
+	}
+	return it.lines[0].First + 1
+}
+
 // describe lists the slices for the user and for later turns.
 func (p *plan) describe() []slice.Slice {
 	described := make([]slice.Slice, 0, len(p.items))
@@ -80,6 +88,7 @@ func (p *plan) describe() []slice.Slice {
 				about.Lines = append(about.Lines, [2]int{run.First + 1, run.Last + 1})
 			}
 			about.Digest = it.sheet.digest(lines)
+			about.Line = it.lineToOpen()
 		} else {
 			about.Earlier = it.Detail == slice.Note && p.knownNotes[it.Path] == it.Digest
 		}

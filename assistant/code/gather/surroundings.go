@@ -155,7 +155,7 @@ func (g *gatherer) addCall(call resolve.Call, reason string) {
 		return
 	}
 	const before, after = 3, 3
-	source, about := call.Source, slice.Slice{Reason: reason, Detail: slice.Excerpt}
+	source, about := call.Source, slice.Slice{Reason: reason, Detail: slice.Excerpt, Line: call.Source.LinesOf(call.At).First + 1}
 	at := source.LinesOf(call.At)
 	lines := []extractors.Lines{source.LinesOf(source.SpanOf(extractors.Lines{First: at.First - before, Last: at.Last + after}))}
 	if call.Symbol != nil {

@@ -10,6 +10,7 @@ import (
 type Slice struct {
 	Path    string   `json:"path"`
 	Lines   [][2]int `json:"lines,omitzero"` // first and last, from 1
+	Line    int      `json:"line,omitzero"`  // the line to open, from 1; the first run may be only the head of a class
 	Symbol  string   `json:"symbol,omitempty"`
 	Reason  string   `json:"reason"`
 	Tokens  int      `json:"tokens"`

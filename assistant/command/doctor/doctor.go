@@ -74,8 +74,8 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 			note("model", text)
 		}
 	})
-	described, err := tryModel(ctx, client)
-	check("model", described, err)
+	chat, took, err := TryModel(ctx, client)
+	check("model", fmt.Sprintf("%s at %s answered in %v; %s", chat.Name, chat.BaseURL, took, limitsOf(chat)), err)
 
 	// These are looked up, but not asked: that could cost money, or load a second local model.
 	other := func(role, name string) {
@@ -91,10 +91,11 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 	}
 }
 
-func tryModel(ctx context.Context, client *llm.Client) (string, error) {
+// TryModel asks the model in the client's settings for one word, and returns how long its answer took to start.
+func TryModel(ctx context.Context, client *llm.Client) (provider.Endpoint, time.Duration, error) {
 	endpoint, err := client.Find(ctx, "")
 	if err != nil {
-		return "", err
+		return endpoint, 0, err
 	}
 	const patience = 2 * time.Minute // A local model may have to load first.
 	call, stop := context.WithTimeout(ctx, patience)
@@ -106,9 +107,9 @@ func tryModel(ctx context.Context, client *llm.Client) (string, error) {
 		stop()
 	})
 	if !answered {
-		return "", withOffers(ctx, endpoint, cmp.Or(err, errors.New("the model's reply was empty")))
+		return endpoint, 0, withOffers(ctx, endpoint, cmp.Or(err, errors.New("the model's reply was empty")))
 	}
-	return fmt.Sprintf("%s at %s answered in %v; %s", endpoint.Name, endpoint.BaseURL, time.Since(started).Round(time.Millisecond), limitsOf(endpoint)), nil
+	return endpoint, time.Since(started).Round(time.Millisecond), nil
 }
 
 func limitsOf(endpoint provider.Endpoint) string {

@@ -69,23 +69,24 @@ func (c Change) unified(from, to string) string {
 // partGap is how many untouched lines separate two parts, as in a diff with three lines of context.
 const partGap = 6
 
-func (c Change) parts() (parts [][]hunk) {
+// grouped returns the change's hunks, with those together that are at most gap lines apart.
+func (c Change) grouped(gap int) (groups [][]hunk) {
 	whole := notebook.HasExtension(c.Path) // some of its hunks alone might not be valid JSON
 	for _, h := range hunksOf(linesOf(c.Before), linesOf(c.After)) {
-		if last := len(parts) - 1; last >= 0 && (whole || h.start-parts[last][len(parts[last])-1].end <= partGap) {
-			parts[last] = append(parts[last], h)
+		if last := len(groups) - 1; last >= 0 && (whole || h.start-groups[last][len(groups[last])-1].end <= gap) {
+			groups[last] = append(groups[last], h)
 		} else {
-			parts = append(parts, []hunk{h})
+			groups = append(groups, []hunk{h})
 		}
 	}
-	return parts
+	return groups
 }
 
-// Hunks is how many parts of the change can be accepted singly.
-func (c Change) Hunks() int { return max(1, len(c.parts())) }
+// Hunks is how many parts of the change a unified diff shows.
+func (c Change) Hunks() int { return max(1, len(c.grouped(partGap))) }
 
 // Only returns the change with just these of its hunks, which are in order.
-func (c Change) Only(chosen ...int) Change { return c.only(c.parts(), chosen) }
+func (c Change) Only(chosen ...int) Change { return c.only(c.grouped(partGap), chosen) }
 
 func (c Change) only(parts [][]hunk, chosen []int) Change {
 	if len(chosen) < len(parts) {
@@ -99,10 +100,15 @@ func (c Change) only(parts [][]hunk, chosen []int) Change {
 }
 
 // Only returns the set with just these hunks of these files. A number that no hunk has is passed over.
-func (s Set) Only(hunks map[string][]int) (part Set) {
+func (s Set) Only(hunks map[string][]int) Set { return s.only(hunks, partGap) }
+
+// OnlyBlocks is Only for the blocks that Extents lists.
+func (s Set) OnlyBlocks(blocks map[string][]int) Set { return s.only(blocks, 0) }
+
+func (s Set) only(numbers map[string][]int, gap int) (part Set) {
 	for _, c := range s {
-		parts := c.parts()
-		chosen := slices.Compact(slices.Sorted(slices.Values(hunks[c.Path])))
+		parts := c.grouped(gap)
+		chosen := slices.Compact(slices.Sorted(slices.Values(numbers[c.Path])))
 		chosen = slices.DeleteFunc(chosen, func(i int) bool { return i < 0 || i >= max(1, len(parts)) })
 		if len(chosen) > 0 {
 			part = append(part, c.only(parts, chosen))
@@ -117,9 +123,9 @@ type Extent struct {
 	After  [2]int `json:"after"`
 }
 
-// Extents places each of the change's hunks.
+// Extents places each run of changed lines, which an editor's diff view draws as one block.
 func (c Change) Extents() []Extent {
-	parts := c.parts()
+	parts := c.grouped(0)
 	extents, shift := make([]Extent, max(1, len(parts))), 0
 	for i, part := range parts {
 		start, count, grown := part[0].start, part[len(part)-1].end-part[0].start, 0

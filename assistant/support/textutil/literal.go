@@ -53,3 +53,24 @@ func VerbatimLines(command string) string {
 	}
 	return shown
 }
+
+var hiding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)[ \t]{33,}|[ \t]+$|\n{4,}`) })
+
+// Visible prepares a command for a block of code, where nothing may be out of sight. It spells out
+// invisible characters, blanks at the end of a line, and runs of blanks or empty lines that could push text away.
+func Visible(command string) string {
+	var out strings.Builder
+	for _, r := range command {
+		if unicode.IsPrint(r) || r == '\n' || r == '\t' {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "‹%U›", r)
+		}
+	}
+	return hiding().ReplaceAllStringFunc(out.String(), func(run string) string {
+		if run[0] == '\n' {
+			return "\n‹" + Count(len(run)-1, "empty line") + "›\n"
+		}
+		return "‹" + Count(len(run), "blank") + "›"
+	})
+}

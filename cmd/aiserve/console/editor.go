@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/command"
 	"aiserve/assistant/support/textutil"
 	"aiserve/cmd/aiserve/render"
 )
@@ -119,7 +120,7 @@ func (e *editor) search() {
 
 func (e *editor) offer() {
 	if before := e.text[:e.cursor]; e.complete != nil {
-		e.menu = menu{items: e.complete(before), start: strings.LastIndexAny(before, " \t\n(") + 1}
+		e.menu = menu{items: e.complete(before), start: len(before) - len(command.LastWord(before))}
 	}
 }
 
