@@ -9,8 +9,8 @@ import (
 
 // verbatim names the fields that are stored as they are. They hold IDs, paths, digests, words of
 // aiserve's own, or what a provider must get back unchanged.
-var verbatim = strings.Fields(`ID Conversation Turn Root Roots Paths Path Slices Location Target Replaces Since Through Undoes Batch
-	Finish Status Endpoint Opaque CacheKey CallID Read Whole Calls.Name Extra Type Data`)
+var verbatim = strings.Fields(`ID Conversation Turn Root Roots Paths Path Slices Earlier Location Target Replaces Since Through Undoes Batch
+	Finish Status Endpoint Opaque CacheKey CallID Read Whole Calls.Name Extra Type Data Steps.Name Cause`)
 
 // A new field fails this test until it is either masked or listed above.
 func TestEveryTextOfEveryEntryIsMasked(t *testing.T) {
@@ -43,7 +43,12 @@ func eachText(value reflect.Value, path string, visit func(path string, text ref
 			value.Set(reflect.MakeSlice(value.Type(), 1, 1))
 		}
 		eachText(value.Index(0), path, visit)
-	case value.Kind() == reflect.Map || value.Kind() == reflect.Pointer:
+	case value.Kind() == reflect.Pointer:
+		if value.IsNil() {
+			value.Set(reflect.New(value.Type().Elem()))
+		}
+		eachText(value.Elem(), path, visit)
+	case value.Kind() == reflect.Map:
 		panic(path + " has a type that this test cannot fill")
 	case value.Kind() == reflect.Struct:
 		for field, inner := range value.Fields() {
