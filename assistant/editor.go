@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/inline"
 	"aiserve/assistant/session"
 	"aiserve/assistant/workspace"
 )
@@ -50,8 +51,8 @@ func (a *Assistant) Warm(editor workspace.Editor, location workspace.Location) {
 	}
 }
 
-// Suggest returns an inline completion for the start of location, or "".
-func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, location workspace.Location, notice func(string)) string {
+// Suggest returns an inline completion for the start of location. Its text may be "".
+func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, location workspace.Location, notice func(string)) inline.Offer {
 	return a.completer.Suggest(ctx, editor, location, notice)
 }
 

@@ -39,10 +39,10 @@ func (s *server) inlineCompletion(params inlineParams) conn.Work {
 		defer context.AfterFunc(ctx, stop)()
 		items := []inlineItem{}
 		if document := editor.Document(location.URI); document != nil && !s.isAnswer(document.Key) {
-			text := s.assistant.Suggest(wanted, editor, location, func(notice string) { s.client.say(protocol.MessageTypeWarning, notice) })
-			if text != "" {
+			offer := s.assistant.Suggest(wanted, editor, location, func(notice string) { s.client.say(protocol.MessageTypeWarning, notice) })
+			if offer.Text != "" {
 				at := editor.Encoding.Offset(document.Text, params.Position)
-				items = append(items, inlineItem{text, editor.Encoding.Range(document.Text, at, at)})
+				items = append(items, inlineItem{offer.Text, editor.Encoding.Range(document.Text, at, at+offer.Replaces)})
 			}
 		}
 		return map[string]any{"items": items}, nil

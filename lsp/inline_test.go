@@ -61,6 +61,14 @@ func TestASuggestionMasksTheValuesOfEveryEnvFile(t *testing.T) {
 	Lacks(t, e.model.Traffic(), value)
 }
 
+func TestASuggestionReplacesTheClosersThatTheEditorTyped(t *testing.T) {
+	t.Parallel()
+	e := launch(t, pricing+"-- a.py --\n端口 = get(\"\")\r\n", quirks{}, modeltest.Code("py", `PORT", 8080)`))
+	at := object{"textDocument": object{"uri": e.open("a.py")}, "position": object{"line": 0, "character": 10}}
+	item := e.call("textDocument/inlineCompletion", at).Get("items.0.[insertText,range.start.character,range.end.character]")
+	Equal(t, item.Raw, `["PORT\", 8080)",10,12]`)
+}
+
 func TestThereIsNoSuggestionUntilAModelIsSet(t *testing.T) {
 	t.Parallel()
 	e := launch(t, cart, quirks{})

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -10,6 +11,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/answerdoc"
+	"aiserve/assistant/workspace"
 )
 
 // turnView writes one turn's events into its document.
@@ -21,6 +23,7 @@ type turnView struct {
 	stop     context.CancelFunc
 
 	conversation string
+	codeRoot     string // the folder that the events' paths start from
 	question     string // the ID of the stored question that is being answered, if any
 	writer       answerdoc.Writer
 	endProgress  func()
@@ -29,7 +32,10 @@ type turnView struct {
 func (v *turnView) show(e event.Event) {
 	switch e := e.(type) {
 	case event.Start:
+		v.codeRoot = e.Root
 		v.begin(e.Conversation)
+	case event.Open:
+		v.document.server.client.show(workspace.URIOf(filepath.Join(v.codeRoot, e.Path)), workspace.Position{})
 	case event.Context:
 		v.question = e.Turn
 	}

@@ -287,3 +287,43 @@ func TestMarkupFindsRealFilesAndNestedFences(t *testing.T) {
 	blocks := e.call("aiserve/markup", object{"text": "So:\n```md\n```go\nx\n```\n```\n```sh\nls"}).Get("blocks.#.[first,last,language,closed]")
 	Equal(t, blocks.Raw, `[[1,5,"md",true],[6,7,"sh",false]]`)
 }
+
+func TestAFunctionThatTheModelSawInItsFileCanBeApplied(t *testing.T) {
+	t.Parallel()
+	const file = "def a():\n    return 1\n\n\ndef b():\n    return 2\n"
+	answer := modeltest.Code("python", "def b():\n    return 3")
+	for question, scripts := range map[string][]modeltest.Script{
+		"mend @m.py": {answer}, "hi": {modeltest.Call("read_file", `{"path":"m.py","line":4}`), answer},
+	} {
+		t.Run(question, func(t *testing.T) {
+			t.Parallel()
+			p := &panel{editor: launch(t, "-- m.py --\n"+file, quirks{}, scripts...)}
+			p.say(question)
+			p.Replace("m.py", "return 2", "return 22")
+			Contains(t, p.say("/apply").Get("error.message").Str, "b has changed")
+			p.Write("m.py", "import os\n"+file)
+			Equal(t, p.say("/apply").Get("error").Raw, "")
+			Equal(t, p.Read("m.py"), "import os\n"+strings.Replace(file, "2", "3", 1))
+		})
+	}
+}
+
+func TestNewTestsFollowTheProjectsLayoutAndAreOpened(t *testing.T) {
+	t.Parallel()
+	const python, typescript = "def test_f():\n    assert f()", "test('f', () => f());"
+	for _, test := range []struct{ source, existing, code, want string }{
+		{"httpx/_utils.py", "tests/test_utils.py", python, "tests/test_utils.py"},
+		{"httpx/_client.py", "tests/client/test_client.py", python, "tests/client/test_client.py"},
+		{"httpx/_auth.py", "tests/test_utils.py", python, "tests/test_auth.py"},
+		{"app/cart.py", "app/user_test.py", python, "app/cart_test.py"},
+		{"src/cart.ts", "test/user.spec.ts", typescript, "test/cart.spec.ts"},
+	} {
+		t.Run(test.want, func(t *testing.T) {
+			t.Parallel()
+			p := &panel{editor: launch(t, fmt.Sprintf("-- %s --\nf = 1\n-- %s --\n\n", test.source, test.existing), quirks{}, modeltest.Code("", test.code))}
+			p.chat(object{"text": "/test", "location": object{"uri": p.URI(test.source)}})
+			Equal(t, p.event("open").Get("path").Str, test.want)
+			Contains(t, p.Read(test.want), test.code)
+		})
+	}
+}

@@ -69,6 +69,9 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 		result.Finish, err = model.Cancelled, nil
 	}
 	s.Flush()
+	if target := exchange.target; target != nil && target.Elsewhere && result.Edits == EditApplied {
+		s.UI.Emit(event.Open{Path: target.Draft.Path})
+	}
 	s.Projects.RefreshIndexes(request.Code.Editor)
 	if halt, halted := errors.AsType[haltError](err); halted {
 		s.NoticeEnding(halt.Error())

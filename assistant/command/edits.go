@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
 	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
 	"aiserve/extractors"
 )
@@ -111,11 +113,34 @@ func targetFor(env *Env, files tool.Env, block edit.Block) (*rewrite.Target, err
 		return rewrite.AtSelection(files, focus)
 	}
 	sent := agent.SentSlices(history.Turns(env.Session.Log()), env.Session.Code.Root)
-	focus, err := gather.Redeclared(files.Files, sent, block.Code)
+	focus, err := gather.Redeclared(files.Files, sent, readsOf(env.Session, files), block.Code)
 	if err != nil {
 		return nil, fmt.Errorf("%w: select the code that it replaces, or use /write PATH", err)
 	}
 	return rewrite.AtSpan(files, focus, focus.Selected)
+}
+
+// readsOf tells from the results of tools which code the model has seen.
+func readsOf(s *session.Session, files tool.Env) gather.Reads {
+	results := map[string][]*history.Result{}
+	for _, entry := range history.Since[history.Clear](s.Log()) {
+		if result, ok := entry.(*history.Result); ok {
+			for path := range result.Read {
+				results[path] = append(results[path], result)
+			}
+		}
+	}
+	reads, lineNumbers := gather.Reads{}, regexp.MustCompile(`(?m)^\d+\t`)
+	for path, own := range results {
+		reads[path] = func(text string) bool {
+			now, _ := files.Files.Read(path) // A file that cannot be read matches no digest.
+			return slices.ContainsFunc(own, func(result *history.Result) bool {
+				knowsWhole := result.Read[path] == tool.Digest(now) && slices.Contains(result.Whole, path)
+				return knowsWhole || strings.Contains(lineNumbers.ReplaceAllString(result.Text, "")+"\n", s.Masker().Mask(text))
+			})
+		}
+	}
+	return reads
 }
 
 func replaceTarget(ctx context.Context, env *Env, files tool.Env, target *rewrite.Target, code, warning string) (Result, error) {

@@ -16,7 +16,7 @@ func FuzzASuggestionIsTheStartOfItsReply(f *testing.F) {
 		before, after = workspace.Decode(before), workspace.Decode(after)
 		hole, _ := Around(before, after, int(room), redact.New(nil))
 		for _, text := range []string{reply, FromChat(reply, hole)} {
-			if got := Fit(text, after, cut); !strings.HasPrefix(workspace.Decode(text), got) || !utf8.ValidString(got) || strings.Contains(got, redact.Prefix) {
+			if got := Fit(text, before, after, cut).Text; !strings.HasPrefix(workspace.Decode(text), got) || !utf8.ValidString(got) || strings.Contains(got, redact.Prefix) {
 				t.Errorf("%q gave %q", text, got)
 			}
 		}
@@ -25,7 +25,7 @@ func FuzzASuggestionIsTheStartOfItsReply(f *testing.F) {
 
 func TestAReplyWithNoEndIsCutAtALine(t *testing.T) {
 	line := "call(again)\n"
-	if got := Fit(strings.Repeat(line, 100_000), ")", false); len(got) > 8<<10 || !strings.HasSuffix(got+"\n", "\n"+line) {
+	if got := Fit(strings.Repeat(line, 100_000), "", ")", false).Text; len(got) > 8<<10 || !strings.HasSuffix(got+"\n", "\n"+line) {
 		t.Errorf("got %d bytes", len(got))
 	}
 }

@@ -75,9 +75,15 @@ func FromChat(reply string, gap model.Gap) string {
 // Cursor marks the gap for a chat model.
 const Cursor = "<CURSOR>"
 
-// Fit returns what should be offered of a suggestion, given the text after the cursor. A reply
+// Offer is what the editor is given to insert at the cursor.
+type Offer struct {
+	Text     string
+	Replaces int // the bytes after the cursor that the text takes the place of, all on the cursor's line
+}
+
+// Fit returns what should be offered of a suggestion, given the text around the cursor. A reply
 // that was cut loses its unfinished line.
-func Fit(text, after string, cut bool) string {
+func Fit(text, before, after string, cut bool) Offer {
 	if text = workspace.Decode(text); len(text) > maxSuggestionBytes {
 		text, cut = text[:maxSuggestionBytes], true
 	}
@@ -88,14 +94,22 @@ func Fit(text, after string, cut bool) string {
 		text = text[:max(strings.LastIndexByte(text, '\n'), 0)]
 	}
 	rest, below, _ := strings.Cut(after, "\n")
-	if rest = strings.TrimSpace(rest); strings.Trim(rest, ")]}>\"'`;:, ") != "" {
+	next, _, _ := strings.Cut(strings.TrimSpace(below), "\n")
+	if rest = strings.TrimRight(rest, " \t"); rest == "" {
+		return Offer{Text: strings.TrimRight(upToLine(text, strings.TrimSpace(next)), " \t\n")}
+	}
+	if strings.Trim(rest, closers+">;:, ") != "" {
 		text, _, _ = strings.Cut(text, "\n") // in the middle of a line, more lines would tear it
 	}
-	if rest != "" {
-		return strings.TrimRight(withoutRest(text, rest), "\t\n")
+	if strings.ContainsAny(strings.TrimSpace(rest)[:1], closers) {
+		own := strings.TrimRight(upToLine(text, strings.TrimSpace(next)), "\t\n")
+		if count, ok := closedBy(own, before[strings.LastIndexByte(before, '\n')+1:], rest); ok && own != rest[:count] {
+			return Offer{own, count}
+		} else if ok {
+			return Offer{}
+		}
 	}
-	next, _, _ := strings.Cut(strings.TrimSpace(below), "\n")
-	return strings.TrimRight(upToLine(text, strings.TrimSpace(next)), " \t\n")
+	return Offer{Text: strings.TrimRight(withoutRest(text, strings.TrimSpace(rest)), "\t\n")}
 }
 
 // withoutRest ends text where it starts to repeat the rest of the cursor's line. A bracket that

@@ -12,10 +12,8 @@ import (
 func TestFitLeavesOutWhatIsThereAlready(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct{ suggestion, after, want string }{
-		{"bar(x))", ")\n", "bar(x)"},
 		{"bar(x)", ")\n", "bar(x)"},
-		{"a, b); done()", ")\n", "a, b"},
-		{`lo")`, "\")\n", "lo"},
+		{"a, b)\n}", ")\n", "a, b"},
 		{"count", "t = 1\n", "count"},
 		{"a + b\nc := 2", " * 3\n", "a + b"},
 		{"first, second)", "second)\n", "first, "},
@@ -30,12 +28,12 @@ func TestFitLeavesOutWhatIsThereAlready(t *testing.T) {
 	} {
 		t.Run(test.suggestion, func(t *testing.T) {
 			t.Parallel()
-			if got := Fit(test.suggestion, test.after, false); got != test.want {
-				t.Errorf("Fit(%q, %q) = %q, want %q", test.suggestion, test.after, got, test.want)
+			if got := Fit(test.suggestion, "f(", test.after, false); got != (Offer{Text: test.want}) {
+				t.Errorf("Fit(%q, %q) = %+v, want %q", test.suggestion, test.after, got, test.want)
 			}
 		})
 	}
-	Equal(t, Fit("one()\ntwo(a, ", "", true), "one()")
+	Equal(t, Fit("one()\ntwo(a, ", "", "", true).Text, "one()")
 }
 
 func TestAChatReplyLosesWhatItRepeats(t *testing.T) {

@@ -46,35 +46,35 @@ type Completer struct {
 // suggestion is the text that was offered between before and after.
 type suggestion struct{ uri, before, after, text string }
 
-// Suggest returns text to insert at the start of location, or "". It is silent where nothing may
+// Suggest returns what to insert at the start of location, which may be nothing. It is silent where nothing may
 // be sent. It tells notice of a failure or of the budget, once a day for each.
-func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, location workspace.Location, notice func(string)) string {
+func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, location workspace.Location, notice func(string)) Offer {
 	home, root := c.Projects.RootsFor(editor, &location)
 	document, failedAt := editor.Document(location.URI), c.failedAt.Load()
 	if document == nil || root != home || failedAt != nil && time.Since(*failedAt) < pauseAfterFailure {
-		return ""
+		return Offer{}
 	}
 	settings, err := c.Projects.Settings(root)
 	if err != nil || settings.CompletionModel == "" {
-		return ""
+		return Offer{}
 	}
 	at := editor.Encoding.Offset(document.Text, location.Range.Start)
 	current := suggestion{uri: location.URI, before: workspace.Decode(document.Text[:at]), after: workspace.Decode(document.Text[at:])}
-	if rest := c.last.Load().typedThrough(current); rest != "" {
+	if rest := c.last.Load().typedThrough(current); rest.Text != "" {
 		return rest
 	}
 	view := c.Projects.ViewWith(settings, editor, root)
 	text, err := view.ReadBuffer(document)
 	if err != nil {
-		return ""
+		return Offer{}
 	}
 	if cells, err := notebook.Parse(document.URI, text); cells != nil || err != nil { // its JSON holds outputs
-		return ""
+		return Offer{}
 	}
 	c.Projects.Secrets.LearnProject(root, settings)
 	c.Projects.Secrets.LearnEnvFiles(view, c.Projects.Get(root).Index.RecentEnvFiles(ctx, view))
 	if ctx.Err() != nil {
-		return ""
+		return Offer{}
 	}
 	notify := func(topic, text string) {
 		if c.noticed.Add(ledger.Day(time.Now()) + topic) {
@@ -82,38 +82,39 @@ func (c *Completer) Suggest(ctx context.Context, editor workspace.Editor, locati
 		}
 	}
 	client := c.Models.Client(root, func() config.Settings { return settings }, notify)
-	current.text, err = c.complete(ctx, client, settings, view, location, current)
+	offer, err := c.complete(ctx, client, settings, view, location, current)
 	if ctx.Err() != nil {
-		return ""
+		return Offer{}
 	}
 	if err != nil {
 		c.failedAt.Store(new(time.Now()))
 		notify("completion "+settings.CompletionModel, "Inline completion failed: "+err.Error())
 	}
+	current.text = offer.Text
 	c.last.Store(&current)
-	return current.text
+	return offer
 }
 
 // typedThrough returns what is left of s if the user has since typed only its start, and
 // perhaps had a bracket closed by the editor.
-func (s *suggestion) typedThrough(current suggestion) string {
+func (s *suggestion) typedThrough(current suggestion) Offer {
 	if s == nil || s.uri != current.uri {
-		return ""
+		return Offer{}
 	}
 	typed, grown := strings.CutPrefix(current.before, s.before)
 	rest, follows := strings.CutPrefix(s.text, typed)
 	closed, kept := strings.CutSuffix(current.after, s.after)
-	if !grown || !follows || !kept || strings.Trim(closed, ")]}\"'`") != "" {
-		return ""
+	if !grown || !follows || !kept || strings.Trim(closed, closers) != "" {
+		return Offer{}
 	}
-	return Fit(rest, current.after, false)
+	return Fit(rest, current.before, current.after, false)
 }
 
-func (c *Completer) complete(ctx context.Context, client *llm.Client, settings config.Settings, view *workspace.View, location workspace.Location, at suggestion) (string, error) {
+func (c *Completer) complete(ctx context.Context, client *llm.Client, settings config.Settings, view *workspace.View, location workspace.Location, at suggestion) (Offer, error) {
 	masker := c.Projects.Secrets.Masker()
 	endpoint, err := client.Find(ctx, settings.CompletionModel)
 	if err != nil {
-		return "", err
+		return Offer{}, err
 	}
 	budget := min(maxSignatureTokens, settings.ContextTokens, endpoint.Window/3)
 	addSignatures := c.signatures.gather(ctx, keystroke{
@@ -122,7 +123,7 @@ func (c *Completer) complete(ctx context.Context, client *llm.Client, settings c
 	})
 	gap, ok := Around(at.before, at.after, endpoint.Window-budget-gather.MemberTokens-2*suggestionTokens, masker)
 	if !ok {
-		return "", nil
+		return Offer{}, nil
 	}
 	gap.MaxTokens = suggestionTokens
 	addSignatures(&gap)
@@ -132,9 +133,9 @@ func (c *Completer) complete(ctx context.Context, client *llm.Client, settings c
 		reply, err = fillByChat(ctx, client, endpoint, gap, path.Base(location.URI))
 	}
 	if err != nil {
-		return "", err
+		return Offer{}, err
 	}
-	return textutil.Printable(Fit(reply.Text, at.after, reply.Finish != model.Stop)), nil
+	return Fit(textutil.Printable(workspace.Decode(reply.Text)), at.before, at.after, reply.Finish != model.Stop), nil
 }
 
 // fillByChat serves a model that has no fill-in-the-middle.

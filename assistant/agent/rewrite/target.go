@@ -18,6 +18,7 @@ type Target struct {
 	Draft *tool.Draft
 	extractors.Span
 	OnlyAdds    bool               // the reply must keep the existing code, as documentation and tests do
+	Elsewhere   bool               // it is in another file than the selection, so the user has yet to see it
 	Request     string             // the user's own words, which may ask for a decorator to go
 	restored    []string           // the decorators that the last replacement left out, and that were put back
 	declaration *extractors.Symbol // set if the user placed the cursor in it and selected nothing
@@ -64,7 +65,7 @@ func AtTests(env tool.Env, focus *gather.Focus) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	target := &Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}}
+	target := &Target{Draft: draft, Span: extractors.Span{End: len(draft.Text)}, Elsewhere: draft.Path != focus.Path}
 	if draft.Path == focus.Path {
 		draft.Text = strings.TrimRight(draft.Text, "\n") + "\n\n"
 		target.Start, target.End = len(draft.Text), len(draft.Text)

@@ -1,9 +1,12 @@
 package rewrite
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"aiserve/assistant/code/index"
 	"aiserve/extractors"
@@ -12,26 +15,68 @@ import (
 // testFolders are the usual names of a folder that holds tests apart from their code.
 var testFolders = []string{"__tests__", "tests", "test", "spec"}
 
+// testName splits the name of a test file into a prefix, what it tests, and a suffix.
+var testName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(test[_-])(.+)|(.+?)([._-](?:test|spec)s?|Tests?|Spec))\.\w+$`)
+})
+
+// testFile is a file that is named after the code that it tests.
+type testFile struct{ path, prefix, subject, suffix string }
+
 // testFileFor returns where the tests of a file go. The project's own habit comes before the language's convention.
 func testFileFor(files *index.Snapshot, language *extractors.Language, name string) string {
-	conventional := language.TestFile(name)
-	dir, base := path.Dir(conventional), path.Base(conventional)
+	conventional, dir := language.TestFile(name), path.Dir(name)
 	// Go tests a package from inside its folder, and a convention that names another folder has decided already.
-	if language.Modules == extractors.GoModules || dir != path.Dir(name) || files.IsFile(conventional) {
+	if language.Modules == extractors.GoModules || path.Dir(conventional) != dir || files.IsFile(conventional) {
 		return conventional
 	}
-	folders := testFoldersFor(dir)
-	if i := slices.IndexFunc(folders, func(folder string) bool { return files.IsFile(path.Join(folder, base)) }); i >= 0 {
-		return path.Join(folders[i], base)
+	subject, tests, folders := subjectOf(name), testFilesOf(files, language), slices.Insert(testFoldersFor(dir), 0, dir)
+	own := slices.DeleteFunc(slices.Clone(tests), func(test testFile) bool { return strings.TrimLeft(test.subject, "_") != subject })
+	if test, found := nearestOf(own, folders); found {
+		return test.path
 	}
-	for _, folder := range slices.Insert(folders, 0, dir) {
-		if files.IsFolder(folder) && slices.ContainsFunc(files.Folder(folder), func(file *index.File) bool {
-			return language.Related(file.Language) && index.IsTest(path.Base(file.Path))
-		}) {
-			return path.Join(folder, base)
-		}
+	// A project may sort its tests into folders of their own, as in tests/client/test_client.py.
+	if len(own) == 1 && isOnlyOfItsName(files, name) && slices.ContainsFunc(folders[1:], func(folder string) bool { return strings.HasPrefix(own[0].path, folder+"/") }) {
+		return own[0].path
+	}
+	if sibling, found := nearestOf(tests, folders); found {
+		return path.Join(path.Dir(sibling.path), sibling.prefix+subject+sibling.suffix+path.Ext(conventional))
 	}
 	return conventional
+}
+
+// subjectOf is the name by which tests know a file. The underscore of a private module is no part of it.
+func subjectOf(name string) string {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	if stem == "__init__" && path.Dir(name) != "." {
+		stem = path.Base(path.Dir(name))
+	}
+	return cmp.Or(strings.Trim(stem, "_"), stem)
+}
+
+func isOnlyOfItsName(files *index.Snapshot, name string) bool {
+	return path.Base(name) == "__init__.py" || len(files.WithSuffix(path.Base(name))) <= 1
+}
+
+func testFilesOf(files *index.Snapshot, language *extractors.Language) (tests []testFile) {
+	for _, file := range files.Files() {
+		if language.Related(file.Language) && index.IsTest(path.Base(file.Path)) {
+			if parts := testName().FindStringSubmatch(path.Base(file.Path)); parts != nil {
+				tests = append(tests, testFile{file.Path, parts[1], parts[2] + parts[3], parts[4]})
+			}
+		}
+	}
+	return tests
+}
+
+// nearestOf returns a test from the first of the folders that has one.
+func nearestOf(tests []testFile, folders []string) (testFile, bool) {
+	for _, folder := range folders {
+		if i := slices.IndexFunc(tests, func(test testFile) bool { return path.Dir(test.path) == folder }); i >= 0 {
+			return tests[i], true
+		}
+	}
+	return testFile{}, false
 }
 
 // testFoldersFor lists the folders that could hold the tests of the code in dir, nearest first.
