@@ -17,7 +17,7 @@ const maxTimeoutSeconds = 3600
 type runArguments struct {
 	Command    string `json:"command"`
 	Network    bool   `json:"network,omitempty" jsonschema:"Ask for network access"`
-	Background bool   `json:"background,omitempty" jsonschema:"Keep it running, as a dev server. Later commands reach its ports on localhost with no network access"`
+	Background bool   `json:"background,omitempty" jsonschema:"Keep it running. Later commands reach its ports"`
 	Timeout    int    `json:"timeout,omitempty" jsonschema:"In seconds"`
 }
 

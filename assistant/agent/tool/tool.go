@@ -63,7 +63,7 @@ var builtin = sync.OnceValue(func() []Tool {
 		withEffect(Define("edit", "Replace texts in files. All are applied together, or none.", editFiles)),
 		withEffect(Define("create", "Make a file, or rewrite one that you have read whole.", createFile)),
 		withEffect(Define("run", runDescription(), run)),
-		withEffect(Define("job", "Read a background command's new output, or stop it.", job)),
+		optional(withEffect(Define("job", "Read a background command's new output, or stop it.", job))),
 		optional(withEffect(Define("rename", "Rename a declaration and all its uses, but not its namesakes.", rename))),
 		optional(withEffect(Define("move", "Move a file or a folder.", move))),
 		optional(withEffect(Define("delete", "Delete a file or a folder.", deletePath))),
