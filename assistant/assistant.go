@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -60,7 +59,7 @@ type Assistant struct {
 // New returns an assistant that takes its settings from sources.
 func New(sources config.Sources) *Assistant {
 	projects := session.NewProjects(sources)
-	models := llm.NewPool(filepath.Join(sources.StateDir(), "usage.db"), projects.Secrets.LearnKeys)
+	models := llm.NewPool(sources.StateDir(), projects.Secrets.LearnKeys)
 	a := &Assistant{projects: projects, models: models, completer: inline.Completer{Projects: projects, Models: models}}
 	projects.BeforeDelete = a.jobs.Forget
 	return a

@@ -59,6 +59,20 @@ func TestAnUnknownPriceIsNeverZeroAndTokensCoverIt(t *testing.T) {
 	Contains(t, s.fails("Three."), "1,880 of 1,000 tokens")
 }
 
+func TestAHostedModelOfUnknownPriceCountsAtAnAssumedOne(t *testing.T) {
+	t.Parallel()
+	s := start(t, "")
+	s.second("hosted", "remote = true")
+	s.env["AISERVE_DAILY_BUDGET"] = "0.01" // Each scripted reply counts $0.0057.
+	s.ask("/model hosted")
+	s.ask("One.")
+	Contains(t, s.notices(), "price of hosted is unknown", "$15 for a million tokens in and $75 out")
+	Equal(t, last[event.Usage](s).Cost, nil)
+	s.ask("Two.")
+	s.restart()
+	Contains(t, s.fails("Three."), "budget is used up", "$0.0114 of that at an assumed price")
+}
+
 func TestAReplyWithNoReportedUsageIsCountedByEstimate(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", func(w *modeltest.Writer) { w.Text(strings.Repeat("word ", 100)) })

@@ -9,6 +9,7 @@ import (
 	"aiserve/assistant/llm/ledger"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/provider"
+	"aiserve/assistant/llm/provider/preset"
 )
 
 // warningShare is the part of a daily budget at which the user is told.
@@ -17,12 +18,27 @@ const warningShare = 0.8
 // ErrBudgetSpent is wrapped by the refusal of a call that a daily budget rules out.
 var ErrBudgetSpent = errors.New("today's budget is used up")
 
+// assumedPrice is what daily_budget counts for a hosted model whose price is unknown. Few models cost more.
+var assumedPrice = preset.Price{Input: 15, Output: 75, Cached: 1.5, Written: 18.75}
+
+// assumedCost is what daily_budget counts for a call whose price is unknown.
+func assumedCost(endpoint provider.Endpoint, usage model.Usage) float64 {
+	if !endpoint.MayCharge() {
+		return 0
+	}
+	dollars, _ := preset.Facts{Price: &assumedPrice}.Cost(usage)
+	return dollars
+}
+
 // checkBudget refuses a call once a daily budget is used up, and warns before that.
 func (c *Client) checkBudget(endpoint provider.Endpoint) error {
 	settings := c.settings()
 	dollars := settings.DailyBudget
 	if price, known := endpoint.Cost(model.Usage{Input: 1, Output: 1}); known && price == 0 {
 		dollars = 0
+	} else if !known && dollars > 0 && endpoint.MayCharge() {
+		c.notify("unpriced "+endpoint.Label, fmt.Sprintf("The price of %s is unknown, so daily_budget counts $%v for a million tokens in and $%v out: set its price, or run `aiserve models refresh`.",
+			endpoint.Label, assumedPrice.Input, assumedPrice.Output))
 	} else if !known && dollars > 0 && settings.DailyTokens == 0 {
 		c.notify("unpriced", fmt.Sprintf("The price of %s is unknown, so daily_budget cannot count it: set its price, or daily_tokens.", endpoint.Label))
 	}
@@ -56,7 +72,12 @@ func (b dailyBudget) String() string {
 
 func budgets(today ledger.Spent, dollars float64, tokens int) (set []dailyBudget) {
 	if dollars > 0 {
-		set = append(set, dailyBudget{"daily_budget", ledger.Dollars(today.Cost) + " of " + ledger.Dollars(dollars), today.Cost / dollars})
+		counted := today.Cost + today.Assumed
+		amounts := ledger.Dollars(counted) + " of " + ledger.Dollars(dollars)
+		if today.Assumed > 0 {
+			amounts += " (" + ledger.Dollars(today.Assumed) + " of that at an assumed price)"
+		}
+		set = append(set, dailyBudget{"daily_budget", amounts, counted / dollars})
 	}
 	if tokens > 0 {
 		set = append(set, dailyBudget{"daily_tokens", ledger.Count(today.Tokens()) + " of " + ledger.Count(tokens) + " tokens", float64(today.Tokens()) / float64(tokens)})

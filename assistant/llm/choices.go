@@ -31,3 +31,11 @@ func (p *Pool) Choices(ctx context.Context, settings config.Settings, current st
 func (c *Client) Choices(ctx context.Context, current string) []Choice {
 	return c.pool.Choices(ctx, c.settings(), current)
 }
+
+// RefreshCatalogue renews the catalogue from a file or an address, by default that of models.dev, and counts its models.
+func (p *Pool) RefreshCatalogue(ctx context.Context, source string) (int, error) {
+	return p.finder.Refresh(ctx, source)
+}
+
+// CatalogueDate is the day on which the catalogue in use was made.
+func (p *Pool) CatalogueDate() string { return p.finder.Catalogue().Date() }

@@ -134,7 +134,7 @@ func (c *Client) meter(ctx context.Context, endpoint provider.Endpoint, estimate
 	}
 	var priced bool
 	if spent.Cost, priced = endpoint.Cost(spent.Usage); !priced {
-		spent.Unpriced = 1
+		spent.Unpriced, spent.Assumed = 1, assumedCost(endpoint, spent.Usage)
 	}
 	c.spent, c.reported = c.spent.Plus(spent), c.reported.Plus(usage)
 	if err := c.pool.ledger.Add(ledger.Row{Day: ledger.Day(time.Now()), Model: endpoint.Label, Workspace: c.root, Spent: spent}); err != nil {

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -18,10 +19,12 @@ type Pool struct {
 	learnKeys   func(keys []string)
 }
 
-// NewPool returns a pool that records usage at ledgerPath. It passes each key that it uses to
-// learnKeys, so that the key can be masked.
-func NewPool(ledgerPath string, learnKeys func(keys []string)) *Pool {
-	return &Pool{ledger: ledger.Ledger{Path: ledgerPath}, learnKeys: learnKeys}
+// NewPool returns a pool that keeps the usage and the catalogue in stateDir. It passes each key that
+// it uses to learnKeys, so that the key can be masked.
+func NewPool(stateDir string, learnKeys func(keys []string)) *Pool {
+	return &Pool{
+		finder: provider.Finder{Dir: filepath.Join(stateDir, "models")}, ledger: ledger.Ledger{Path: filepath.Join(stateDir, "usage.db")}, learnKeys: learnKeys,
+	}
 }
 
 // Client returns a client for one turn or one completion in the workspace at root. settings

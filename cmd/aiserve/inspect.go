@@ -15,7 +15,7 @@ import (
 )
 
 func (p *program) inspectCommands() []*cobra.Command {
-	return []*cobra.Command{p.contextCommand(), p.doctorCommand(), p.usageCommand(), p.exportCommand(), p.importCommand()}
+	return []*cobra.Command{p.contextCommand(), p.doctorCommand(), p.modelsCommand(), p.usageCommand(), p.exportCommand(), p.importCommand()}
 }
 
 func (p *program) contextCommand() *cobra.Command {

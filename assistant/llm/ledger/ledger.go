@@ -11,7 +11,7 @@ import (
 	"aiserve/assistant/support/sqlite"
 )
 
-var format = sqlite.Format{Version: 1, Schema: `
+var format = sqlite.Format{Version: 2, Schema: `
 CREATE TABLE IF NOT EXISTS usage (
 	day       TEXT NOT NULL,
 	model     TEXT NOT NULL,
@@ -25,7 +25,9 @@ CREATE TABLE IF NOT EXISTS usage (
 	unpriced  INTEGER NOT NULL,
 	estimated INTEGER NOT NULL,
 	PRIMARY KEY (day, model, workspace)
-) STRICT, WITHOUT ROWID;`}
+) STRICT, WITHOUT ROWID;`, Upgrades: map[int]string{
+	2: "ALTER TABLE usage ADD COLUMN assumed REAL NOT NULL DEFAULT 0;",
+}}
 
 // Row is what one model has used in one workspace on one day.
 type Row struct {
@@ -36,7 +38,7 @@ type Row struct {
 }
 
 func (r *Row) fields() []any {
-	return []any{&r.Day, &r.Model, &r.Workspace, &r.Input, &r.Output, &r.Cached, &r.Written, &r.Calls, &r.Cost, &r.Unpriced, &r.Estimated}
+	return []any{&r.Day, &r.Model, &r.Workspace, &r.Input, &r.Output, &r.Cached, &r.Written, &r.Calls, &r.Cost, &r.Unpriced, &r.Estimated, &r.Assumed}
 }
 
 // Day names the local day of a moment.
@@ -93,10 +95,10 @@ func (l *Ledger) write() error {
 
 func add(tx *sql.Tx, rows []Row) error {
 	for _, row := range rows {
-		if _, err := tx.Exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+		if _, err := tx.Exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
 			input = input + excluded.input, output = output + excluded.output, cached = cached + excluded.cached,
 			written = written + excluded.written, calls = calls + excluded.calls, cost = cost + excluded.cost,
-			unpriced = unpriced + excluded.unpriced, estimated = estimated + excluded.estimated`, row.fields()...); err != nil {
+			unpriced = unpriced + excluded.unpriced, estimated = estimated + excluded.estimated, assumed = assumed + excluded.assumed`, row.fields()...); err != nil {
 			return err
 		}
 	}

@@ -14,11 +14,12 @@ type Spent struct {
 	Cost      float64 `json:"cost,omitzero"`      // in US dollars, of the calls whose price is known
 	Unpriced  int     `json:"unpriced,omitzero"`  // calls whose price is not
 	Estimated int     `json:"estimated,omitzero"` // calls whose server reported no usage, as after a stop
+	Assumed   float64 `json:"assumed,omitzero"`   // in US dollars, what the budget counts for unpriced calls
 }
 
 // Plus returns the sum.
 func (s Spent) Plus(other Spent) Spent {
-	return Spent{s.Usage.Plus(other.Usage), s.Calls + other.Calls, s.Cost + other.Cost, s.Unpriced + other.Unpriced, s.Estimated + other.Estimated}
+	return Spent{s.Usage.Plus(other.Usage), s.Calls + other.Calls, s.Cost + other.Cost, s.Unpriced + other.Unpriced, s.Estimated + other.Estimated, s.Assumed + other.Assumed}
 }
 
 // Tokens counts those in and out.

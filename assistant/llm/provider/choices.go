@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/llm/provider/preset"
@@ -23,9 +24,9 @@ const (
 )
 
 // Choices lists the named models, those at base_url, those of providers whose key is set, and
-// those of servers on this computer. It runs no key command, and asks no hosted provider.
+// those of servers on this computer. It runs no key command.
 func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices []Choice) {
-	s := &search{Settings: settings, keys: &f.keys}
+	s := f.newSearch(settings)
 	add := func(e Endpoint, name, detail string) {
 		if s.checkLocalOnly(e) == nil && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Name == name }) {
 			choices = append(choices, Choice{name, detail})
@@ -40,20 +41,28 @@ func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Models)) {
 		if e, err := s.route(ctx, name); err == nil {
-			add(e, name, strings.TrimPrefix(cmp.Or(e.Name, e.preset.Model)+", "+e.location(), ", "))
+			add(e, name, strings.TrimPrefix(e.Name+", "+e.location(), ", "))
 		}
 	}
 	if s.BaseURL != "" {
-		names := s.modelsAt(ctx, s.BaseURL)
+		var names []string
+		if e, err := s.authorize(ctx, s.serverAt(s.BaseURL)); err == nil {
+			e.BaseURL = cmp.Or(preset.At(e.BaseURL).BaseURL, e.BaseURL)
+			names = s.modelsOf(ctx, e)
+		}
 		if chat, err := s.route(ctx, s.Model); err == nil && chat.Label == "" {
 			names = append([]string{chat.Name}, names...)
 		}
 		addAll(s.serverAt(s.BaseURL), names, maxChoicesPerServer)
 	}
+	var providers []Endpoint
 	for _, provider := range s.keyedProviders() {
 		if e, err := s.byPrefix(ctx, provider, ""); err == nil && s.checkLocalOnly(e) == nil {
-			addAll(e, s.modelsOf(ctx, e), maxChoicesPerProvider)
+			providers = append(providers, e)
 		}
+	}
+	for i, names := range s.modelsOfEach(ctx, providers) {
+		addAll(providers[i], names, maxChoicesPerProvider)
 	}
 	for _, server := range s.localServers(ctx) {
 		// With base_url set, a bare name would go there.
@@ -64,14 +73,34 @@ func (f *Finder) Choices(ctx context.Context, settings config.Settings) (choices
 	return choices
 }
 
+// modelsOfEach asks the hosted providers side by side.
+func (s *search) modelsOfEach(ctx context.Context, providers []Endpoint) [][]string {
+	names := make([][]string, len(providers))
+	var all sync.WaitGroup
+	for i, e := range providers {
+		if e.preset.Hosted() {
+			all.Go(func() { names[i] = s.modelsOf(ctx, e) })
+		} else {
+			names[i] = s.modelsOf(ctx, e)
+		}
+	}
+	all.Wait()
+	return names
+}
+
 func (s *search) modelsOf(ctx context.Context, e Endpoint) []string {
-	if e.preset.Hosted() {
-		return append([]string{e.preset.Model}, e.preset.Models()...)
-	}
-	if e.settings.KeyCommand != nil { // a key command is never run just to list models
+	mayAsk := e.settings.Unset == "" && (e.settings.KeyCommand == nil || e.settings.Key != "") // A key command is never run just to list models.
+	switch {
+	case e.preset.Name == preset.Azure: // It lists models, but takes the names of deployments.
 		return nil
+	case e.preset.Hosted() && mayAsk:
+		return s.hostedModels(e.preset, s.listing(ctx, e))
+	case e.preset.Hosted():
+		return s.hostedModels(e.preset, nil)
+	case mayAsk:
+		return namesOf(s.probeOnce(ctx, e).offers)
 	}
-	return namesOf(s.probeOnce(ctx, e).offers)
+	return nil
 }
 
 func namesOf(offers []Offer) (names []string) {

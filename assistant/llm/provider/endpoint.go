@@ -59,6 +59,9 @@ func (e Endpoint) Cost(usage model.Usage) (dollars float64, known bool) {
 	return e.facts.Cost(usage)
 }
 
+// MayCharge reports whether a model of unknown price is likely to have one: it runs elsewhere, and not on a server of the user's own.
+func (e Endpoint) MayCharge() bool { return e.relayed() || !e.Local() && !e.preset.Engine }
+
 // RefusesImages reports whether the model is known to take none.
 func (e Endpoint) RefusesImages() bool { return e.facts.NoImages }
 

@@ -80,6 +80,8 @@ func (e Endpoint) advice(refusal *model.ServerError) string {
 		return fmt.Sprintf("set context_window below %d, or choose a smaller model", e.Window)
 	case e.format() == preset.Ollama && status == http.StatusNotFound && refusal.Mentions("model"):
 		return "run `ollama pull " + e.Name + "`"
+	case e.facts.IsRetired() && refusal.Mentions("model"):
+		return fmt.Sprintf("%s is retired as of %s: choose another with /model, or change the model setting", e.Name, e.facts.Retired)
 	case refusal.Wait > time.Second:
 		return fmt.Sprintf("it asks you to wait %v, then ask again", refusal.Wait.Round(time.Second))
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:

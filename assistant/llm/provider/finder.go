@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -28,6 +30,9 @@ var ErrNotLocal = errors.New("local_only is on")
 // Finder remembers what servers and key commands said, so that only a first turn waits for
 // them. Its zero value is ready.
 type Finder struct {
+	// Dir keeps the refreshed catalogue and the lists of hosted providers. Without it, those are never asked for their lists.
+	Dir string
+
 	endpoints     expiringCache[Endpoint]
 	keys          expiringCache[string]
 	shrunkWindows expiringCache[int]
@@ -50,7 +55,7 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 	}
 	if !ok {
 		var err error
-		s := &search{Settings: settings, keys: &f.keys}
+		s := f.newSearch(settings)
 		endpoint, err = s.find(ctx, name)
 		if err != nil || ctx.Err() != nil {
 			endpoint.Label = cmp.Or(name, endpoint.Label) // the label may be incomplete after a failure
@@ -65,6 +70,10 @@ func (f *Finder) Find(ctx context.Context, settings config.Settings, name string
 		endpoint.Window = min(endpoint.Window, window)
 	}
 	return endpoint, nil
+}
+
+func (f *Finder) newSearch(settings config.Settings) *search {
+	return &search{Settings: settings, keys: &f.keys, dir: f.Dir, catalogue: f.Catalogue()}
 }
 
 // withHabits gives an endpoint what earlier calls and searches have shown of its model.
@@ -104,6 +113,9 @@ func (f *Finder) Shrink(e Endpoint) { f.shrunkWindows.put(e.ID(), e.Window) }
 func (f *Finder) Forget() {
 	f.endpoints.Clear()
 	f.keys.Clear()
+	if f.Dir != "" {
+		_ = os.RemoveAll(filepath.Join(f.Dir, listingsDir)) // What stays expires within a day.
+	}
 }
 
 // expiringCache is a cache whose entries expire.

@@ -20,14 +20,19 @@ const probeTimeout = 2 * time.Second
 
 // Offer is a model that a server lists.
 type Offer struct {
-	Name  string
-	facts preset.Facts
-	owner string
+	Name    string
+	facts   preset.Facts
+	owner   string
+	created time.Time
 }
 
 // Models lists the chat models that the server offers.
 func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
-	listing, err := e.fetch(ctx, e.BaseURL+"/models", nil)
+	address := e.BaseURL + "/models"
+	if e.preset.Format == preset.Messages {
+		address += "?limit=1000" // Anthropic lists 20 by default.
+	}
+	listing, err := e.fetch(ctx, address, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +40,15 @@ func (e Endpoint) Models(ctx context.Context) (offers []Offer, err error) {
 		return nil, &model.ServerError{Status: http.StatusOK, Message: "its answer to /models is not a list of models"}
 	}
 	for _, item := range listing.Get("data").Array() {
-		offer := Offer{Name: item.Get("id").Str, owner: item.Get("owned_by").Str}
+		offer := Offer{Name: item.Get("id").Str, owner: item.Get("owned_by").Str, created: time.Unix(item.Get("created").Int(), 0)}
+		if created := item.Get("created_at"); created.Exists() { // Anthropic
+			offer.created = created.Time()
+		}
+		offer.facts.Retired = item.Get("shutdown_date").Str
 		for _, field := range []string{"max_model_len", "context_length", "context_window", "max_context_length", "max_input_tokens"} {
 			offer.facts.Window = cmp.Or(offer.facts.Window, max(int(item.Get(field).Int()), 0))
 		}
-		if offer.Name != "" && !strings.Contains(strings.ToLower(offer.Name), "embed") {
+		if offer.Name != "" && !offer.facts.IsRetired() && !strings.Contains(strings.ToLower(offer.Name), "embed") {
 			offers = append(offers, offer)
 		}
 	}
@@ -52,9 +61,11 @@ func (e Endpoint) Offered(offers []Offer) bool {
 	return ok
 }
 
-// offered finds a model. Ollama lists "name" as "name:latest", and Gemini as "models/name".
+// offered finds a model. Ollama lists "name" as "name:latest", Gemini as "models/name", and Anthropic with a date.
 func offered(offers []Offer, name string) (Offer, bool) {
-	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == name || o.Name == name+":latest" || o.Name == "models/"+name })
+	i := slices.IndexFunc(offers, func(o Offer) bool {
+		return o.Name == name || o.Name == name+":latest" || o.Name == "models/"+name || strings.HasPrefix(name, "claude") && preset.Undated(o.Name) == name
+	})
 	if i < 0 {
 		return Offer{}, false
 	}
@@ -127,7 +138,10 @@ func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 	if e.preset.Name == "" {
 		e.preset = seen.engine
 	}
-	if e.Name = cmp.Or(e.Name, e.preset.Model); e.Name == "" {
+	if e.Name == "" && len(e.preset.Defaults) > 0 {
+		e.Name = s.modelsOf(ctx, e)[0]
+	}
+	if e.Name == "" {
 		if seen.err != nil {
 			return e, e.Explain(seen.err)
 		}
@@ -137,7 +151,7 @@ func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 		}
 	}
 	if e.preset.Hosted() {
-		e.facts = e.preset.Facts(e.Name)
+		e.facts = s.catalogue.Facts(e.preset, e.Name)
 		if e.server().Loopback() {
 			e.facts.Window = 0
 		}

@@ -58,6 +58,9 @@ func (s *search) modelsAt(ctx context.Context, address string) []string {
 	if err != nil {
 		return nil
 	}
+	if e.preset.Hosted() { // The provider is not asked, since every question with a named model would wait for it.
+		return s.catalogue.Models(e.preset)
+	}
 	return s.modelsOf(ctx, e)
 }
 
@@ -151,7 +154,7 @@ func (s *search) byDefault(ctx context.Context, name string) (Endpoint, error) {
 	for _, each := range s.keyedProviders() {
 		switch e, err := s.byPrefix(ctx, each, name); {
 		case err != nil:
-		case name == "" && s.checkLocalOnly(e) == nil && (each != preset.Azure || e.Name != ""), name != "" && e.preset.Has(name):
+		case name == "" && s.checkLocalOnly(e) == nil && (each != preset.Azure || e.Name != ""), name != "" && s.catalogue.Has(e.preset, name):
 			return e, nil
 		case name != "" && !e.atProviderURL():
 			gateways = append(gateways, e)

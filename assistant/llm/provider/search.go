@@ -16,7 +16,9 @@ const defaultWindow = 32768
 // search holds the state of one lookup of a model name.
 type search struct {
 	config.Settings
-	keys *expiringCache[string]
+	keys      *expiringCache[string]
+	dir       string // the Finder's
+	catalogue preset.Catalogue
 
 	probes      map[string]probeResult // by address
 	unreachable bool                   // the chosen server is not running, so the result must not be cached

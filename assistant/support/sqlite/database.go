@@ -15,8 +15,9 @@ const BusyTimeout = 700 * time.Millisecond
 
 // Format is a schema, and the number that stands for it in SQLite's user_version.
 type Format struct {
-	Version int
-	Schema  string
+	Version  int
+	Schema   string         // makes what is missing
+	Upgrades map[int]string // by version, what changes the tables of the version before; a new file gets them too
 }
 
 // Shared is a database of aiserve's own, which several processes use at once. It opens on
@@ -112,7 +113,15 @@ func (f Format) prepare(db *sql.DB) error {
 		return err
 	}
 	return Transact(db, func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", f.Schema, f.Version))
+		// Another window may have upgraded it while this one waited for the lock.
+		if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version >= f.Version {
+			return err
+		}
+		statements := f.Schema
+		for next := version + 1; next <= f.Version; next++ {
+			statements += f.Upgrades[next]
+		}
+		_, err := tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", statements, f.Version))
 		return err
 	})
 }

@@ -1,101 +1,90 @@
 package preset
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-
-	"aiserve/assistant/llm/model"
+	"time"
 )
 
-// These have a line for each model: PRESET/MODEL, a space, and its Facts. A look-up parses one line.
-var (
-	//go:embed catalogue.txt
-	catalogue string
-	//go:embed additions.txt
-	additions string
-)
+// builtIn starts with its date. Then it has a line for each model: PRESET/MODEL, a space, and its
+// Facts. A look-up parses one line.
+//
+//go:embed catalogue.txt
+var builtIn string
 
-// Facts is what is known of one model. The zero value means that nothing is known.
-type Facts struct {
-	Window        int      `json:"window,omitzero"`
-	Output        int      `json:"output,omitzero"`
-	Price         *Price   `json:"price,omitzero"`
-	Tiers         []Tier   `json:"tiers,omitzero"` // in ascending order
-	NoImages      bool     `json:"noImages,omitzero"`
-	NoTemperature bool     `json:"noTemperature,omitzero"`
-	NoEffort      bool     `json:"noEffort,omitzero"` // it does not reason, or its effort cannot be set
-	Efforts       []string `json:"efforts,omitzero"`
-	Toggle        bool     `json:"toggle,omitzero"` // its reasoning can be turned off
-	Budget        bool     `json:"budget,omitzero"` // its reasoning can be given a number of tokens
+const datePrefix = "# As of "
+
+// Catalogue describes the models of hosted providers. Its zero value is the one that is built in.
+type Catalogue struct{ refreshed string }
+
+// NewCatalogue puts a text from FromModelsDev over the built-in catalogue, unless that is newer.
+func NewCatalogue(refreshed string) Catalogue {
+	if dateOf(refreshed) < dateOf(builtIn) {
+		return Catalogue{}
+	}
+	return Catalogue{refreshed}
 }
 
-// Price is in US dollars for a million tokens.
-type Price struct {
-	Input   float64 `json:"in"`
-	Output  float64 `json:"out"`
-	Cached  float64 `json:"cached"`
-	Written float64 `json:"written"`
-}
+// Date is the day on which it was made.
+func (c Catalogue) Date() string { return dateOf(cmp.Or(c.refreshed, builtIn)) }
 
-// Tier is the price of a request whose input is over a size.
-type Tier struct {
-	Over int `json:"over"`
-	Price
-}
-
-// Effort is the nearest to wanted that the model takes, or "" if it takes none.
-func (f Facts) Effort(wanted string) string {
-	switch {
-	case wanted == "" || f.NoEffort:
+func dateOf(text string) string {
+	rest, dated := strings.CutPrefix(text, datePrefix)
+	if !dated {
 		return ""
-	case wanted == model.NoEffort && f.Toggle || len(f.Efforts) == 0 && !f.Budget:
-		return wanted
-	case len(f.Efforts) == 0:
-		return model.NearestEffort(wanted, []string{"low", "medium", "high"})
 	}
-	return model.NearestEffort(wanted, f.Efforts)
-}
-
-// Cost is what one call costs, in US dollars.
-func (f Facts) Cost(usage model.Usage) (dollars float64, known bool) {
-	if f.Price == nil {
-		return 0, false
-	}
-	price := *f.Price
-	for _, tier := range f.Tiers {
-		if usage.Input > tier.Over {
-			price = tier.Price
-		}
-	}
-	fresh := max(usage.Input-usage.Cached-usage.Written, 0)
-	return (float64(fresh)*price.Input + float64(usage.Cached)*price.Cached + float64(usage.Written)*price.Written +
-		float64(usage.Output)*price.Output) / 1e6, true
+	return rest[:min(len(rest), len(time.DateOnly))]
 }
 
 var snapshotDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`) })
 
+// Undated is the name of the model that a dated snapshot belongs to. Any other name stays as it is.
+func Undated(name string) string { return snapshotDate().ReplaceAllString(name, "") }
+
 // Facts looks a model up. A dated snapshot with no line of its own has the facts of its model.
-func (p Preset) Facts(name string) (facts Facts) {
-	for _, lines := range []string{catalogue, additions} {
-		if _, rest, found := strings.Cut(lines, "\n"+p.Name+"/"+name+" "); found {
-			line, _, _ := strings.Cut(rest, "\n")
-			_ = json.Unmarshal([]byte(line), &facts) // a test parses every line
-			return facts
-		}
+func (c Catalogue) Facts(provider Preset, name string) Facts {
+	facts, found := lookUp(builtIn, provider, name)
+	if newer, ok := lookUp(c.refreshed, provider, name); ok {
+		newer.Retired = cmp.Or(facts.Retired, newer.Retired) // models.dev gives no dates.
+		return newer
 	}
-	if undated := snapshotDate().ReplaceAllString(name, ""); undated != name {
-		return p.Facts(undated)
+	if !found && Undated(name) != name {
+		return c.Facts(provider, Undated(name))
 	}
 	return facts
 }
 
-// Models lists the provider's models that the catalogue has, the newest first.
-func (p Preset) Models() (names []string) {
-	for line := range strings.Lines(additions + catalogue) {
-		if rest, ok := strings.CutPrefix(line, p.Name+"/"); ok {
+func lookUp(text string, provider Preset, name string) (facts Facts, found bool) {
+	_, rest, found := strings.Cut(text, "\n"+provider.Name+"/"+name+" ")
+	line, _, _ := strings.Cut(rest, "\n")
+	if !found || json.Unmarshal([]byte(line), &facts) != nil {
+		return Facts{}, false
+	}
+	return facts, true
+}
+
+// Has reports whether the provider is known to have a model, or to have had it.
+func (c Catalogue) Has(provider Preset, name string) bool {
+	return c.Facts(provider, name).Window > 0 || slices.ContainsFunc(provider.Families, func(family string) bool { return strings.HasPrefix(name, family) })
+}
+
+// Models lists the provider's models that are not retired, the newest first.
+func (c Catalogue) Models(provider Preset) []string {
+	names := namesIn(c.refreshed, provider)
+	if names == nil {
+		names = namesIn(builtIn, provider)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return c.Facts(provider, name).IsRetired() })
+}
+
+func namesIn(text string, provider Preset) (names []string) {
+	for line := range strings.Lines(text) {
+		if rest, ok := strings.CutPrefix(line, provider.Name+"/"); ok {
 			name, _, _ := strings.Cut(rest, " ")
 			names = append(names, name)
 		}

@@ -18,7 +18,7 @@ type Preset struct {
 	Tidy        bool // its calls and its reasoning never arrive as part of the text
 
 	KeyVariable, URLVariable string
-	Model                    string   // the default
+	Defaults                 []string // the first that is still offered is the default model
 	Families                 []string // prefixes of model names that only this provider has
 	Window                   int      // for a model that is not in the catalogue
 	Catalogue                string   // its name at models.dev
@@ -86,42 +86,42 @@ var All = []Preset{
 	{
 		Name: OpenAI, Title: "OpenAI", Tidy: true, BaseURL: "https://api.openai.com/v1", Format: Responses, Dialect: Dialect{CompletionTokens: true},
 		KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL",
-		Model: "gpt-5.4-mini", Families: []string{"gpt-4", "gpt-5", "gpt-6", "ft:gpt-"}, Window: 128000, Catalogue: "openai",
+		Defaults: []string{"gpt-5.4-mini", "gpt-6.1-terra", "gpt-5.6-terra"}, Families: []string{"gpt-4", "gpt-5", "gpt-6", "ft:gpt-"}, Window: 128000, Catalogue: "openai",
 	},
 	{
 		Name: "anthropic", Title: "Anthropic", Tidy: true, BaseURL: "https://api.anthropic.com/v1", Format: Messages,
 		KeyVariable: "ANTHROPIC_API_KEY", URLVariable: "ANTHROPIC_BASE_URL",
-		Model: "claude-sonnet-5-5", Families: []string{"claude"}, Window: 200000, Catalogue: "anthropic",
+		Defaults: []string{"claude-sonnet-5-5", "claude-sonnet-5-6", "claude-sonnet-5"}, Families: []string{"claude"}, Window: 200000, Catalogue: "anthropic",
 	},
 	{
 		Name: "gemini", Title: "Gemini", Tidy: true, BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Format: Chat,
 		Dialect:     Dialect{UnsignedCallExtra: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`},
-		KeyVariable: "GEMINI_API_KEY", Model: "gemini-3.5-flash", Families: []string{"gemini-"}, Window: 128000, Catalogue: "google",
+		KeyVariable: "GEMINI_API_KEY", Defaults: []string{"gemini-3.5-flash", "gemini-3.8-flash", "gemini-flash-latest"}, Families: []string{"gemini-"}, Window: 128000, Catalogue: "google",
 	},
 	{
 		Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com/v1", Format: Chat, Fill: DeepSeekFill,
 		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
-		KeyVariable: "DEEPSEEK_API_KEY", Model: "deepseek-v4-flash", Window: 128000, Catalogue: "deepseek",
+		KeyVariable: "DEEPSEEK_API_KEY", Defaults: []string{"deepseek-flash", "deepseek-v4-pro"}, Window: 128000, Catalogue: "deepseek",
 	},
 	{
 		Name: "qwen", Title: "Qwen (DashScope)", BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Format: Chat,
 		Dialect:     Dialect{Switch: EnableThinking},
-		KeyVariable: "DASHSCOPE_API_KEY", Model: "qwen3-coder-plus", Catalogue: "alibaba",
+		KeyVariable: "DASHSCOPE_API_KEY", Defaults: []string{"qwen3.7-plus", "qwen3.8-flash", "qwen3.8-max"}, Catalogue: "alibaba",
 	},
 	{
 		Name: "moonshot", Title: "Moonshot", BaseURL: "https://api.moonshot.ai/v1", Format: Chat,
 		Dialect:     Dialect{NeedsReasoning: true, Switch: Thinking},
-		KeyVariable: "MOONSHOT_API_KEY", Model: "kimi-k2.6", Window: 128000, Catalogue: "moonshotai",
+		KeyVariable: "MOONSHOT_API_KEY", Defaults: []string{"kimi-k2.6", "kimi-k2.7-code", "kimi-k3"}, Window: 128000, Catalogue: "moonshotai",
 	},
 	{
 		Name: "mistral", Title: "Mistral", BaseURL: "https://api.mistral.ai/v1", Format: Chat, Fill: MistralFill,
 		Dialect:     Dialect{NoStreamOptions: true, ShortIDs: true},
-		KeyVariable: "MISTRAL_API_KEY", Model: "mistral-medium-latest",
+		KeyVariable: "MISTRAL_API_KEY", Defaults: []string{"mistral-medium-latest", "mistral-large-4", "mistral-large-latest"},
 		Catalogue: "mistral",
 	},
 	{
 		Name: OpenRouter, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", Format: Chat, Dialect: Dialect{CacheControlPrefix: "anthropic/"},
-		KeyVariable: "OPENROUTER_API_KEY", Model: "openai/gpt-5.4-mini", Catalogue: "openrouter",
+		KeyVariable: "OPENROUTER_API_KEY", Defaults: []string{"openai/gpt-5.4-mini", "anthropic/claude-sonnet-5"}, Catalogue: "openrouter",
 	},
 	{
 		// It has no catalogue, since a deployment's name says nothing of its model.
@@ -156,11 +156,6 @@ func first(suits func(Preset) bool) Preset {
 
 // Hosted reports whether the preset is a company's service.
 func (p Preset) Hosted() bool { return p.Name != "" && !p.Engine }
-
-// Has reports whether the provider is known to have a model.
-func (p Preset) Has(name string) bool {
-	return p.Facts(name).Window > 0 || slices.ContainsFunc(p.Families, func(family string) bool { return strings.HasPrefix(name, family) })
-}
 
 // Address adds the path that users of Anthropic and Azure are used to leaving out.
 func (p Preset) Address(base string) string {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryLineOfTheCatalogueIsSound(t *testing.T) {
-	for line := range strings.Lines(catalogue + additions) {
+	for line := range strings.Lines(builtIn) {
 		if name, data, _ := strings.Cut(line, " "); name != "#" {
 			var facts Facts
 			decoder := json.NewDecoder(strings.NewReader(data))
@@ -26,8 +26,10 @@ func TestEveryLineOfTheCatalogueIsSound(t *testing.T) {
 
 func TestEveryDefaultModelHasAPrice(t *testing.T) {
 	for _, each := range All {
-		if each.Model != "" && each.Facts(each.Model).Price == nil {
-			t.Errorf("%s/%s has none, so a budget would not count it", each.Name, each.Model)
+		for _, name := range each.Defaults {
+			if facts := (Catalogue{}).Facts(each, name); facts.Price == nil || facts.Retired != "" && facts.Retired <= dateOf(builtIn) {
+				t.Errorf("%s/%s has none, or is retired", each.Name, name)
+			}
 		}
 	}
 }
