@@ -2,7 +2,6 @@
 package setup
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ func Providers() (providers []Provider) {
 		case each.BaseURL == "":
 			providers = append(providers, Provider{Name: each.Name, Title: each.Title, Needs: everything})
 		default:
-			providers = append(providers, Provider{Name: each.Name, Title: each.Title, Model: each.Model, Needs: []string{"key"}})
+			providers = append(providers, Provider{Name: each.Name, Title: each.Title, Model: each.Defaults[0], Needs: []string{"key"}})
 		}
 	}
 	return append(providers, Provider{Name: otherProvider, Title: "Another OpenAI-compatible server", Needs: everything})
@@ -99,7 +98,7 @@ func (c *Choice) update() (update config.Update, model string, err error) {
 		update.Variables[provider.URLVariable] = c.URL
 	}
 	update.Variables[provider.KeyVariable] = c.Key
-	return update, "@" + provider.Name + "/" + cmp.Or(c.Model, provider.Model), nil
+	return update, strings.TrimSuffix("@"+provider.Name+"/"+c.Model, "/"), nil
 }
 
 func (c *Choice) checkInForce(settings config.Settings) error {
