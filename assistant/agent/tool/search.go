@@ -133,10 +133,19 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 			examine(name)
 		}
 	}
+	prefilter := e.Files.Prefilter(p.needles)
+	defer prefilter.Close()
 	for entries := range index.WalkReporting(e.Files.View, under, enough, result.skipped.Add) {
 		workspace.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
 			name := entries[i].Path
 			if enough() || slices.Contains(open, name) || !p.files.matches(name) {
+				return
+			}
+			switch prefilter.Judge(entries[i]) {
+			case index.NoMatch:
+				return
+			case index.Binary:
+				result.skipped.Add(name, workspace.ErrBinary)
 				return
 			}
 			switch err := e.Files.Skim(raw, name); {

@@ -37,6 +37,7 @@ type Index struct {
 	libraryScans libraryScans
 	changes      gitChanges
 	envFinder    envFinder
+	substrings   substringIndex
 
 	mu      sync.Mutex
 	running *backgroundSweep
