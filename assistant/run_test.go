@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"aiserve/assistant/command"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/model/modeltest"
 	"aiserve/assistant/support/sqlite"
 	. "aiserve/assistant/workspace/workspacetest"
@@ -136,4 +138,32 @@ func TestACommandOfSeveralLinesIsShownAsNumberedLines(t *testing.T) {
 	s.use("run", callRun("cat > __init__.py <<E\ndatabase:\n  password: Vel0city-mango-58\nE"))
 	Contains(t, s.asked, "sandbox: these 4 lines\n 1| cat > __init__.py <<E\n 2| database:\n 3|   password: MASKED_")
 	Contains(t, s.ask("/undo").Text, "`__init__.py` is undone")
+}
+
+func TestAFormatterChangesAnUnsavedBufferAndKeepsTheTyping(t *testing.T) {
+	t.Parallel()
+	needSandbox(t)
+	s := start(t, "-- a.txt --\nsaved\n")
+	s.open("a.txt", "ugly\n\n\n\nlast\n")
+	s.onEvent = func(e event.Event) {
+		if _, printed := e.(event.Output); printed {
+			s.typeBefore("a.txt", "last", "typed ")
+			s.Write("build/typed", "")
+		}
+	}
+	s.Write(".gitignore", "build/\n")
+	Contains(t, s.use("run", callRun("echo started; until test -e build/typed; do sleep 0.02; done; sed -i s/ugly/neat/ a.txt")), "exit status 0", "It changed a.txt")
+	Equal(t, s.buffer("a.txt")+s.Read("a.txt"), "neat\n\n\n\ntyped last\nsaved\n")
+	s.ask("/undo")
+	Equal(t, s.buffer("a.txt"), "ugly\n\n\n\ntyped last\n")
+	Contains(t, s.use("run", callRun(`printf '\0' > a.txt`)), "no longer be text")
+	Equal(t, s.buffer("a.txt"), "ugly\n\n\n\ntyped last\n")
+}
+
+func TestTheModelIsToldWhenThereIsNobodyToAsk(t *testing.T) {
+	t.Parallel()
+	s := start(t, "", modeltest.Call("run", callRun("true"), "create", `{"path":"a.txt","content":"a"}`))
+	_, err := s.tryAs(t.Context(), event.Unattended{}, command.Message{Text: "Go."})
+	OK(t, err)
+	Equal(t, strings.Count(fmt.Sprint(s.model.Last().Messages), "nobody to ask"), 2)
 }

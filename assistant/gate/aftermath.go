@@ -60,9 +60,7 @@ func (g *Gate) confirmSensitiveChanges(ctx context.Context, header journal.Heade
 	if len(doubted) == 0 {
 		return changes, ""
 	}
-	g.session.UI.Emit(g.describe(g.rootOf(header), doubted))
-	question := fmt.Sprintf("Keep the command's change to %s?%s", textutil.ListPaths(pathsOf(doubted)), changesSensitive)
-	if (&approver{session: g.session}).confirm(ctx, question, "Keep", "Take back") {
+	if g.keepsSensitive(ctx, g.rootOf(header), doubted) {
 		return changes, ""
 	}
 	if err := g.takeBack(ctx, header, doubted); err != nil {
@@ -70,6 +68,13 @@ func (g *Gate) confirmSensitiveChanges(ctx context.Context, header journal.Heade
 		return changes, ""
 	}
 	return left, fmt.Sprintf("(Its change to %s was not approved, and has been taken back.) ", g.namesForModel(header, doubted))
+}
+
+// keepsSensitive shows what a command has done to sensitive files, and asks whether to keep that.
+func (g *Gate) keepsSensitive(ctx context.Context, root string, changes []journal.Change) bool {
+	g.session.UI.Emit(g.describe(root, changes))
+	question := fmt.Sprintf("Keep the command's change to %s?%s", textutil.ListPaths(pathsOf(changes)), changesSensitive)
+	return (&approver{session: g.session}).confirm(ctx, question, "Keep", "Take back")
 }
 
 // takeBack reverses a part of a command's changes before they are recorded. The command's pending record still covers it.

@@ -61,7 +61,11 @@ func (c Command) authorize(ctx context.Context, g *Gate, approver *approver) (ac
 		if c.Background {
 			run = c.startJob
 		}
-		return g.watched(ctx, approver, func() (Result, error) { return run(ctx, g, call, command) })
+		result, err := g.watched(ctx, approver, func() (Result, error) { return run(ctx, g, call, command) })
+		if len(result.rewritten) > 0 {
+			result.Text += g.applyRewritten(ctx, result.rewritten, approver.asked)
+		}
+		return result, err
 	}, nil
 }
 
@@ -161,7 +165,7 @@ func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
 	for _, note := range ended.Notes {
 		text += "\n" + s.Masker().Mask(textutil.Printable(note))
 	}
-	return Result{Text: strings.TrimLeft(text, "\n"), Output: output, Ending: ended.Ending, Failed: ended.Failed}
+	return Result{Text: strings.TrimLeft(text, "\n"), Output: output, Ending: ended.Ending, Failed: ended.Failed, rewritten: ended.Rewritten}
 }
 
 // Environment returns the user's environment without its secrets, for the programs that aiserve starts.

@@ -12,6 +12,7 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
 )
 
@@ -70,6 +71,8 @@ type Result struct {
 	Output string // a command's own output, masked
 	Ending string // how a command ended, such as "exit status 1"
 	Failed bool   // a command did not succeed
+
+	rewritten []sandbox.Rewrite
 }
 
 // Execute carries out a plan, if the mode and the user allow it. It gives plan.Call its final status.

@@ -47,4 +47,16 @@ if [[ -z $GIT_INDEX_FILE ]] && restores_files "$@" && dir=$(ask rev-parse --abso
 	fi
 	exit 0
 fi
+
+# Some of these fail with no word of the cause, or with no word at all.
+case $1 in
+add | am | apply | bisect | branch | checkout | cherry-pick | commit | fetch | gc | merge | mv | notes | pull | rebase | reset | restore | revert | rm | stash | submodule | switch | tag | update-index | update-ref | worktree)
+	"$git" "${arguments[@]}" && exit
+	status=$?
+	if dir=$(ask rev-parse --absolute-git-dir) && [[ ! -w $dir ]]; then
+		echo "The sandbox keeps .git read-only, so git $1 can change nothing there. To see a committed version, use git show REVISION:PATH." >&2
+	fi
+	exit $status
+	;;
+esac
 exec "$git" "${arguments[@]}"

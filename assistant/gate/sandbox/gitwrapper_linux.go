@@ -13,7 +13,7 @@ import (
 //go:embed gitwrapper.bash
 var gitWrapper string
 
-// mountGitWrapper lets git checkout and git restore put files back, and git clean succeed. See gitwrapper.bash.
+// mountGitWrapper lets git checkout and git restore put files back, has git clean succeed, and explains refused writes. See gitwrapper.bash.
 func mountGitWrapper(j *invocation, table mountTable) error {
 	const mounted = "/run/aiserve/bin"
 	dirs := filepath.SplitList(lookup(j.Env, "PATH"))

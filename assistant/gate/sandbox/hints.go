@@ -68,10 +68,10 @@ func (p Policy) unsavedHints(line, refusals string) []string {
 		return nil
 	}
 	if unsaved := p.refused(slices.Sorted(maps.Keys(p.Unsaved)), line, refusals); len(unsaved) > 0 {
-		return []string{fmt.Sprintf("A command cannot change %s, which has unsaved changes in the editor. Have the user save it, and run the command again.", listOf(unsaved))}
+		return []string{fmt.Sprintf("A command cannot remove or replace %s, which has unsaved changes in the editor. Have the user save it, and run the command again.", listOf(unsaved))}
 	}
 	if isBusy(refusals) && len(p.refused(slices.Concat(p.Hidden, p.Frozen), line, refusals)) == 0 {
-		return []string{"A command cannot change a file that has unsaved changes in the editor. Have the user save, and run the command again."}
+		return []string{"A command cannot remove or replace a file that has unsaved changes in the editor. Have the user save, and run the command again."}
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ type mount struct {
 	From, Link, To string
 	Writable       bool
 	Optional       bool // it is left out if From has gone
+	Unsaved        bool // From is a writable copy of a buffer
 }
 
 func (m mount) isCover() bool { return m.From == "" && m.Link == "" }
@@ -118,21 +118,6 @@ func mountCaches(_ context.Context, j *invocation, table mountTable) error {
 				return err
 			}
 		}
-	}
-	return nil
-}
-
-func mountUnsaved(_ context.Context, j *invocation, table mountTable) error {
-	for path, text := range j.Policy.Unsaved {
-		info, err := os.Stat(path)
-		if err != nil {
-			continue
-		}
-		copied := filepath.Join(j.temp, fmt.Sprint("unsaved", len(table)))
-		if err := os.WriteFile(copied, []byte(text), info.Mode().Perm()); err != nil {
-			return err
-		}
-		table.add(mount{From: copied, To: path})
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ type Policy struct {
 	Caches   []string          // writable too, and provided if they are missing
 	Frozen   []string          // inside writable folders, and read-only all the same
 	Hidden   []string          // files and folders that appear empty
-	Unsaved  map[string]string // files that appear with other text, and read-only
+	Unsaved  map[string]string // files that appear with other text
 
 	view      *workspace.View
 	home      string

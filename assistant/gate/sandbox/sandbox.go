@@ -49,7 +49,12 @@ type Result struct {
 	Ending string // such as "exit status 1"
 	Failed bool
 	Notes  []string // sentences for the user and the model about what the sandbox did to the command
+
+	Rewritten []Rewrite // the files on disk are as they were
 }
+
+// Rewrite is a command's change to the text of an unsaved file.
+type Rewrite struct{ Path, Before, After string }
 
 // The limits of a command.
 const (
@@ -152,6 +157,9 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	}
 	for _, report := range j.reporters {
 		report(&result)
+	}
+	if ctx.Err() != nil {
+		result.Rewritten = nil // The command may have been in the middle of a write.
 	}
 	return result, nil
 }

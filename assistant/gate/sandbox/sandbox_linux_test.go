@@ -163,10 +163,20 @@ func TestThereIsNoNetworkUnlessApproved(t *testing.T) {
 }
 
 func TestUnsavedBuffersAreSeenAndTheirFilesAreLeftAlone(t *testing.T) {
-	eachBackend(t, "-- a.txt --\nsaved\n", func(r rig) {
-		r.editor = r.editor.Open(workspace.Document{URI: r.URI("a.txt"), Text: "typed\n"})
-		Contains(r.t, r.do(r.command("cat a.txt; echo lost > a.txt")).Output, "typed\n", "Read-only")
-		Equal(r.t, r.Read("a.txt"), "saved\n")
+	eachBackend(t, "-- sub/a.txt --\nsaved\n-- .husky/hook --\n-- .aiserveignore --\n", func(r rig) {
+		for _, name := range []string{"sub/a.txt", ".husky/hook", ".aiserveignore"} {
+			r.editor = r.editor.Open(workspace.Document{URI: r.URI(name), Text: "typed\n"})
+		}
+		Equal(r.t, r.run("cat sub/a.txt; touch b; mv b c"), Result{Output: "typed\n", Ending: "exit status 0"})
+		Equal(r.t, r.run("echo x > .husky/hook; echo x > .aiserveignore").Rewritten, nil)
+		lines := []string{"echo Typed > sub/a.txt"}
+		if r.backend.name == landlocked.name {
+			lines = append(lines, "sed -i s/t/T/ sub/a.txt", "cd sub && echo Typed > d && mv d a.txt && test ! -e d", `sed -i s/t/T/ "$PWD/sub/a.txt"`)
+		}
+		r.each(lines, func(r rig, line string) {
+			Equal(r.t, r.run(line), Result{Ending: "exit status 0", Rewritten: []Rewrite{{Path: r.Path("sub/a.txt"), Before: "typed\n", After: "Typed\n"}}})
+			Equal(r.t, r.Read("sub/a.txt"), "saved\n")
+		})
 	})
 }
 

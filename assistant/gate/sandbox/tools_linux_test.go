@@ -46,19 +46,31 @@ func TestAFailureThatTheSandboxCausedIsExplained(t *testing.T) {
 		r.Git("init", "-q")
 		r.editor = r.editor.Open(workspace.Document{URI: r.URI("a.txt"), Text: "typed\n"})
 		want := map[string]string{
-			"touch ~/x":                       "sandbox_writable",
-			"cat ~/sdk/tool":                  "sandbox_readable",
-			"git add a.txt":                   "cannot stage",
-			"sed -i s/t/T/ a.txt":             "a.txt, which has unsaved changes",
-			"sed -i s/t/T/ a.txt; echo rc=$?": "a.txt, which has unsaved changes",
-			"sed -i s/t/T/ *.txt | cat":       "Have the user save",
-			"echo new > a.txt; true":          "a.txt, which has unsaved changes",
-			"rm .env":                         "protects .env",
+			"touch ~/x":                  "sandbox_writable",
+			"cat ~/sdk/tool":             "sandbox_readable",
+			"git add a.txt":              "cannot stage",
+			"rm a.txt":                   "a.txt, which has unsaved changes",
+			"mv a.txt b.txt; echo rc=$?": "a.txt, which has unsaved changes",
+			"rm *.txt | cat":             "Have the user save",
+			"rm .env":                    "protects .env",
 			"echo 'curl: (6) Could not resolve host'; false": "had no network",
 		}
 		r.each(slices.Collect(maps.Keys(want)), func(r rig, line string) { Contains(r.t, r.run(line).Notes, want[line]) })
 		Equal(r.t, r.run("cat ~/missing").Notes, nil)
 		Equal(r.t, r.run("cat a.txt; echo connection refused").Notes, nil)
+	})
+}
+
+func TestARefusedWriteToGitIsExplained(t *testing.T) {
+	eachBackend(t, "-- a.txt --\nold\n", func(r rig) {
+		r.Git("init", "-q")
+		r.Git("add", ".")
+		r.Git("commit", "-qm", "First")
+		r.Write("a.txt", "new\n")
+		r.each([]string{"git stash", "git stash -q; true", "git -C . reset --hard 2>&1 | tail -1", "git switch -c other", "git tag v1"}, func(r rig, line string) {
+			Contains(r.t, r.run(line).Output, "keeps .git read-only")
+		})
+		Equal(r.t, r.run("git stash list; git tag; git apply /dev/null 2>/dev/null || echo failed").Output, "failed\n")
 	})
 }
 

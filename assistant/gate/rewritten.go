@@ -1,0 +1,57 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"aiserve/assistant/config"
+	"aiserve/assistant/gate/journal"
+	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace"
+)
+
+// applyRewritten carries what a command did to unsaved files into their buffers, merged with what
+// has been typed meanwhile. It returns a sentence for the model. approved is as for finishWatch.
+func (g *Gate) applyRewritten(ctx context.Context, rewritten []sandbox.Rewrite, approved bool) string {
+	s := g.session
+	set := changeSet{header: g.newHeader(journal.ByEdit, s.Code.Root), edited: map[string]bool{}}
+	for _, each := range rewritten {
+		name, _ := workspace.Relative(s.Code.Root, each.Path) // Only files inside can be written.
+		set.edited[name] = true
+		set.changes = append(set.changes, journal.Change{
+			Path: name, Before: journal.File{Type: journal.Regular, Data: each.Before}, After: journal.File{Type: journal.Regular, Data: each.After},
+		})
+	}
+	slices.SortFunc(set.changes, func(a, b journal.Change) int { return strings.Compare(a.Path, b.Path) })
+	var applied []journal.Change
+	err := g.checkRewritten(ctx, set.changes, approved)
+	if err == nil {
+		applied, err = g.apply(ctx, set)
+	}
+	switch {
+	case err != nil:
+		s.UI.Notice("The command's change to the unsaved %s was not applied: %v.", textutil.ListPaths(pathsOf(set.changes)), err)
+		return fmt.Sprintf("\n(Its change to %s was lost, since the user has unsaved changes there: %v.)", g.namesForModel(set.header, set.changes), err)
+	case len(applied) == 0:
+		return ""
+	}
+	s.UI.Emit(g.describe(s.Code.Root, applied))
+	s.UI.Notice("The command changed the unsaved %s in the editor. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
+	return fmt.Sprintf("\n(It changed %s, in the editor's unsaved buffer.)", g.namesForModel(set.header, applied))
+}
+
+func (g *Gate) checkRewritten(ctx context.Context, changes []journal.Change, approved bool) error {
+	for _, change := range changes {
+		if !change.After.IsText() || !utf8.ValidString(change.After.Data) {
+			return fmt.Errorf("%s would no longer be text", change.Path)
+		}
+	}
+	if approved || g.session.Mode() != config.Auto || !slices.ContainsFunc(pathsOf(changes), sensitive) || g.keepsSensitive(ctx, g.session.Code.Root, changes) {
+		return nil
+	}
+	return ErrRefused
+}
