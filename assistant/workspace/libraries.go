@@ -69,5 +69,8 @@ func (v *View) installedIn(dir, base string) (project string, ok bool) {
 	return "", false
 }
 
+// IsGeneratedFolder reports whether a folder of this name holds only what a tool has installed or compiled.
+func IsGeneratedFolder(name string) bool { return name == "node_modules" || name == "__pycache__" }
+
 // MarksGeneratedFolder reports whether a file of this name shows its folder to be a virtual environment or a cache.
 func MarksGeneratedFolder(name string) bool { return name == "pyvenv.cfg" || name == "CACHEDIR.TAG" }

@@ -164,7 +164,7 @@ func visitEnvFolder(view *workspace.View, dir string, old *envFolder, now time.T
 			}
 		case entry.Withheld != nil:
 			folder.ignored = append(folder.ignored, entry.Path)
-		case !isInstalled(entry.Name()):
+		case !workspace.IsGeneratedFolder(entry.Name()):
 			folder.below = append(folder.below, entry.Path)
 		}
 	}

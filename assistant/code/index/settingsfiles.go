@@ -68,7 +68,7 @@ func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, u
 func (f *envFinder) settingsInIgnored(view *workspace.View) (files []settingsFile) {
 	tops, now := make([]*envFolder, len(f.ignored)), time.Now()
 	workspace.InParallel(len(tops), func(i int, _ *bytes.Buffer) {
-		if dir := f.ignored[i]; !isInstalled(path.Base(dir)) && !view.Confidential(dir, true) {
+		if dir := f.ignored[i]; !workspace.IsGeneratedFolder(path.Base(dir)) && !view.Confidential(dir, true) {
 			tops[i] = visitEnvFolder(view, dir, f.ignoredTops[dir], now)
 		}
 	})

@@ -74,15 +74,13 @@ func Unreadable(entry workspace.Entry) error {
 
 func madeByTools(view *workspace.View, folder workspace.Entry) error {
 	switch name := folder.Name(); {
-	case isInstalled(name):
+	case workspace.IsGeneratedFolder(name):
 		return errInstalled
 	case name[0] == '.' && name != ".github" && name != ".ci" && !view.Tracked(folder.Path, true):
 		return errHidden
 	}
 	return nil
 }
-
-func isInstalled(folder string) bool { return folder == "node_modules" || folder == "__pycache__" }
 
 // marksInstalled reports whether an entry shows its folder to be a virtual environment or a cache.
 func marksInstalled(e workspace.Entry) bool {

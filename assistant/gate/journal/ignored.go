@@ -11,12 +11,20 @@ import (
 // maxIgnoredEntries bounds an ignored folder that is looked into. A larger one is most likely generated.
 const maxIgnoredEntries = 200
 
-// buildFolders are the usual names of ignored folders whose contents can be made again.
-var buildFolders = []string{".git", ".next", ".terraform", "__pycache__", "bin", "build", "coverage", "dist", "node_modules", "obj", "out", "target"}
+// isGeneratedFolder reports whether a folder's contents can be made again, whether or not git ignores it.
+// That holds for .terraform too, which the index and the sandbox must still search for secrets.
+func isGeneratedFolder(name string) bool {
+	return workspace.IsGeneratedFolder(name) || name == ".terraform"
+}
+
+// isBuildFolder is isGeneratedFolder for a folder that git ignores.
+func isBuildFolder(name string) bool {
+	return isGeneratedFolder(name) || slices.Contains([]string{".git", ".next", "bin", "build", "coverage", "dist", "obj", "out", "target"}, name)
+}
 
 // scanIgnored looks into an ignored folder if that is small, since it may hold the user's notes or data.
 func (s *scanner) scanIgnored(dir string, folder, old *node) {
-	if slices.Contains(buildFolders, folder.Name) || s.unchanged(folder, old) && !old.Listed {
+	if isBuildFolder(folder.Name) || s.unchanged(folder, old) && !old.Listed {
 		return
 	}
 	room := maxIgnoredEntries
@@ -52,7 +60,7 @@ func (s *scanner) listIgnored(dir string, folder, old *node, room *int) bool {
 	folder.Children, folder.Listed = s.statChildren(opened, folderJob{node: folder, old: old}), true
 	for i := range folder.Children {
 		child := &folder.Children[i]
-		if !child.Stamp.Mode.IsDir() || slices.Contains(buildFolders, child.Name) {
+		if !child.Stamp.Mode.IsDir() || isBuildFolder(child.Name) {
 			continue
 		}
 		if !s.listIgnored(path.Join(dir, child.Name), child, old.child(child.Name), room) {

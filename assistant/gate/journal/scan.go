@@ -215,7 +215,7 @@ func (s *scanner) skips(entry workspace.Entry, isFolder bool) bool {
 	switch name := path.Base(entry.Path); {
 	case name == ".git":
 		return true
-	case isFolder && (name == "node_modules" || name == "__pycache__" || name == ".terraform"):
+	case isFolder && isGeneratedFolder(name):
 		return !s.view.Tracked(entry.Path, true)
 	}
 	return entry.Withheld != nil && !entry.Confidential()

@@ -34,6 +34,10 @@ var temporaryFolders = []string{"/tmp", "/var/tmp", "/dev/shm"}
 // frozenNames hold what would later run outside the sandbox, or would loosen it.
 var frozenNames = []string{".git", ".husky", ".githooks", settingsFolder, ".aiserveignore"}
 
+// packageFolders hold other people's packages, whose certificates and sample keys a command needs.
+// A folder that is merely generated may hold the user's secrets, so it is searched.
+var packageFolders = []string{"node_modules", "site-packages"}
+
 // maxEntries bounds the search for secrets. A workspace with more is refused, not half protected.
 const maxEntries = 1_000_000
 
@@ -97,7 +101,7 @@ func (p *Policy) protect(view *workspace.View) error {
 		for _, entry := range entries {
 			if slices.Contains(frozenNames, entry.Name()) || entry.Confidential() {
 				guarded = append(guarded, entry)
-			} else if entry.IsDir() && entry.Name() != "node_modules" && entry.Name() != "site-packages" {
+			} else if entry.IsDir() && !slices.Contains(packageFolders, entry.Name()) {
 				folders = append(folders, entry.Path)
 			}
 		}
