@@ -58,7 +58,7 @@ func (a *Assistant) Suggest(ctx context.Context, editor workspace.Editor, locati
 
 // Complete lists the commands or mentions that the last word of text may become. location and conversation are optional.
 func (a *Assistant) Complete(ctx context.Context, editor workspace.Editor, location *workspace.Location, conversation, text string) ([]gather.Completion, error) {
-	return command.Complete(ctx, a.projects, session.Place{Editor: editor, Location: location, Conversation: conversation}, text)
+	return command.Complete(ctx, a.projects, &a.servers, session.Place{Editor: editor, Location: location, Conversation: conversation}, text)
 }
 
 // Links finds the places in files that an answer names. root is its turn's, or "". sent lists the paths of its slices.
@@ -70,7 +70,8 @@ func (a *Assistant) Links(ctx context.Context, editor workspace.Editor, root str
 
 // Commands returns the table of commands for the workspace of a location, which may be nil. It runs nothing.
 func (a *Assistant) Commands(editor workspace.Editor, location *workspace.Location) []command.Command {
-	return command.Table(command.Plugins(a.Sources(), a.Home(editor, location).Root))
+	root := a.Home(editor, location).Root
+	return command.Table(command.Plugins(a.Sources(), root), a.servers.Known(root, "").Prompts...)
 }
 
 // Runnable reports whether /run takes a block, in the workspace of a location.

@@ -113,6 +113,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 				return result, err
 			}
 			exchange.sendRulesForCalls()
+			exchange.refreshExternalTools(ctx)
 			continue
 		}
 		feedback := edits.proposeRewrite(ctx, reply.Text, limit)

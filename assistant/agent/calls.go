@@ -78,6 +78,9 @@ func (r *callRunner) find(tools []tool.Tool, name string) (tool.Tool, error) {
 		if each.Name == name {
 			return each, nil
 		}
+		if i := slices.IndexFunc(each.Deferred, func(deferred tool.Tool) bool { return deferred.Name == name }); i >= 0 {
+			return each.Deferred[i], nil
+		}
 		names = append(names, each.Name)
 	}
 	builtin := slices.ContainsFunc(tool.Builtin(), func(each tool.Tool) bool { return each.Name == name })
@@ -118,7 +121,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 		err = fmt.Errorf("%w. The user has been told; do not try this edit again", err)
 	}
 	if err == nil && call.plan.Effect != nil {
-		text, err = r.execute(ctx, call, limit)
+		text, err = r.execute(ctx, &call, limit)
 		if isEdit {
 			r.edits.record(err)
 			read = digestsOf(proposed.Changes)
@@ -148,11 +151,12 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 	r.repeats.record(call.Call, result.Text)
 }
 
-// execute has the gate carry out a call's effect, and returns what the model is told of it.
-func (r *callRunner) execute(ctx context.Context, call pendingCall, limit int) (string, error) {
+// execute has the gate carry out a call's effect, and returns what the model is told of it. It adds the effect's images to the plan's.
+func (r *callRunner) execute(ctx context.Context, call *pendingCall, limit int) (string, error) {
 	s := r.Session
 	editor, changes := s.EditorNow(), r.Gate.Changes()
 	result, err := r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
+	call.plan.Images = append(call.plan.Images, result.Images...)
 	text := strings.TrimSuffix(result.Text+"\n"+call.plan.Result, "\n")
 	if r.Gate.Changes() == changes {
 		return text, err

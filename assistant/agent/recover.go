@@ -20,6 +20,10 @@ const (
 // there is something new to try.
 func (x *exchange) recoverFromModelError(ctx context.Context, failure error) error {
 	ui := x.Session.UI
+	if x.Servers.DeferRefused(x.endpoint.ID(), x.tools, failure) {
+		x.refreshExternalTools(ctx)
+		return nil
+	}
 	if len(x.tools) > 0 && model.RefusesTools(failure) {
 		x.LLM.MarkUnsupported(x.endpoint, llm.Tools, failure)
 		x.announceNoTools()
@@ -39,6 +43,7 @@ func (x *exchange) recoverFromModelError(ctx context.Context, failure error) err
 		x.shrinks, x.endpoint.Window = x.shrinks+1, window
 		x.LLM.RememberWindow(x.endpoint)
 		ui.Notice("The request was too long for the model, so it is fitted to %d tokens and sent again. Cause: %v", window, failure)
+		x.refreshExternalTools(ctx)
 		return x.recompose(ctx)
 	}
 	next, err := x.models.Next(ctx, failure)

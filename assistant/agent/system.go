@@ -38,7 +38,7 @@ func systemPrompt(s *session.Session, home *rules.Set, tools []tool.Tool, limit 
 	var environment string
 	if len(tools) > 0 {
 		environment = environmentFor(s, tools)
-		layers = append(layers, layer("The workspace's skills", skillList(s, home)))
+		layers = append(layers, layer("The workspace's skills", skillList(s, home)), layer("The MCP servers' notes", serverInstructions(tools)))
 	}
 	system, cut := prompt.System(environment, layers, limit)
 	for _, heading := range cut {

@@ -28,15 +28,7 @@ func ownTools(deps Deps, request Request, endpoint provider.Endpoint) []tool.Too
 
 // offeredTools adds the tools of MCP servers, if effects are allowed. The servers start here, when they are first needed.
 func offeredTools(ctx context.Context, deps Deps, request Request, endpoint provider.Endpoint) []tool.Tool {
-	s, builtin := deps.Session, ownTools(deps, request, endpoint)
-	if !slices.ContainsFunc(builtin, func(each tool.Tool) bool { return each.HasEffect }) {
-		return builtin
-	}
-	external, problems := deps.Servers.Tools(ctx)
-	for _, problem := range problems {
-		s.UI.NoticeOnce(problem.Error())
-	}
-	return append(builtin, external...)
+	return withExternalTools(ctx, deps, ownTools(deps, request, endpoint), endpoint)
 }
 
 // ToolEnv shows the workspace as it is at this moment, not as it was when the turn began. limit is the most tokens in a result.

@@ -74,7 +74,7 @@ func Run(ctx context.Context, deps agent.Deps, message Message) (Result, error) 
 }
 
 func dispatch(ctx context.Context, env *Env) (Result, error) {
-	command, argument, err := lookUp(env, env.message.Text)
+	command, argument, err := lookUp(ctx, env, env.message.Text)
 	if err != nil {
 		return Result{}, err
 	}
@@ -90,14 +90,18 @@ func dispatch(ctx context.Context, env *Env) (Result, error) {
 
 // lookUp splits text into a known command and its argument. A misspelt command is an error only
 // if it stands alone, because "/docs returns 404" is a question. A path is no command.
-func lookUp(env *Env, text string) (*Command, string, error) {
+func lookUp(ctx context.Context, env *Env, text string) (*Command, string, error) {
 	word := text[:strings.IndexFunc(text+" ", unicode.IsSpace)]
 	name, slashed := strings.CutPrefix(word, "/")
 	if !slashed || strings.ContainsAny(name, `/.\`) {
 		return nil, "", nil
 	}
+	prompts, err := serverPrompts(ctx, env, name)
+	if err != nil {
+		return nil, "", err
+	}
 	var names []string
-	for _, command := range Table(env.plugins()) {
+	for _, command := range Table(env.plugins(), prompts...) {
 		if strings.EqualFold(name, command.Name) {
 			return &command, strings.TrimSpace(text[len(word):]), nil
 		}

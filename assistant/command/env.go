@@ -34,9 +34,10 @@ func (e *Env) withoutSelection(text string, search agent.Search) agent.Request {
 	return request
 }
 
-// ask runs the agent. The user's input and images go with the turn's first question.
+// ask runs the agent. The user's input, images and resources go with the turn's first question.
 func (e *Env) ask(ctx context.Context, request agent.Request) (agent.Result, error) {
 	if !e.asked {
+		e.attachResources(ctx, &request)
 		images, err := e.images(e.message.Images)
 		if err != nil {
 			return agent.Result{}, err

@@ -52,7 +52,7 @@ func Trust(projects *session.Projects, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	accepted = slices.Concat(accepted, programs, links)
+	accepted = slices.Concat(accepted, programs, links, serversStartingIn(projects, root))
 	if len(accepted) == 0 {
 		return "This workspace has no settings or executable plugins of its own, so there is nothing to trust. If it gets some, trust it then.\n", nil
 	}
@@ -65,6 +65,16 @@ func Distrust(projects *session.Projects, root string) (string, error) {
 		return "", err
 	}
 	return "This workspace is no longer trusted, and no command is allowed without asking.\n", projects.Sources().Distrust(root)
+}
+
+// serversStartingIn tells the user which programs will now start in root, where its code can take the place of theirs.
+func serversStartingIn(projects *session.Projects, root string) []string {
+	settings, _ := projects.Settings(root) // Broken settings start nothing.
+	programs := slices.DeleteFunc(slices.Sorted(maps.Keys(settings.MCP)), func(name string) bool { return settings.MCP[name].URL != "" })
+	if len(programs) == 0 {
+		return nil
+	}
+	return []string{"this folder, as the working folder of the MCP servers: " + strings.Join(programs, ", ")}
 }
 
 // trustLinks accepts the projects outside root that its manifests and links lead to now, and lists them.

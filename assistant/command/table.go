@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"aiserve/assistant/agent/mcp"
 	"aiserve/assistant/agent/rewrite"
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/command/plugin"
@@ -33,10 +34,13 @@ func recorded(run handler) handler {
 }
 
 // Table returns all the commands, in the order in which they are shown.
-func Table(plugins plugin.Catalog) []Command {
+func Table(plugins plugin.Catalog, prompts ...mcp.Prompt) []Command {
 	commands := builtin()
 	for _, each := range plugins.Commands {
 		commands = append(commands, pluginCommand(each))
+	}
+	for _, each := range prompts {
+		commands = append(commands, promptCommand(each))
 	}
 	return commands
 }
@@ -88,6 +92,7 @@ func builtin() []Command {
 		{Name: "usage", Arguments: "[DAYS]", Summary: "Show tokens and cost by day, model and workspace", run: showUsage},
 		{Name: "info", Summary: "Show this conversation's turns, messages, tokens and model", run: showInfo},
 		{Name: "init", Arguments: "[FOCUS]", Summary: "Draft an AGENTS.md for this workspace", run: draftAgentsFile},
+		{Name: "mcp", Arguments: "[login|logout|restart] [NAME]", Summary: "Show what the MCP servers offer, or sign in to one", run: manageServers},
 		{Name: "trust", Arguments: "[revoke]", Summary: "Use this workspace's own settings and plugins, as they are now", run: trust},
 		{Name: "help", Summary: "List the commands and mentions", run: help},
 	}
@@ -96,7 +101,7 @@ func builtin() []Command {
 func help(_ context.Context, env *Env, _ string) (Result, error) {
 	var out strings.Builder
 	plugins := env.plugins()
-	for _, command := range Table(plugins) {
+	for _, command := range Table(plugins, env.Servers.Known().Prompts...) {
 		fmt.Fprintf(&out, "- `%s`: %s\n", strings.TrimSpace("/"+command.Name+" "+command.Arguments), command.Summary)
 	}
 	for _, language := range slices.Sorted(maps.Keys(plugins.Processors)) {

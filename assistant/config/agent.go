@@ -33,9 +33,20 @@ type Server struct {
 	URL     string
 	Env     map[string]string // for a program
 	Headers map[string]string // for an address
+	OAuth   OAuth             // for an address
+	Tools   []string          // patterns of the tools to offer; nil means all
+	Roots   []string          // the folders that the server is told about; nil means the workspace
 
 	expanded    bool     // its variables have been replaced already
 	substituted []string // the values that replaced them
+}
+
+// OAuth describes a client that the user has registered by hand. Most servers need none of it.
+type OAuth struct {
+	ClientID     string `json:"client_id"`
+	ClientSecret string `json:"client_secret"`
+	Scopes       []string
+	Port         uint16 // of the redirect address; 0 means any free port
 }
 
 // Literal returns the server with values that name no variables.
@@ -52,7 +63,7 @@ func (s Server) Validate() error {
 	return nil
 }
 
-// Value returns the real value for one in Env or Headers, which may name variables.
+// Value returns the real value for one in Env, Headers or OAuth, which may name variables.
 func (s Server) Value(written string) string {
 	if s.expanded {
 		return written
@@ -62,7 +73,7 @@ func (s Server) Value(written string) string {
 
 // Given lists the values that the server gets, which may be secrets.
 func (s Server) Given() []string {
-	values := slices.Clone(s.substituted)
+	values := append(slices.Clone(s.substituted), s.Value(s.OAuth.ClientSecret))
 	for _, table := range []map[string]string{s.Env, s.Headers} {
 		for _, written := range table {
 			values = append(values, s.Value(written))
@@ -79,7 +90,7 @@ func servers(value any) (all map[string]Server, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&all); err != nil {
-		return nil, errors.New(`must be tables such as [mcp.NAME], each with command = ["program", "argument"] and env, or with url and headers`)
+		return nil, errors.New(`must be tables such as [mcp.NAME], each with command = ["program", "argument"] and env, or with url, headers and oauth; tools and roots are lists of texts`)
 	}
 	for name, server := range all {
 		if server.Validate() != nil {

@@ -24,7 +24,7 @@ type sharedServers map[string]sharedServer
 
 type sharedServer struct {
 	Type, Command, URL string
-	Args               []string
+	Args, Tools        []string
 	Env, Headers       map[string]string
 	Disabled           bool
 }
@@ -79,7 +79,7 @@ func readMCPFile(root, path string) (map[string]json.RawMessage, error) {
 func parseSharedServer(entry json.RawMessage) (server sharedServer, err error) {
 	switch err := json.Unmarshal(entry, &server); {
 	case err != nil:
-		return server, errors.New("command, url and each of args, env and headers must be a text")
+		return server, errors.New("command, url and each of args, tools, env and headers must be a text")
 	case server.Disabled:
 	case strings.EqualFold(server.Type, "sse"):
 		return server, errors.New("aiserve speaks stdio and streamable HTTP, and not the older SSE")
@@ -108,7 +108,7 @@ func (s sharedServers) describe() string {
 func (s sharedServers) expand() map[string]Server {
 	all := map[string]Server{}
 	for name, shared := range s {
-		server := Server{expanded: true}
+		server := Server{expanded: true, Tools: shared.Tools}
 		server.URL, server.Env, server.Headers = server.substitute(shared.URL), server.substituteEach(shared.Env), server.substituteEach(shared.Headers)
 		if shared.Command != "" {
 			for _, word := range append([]string{shared.Command}, shared.Args...) {

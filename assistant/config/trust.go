@@ -43,6 +43,9 @@ func (s Sources) Distrust(root string) error {
 		os.RemoveAll(filepath.Dir(s.allowance(root, ""))))
 }
 
+// Trusts reports whether the user has trusted root, with its settings as they are now.
+func (s Sources) Trusts(root string) bool { return s.trusts(root, readWorkspace(root)) }
+
 func (s Sources) trusts(root string, files workspaceFiles) bool {
 	stored, err := os.ReadFile(s.trustFile(root))
 	// Older versions digested the files' whole paths.

@@ -15,7 +15,7 @@ import (
 type External struct {
 	Name          string // SERVER/TOOL, for the allow and deny settings
 	Title, Detail string
-	Run           func(ctx context.Context) (string, error) // only the gate calls it
+	Run           func(ctx context.Context) (Result, error) // only the gate calls it
 }
 
 func (e External) authorize(ctx context.Context, g *Gate, approver *approver) (action, error) {
@@ -30,8 +30,12 @@ func (e External) authorize(ctx context.Context, g *Gate, approver *approver) (a
 	}
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
 		return g.watched(ctx, approver, func() (Result, error) {
-			text, err := e.Run(ctx)
-			return Result{Text: g.session.MaskOutput(text)}, err
+			result, err := e.Run(ctx)
+			if err != nil {
+				g.session.LearnSettingsFiles(context.WithoutCancel(ctx)) // An error may quote them too.
+			}
+			result.Text = g.session.MaskOutput(result.Text)
+			return result, err
 		})
 	}, nil
 }

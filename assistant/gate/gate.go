@@ -13,6 +13,7 @@ import (
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate/sandbox"
+	"aiserve/assistant/llm/model"
 	"aiserve/assistant/session"
 )
 
@@ -66,7 +67,8 @@ type action func(ctx context.Context, call *session.ToolCall) (Result, error)
 
 // Result is what an effect has done.
 type Result struct {
-	Text string // a report for the model
+	Text   string        // a report for the model
+	Images []model.Image // what an MCP server has sent with its text
 
 	Output string // a command's own output, masked
 	Ending string // how a command ended, such as "exit status 1"

@@ -24,6 +24,10 @@ type Tool struct {
 	HasEffect bool
 	Optional  bool // it is left out of a small window
 	Prepare   func(ctx context.Context, env Env, arguments string) (Plan, error)
+
+	External     bool   // it is there for an MCP server
+	Instructions string // from servers, for the system prompt
+	Deferred     []Tool // the tools that this one calls; they are not offered, but a call by their own name works too
 }
 
 // Env is what one call can see.

@@ -95,6 +95,9 @@ func (r Rules) AllowsTool(name string) bool {
 // DeniesTool returns the deny pattern that matches an MCP tool, or "".
 func (r Rules) DeniesTool(name string) string { return firstMatch(withPrefix(r.Deny, mcpPrefix), name) }
 
+// MatchesAny reports whether any of the patterns matches all of text.
+func MatchesAny(patterns []string, text string) bool { return firstMatch(patterns, text) != "" }
+
 // withPrefix returns the patterns of one kind, without their prefix.
 func withPrefix(patterns []string, prefix string) (found []string) {
 	for _, pattern := range patterns {

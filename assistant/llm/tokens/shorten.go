@@ -9,6 +9,7 @@ import (
 // Shorten cuts the middle out of a text that costs more than limit. A question's point is
 // usually at one end of what was pasted.
 func Shorten(text string, limit int) (short string, cut bool) {
+	limit = max(limit, 0) // A budget may be overdrawn.
 	if Estimate(text) <= limit {
 		return text, false
 	}
