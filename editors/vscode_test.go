@@ -1,6 +1,7 @@
 package editors_test
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,9 +15,11 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
+var vscodePrograms = []string{"code-server", "chromium", "npm", "./vscode/node_modules/.bin/tsx"}
+
 // TestVSCode scripts the model for vscode/test/flow.ts, and checks what came of it.
 func TestVSCode(t *testing.T) {
-	f := begin(t, "code-server", "chromium", "npm", "./vscode/node_modules/.bin/tsx")
+	f := begin(t, vscodePrograms...)
 	tax := "package shop\n" + strings.Repeat("\n// Tax is due.", 14) + "\nfunc Tax() string { return \"\" }\n"
 	f.Write("rates/tax.go", tax)
 	f.Write("broken.css", "a { color }\n")
@@ -58,6 +61,12 @@ func TestVSCode(t *testing.T) {
 	Contains(t, f.Read("price.go"), `return "$1"`)
 }
 
+// TestVSCodeInteraction runs vscode/test/interaction.ts, which plays the model too, so as to time its replies.
+func TestVSCodeInteraction(t *testing.T) {
+	f := begin(t, vscodePrograms...)
+	t.Log(driveVSCode(t, f.Workspace, f.model, "interaction.ts", flag.Args()...))
+}
+
 // BenchmarkVSCode streams a short answer, fills the conversation to 500 messages, and streams
 // three answers of 20,000 tokens, while vscode/test/speed.ts types and measures.
 func BenchmarkVSCode(b *testing.B) {
@@ -91,7 +100,7 @@ func stamped(start, text string, tokens int, pause time.Duration) modeltest.Scri
 
 // driveVSCode packages the extension, and returns what a script printed that used it. No aiserve
 // is put on the PATH, so the one in the package has to work.
-func driveVSCode(t testing.TB, w *Workspace, model *modeltest.Server, script string) string {
+func driveVSCode(t testing.TB, w *Workspace, model *modeltest.Server, script string, args ...string) string {
 	folder, err := filepath.Abs("vscode")
 	OK(t, err)
 	run := func(command *exec.Cmd) string {
@@ -107,6 +116,7 @@ func driveVSCode(t testing.TB, w *Workspace, model *modeltest.Server, script str
 	run(exec.Command("npm", "--prefix", folder, "run", "package", "--", vsix))
 	_, _ = os.Stat(filepath.Join(folder, "dist")) // new in each run, so that Go never reuses an old result
 	driver := exec.Command(filepath.Join(folder, "node_modules/.bin/tsx"), filepath.Join(folder, "test", script), vsix)
+	driver.Args = append(driver.Args, args...)
 	driver.Dir, driver.Env = w.Root, environment(w, model)
 	return run(driver)
 }

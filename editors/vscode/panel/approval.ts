@@ -1,7 +1,9 @@
 // A question that a turn waits on: a command to run, or an edit to review.
-import type { FileState, Verdict } from "../src/messages";
+import { doubleClickTime, type FileState, type Verdict } from "../src/messages";
 import type { Approval } from "../src/protocol";
 import { announce, button, element, iconButton, link } from "./dom";
+
+const goToDiff = navigator.userAgent.includes("Mac") ? "Cmd+Alt+R" : "Alt+D";
 
 export class ApprovalCard {
   readonly element: HTMLElement;
@@ -10,10 +12,14 @@ export class ApprovalCard {
   private readonly accept = button("", { type: "review", action: "accept" }, "primary");
   private readonly reject = button("", { type: "review", action: "reject" });
 
-  constructor({ approval, text, choices, files }: Approval) {
+  constructor({ approval, text, heading = text, command, choices, files }: Approval) {
     const asked = choices.map((choice, i) => button(choice, { type: "approve", approval, choice }, i === 0 ? "primary" : "secondary"));
     this.choices.append(...(files ? [this.accept, this.reject] : asked));
-    this.element = element("div", { className: "approval", role: "group", ariaLabel: "Approval" }, element("p", {}, text), this.files, this.choices);
+    const answers = element("fieldset", { disabled: true }, this.files, this.choices);
+    setTimeout(() => (answers.disabled = false), doubleClickTime);
+    const question = [element("p", {}, heading), command !== undefined && element("pre", "command", element("code", {}, command))];
+    const hint = element("p", "quiet", `${files ? `${goToDiff} goes to the diff. ` : ""}To refuse with a reason, send it as a message.`);
+    this.element = element("div", { className: "approval", role: "group", ariaLabel: "Approval" }, ...question, answers, hint);
     announce(`Approval needed. ${text}`);
   }
 

@@ -12,23 +12,52 @@ const maxHighlighted = 20_000;
 
 export class Code {
   readonly element = element("pre", { tabIndex: 0 });
-  private pieces: string[] = [];
-  private language = "";
+  private readonly pieces: Piece[] = [];
 
   update(language: string, code: string): this {
-    const pieces = code.match(piece) ?? [];
-    const kept = language === this.language ? pieces.findIndex((each, i) => each !== this.pieces[i]) : 0;
-    const from = kept < 0 ? pieces.length : kept;
-    while (this.element.childElementCount > from) this.element.lastElementChild?.remove();
-    this.element.append(...pieces.slice(from).map((each) => element("code", {}, highlighted(language, each))));
-    [this.pieces, this.language] = [pieces, language];
+    const texts = code.match(piece) ?? [];
+    for (const gone of this.pieces.splice(texts.length)) gone.element.remove();
+    for (const [i, text] of texts.entries()) (this.pieces[i] ??= new Piece(this.element)).update(language, text);
     return this;
   }
 }
 
-function highlighted(language: string, code: string): Node | string {
-  if (!highlighter.getLanguage(language) || code.length > maxHighlighted) return code;
-  return sanitised(`<span>${highlighter.highlight(code, { language }).value}</span>`);
+/** Draws only the lines whose markup has changed, which while an answer streams is the last one. */
+class Piece {
+  readonly element = element("code");
+  private language = "";
+  private text = "";
+  private lines: string[] = [];
+
+  constructor(parent: Element) {
+    parent.append(this.element);
+  }
+
+  update(language: string, text: string): void {
+    if (text === this.text && language === this.language) return;
+    const plain = !highlighter.getLanguage(language) || text.length > maxHighlighted;
+    const lines = splitLines(highlighter.highlight(text, { language: plain ? "plaintext" : language }).value);
+    let kept = 0;
+    while (kept < lines.length && lines[kept] === this.lines[kept]) kept++;
+    while (this.element.childElementCount > kept) this.element.lastElementChild?.remove();
+    this.element.append(sanitised(lines.slice(kept).map((line) => `<span>${line}</span>`).join("")));
+    [this.language, this.text, this.lines] = [language, text, lines];
+  }
+}
+
+/** Cuts highlighted markup after each line break that is in no span. */
+function splitLines(html: string): string[] {
+  const lines = [];
+  let [start, depth] = [0, 0];
+  for (const { 0: token, index } of html.matchAll(/<\/?span|\n/g)) {
+    if (token !== "\n") depth += token === "<span" ? 1 : -1;
+    else if (depth === 0) lines.push(html.slice(start, (start = index + 1)));
+  }
+  return start < html.length ? [...lines, html.slice(start)] : lines;
+}
+
+export function diffView(diff: string): HTMLElement {
+  return new Code().update("diff", diff).element;
 }
 
 export class CodeBlock {

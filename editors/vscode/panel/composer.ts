@@ -1,17 +1,19 @@
 // Where the user writes a question, and chooses what goes with it.
-import { button, element, icon, iconButton } from "./dom";
+import type { Choice } from "../src/protocol";
+import { button, element, icon, iconButton, isComposing } from "./dom";
 import { host } from "./host";
 import { Images } from "./images";
 import { Suggestions } from "./suggestions";
 import type { Turn } from "./turn";
 
 export class Composer {
-  private readonly input = element("textarea", { ariaLabel: "Question", placeholder: "Ask, @mention or /command", value: host.getState()?.draft ?? "" });
-  readonly suggestions = new Suggestions(this.input);
+  private readonly input = element("textarea", { ariaLabel: "Question", value: host.getState()?.draft ?? "" });
+  private readonly suggestions = new Suggestions(this.input);
   private readonly images = new Images();
   private readonly placeName = element("span");
   private readonly place = element("button", { className: "chip", ariaPressed: "true", hidden: true }, icon("file-code"), this.placeName);
-  private readonly model = button("", { type: "command", name: "chat.model" }, "link model");
+  private readonly model = button("", { type: "command", name: "chat.model" }, "link choice model");
+  private readonly mode = button("", { type: "command", name: "chat.mode" }, "link choice");
   private readonly stop = iconButton("stop-circle", "Stop (Escape)", { type: "command", name: "chat.stop" });
   private readonly banner = element("div", { className: "row quiet editing", hidden: true });
   readonly element: HTMLElement;
@@ -25,13 +27,14 @@ export class Composer {
       "box",
       element("div", "chips", this.place, this.images.element),
       this.input,
-      element("div", "row", this.model, element("span", "grow"), attach, this.stop, send),
+      element("div", "row", this.mode, this.model, element("span", "grow"), attach, this.stop, send),
     );
     this.banner.append(element("span", "grow", "Replaces the dimmed messages"), button("Cancel", () => this.endEditing(), "link"));
     this.element = element("div", "composer", this.suggestions.element, this.banner, box);
     this.place.title = "Send the code at the cursor with the question";
     this.place.onclick = () => (this.place.ariaPressed = String(this.place.ariaPressed !== "true"));
     this.input.onkeydown = (event) => this.press(event);
+    document.addEventListener("keydown", (event) => this.escape(event));
     this.input.oninput = () => host.setState({ draft: this.input.value });
     this.input.onpaste = (event) => {
       // Office programs copy a picture of the text beside it.
@@ -43,7 +46,7 @@ export class Composer {
       this.images.add(event.dataTransfer?.files);
     };
     this.setBusy(false);
-    this.setModel();
+    this.setChoice({});
   }
 
   focus(mention?: string): void {
@@ -52,12 +55,14 @@ export class Composer {
   }
 
   setBusy(busy: boolean): void {
+    if (this.stop.hidden !== busy) return;
     this.stop.hidden = !busy;
+    this.input.placeholder = busy ? "Steer the answer, or Escape to stop" : "Ask, @mention or /command";
   }
 
-  setModel(name = "Default model"): void {
-    this.model.replaceChildren(element("span", {}, name), icon("chevron-down"));
-    this.model.ariaLabel = `Model: ${name}`;
+  setChoice({ model, mode }: Choice): void {
+    showChoice(this.model, "Model", model);
+    showChoice(this.mode, "Mode", mode);
   }
 
   setPlace(label?: string): void {
@@ -71,6 +76,7 @@ export class Composer {
     this.editing = { turn, draft: this.input.value };
     this.markEditing(true);
     this.write(turn.text);
+    this.images.addEarlier(turn.images);
     this.focus();
   }
 
@@ -78,6 +84,7 @@ export class Composer {
     if (!this.editing) return;
     this.markEditing(false);
     this.write(this.editing.draft);
+    this.images.removeEarlier();
     this.editing = undefined;
   }
 
@@ -95,29 +102,40 @@ export class Composer {
   }
 
   private press(event: KeyboardEvent): void {
-    // An input method's Enter confirms a word. Safari ends the composition first, and only the code 229 tells.
-    // eslint-disable-next-line @typescript-eslint/no-deprecated
-    if (event.isComposing || event.keyCode === 229 || event.shiftKey) return;
+    if (isComposing(event) || event.shiftKey) return;
     if (this.suggestions.press(event.key)) {
       event.preventDefault();
     } else if (event.key === "Enter") {
       event.preventDefault();
       void this.send();
-    } else if (event.key === "Escape" && this.editing) {
-      this.endEditing();
-    } else if (event.key === "Escape") {
-      this.stop.click();
     }
   }
 
+  /** Escape works anywhere in the panel, unless a nearer part has used it. */
+  private escape(event: KeyboardEvent): void {
+    if (event.key !== "Escape" || event.defaultPrevented || isComposing(event)) return;
+    if (this.editing) this.endEditing();
+    else this.stop.click();
+  }
+
   private async send(): Promise<void> {
-    const [text, from] = [this.input.value.trim(), this.editing?.turn.id];
+    const text = this.input.value.trim();
     this.focus();
     if (!text) return;
+    const from = this.editing?.turn.id;
+    const unstored = this.editing?.turn.failed && from === undefined ? this.editing.turn.key : undefined;
+    const images = this.images.take();
     this.write("");
     this.endEditing();
     // An edited question is about the code that it was first asked about.
     const withPlace = this.place.ariaPressed === "true" && from === undefined;
-    host.postMessage({ type: "send", text, from, withPlace, images: await this.images.take() });
+    host.postMessage({ type: "send", text, from, unstored, withPlace, images: await images });
   }
+}
+
+function showChoice(target: HTMLElement, what: string, name?: string): void {
+  const label = `${what}: ${name ?? "none"}`;
+  if (target.title === label) return; // To draw it anew would lose a click that is under way.
+  target.replaceChildren(element("span", {}, name ?? what), icon("chevron-down"));
+  target.title = target.ariaLabel = label;
 }

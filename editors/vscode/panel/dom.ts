@@ -20,6 +20,10 @@ export function icon(name: string): HTMLElement {
   return element("i", { className: `codicon codicon-${name}`, ariaHidden: "true" });
 }
 
+export function checkMark(done: boolean): HTMLElement {
+  return element("span", { className: "check", role: "img", ariaLabel: done ? "Done" : "To do" }, icon(done ? "pass-filled" : "circle-large"));
+}
+
 function handler(action: Action): (event: Event) => void {
   return (event) => {
     // VS Code would otherwise follow a link itself.
@@ -28,6 +32,21 @@ function handler(action: Action): (event: Event) => void {
     if (typeof action === "function") action();
     else host.postMessage(action);
   };
+}
+
+/** Makes a double click on a button or link count once. Its second half would hit whatever has taken that place. */
+export function ignoreSecondClicks(): void {
+  let beganOnButton = false;
+  const filter = (event: MouseEvent) => {
+    if (event.detail <= 1) {
+      beganOnButton = (event.target as Element).closest("button, a, [role=option]") !== null || (event.type === "click" && beganOnButton);
+    } else if (beganOnButton) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener("mousedown", filter, true);
+  document.addEventListener("click", filter, true);
 }
 
 export function button(label: string, action: Action, className = "secondary"): HTMLButtonElement {
@@ -49,6 +68,11 @@ export function copyButton(label: string, text: () => string): HTMLButtonElement
 
 export function link(action: Action, ...children: Child[]): HTMLAnchorElement {
   return element("a", { href: "#", onclick: handler(action) }, ...children);
+}
+
+/** Text that is cut to fit its line, and whole in a tooltip. */
+export function subject(text = ""): HTMLElement {
+  return element("span", { className: "subject", title: text }, text);
 }
 
 /** A line that opens to show more, which is drawn only then. */
@@ -76,4 +100,10 @@ export function sanitised(html: string): DocumentFragment {
     RETURN_DOM_FRAGMENT: true,
   });
   return kept ?? new DocumentFragment();
+}
+
+/** An input method's Enter confirms a word. Safari ends the composition first, and only the code 229 tells. */
+export function isComposing(event: KeyboardEvent): boolean {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  return event.isComposing || event.keyCode === 229;
 }

@@ -1,6 +1,6 @@
 // The images that wait to go with the next question.
 import type { Image } from "../src/protocol";
-import { element, iconButton } from "./dom";
+import { element, icon, iconButton } from "./dom";
 
 const types = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const maxBytes = 5 << 20;
@@ -11,6 +11,7 @@ export class Images {
   private readonly chooser = element("input", { type: "file", accept: types.join(), multiple: true, hidden: true });
   private readonly refusal = element("span", { className: "refusal", role: "alert" });
   private readonly attached = new Map<HTMLElement, Promise<Image>>();
+  private earlier: HTMLElement[] = [];
 
   constructor() {
     this.element.append(this.chooser, this.refusal);
@@ -34,6 +35,15 @@ export class Images {
     }
   }
 
+  /** Lists the images of a question that is being edited. */
+  addEarlier(names: string[]): void {
+    this.earlier = names.map((name, i) => this.addChip(icon("file-media"), name, Promise.resolve({ name, earlier: i + 1 })));
+  }
+
+  removeEarlier(): void {
+    for (const chip of this.earlier.splice(0)) this.remove(chip);
+  }
+
   take(): Promise<Image[]> {
     const images = Promise.all(this.attached.values());
     for (const chip of this.attached.keys()) this.remove(chip);
@@ -43,9 +53,6 @@ export class Images {
 
   private attach(file: File): void {
     const preview = element("img", { alt: "" });
-    const chip = element("span", "chip", preview, element("span", {}, file.name));
-    chip.append(iconButton("close", `Remove ${file.name}`, () => this.remove(chip)));
-    this.refusal.before(chip);
     const reader = new FileReader();
     const read = new Promise<Image>((resolve) => {
       reader.onloadend = () => {
@@ -54,7 +61,15 @@ export class Images {
       };
     });
     reader.readAsDataURL(file);
-    this.attached.set(chip, read);
+    this.addChip(preview, file.name, read);
+  }
+
+  private addChip(picture: HTMLElement, name: string, image: Promise<Image>): HTMLElement {
+    const chip = element("span", "chip", picture, element("span", {}, name));
+    chip.append(iconButton("close", `Remove ${name}`, () => this.remove(chip)));
+    this.refusal.before(chip);
+    this.attached.set(chip, image);
+    return chip;
   }
 
   private remove(chip: HTMLElement): void {

@@ -1,36 +1,45 @@
 // Turns what points at code into links that open it.
+import type { Link, Markup } from "../src/protocol";
 import { link } from "./dom";
-
-const place = /(?<![\p{L}\p{N}_./@-])((?:[\p{L}\p{N}_.@-]+\/)*[\p{L}\p{N}_.-]+\.[a-z]\w*):(\d+)(?:[-–](\d+))?/giu;
-
-export const webAddress = /^https?:\/\//i;
-
-/** The target of a Markdown link to a file: cart.go, cart.go:3-5 or cart.go#L3-L5. */
-export const fileAddress = /^([^:#?]+)(?:(?::|#L)(\d+)(?:-L?(\d+))?)?$/;
+import { query } from "./host";
+import { fileAddress, webAddress } from "./inline";
 
 export function fileLink(root: string, path: string, first: number, last: number, ...children: (Node | string)[]): HTMLAnchorElement {
-  return link({ type: "open", root, path, first, last }, ...children);
+  return Object.assign(link({ type: "open", root, path, first, last }, ...children), { title: `Open ${path}` });
 }
 
-function linkTo(root: string, [, path = "", first = "1", last = first]: RegExpExecArray, ...children: (Node | string)[]): HTMLAnchorElement {
-  return Object.assign(fileLink(root, path, Number(first), Number(last), ...children), { title: `Open ${path}` });
-}
-
-export function linkPlaces(fragment: DocumentFragment, root: string): DocumentFragment {
+/** Keeps the Markdown links that lead to the web or to a file, and makes text of the others. */
+export function linkAddresses(fragment: DocumentFragment, root: string): DocumentFragment {
   for (const anchor of fragment.querySelectorAll("a")) {
     const address = anchor.getAttribute("href") ?? "";
-    const file = fileAddress.exec(address);
+    const [, path, first = "1", last = first] = fileAddress.exec(address) ?? [];
     if (webAddress.test(address)) anchor.title = anchor.href;
-    else anchor.replaceWith(...(file ? [linkTo(root, file, ...anchor.childNodes)] : anchor.childNodes));
-  }
-  const texts: Text[] = [];
-  for (const walker = document.createTreeWalker(fragment, NodeFilter.SHOW_TEXT); walker.nextNode(); ) texts.push(walker.currentNode as Text);
-  for (const text of texts.filter((each) => !each.parentElement?.closest("a"))) {
-    for (const match of [...text.data.matchAll(place)].reverse()) {
-      const named = text.splitText(match.index);
-      named.splitText(match[0].length);
-      named.replaceWith(linkTo(root, match, match[0]));
-    }
+    else anchor.replaceWith(...(path ? [fileLink(root, path.replaceAll("%20", " "), Number(first), Number(last), ...anchor.childNodes)] : anchor.childNodes));
   }
   return fragment;
+}
+
+/** Links each path:line in drawn Markdown. Only the server can tell where a path begins, since it knows which files there are. */
+export async function linkPlaces(drawn: Element, markup: Markup): Promise<void> {
+  if (!/:\d/.test(markup.text)) return;
+  const links = await query("links", markup).catch(() => []); // The answer can be read without them.
+  if (links.length === 0) return;
+  const places = new Map(links.map((each) => [each.text, each]));
+  const pattern = patternOf(links);
+  const texts: Text[] = [];
+  for (const walker = document.createTreeWalker(drawn, NodeFilter.SHOW_TEXT); walker.nextNode(); ) texts.push(walker.currentNode as Text);
+  for (const text of texts.filter((each) => !each.parentElement?.closest("a, figure"))) {
+    for (const { 0: words, index } of [...text.data.matchAll(pattern)].reverse()) {
+      const place = places.get(words);
+      const named = text.splitText(index);
+      named.splitText(words.length);
+      if (place) named.replaceWith(fileLink(markup.root, place.path, place.line, place.endLine, words));
+    }
+  }
+}
+
+/** Matches the longest link first, and none that is only a part of another path or number. */
+function patternOf(links: Link[]): RegExp {
+  const words = links.map(({ text }) => text).sort((a, b) => b.length - a.length);
+  return new RegExp(`(?<![\\w/])(?:${words.map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})(?!\\d)`, "g");
 }

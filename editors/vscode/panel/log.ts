@@ -1,6 +1,7 @@
 // The list of turns. It follows an answer while the user is at the bottom, and draws older turns as they scroll up.
 import type { StoredTurn } from "../src/protocol";
 import { button, element, icon } from "./dom";
+import { Offers } from "./offers";
 import { Turn } from "./turn";
 
 const pageSize = 10;
@@ -10,6 +11,7 @@ export class Log {
   private readonly more = button("Show earlier messages", () => this.drawEarlier(), "link");
   private readonly content = element("div", "content", this.more, this.list, welcome());
   readonly element = element("main", { tabIndex: 0, ariaLabel: "Conversation" }, this.content);
+  readonly offers = new Offers();
   private turns: Turn[] = [];
   private undrawn: StoredTurn[] = [];
   private following = true;
@@ -37,13 +39,14 @@ export class Log {
 
   show(stored: StoredTurn[]): void {
     [this.turns, this.undrawn] = [[], stored];
+    this.offers.reset(stored.flatMap((turn) => turn.events));
     this.list.replaceChildren();
     this.drawEarlier();
     this.follow();
   }
 
   begin(key: string, text: string, images?: string[]): void {
-    const turn = new Turn({ key, text, images }, this.edit);
+    const turn = new Turn({ key, text, images }, this.offers, this.edit);
     this.turns.push(turn);
     this.list.append(turn.element);
     this.follow();
@@ -74,9 +77,9 @@ export class Log {
   private drawEarlier(): void {
     const fromBottom = this.element.scrollHeight - this.element.scrollTop;
     const earlier = this.undrawn.splice(-pageSize).map((stored) => {
-      const turn = new Turn(stored, this.edit);
+      const turn = new Turn({ ...stored, id: stored.local ? undefined : stored.id }, this.offers, this.edit);
       for (const event of stored.events) turn.draw(event);
-      turn.end(stored.finish);
+      turn.end(stored.finish, stored.error);
       return turn;
     });
     this.turns.unshift(...earlier);

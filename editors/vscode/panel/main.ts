@@ -1,20 +1,44 @@
 // Routes the extension's messages to the parts of the page.
 import type { ToPanel } from "../src/messages";
+import type { Failure, State } from "../src/protocol";
 import { Composer } from "./composer";
-import { announce, element } from "./dom";
-import { host } from "./host";
+import { announce, element, ignoreSecondClicks } from "./dom";
+import { host, settleQuery } from "./host";
+import { Jobs } from "./jobs";
 import { Log } from "./log";
-import { problem } from "./turn";
+import { problem } from "./problem";
+import { Setup } from "./setup";
 
 const composer = new Composer();
 const log = new Log((turn) => composer.edit(turn));
 const trouble = element("div", "trouble");
+const jobs = new Jobs();
+const setup = new Setup();
 const unfinished = new Set<string>();
+/** How far the page's clock is ahead of the extension's, which may be on another computer. */
+let clockOffset = 0;
+let shownFailure: Failure | undefined;
+
+function showStatus(state: State): void {
+  composer.setChoice(state);
+  const { error } = state;
+  if (error?.text === shownFailure?.text) return;
+  shownFailure = error;
+  const firstRun = error?.kind === "no_model";
+  if (firstRun) setup.open();
+  else setup.closeIfUnused();
+  trouble.replaceChildren(...(error && !firstRun ? [problem(error)] : []));
+}
 
 function receive(message: ToPanel): void {
   const turn = "key" in message ? log.live(message.key) : undefined;
   switch (message.type) {
+    case "clock":
+      clockOffset = Date.now() - message.now;
+      break;
     case "transcript":
+      unfinished.clear();
+      jobs.clear();
       composer.endEditing();
       log.show(message.turns);
       break;
@@ -25,7 +49,8 @@ function receive(message: ToPanel): void {
     case "event":
       if (turn && message.event.type === "rewind") log.rewind(message.event.turn, turn);
       if (message.event.type === "approval") log.follow();
-      turn?.draw(message.event);
+      log.offers.note(message.event);
+      turn?.draw(message.event, message.at + clockOffset);
       break;
     case "review":
       turn?.review(message.files);
@@ -42,8 +67,14 @@ function receive(message: ToPanel): void {
       if (turn) log.remove(turn);
       break;
     case "status":
-      composer.setModel(message.model);
-      trouble.replaceChildren(...(message.problem ? [problem(message.problem)] : []));
+      showStatus(message.state);
+      break;
+    case "setup":
+      setup.open();
+      setup.focus();
+      break;
+    case "jobs":
+      jobs.show(message.jobs);
       break;
     case "place":
       composer.setPlace(message.label);
@@ -51,20 +82,29 @@ function receive(message: ToPanel): void {
     case "focus":
       composer.focus(message.mention);
       break;
-    case "completions":
-      composer.suggestions.offer(message.text, message.items);
+    case "reply":
+      settleQuery(message.id, message.result, message.error);
   }
-  composer.setBusy(unfinished.size > 0);
-  // A button that has done its work is gone, and must not leave the keyboard with nowhere to be.
+}
+
+/** A button that has done its work is gone, and must not leave the keyboard with nowhere to be. */
+function keepKeyboard(): void {
   if (document.hasFocus() && document.activeElement === document.body) composer.focus();
 }
 
-document.body.append(log.element, trouble, composer.element);
+document.body.append(log.element, trouble, setup.element, jobs.element, composer.element);
+ignoreSecondClicks();
 window.addEventListener("message", (event: MessageEvent<ToPanel[]>) => {
   requestAnimationFrame(() => host.postMessage({ type: "drawn" }));
   event.data.forEach(receive);
+  composer.setBusy(unfinished.size > 0);
+  keepKeyboard();
 });
 window.addEventListener("focus", () => {
-  if (document.activeElement === document.body) composer.focus();
+  host.postMessage({ type: "keyboard", here: true });
+  keepKeyboard();
 });
+window.addEventListener("blur", () => host.postMessage({ type: "keyboard", here: false }));
+window.addEventListener("click", () => setTimeout(keepKeyboard), true);
 host.postMessage({ type: "ready" });
+host.postMessage({ type: "keyboard", here: document.hasFocus() });

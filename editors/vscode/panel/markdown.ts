@@ -2,17 +2,13 @@
 // the paragraphs, items and cells whose text has changed are drawn again.
 import MarkdownIt, { type Token } from "markdown-it";
 import { CodeBlock } from "./code";
-import { element, sanitised } from "./dom";
-import { fileAddress, linkPlaces, webAddress } from "./links";
+import { checkMark, element, sanitised } from "./dom";
+import { inline, taskOf } from "./inline";
+import { linkAddresses } from "./links";
 import { continueAt, inPieces, startOf } from "./lists";
 
 // A link's definition comes after the text that uses it has been drawn, so it is shown as text.
 const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
-const inline = new MarkdownIt({ linkify: true });
-inline.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.rs is a file, not a site
-inline.validateLink = (address) => webAddress.test(address) || fileAddress.test(address);
-inline.normalizeLink = (address) => address;
-inline.renderer.rules.image = (tokens, i) => inline.utils.escapeHtml(`[image: ${tokens[i]?.content ?? ""}]`);
 
 const blocksInSection = 40;
 const drawnText = new WeakMap<Element, string>();
@@ -97,7 +93,9 @@ export class Markdown {
   private drawInline(parent: Element, text: string): void {
     if (drawnText.get(parent) === text) return;
     drawnText.set(parent, text);
-    parent.replaceChildren(linkPlaces(sanitised(inline.renderInline(text)), this.root));
+    const task = parent.matches("li > p:first-child") ? taskOf(text) : undefined;
+    parent.replaceChildren(linkAddresses(sanitised(inline.renderInline(task?.text ?? text)), this.root));
+    if (task) parent.prepend(checkMark(task.done));
   }
 }
 

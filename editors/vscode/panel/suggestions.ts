@@ -1,31 +1,24 @@
 // Completes /commands and @mentions in the question, from what the server offers.
 import type { Completion } from "../src/protocol";
 import { element, icon } from "./dom";
-import { host } from "./host";
+import { query } from "./host";
 
-const lastWord = /^\/\S*$|(?<![^\s(])@\S*$/;
+const completable = /^\/\S*$|@[^\n]*$/;
 const icons = { command: "terminal", keyword: "symbol-keyword", file: "file", folder: "folder", symbol: "symbol-method" };
 
 export class Suggestions {
   readonly element = element("ul", { id: "suggestions", role: "listbox", ariaLabel: "Suggestions", hidden: true });
   private items: Completion[] = [];
   private active = 0;
+  private wordStart = 0;
   private asked?: string;
 
   constructor(private readonly input: HTMLTextAreaElement) {
     input.setAttribute("aria-controls", this.element.id);
     input.ariaAutoComplete = "list";
-    input.addEventListener("input", () => this.ask());
+    input.addEventListener("input", () => void this.ask());
     input.addEventListener("blur", () => this.close());
     input.addEventListener("click", () => this.close());
-  }
-
-  offer(text: string, items: Completion[]): void {
-    if (text !== this.asked) return;
-    this.items = items;
-    this.element.hidden = items.length === 0;
-    this.element.replaceChildren(...items.map((item, i) => this.optionOf(item, i)));
-    this.activate(0);
   }
 
   /** Reports whether the key was meant for the list. */
@@ -46,31 +39,50 @@ export class Suggestions {
   }
 
   close(): void {
-    this.offer((this.asked = ""), []);
     this.asked = undefined;
+    this.show([]);
   }
 
   private get typed(): string {
     return this.input.value.slice(0, this.input.selectionStart);
   }
 
+  /** The list may be a few keys behind the text, so the word is all that now follows its start. */
   private get word(): string {
-    return lastWord.exec(this.typed)?.[0] ?? "";
+    return this.typed.slice(this.wordStart);
   }
 
-  /** A word that is typed out, or has left the list behind, is sent as it is. */
+  /** A word that is typed out, or has left the list behind, is sent as it is, unless the user has moved to another item. */
   private completes(item: Completion): boolean {
-    return item.text !== this.word && item.text.toLowerCase().includes(this.word.slice(1).toLowerCase());
+    if (this.active > 0) return item.text !== this.word;
+    const typedPart = this.word.replace(/^."?/, "").toLowerCase();
+    return this.items.every(({ text }) => text !== this.word) && item.text.toLowerCase().includes(typedPart);
   }
 
-  private ask(): void {
-    if (this.word) host.postMessage({ type: "complete", text: (this.asked = this.typed) });
-    else if (this.asked) this.close();
+  private async ask(): Promise<void> {
+    const text = this.typed;
+    if (!completable.test(text)) {
+      if (this.asked) this.close();
+      return;
+    }
+    this.asked = text;
+    const found = await query("complete", text).catch(() => undefined); // A failure shows when the question is sent.
+    if (text !== this.asked) return;
+    this.wordStart = text.length - (found?.word.length ?? 0);
+    this.show(found?.items ?? []);
+  }
+
+  private show(items: Completion[]): void {
+    this.items = items;
+    this.element.hidden = items.length === 0;
+    this.element.replaceChildren(...items.map((item, i) => this.optionOf(item, i)));
+    this.activate(0);
   }
 
   private accept({ text, kind }: Completion): void {
     const end = this.input.selectionStart;
-    this.input.setRangeText(kind === "folder" ? text : `${text} `, end - this.word.length, end, "end");
+    this.input.setRangeText(kind === "folder" ? text : `${text} `, this.wordStart, end, "end");
+    this.close();
     this.input.dispatchEvent(new Event("input"));
   }
 

@@ -1,11 +1,16 @@
 // Draws one question and all that follows from it. Stored turns and live ones have the same events.
 import type { FileState } from "../src/messages";
-import type { Event, Finish, Slice, ToolEvent } from "../src/protocol";
+import type { Event, Failure, Finish, Slice } from "../src/protocol";
 import { ApprovalCard } from "./approval";
-import { Code } from "./code";
-import { button, copyButton, element, fold, icon, iconButton } from "./dom";
+import { diffView } from "./code";
+import { button, copyButton, element, fold, icon, iconButton, subject } from "./dom";
+import { query } from "./host";
 import { fileLink } from "./links";
-import { Markdown } from "./markdown";
+import type { Offers } from "./offers";
+import { problem } from "./problem";
+import { Steps } from "./steps";
+import { Stopwatch } from "./stopwatch";
+import { Stream } from "./stream";
 
 interface Start {
   text: string;
@@ -23,34 +28,49 @@ export class Turn {
   id?: string;
   text: string;
   answer = "";
+  images: string[] = [];
+  failed = false;
   private root: string;
+  private slices: Slice[] = [];
   private readonly question: HTMLElement;
+  private readonly attached = element("span", "images");
   private readonly context = element("div");
   private readonly body = element("div", "body");
   private readonly usage = element("span", "quiet grow");
-  private readonly working = element("div", "quiet row working", icon("loading codicon-modifier-spin"), "Working");
-  private readonly steps = new Map<string, HTMLElement>();
-  private stream?: { type: string; append(text: string): void };
+  private readonly activity = element("span", {}, "Queued");
+  private readonly stopwatch = new Stopwatch();
+  private readonly working = element("div", "quiet row working", icon("loading codicon-modifier-spin"), this.activity, this.stopwatch.element);
+  private readonly steps = new Steps((part) => this.add(part));
+  private stream?: Stream;
   private approval?: ApprovalCard;
 
-  constructor({ text, images = [], id, root = "", key }: Start, edit: (turn: Turn) => void) {
+  constructor(
+    { text, images = [], id, root = "", key }: Start,
+    private readonly offers: Offers,
+    edit: (turn: Turn) => void,
+  ) {
     [this.id, this.root, this.key, this.text] = [id, root, key, text];
     this.question = element("div", "words", text);
-    const attached = images.map((name) => element("span", "chip", icon("file-media"), element("span", {}, name)));
-    const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), ...attached);
-    this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.working);
+    this.showImages(images);
+    const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), this.attached);
+    this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.working);
   }
 
-  draw(event: Event): void {
+  /** A live event has the time at which it came. */
+  draw(event: Event, at?: number): void {
     switch (event.type) {
       case "start":
-        this.root = event.root ?? "";
+        this.root = event.root ?? this.root;
+        this.activity.textContent = "Working";
+        this.stopwatch.start(at);
         break;
       case "rewind":
         this.question.textContent = this.text = event.text;
         break;
       case "context":
         this.id = event.turn ?? this.id;
+        this.slices = event.slices ?? [];
+        if (event.images) this.showImages(event.images);
         if (event.turn && /^\/\w+$/.test(this.text)) this.question.textContent = event.text ?? this.text; // says what a bare command was about
         this.context.replaceChildren(...(event.slices?.length ? [this.contextOf(event.slices, event.tokens ?? 0)] : []));
         break;
@@ -62,10 +82,19 @@ export class Turn {
         this.streamOf("reasoning").append(event.text);
         break;
       case "tool":
-        this.drawTool(event);
+        this.steps.update(event, at);
+        break;
+      case "output":
+        this.steps.print(event.id, event.text, event.skipped);
+        break;
+      case "proposal":
+      case "changes":
+        this.add(this.offers.draw(event, this.root));
+        break;
+      case "open": // The extension shows the file.
         break;
       case "edit":
-        this.add(fold("step", [icon("diff"), "Diff", subject(event.paths.join(", "))], () => new Code().update("diff", event.diff).element));
+        this.add(fold("step", [icon("diff"), "Diff", subject(event.paths.join(", "))], () => diffView(event.diff)));
         break;
       case "approval":
         this.approval = new ApprovalCard(event);
@@ -73,7 +102,7 @@ export class Turn {
         this.working.hidden = true;
         break;
       case "notice":
-        this.add(element("div", "quiet notice", icon("info"), element("span", {}, event.text)));
+        this.add(element("div", "quiet notice", icon(event.unsaved ? "warning" : "info"), element("div", {}, event.text, event.unsaved && this.saveButton(event.unsaved))));
         break;
       case "steer":
         this.add(element("div", "notice", icon("account"), element("span", {}, event.text)));
@@ -93,50 +122,47 @@ export class Turn {
     this.working.hidden = false;
   }
 
-  end(finish?: Finish, error?: string): void {
+  end(finish?: Finish, error?: Failure): void {
     this.decided();
-    if (error) this.add(problem(error));
-    const retry = iconButton("refresh", "Retry", { type: "retry", key: this.key });
-    retry.classList.add("retry");
+    this.steps.end();
+    this.failed = error !== undefined;
+    this.add(error && problem(error, this.key));
+    // With neither, /retry would mean an earlier turn.
+    const repeatable = this.id !== undefined || (this.key !== undefined && finish !== "stop");
+    const retry = repeatable && !error?.actions?.includes("retry") && iconButton("refresh", "Retry", { type: "retry", key: this.key });
+    if (retry) retry.classList.add("retry");
     const copy = this.answer !== "" && copyButton("Copy the answer", () => this.answer);
-    this.working.replaceWith(element("footer", "row", this.usage, (this.id !== undefined || finish !== "stop") && retry, copy));
+    this.working.replaceWith(element("footer", "row", this.usage, retry, copy));
   }
 
-  private add(part: HTMLElement): void {
+  private add(part?: HTMLElement): void {
+    this.stream?.end();
     this.stream = undefined;
-    this.body.append(part);
+    if (part) this.body.append(part);
   }
 
-  private streamOf(type: "text" | "reasoning"): NonNullable<Turn["stream"]> {
+  private streamOf(type: Stream["type"]): Stream {
     if (this.stream?.type === type) return this.stream;
-    const markdown = new Markdown(this.root);
-    let held = "";
-    const flush = () => {
-      markdown.append(held);
-      held = "";
-      return markdown.element;
-    };
-    const folded = type === "reasoning" ? fold("step reasoning", [icon("lightbulb"), "Reasoning"], flush) : undefined;
-    this.add(folded ?? markdown.element);
-    const append = (text: string) => {
-      held += text;
-      if (markdown.element.parentElement) flush(); // reasoning is not drawn until it is unfolded
-    };
-    return (this.stream = { type, append });
+    const stream = new Stream(type, this.root, this.slices.map((slice) => slice.path));
+    this.add(stream.element);
+    return (this.stream = stream);
   }
 
-  private drawTool({ id, name, status, text, output }: ToolEvent): void {
-    if (text !== undefined) {
-      const step = element("div", "step", icon("tools"), name, subject(text));
-      this.steps.set(id, step);
-      this.add(step);
-    } else if (status === "failed" || status === "refused") {
-      this.steps.get(id)?.append(`(${status})`);
-    }
-    if (output !== undefined) {
-      const last = output.trimEnd().split("\n").at(-1);
-      this.add(fold("step", [icon("terminal"), "Output", subject(last)], () => new Code().update("", output).element));
-    }
+  private showImages(names: string[]): void {
+    this.images = names;
+    this.attached.replaceChildren(...names.map((name) => element("span", "chip", icon("file-media"), element("span", {}, name))));
+  }
+
+  private saveButton(paths: string[]): HTMLElement {
+    const buttons = element("div", "buttons");
+    const save = () =>
+      query("save", { root: this.root, paths }).then(
+        () => buttons.replaceChildren("Saved."),
+        (error: unknown) => buttons.replaceChildren(made, (error as Error).message),
+      );
+    const made = button(paths.length > 1 ? `Save ${paths.length} files` : "Save", () => void save());
+    buttons.append(made);
+    return buttons;
   }
 
   private contextOf(slices: Slice[], tokens: number): HTMLElement {
@@ -146,25 +172,12 @@ export class Turn {
   }
 
   private itemOf(slice: Slice): HTMLElement {
-    const [first, last] = slice.lines?.[0] ?? [1, 1];
+    const first = slice.line ?? slice.lines?.[0]?.[0] ?? 1;
+    const last = slice.lines?.find(([from, to]) => from <= first && first <= to)?.[1] ?? first;
     const place = slice.path + (slice.lines?.length ? `:${first}` : "");
     const cost = element("span", { title: slice.earlier ? "Sent earlier" : "Tokens" }, slice.earlier ? "earlier" : String(slice.tokens));
     const name = slice.detail === "note" ? element("span", {}, slice.path) : fileLink(this.root, slice.path, first, last, slice.symbol ?? place);
     const facts = [slice.guess && "a guess", slice.symbol && place, slice.reason].filter(Boolean).join(" · ");
     return element("li", "row quiet", name, subject(facts), cost);
   }
-}
-
-/** Text that is cut to fit its line, and whole in a tooltip. */
-function subject(text = ""): HTMLElement {
-  return element("span", { className: "subject", title: text }, text);
-}
-
-/** A failure, with the buttons that most often mend one. */
-export function problem(text: string): HTMLElement {
-  const mend = [
-    button("Settings", { type: "command", name: "settings" }),
-    button("Set a key", { type: "command", name: "setKey" }),
-  ];
-  return element("div", { className: "problem", role: "alert" }, element("p", {}, text), element("div", "buttons", ...mend));
 }

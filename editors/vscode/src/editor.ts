@@ -2,7 +2,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Location, Range } from "vscode-languageclient";
-import type { Diagnostic } from "./protocol";
+import type { Diagnostic, Question } from "./protocol";
 
 export const sourceSchemes = ["file", "untitled"];
 const maxDiagnostics = 1000;
@@ -19,6 +19,31 @@ function plain({ start, end }: vscode.Range): Range {
 export function location(): Location | undefined {
   const editor = sourceEditor();
   return editor && { uri: editor.document.uri.toString(), range: plain(editor.selection) };
+}
+
+/** The text of an open document. */
+export function textOf(uri?: string): string | undefined {
+  return opened(uri)?.getText();
+}
+
+function opened(uri?: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
+}
+
+/** A location for a question that may have to wait. With the text that it refers to, the server follows later edits. */
+export function anchor(at = location()): Pick<Question, "location" | "locationText"> {
+  return { location: at, locationText: textOf(at?.uri) };
+}
+
+/** Reports whether the file on disk now has the buffer's text. */
+export async function save(uri: vscode.Uri): Promise<boolean> {
+  const document = opened(uri.toString());
+  return !document?.isDirty || document.save();
+}
+
+/** Where to open something unasked. An editor that is covered loses the keyboard, so that is beside any that may have it. */
+export function freeColumn(panelHasKeyboard: boolean): vscode.ViewColumn {
+  return panelHasKeyboard || !vscode.window.tabGroups.activeTabGroup.activeTab ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside;
 }
 
 /** What the Problems view lists, with this document's first. */
@@ -78,14 +103,26 @@ export async function open(root: string, name: string, first: number, last: numb
   if (uri) await vscode.window.showTextDocument(uri, { selection });
 }
 
+/** Opens a file of settings, which may not exist yet. */
+export async function openSettingsFile(name: string): Promise<void> {
+  const uri = vscode.Uri.file(name);
+  if (!(await exists(uri))) await vscode.workspace.fs.writeFile(uri, new Uint8Array());
+  await vscode.window.showTextDocument(uri);
+}
+
+function exists(uri: vscode.Uri): Thenable<boolean> {
+  return vscode.workspace.fs.stat(uri).then(Boolean, () => false);
+}
+
 async function find(root: string, name: string): Promise<vscode.Uri | undefined> {
   const untitled = vscode.workspace.textDocuments.find((document) => document.isUntitled && document.uri.toString(true) === name);
   if (untitled) return untitled.uri;
   const uri = vscode.Uri.file(path.resolve(root, name));
   const relative = path.relative(root, uri.fsPath);
   // The file that is open goes with the next question, so a model's link must not lead elsewhere.
-  if (!root || relative.split(path.sep)[0] === ".." || path.isAbsolute(relative)) throw new Error(`${name} is outside the workspace.`);
-  if (await vscode.workspace.fs.stat(uri).then(Boolean, () => false)) return uri;
+  const outsideRoot = !root || relative.split(path.sep)[0] === ".." || path.isAbsolute(relative);
+  if (outsideRoot && !vscode.workspace.getWorkspaceFolder(uri)) throw new Error(`${name} is outside the workspace.`);
+  if (await exists(uri)) return uri;
 
   // Models often give only the end of a path.
   const found = await vscode.workspace.findFiles(new vscode.RelativePattern(vscode.Uri.file(root), `**/${name}`), undefined, 50);

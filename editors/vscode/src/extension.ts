@@ -3,11 +3,12 @@ import * as vscode from "vscode";
 import { Chat } from "./chat";
 import * as editor from "./editor";
 import { Keys } from "./keys";
-import type { FromPanel, Verdict } from "./messages";
+import type { FromPanel, Send, Verdict } from "./messages";
 import { middleware } from "./middleware";
 import { Panel } from "./panel";
 import { Pickers } from "./pickers";
 import type { Question } from "./protocol";
+import { answer } from "./queries";
 import { Review, scheme } from "./review";
 import { describe, Server } from "./server";
 
@@ -21,23 +22,39 @@ export function activate(context: vscode.ExtensionContext): void {
   });
   const server = (running = new Server(context.extensionUri, keys, actions));
   const panel = new Panel(context.extensionUri);
-  const review = new Review();
+  const review = new Review(() => panel.hasKeyboard);
   const chat = new Chat(server, panel, review, context.workspaceState);
-  const pickers = new Pickers(server, chat);
+  const pickers = new Pickers(server, chat, panel);
 
-  function ask({ text, location = editor.location() }: Question): void {
-    report(panel.reveal(), chat.send({ text, location }, true));
+  function ask(question: Question): void {
+    report(panel.reveal(), chat.current.send({ ...editor.anchor(question.location), ...question }, "editor"));
+  }
+
+  async function send({ text, images, withPlace, from, unstored }: Send): Promise<void> {
+    const conversation = chat.current;
+    const question = { text, from, images, ...(withPlace && editor.anchor()) };
+    if (unstored) return conversation.resend(unstored, question);
+    if (from || images.length > 0) return conversation.send(question);
+    if (!(await conversation.steer(text))) return conversation.send({ ...question, images: undefined }); // An empty list would drop those of a /retry.
   }
 
   async function editSelection(): Promise<void> {
-    const location = editor.location();
+    const anchor = editor.anchor();
     const instruction = await vscode.window.showInputBox({ title: `Edit ${editor.place() ?? "the selection"}`, prompt: "What should change?" });
-    if (instruction?.trim()) ask({ text: `/edit ${instruction}`, location });
+    if (instruction?.trim()) ask({ text: `/edit ${instruction}`, ...anchor });
   }
 
   async function restart(): Promise<void> {
-    await chat.enqueue(() => server.stop());
+    await chat.idle();
+    await server.stop();
     await chat.restore();
+  }
+
+  /** Gives a verdict in the diff. The last one closes the diff, and the keyboard goes back to where the question was asked. */
+  async function inDiff(decide: () => Promise<void>): Promise<void> {
+    const { waiting } = chat.current;
+    await decide();
+    if (waiting?.turn.origin === "panel" && waiting !== chat.current.waiting) await panel.focus();
   }
 
   const showPlace = () => panel.tell({ type: "place", label: editor.place() });
@@ -46,60 +63,62 @@ export function activate(context: vscode.ExtensionContext): void {
     switch (message.type) {
       case "ready":
         showPlace();
-        return chat.showStatus();
-      case "send": {
-        const { text, from, images, withPlace } = message;
-        if (!from && images.length === 0 && (await chat.steer(text))) return;
-        return chat.send({ text, from, images: images.length > 0 ? images : undefined, location: withPlace ? editor.location() : undefined });
-      }
+        return chat.redraw();
+      case "send":
+        return send(message);
+      case "ask":
+        return chat.current.send({ text: message.text, location: editor.location() });
       case "retry":
-        return chat.retry(message.key);
-      case "complete": {
-        // A failure shows when the question is sent.
-        const params = { text: message.text, conversation: chat.conversation, location: editor.location() };
-        const found = await server.request("aiserve/complete", params).catch(() => undefined);
-        panel.tell({ type: "completions", text: message.text, items: found?.items ?? [] });
-        return;
-      }
+        return chat.current.retry(message.key);
+      case "query":
+        return answer(server, chat, message).then((reply) => panel.tell(reply));
       case "approve":
-        return chat.approve(message.approval, message.choice);
+        return chat.current.approve(message.approval, message.choice);
       case "review":
-        return message.action === "show" ? review.show(message.file ?? 0) : review.decideRest(message.action, message.file);
+        return message.action === "show" ? review.focus(message.file) : review.decideFromPanel(message.action, message.file);
       case "open":
         return editor.open(message.root, message.path, message.first, message.last);
+      case "stopJob":
+        return server.request("aiserve/stopJob", { conversation: chat.current.id ?? "", job: message.job });
+      case "settings":
+        return message.path ? editor.openSettingsFile(message.path) : commands.settings();
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "insert":
         return editor.insert(message.text);
       case "block":
-        return chat.send({ text: `${message.command}\n${fenced(message.language, message.code)}`, location: editor.location() });
+        return chat.current.send({ text: `${message.command}\n${fenced(message.language, message.code)}`, ...editor.anchor() });
       case "command":
         return commands[message.name]();
     }
   }
 
   const commands = {
-    "chat.addSelection": () => panel.focus(editor.mention()),
+    "chat.addSelection": () => panel.focus({ type: "focus", mention: editor.mention() }),
     "chat.new": () => Promise.all([panel.focus(), chat.open()]),
     "chat.history": () => panel.reveal().then(() => pickers.history()),
     "chat.rename": () => pickers.rename(),
     "chat.delete": () => pickers.delete(),
-    "chat.stop": () => chat.stop(),
+    "chat.stop": () => chat.current.stop(),
     "chat.model": () => pickers.model(),
+    "chat.mode": () => pickers.mode(),
+    setup: () => panel.focus({ type: "setup" }),
     editSelection,
     setKey: async () => keys.edit((await server.request("aiserve/status", {})).keys),
-    settings: () => vscode.commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
+    // A remote window lists machine settings only under its Remote tab.
+    settings: () => vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? "Remote" : ""}Settings`, { query: `@ext:${context.extension.id}` }),
     restart: () => {
-      chat.stop();
+      for (const conversation of chat.all) conversation.stop();
       return restart();
     },
-    "review.decide": (verdict: Verdict | null, file: number, hunk: number) => review.decideHunk(verdict, file, hunk),
-    "review.acceptHunk": () => review.decideHere("accept", "hunk"),
-    "review.rejectHunk": () => review.decideHere("reject", "hunk"),
-    "review.acceptFile": (uri?: vscode.Uri) => review.decideHere("accept", "file", uri),
-    "review.rejectFile": (uri?: vscode.Uri) => review.decideHere("reject", "file", uri),
-    "review.acceptAll": () => review.decideRest("accept"),
-    "review.rejectAll": () => review.decideRest("reject"),
+    "review.focus": () => review.focus(),
+    "review.decide": (verdict: Verdict | null, uri: vscode.Uri, hunk: number) => inDiff(() => review.decideHunk(verdict, uri, hunk)),
+    "review.acceptHunk": () => inDiff(() => review.decideNearest("accept")),
+    "review.rejectHunk": () => inDiff(() => review.decideNearest("reject")),
+    "review.acceptFile": (uri?: vscode.Uri) => inDiff(() => review.decideFile("accept", uri)),
+    "review.rejectFile": (uri?: vscode.Uri) => inDiff(() => review.decideFile("reject", uri)),
+    "review.acceptAll": () => inDiff(() => review.decideAll("accept")),
+    "review.rejectAll": () => inDiff(() => review.decideAll("reject")),
   };
 
   context.subscriptions.push(
@@ -108,10 +127,13 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.registerTextDocumentContentProvider(scheme, review),
     vscode.languages.registerCodeLensProvider({ scheme }, review),
     vscode.workspace.onDidChangeTextDocument((change) => review.followText(change)),
-    vscode.window.onDidChangeTextEditorSelection((change) => review.noteTyping(change)),
     panel.onMessage((message) => report(receive(message))),
+    server.onJobsChanged(({ conversation, jobs }) => chat.showJobs(conversation, jobs)),
     vscode.window.onDidChangeActiveTextEditor(showPlace),
     vscode.window.onDidChangeTextEditorSelection(showPlace),
+    // aiserve's own settings files may have changed, here or in another program.
+    vscode.workspace.onDidSaveTextDocument(({ fileName }) => /(config\.toml|\.env)$/.test(fileName) && chat.showStatus()),
+    panel.onKeyboard(() => chat.showStatus()),
     context.secrets.onDidChange(() => report(restart())),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("aiserve.path")) report(restart());
@@ -119,7 +141,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
   );
   // Diffs that the last window left open can no longer be answered.
-  report(review.close(), chat.restore());
+  report(review.present(), chat.restore());
 }
 
 export async function deactivate(): Promise<void> {

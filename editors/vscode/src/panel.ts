@@ -1,7 +1,7 @@
-// Hosts the panel's page, and draws it again when VS Code has reloaded it.
+// Hosts the panel's page, and passes messages to it no faster than it draws them.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Drawn, FromPanel, ToPanel } from "./messages";
+import { append, type FromPanel, type PageState, type ToPanel } from "./messages";
 
 /** More batches than this on their way to a busy page would only wait in line, each for a frame of its own. */
 const maxUndrawn = 2;
@@ -9,13 +9,21 @@ const maxUndrawn = 2;
 export class Panel implements vscode.WebviewViewProvider {
   private readonly received = new vscode.EventEmitter<FromPanel>();
   readonly onMessage = this.received.event;
-  private page?: vscode.Webview;
-  private drawn: ToPanel[] = [];
+  private readonly entered = new vscode.EventEmitter<void>();
+  /** Fires when the user comes to the panel. */
+  readonly onKeyboard = this.entered.event;
+  hasKeyboard = false;
+  private view?: vscode.WebviewView;
+  private ready = false;
   private early: ToPanel[] = [];
   private unsent: ToPanel[] = [];
   private undrawn = 0;
 
   constructor(private readonly folder: vscode.Uri) {}
+
+  get visible(): boolean {
+    return this.view?.visible ?? false;
+  }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
@@ -31,51 +39,47 @@ export class Panel implements vscode.WebviewViewProvider {
         <link rel="stylesheet" href="${url("style.css")}">
         <body><script nonce="${nonce}" src="${url("main.js")}"></script></body>
       </html>`;
-    webview.onDidReceiveMessage((message: FromPanel | Drawn) => {
-      if (message.type === "ready") [this.page, this.unsent, this.undrawn] = [webview, [...this.drawn, ...this.early.splice(0)], 0];
-      if (message.type === "drawn") this.undrawn--;
-      else this.received.fire(message);
-      this.send();
-    });
-    view.onDidDispose(() => (this.page = undefined));
+    webview.onDidReceiveMessage((message: FromPanel | PageState) => this.receive(message));
+    view.onDidDispose(() => ([this.view, this.ready, this.hasKeyboard] = [undefined, false, false]));
+    this.view = view;
   }
 
-  /** Sends a part of the conversation. */
-  draw(message: ToPanel): void {
-    if (message.type === "transcript") this.drawn = [];
-    append(this.drawn, message);
-    this.tell(message);
-  }
-
-  /** Sends what matters only now. */
-  tell(message: ToPanel): void {
-    if (this.page) append(this.unsent, message);
+  /** A page that is not yet ready asks for all that it needs later. */
+  tell(...messages: ToPanel[]): void {
+    if (this.ready) for (const message of messages) append(this.unsent, message);
     this.send();
   }
 
-  async focus(mention?: string): Promise<void> {
+  setBadge(approvals: number): void {
+    if (this.view) this.view.badge = { value: approvals, tooltip: approvals > 0 ? "Waiting for your approval" : "" };
+  }
+
+  /** Gives the page the keyboard, and then the message that says where to put it. */
+  async focus(then: ToPanel = { type: "focus" }): Promise<void> {
     await vscode.commands.executeCommand("aiserve.chat.focus");
-    if (this.page) this.tell({ type: "focus", mention });
-    else this.early.push({ type: "focus", mention });
+    if (this.ready) this.tell(then);
+    else this.early.push(then);
   }
 
   async reveal(): Promise<void> {
     await vscode.commands.executeCommand("aiserve.chat.focus", { preserveFocus: true });
   }
 
-  private send(): void {
-    if (!this.page || this.unsent.length === 0 || this.undrawn >= maxUndrawn) return;
-    this.undrawn++;
-    void this.page.postMessage(this.unsent.splice(0));
+  private receive(message: FromPanel | PageState): void {
+    if (message.type === "ready") {
+      [this.ready, this.undrawn] = [true, 0];
+      this.unsent = [{ type: "clock", now: Date.now() }, ...this.early.splice(0)];
+    }
+    if (message.type === "drawn") this.undrawn--;
+    else if (message.type === "keyboard") this.hasKeyboard = message.here;
+    else this.received.fire(message);
+    if (message.type === "keyboard" && message.here) this.entered.fire();
+    this.send();
   }
-}
 
-/** Joins text to the text before it. */
-function append(list: ToPanel[], next: ToPanel): void {
-  const last = list.at(-1);
-  if (last?.type === "event" && next.type === "event" && (next.event.type === "text" || next.event.type === "reasoning") && last.event.type === next.event.type) {
-    list[list.length - 1] = { ...next, event: { ...next.event, text: last.event.text + next.event.text } };
-  } else {
-    list.push(next);
+  private send(): void {
+    if (!this.ready || this.unsent.length === 0 || this.undrawn >= maxUndrawn) return;
+    this.undrawn++;
+    void this.view?.webview.postMessage(this.unsent.splice(0));
   }
 }

@@ -1,13 +1,21 @@
-// The editor's own lists and dialogs for conversations and models.
+// The editor's own lists and dialogs for conversations, models and modes. Each leaves the keyboard in the panel.
 import * as vscode from "vscode";
 import type { Chat } from "./chat";
 import { location } from "./editor";
+import type { Panel } from "./panel";
+import type { Choice, Model } from "./protocol";
 import { describe, type Server } from "./server";
 
 interface Item extends vscode.QuickPickItem {
   id: string;
 }
 
+interface Picked<T> {
+  item: T;
+  button?: vscode.QuickInputButton;
+}
+
+const setUp: vscode.QuickPickItem = { label: "Set up another model…", iconPath: new vscode.ThemeIcon("add"), alwaysShow: true };
 const renameButton = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Rename" };
 const deleteButton = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Delete" };
 
@@ -15,14 +23,15 @@ export class Pickers {
   constructor(
     private readonly server: Server,
     private readonly chat: Chat,
+    private readonly panel: Panel,
   ) {}
 
   /** Lists and searches conversations, until one is opened or the list is dismissed. */
   async history(): Promise<void> {
     for (let picked; (picked = await this.pickConversation()); ) {
-      if (picked.button === renameButton) await this.rename(picked.id);
-      else if (picked.button === deleteButton) await this.delete(picked.id);
-      else return this.chat.open(picked.id);
+      if (picked.button === renameButton) await this.rename(picked.item.id);
+      else if (picked.button === deleteButton) await this.delete(picked.item.id);
+      else return this.chat.open(picked.item.id);
     }
   }
 
@@ -32,31 +41,61 @@ export class Pickers {
     await this.chat.open(conversations[0].id);
   }
 
-  async rename(conversation = this.chat.conversation): Promise<void> {
+  async rename(conversation = this.chat.current.id): Promise<void> {
     const params = await this.named(conversation);
-    const title = await vscode.window.showInputBox({ title: "Rename the conversation", value: params.title });
+    const title = await vscode.window.showInputBox({ title: "Rename the conversation", value: params.title, ignoreFocusOut: true });
+    await this.panel.focus();
     if (title?.trim()) await this.server.request("aiserve/rename", { ...params, title });
   }
 
-  async delete(conversation = this.chat.conversation): Promise<void> {
+  async delete(conversation = this.chat.current.id): Promise<void> {
     const { title, ...params } = await this.named(conversation);
-    if (await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail: "Its checkpoints go with it. This cannot be undone." }, "Delete")) {
-      if (conversation === this.chat.conversation) await this.chat.open();
-      await this.server.request("aiserve/delete", params);
-    }
+    const detail = "Its checkpoints go with it. This cannot be undone.";
+    const confirmed = await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, "Delete");
+    await this.panel.focus();
+    if (!confirmed) return;
+    const known = this.chat.find(conversation);
+    known?.stop();
+    await known?.settled();
+    if (known === this.chat.current) await this.chat.open();
+    await this.server.request("aiserve/delete", params);
   }
 
-  async model(): Promise<void> {
-    const items = this.chat.models().then((models) =>
-      models.map(({ name, detail, current }) => {
-        const inUse = this.chat.chosenModel ? name === this.chat.chosenModel : current;
-        return { label: name, description: detail, iconPath: new vscode.ThemeIcon(inUse ? "check" : "blank") };
-      }),
-    );
-    const picked = await vscode.window.showQuickPick(items, { title: "The model for this conversation", matchOnDescription: true });
-    if (!picked) return;
-    this.chat.chosenModel = picked.label;
-    await this.chat.showStatus();
+  model(): Promise<void> {
+    return this.choose("model", async () => (await this.server.request("aiserve/models", this.chat.params)).models);
+  }
+
+  mode(): Promise<void> {
+    return this.choose("mode", async () => {
+      const { mode, modes = [] } = await this.server.request("aiserve/state", this.chat.params);
+      return modes.map((each) => ({ ...each, current: each.name === mode }));
+    });
+  }
+
+  private async choose(what: keyof Choice, find: () => Promise<Model[] | null>): Promise<void> {
+    const conversation = this.chat.current;
+    const list = Object.assign(vscode.window.createQuickPick(), { title: `The ${what} for this conversation`, matchOnDescription: true });
+    void fill(list, async () => {
+      const items = (await find())?.map(({ name, detail, current }) => ({ label: name, description: detail, iconPath: new vscode.ThemeIcon(current ? "check" : "blank") }));
+      return [...(items ?? []), ...(what === "model" ? [setUp] : [])];
+    });
+    const picked = await this.pick(list);
+    if (picked?.item === setUp) await this.panel.focus({ type: "setup" });
+    else if (picked) await conversation.choose({ [what]: picked.item.label });
+  }
+
+  /** Shows a list until an item is picked. When a list closes, VS Code gives the keyboard to the source file, so the panel takes it first. */
+  private async pick<T extends vscode.QuickPickItem>(list: vscode.QuickPick<T>): Promise<Picked<T> | undefined> {
+    list.ignoreFocusOut = true; // If a click elsewhere closed the list, the panel would take the keyboard from there.
+    list.show();
+    const picked = await new Promise<Picked<T> | undefined>((resolve) => {
+      list.onDidAccept(() => resolve(list.selectedItems[0] && { item: list.selectedItems[0] }));
+      list.onDidTriggerItemButton(resolve);
+      list.onDidHide(() => resolve(undefined));
+    });
+    await this.panel.focus();
+    list.dispose();
+    return picked;
   }
 
   private async named(conversation?: string) {
@@ -65,24 +104,13 @@ export class Pickers {
     return { ...params, title: (await this.server.request("aiserve/transcript", params)).title };
   }
 
-  private pickConversation(): Promise<{ id: string; button?: vscode.QuickInputButton } | undefined> {
+  private pickConversation(): Promise<Picked<Item> | undefined> {
     const list = vscode.window.createQuickPick<Item>();
-    list.title = "Conversations";
-    list.placeholder = "Search titles and messages";
-    list.matchOnDetail = true;
-    const search = async (query: string) => {
-      list.busy = true;
-      const items = await this.conversations(query).catch((error: unknown) => void vscode.window.showErrorMessage(describe(error)));
-      if (list.value === query) [list.items, list.busy] = [items ?? [], false];
-    };
+    Object.assign(list, { title: "Conversations", placeholder: "Search titles and messages", matchOnDetail: true });
+    const search = (query: string) => fill(list, () => this.conversations(query), () => list.value === query);
     list.onDidChangeValue(search);
-    list.show();
     void search("");
-    return new Promise<{ id: string; button?: vscode.QuickInputButton } | undefined>((resolve) => {
-      list.onDidAccept(() => resolve(list.selectedItems[0] && { id: list.selectedItems[0].id }));
-      list.onDidTriggerItemButton(({ item, button }) => resolve({ id: item.id, button }));
-      list.onDidHide(() => resolve(undefined));
-    }).finally(() => list.dispose());
+    return this.pick(list);
   }
 
   private async conversations(query: string): Promise<Item[]> {
@@ -91,10 +119,23 @@ export class Pickers {
     return conversations.map(({ id, title, updated, excerpt }) => ({
       id,
       label: title,
-      description: time.format(new Date(updated)) + (id === this.chat.conversation ? " · open" : ""),
+      description: [time.format(new Date(updated)), this.stateOf(id)].filter(Boolean).join(" · "),
       detail: excerpt,
       alwaysShow: true,
       buttons: [renameButton, deleteButton],
     }));
   }
+
+  private stateOf(id: string): string | undefined {
+    const conversation = this.chat.find(id);
+    if (conversation?.waiting) return "waiting for your approval";
+    if (conversation?.busy) return "working";
+    return conversation && "open";
+  }
+}
+
+async function fill<T extends vscode.QuickPickItem>(list: vscode.QuickPick<T>, find: () => Promise<T[]>, stillWanted = () => true): Promise<void> {
+  list.busy = true;
+  const items = await find().catch((error: unknown) => void vscode.window.showErrorMessage(describe(error)));
+  if (stillWanted()) [list.items, list.busy] = [items ?? [], false];
 }

@@ -2,7 +2,7 @@
 import type { Location, Range } from "vscode-languageclient";
 
 export interface Methods {
-  "aiserve/chat": [Question & { conversation?: string; model?: string; approvals: true; partialResultToken: string }, Outcome];
+  "aiserve/chat": [Question & { conversation?: string; approvals: true; partialResultToken: string }, Outcome];
   "aiserve/approve": [{ approval: number; choice: string; hunks?: Hunks; reason?: string }, null];
   "aiserve/steer": [{ conversation: string; text: string }, { taken: boolean }];
   "aiserve/conversations": [Placed & { query?: string; limit?: number }, { conversations: Conversation[] }];
@@ -10,8 +10,16 @@ export interface Methods {
   "aiserve/rename": [Placed & { conversation: string; title: string }, null];
   "aiserve/delete": [Placed & { conversation: string }, null];
   "aiserve/models": [Placed & { conversation?: string }, { models: Model[] }];
-  "aiserve/complete": [Placed & { text: string; conversation?: string }, { items: Completion[] | null }];
-  "aiserve/status": [object, { model?: string; keys: string[]; error?: string }];
+  "aiserve/complete": [Placed & { text: string; conversation?: string }, Completions];
+  "aiserve/state": [Placed & { conversation?: string }, State];
+  "aiserve/switch": [Placed & Choice & { conversation?: string }, State];
+  "aiserve/setup": [Placed, Setup];
+  "aiserve/connect": [Placed & Connection & { conversation?: string }, Connected];
+  "aiserve/markup": [Markup, { links: Link[] | null }];
+  "aiserve/jobs": [{ conversation: string }, { jobs: Job[] | null }];
+  "aiserve/jobOutput": [{ conversation: string; job: number }, { text: string }];
+  "aiserve/stopJob": [{ conversation: string; job: number }, { jobs: Job[] }];
+  "aiserve/status": [object, { keys: string[] }];
 }
 
 interface Placed {
@@ -20,6 +28,8 @@ interface Placed {
 
 export interface Question extends Placed {
   text: string;
+  /** The document as it was when `location` was taken. */
+  locationText?: string;
   diagnostics?: Diagnostic[];
   images?: Image[];
   from?: string;
@@ -32,9 +42,64 @@ export interface Diagnostic {
   source?: string;
 }
 
-export interface Image {
+/** A new image, or by its number from 1 an image of the turn that is replaced. */
+export type Image = { name: string; data: string } | { name: string; earlier: number };
+
+export interface Failure {
+  text: string;
+  kind: string;
+  actions: Remedy[] | null;
+  path?: string;
+}
+
+export type Remedy = "setup" | "retry" | "model" | "new" | "settings";
+
+export interface Choice {
+  model?: string;
+  mode?: string;
+}
+
+export interface State extends Choice {
+  conversation?: string;
+  modes?: { name: string; detail: string }[];
+  error?: Failure;
+}
+
+export interface Setup {
+  models: Model[] | null;
+  providers: Provider[];
+}
+
+export interface Provider {
   name: string;
-  data: string;
+  title: string;
+  model?: string;
+  needs: ("url" | "key" | "model")[] | null;
+}
+
+export interface Connection {
+  provider?: string;
+  url?: string;
+  key?: string;
+  model?: string;
+}
+
+export interface Connected {
+  text: string;
+  warning?: string;
+}
+
+export interface Markup {
+  text: string;
+  root: string;
+  paths: string[];
+}
+
+export interface Link {
+  text: string;
+  path: string;
+  line: number;
+  endLine: number;
 }
 
 export type Finish = "stop" | "length" | "cancelled" | "interrupted";
@@ -49,17 +114,36 @@ export interface Outcome {
 export type Event =
   | { type: "start"; conversation: string; root?: string }
   | { type: "rewind"; turn: string; text: string }
-  | { type: "context"; turn?: string; slices?: Slice[]; tokens?: number; text?: string }
-  | { type: "text" | "reasoning" | "notice" | "steer"; text: string }
+  | { type: "context"; turn?: string; slices?: Slice[]; tokens?: number; images?: string[]; text?: string }
+  | { type: "text" | "reasoning" | "steer"; text: string }
+  | { type: "notice"; text: string; unsaved?: string[] }
   | ToolEvent
+  | { type: "output"; id: string; text: string; skipped?: number }
   | { type: "edit"; diff: string; paths: string[] }
-  | { type: "usage"; text: string; model?: string }
+  | { type: "open"; path: string }
+  | { type: "usage"; text: string }
+  | Offer
   | Approval;
+
+/** What a turn leaves for later. An event with no `paths` or `files` updates the earlier one that has its `id`. */
+export type Offer =
+  | { type: "proposal"; id: string; paths?: string[]; kept?: boolean }
+  | { type: "changes"; id: string; files?: ChangedFile[]; undone?: boolean };
+
+export interface ChangedFile {
+  path: string;
+  status: "created" | "changed" | "deleted";
+  added: number;
+  removed: number;
+  diff: string;
+}
 
 export interface Approval {
   type: "approval";
   approval: number;
   text: string;
+  heading?: string;
+  command?: string;
   choices: [yes: string, ...others: string[]];
   files?: ProposedFile[];
 }
@@ -79,6 +163,7 @@ export type Hunks = Record<string, number[]>;
 export interface Slice {
   path: string;
   lines?: [first: number, last: number][];
+  line?: number;
   symbol?: string;
   reason: string;
   tokens: number;
@@ -94,6 +179,8 @@ export interface StoredTurn {
   images?: string[];
   events: Event[];
   finish?: Finish;
+  error?: Failure;
+  local?: boolean;
 }
 
 export interface Conversation {
@@ -107,6 +194,19 @@ export interface Model {
   name: string;
   detail: string;
   current?: boolean;
+}
+
+export interface Job {
+  id: number;
+  command: string;
+  status: "running" | "done" | "failed" | "stopped";
+  ending?: string;
+  ports?: { port: number; url?: string }[];
+}
+
+export interface Completions {
+  word: string;
+  items: Completion[] | null;
 }
 
 export interface Completion {

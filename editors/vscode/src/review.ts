@@ -1,100 +1,81 @@
-// Shows a proposed edit in the editor's diff view, and collects a verdict on each hunk.
+// Shows a proposal in the editor's diff view, and takes verdicts there. The diff gets the keyboard only when the user asks for it.
+import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { FileState, Verdict } from "./messages";
-import type { Hunks, ProposedFile, Side } from "./protocol";
+import { freeColumn } from "./editor";
+import { doubleClickTime, type Verdict } from "./messages";
+import { compose, type File, type Proposal } from "./proposal";
+import type { Side } from "./protocol";
 
 export const scheme = "aiserve-proposal";
-
-const stillTyping = 1500;
-
-type File = ProposedFile & FileState & { uris: Record<Side, vscode.Uri> };
-
-interface Listener {
-  changed(files: FileState[]): void;
-  /** Called once, with the accepted hunks if there are any. */
-  decided(hunks?: Hunks): Promise<void>;
-}
 
 export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider {
   private readonly textChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly lensesChanged = new vscode.EventEmitter<void>();
   readonly onDidChange = this.textChanged.event;
   readonly onDidChangeCodeLenses = this.lensesChanged.event;
-  private typedAt = 0;
-  private files: File[] = [];
-  private listener?: Listener;
+  private proposal?: Proposal;
+  /** Is part of each address, since VS Code keeps the text of a closed document for a while. */
+  private id = "";
+  private shown?: File;
+  private shownAt = 0;
   private opening?: Thenable<unknown>;
 
-  async begin(files: ProposedFile[], takeFocus: boolean, listener: Listener): Promise<void> {
-    const began = Date.now();
-    this.files = files.map((file) => {
-      const uri = (side: Side) => vscode.Uri.from({ scheme, path: `/${file.path}`, query: `${side}-${began}` });
-      return { ...file, verdicts: file.hunks.map(() => null), uris: { before: uri("before"), after: uri("after") } };
-    });
-    this.listener = listener;
-    this.report();
-    void vscode.commands.executeCommand("setContext", "aiserve.reviewing", true);
-    // Keys that were meant for a file must not go to the diff. The panel has a link to it.
-    if (began - this.typedAt > stillTyping) await this.show(0, !takeFocus);
-  }
+  constructor(private readonly panelHasKeyboard: () => boolean) {}
 
-  noteTyping({ kind, selections }: vscode.TextEditorSelectionChangeEvent): void {
-    if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && selections[0]?.isEmpty) this.typedAt = Date.now();
-  }
-
-  async close(): Promise<void> {
-    this.files = [];
-    this.listener = undefined;
-    void vscode.commands.executeCommand("setContext", "aiserve.reviewing", false);
+  /** Shows a proposal in place of the one before. With none it only closes the diffs. */
+  async present(proposal?: Proposal): Promise<void> {
+    this.proposal = proposal;
+    this.id = randomUUID();
+    void vscode.commands.executeCommand("setContext", "aiserve.reviewing", proposal !== undefined);
     await this.opening;
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === scheme), true);
+    // If a diff has the keyboard, the editor below it gets that. Otherwise VS Code moves nothing.
+    await vscode.window.tabGroups.close(tabs().filter((tab) => !proposedIn(tab)?.query.endsWith(this.id)));
+    await this.show(proposal?.nextOpen() ?? 0, true);
   }
 
-  async show(index: number, preserveFocus = false): Promise<void> {
-    const file = this.files[index];
-    if (!file) return;
-    const title = `${path.posix.basename(file.path)} (${file.creates ? "new file" : "proposed"})`;
-    // A preview would take the place of the user's own preview tab.
-    const options = { preview: false, preserveFocus, selection: lineAt(compose(file, "after").starts[file.verdicts.indexOf(null)]) };
-    this.opening = vscode.commands.executeCommand("vscode.diff", file.uris.before, file.uris.after, title, options);
-    await this.opening;
+  /** Gives the keyboard to the diff of a file, by default the first that is still open. */
+  async focus(index = this.proposal?.nextOpen() ?? 0): Promise<void> {
+    await this.show(index, false);
   }
 
-  /** Decides the hunks that are still open: of one file, or of all. */
-  async decideRest(verdict: Verdict, index?: number): Promise<void> {
-    for (const file of this.files.filter((_, i) => index === undefined || i === index)) {
-      file.verdicts = file.verdicts.map((given) => given ?? verdict);
-    }
-    await this.goOn(index);
+  /** Decides the open hunks of one file, or of all, from the panel. The keyboard stays there. */
+  async decideFromPanel(verdict: Verdict, index?: number): Promise<void> {
+    await this.decide(index, true, (proposal) => proposal.decideRest(verdict, index));
   }
 
-  async decideHunk(verdict: Verdict | null, index: number, hunk: number): Promise<void> {
-    const file = this.files[index];
-    if (!file) return;
-    file.verdicts[hunk] = verdict;
-    await this.goOn(index);
+  async decideAll(verdict: Verdict): Promise<void> {
+    if (this.couldBeRead()) await this.decide(0, false, (proposal) => proposal.decideRest(verdict));
   }
 
-  /** Decides the file in the active editor, or its open hunk nearest to the cursor. */
-  async decideHere(verdict: Verdict, extent: "hunk" | "file", uri = vscode.window.activeTextEditor?.document.uri): Promise<void> {
-    const found = uri && this.locate(uri);
-    if (!found) return;
-    if (extent === "file") return this.decideRest(verdict, found.index);
-    const { file, side, index } = found;
-    const line = vscode.window.activeTextEditor?.selection.active.line ?? 0;
+  async decideFile(verdict: Verdict, uri = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+    const index = this.locate(uri)?.index;
+    if (index !== undefined && this.couldBeRead()) await this.decide(index, false, (proposal) => proposal.decideRest(verdict, index));
+  }
+
+  async decideHunk(verdict: Verdict | null, uri: vscode.Uri, hunk: number): Promise<void> {
+    const index = this.locate(uri)?.index;
+    if (index !== undefined && this.couldBeRead()) await this.decide(index, false, (proposal) => proposal.decideHunk(verdict, index, hunk));
+  }
+
+  /** Decides the open hunk that is nearest to the cursor. */
+  async decideNearest(verdict: Verdict): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const found = this.locate(editor?.document.uri);
+    if (!editor || !found) return;
+    const { file, side } = found;
+    const { line } = editor.selection.active;
     const distances = compose(file, side).starts.map((start, i) =>
       file.verdicts[i] ? Infinity : Math.max(0, start - line, line - start - (file.hunks[i]?.[side][1] ?? 0) + 1),
     );
     const nearest = Math.min(...distances);
-    if (nearest < Infinity) await this.decideHunk(verdict, index, distances.indexOf(nearest));
+    if (nearest < Infinity) await this.decideHunk(verdict, editor.document.uri, distances.indexOf(nearest));
   }
 
   /** A side gets its new text a moment after a verdict, which moves the hunk that the cursor was put on. */
   followText({ document }: vscode.TextDocumentChangeEvent): void {
     const found = document === vscode.window.activeTextEditor?.document ? this.locate(document.uri) : undefined;
-    if (found?.side === "after") void this.show(found.index);
+    if (found?.side === "after") void this.show(found.index, true);
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
@@ -107,53 +88,64 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     if (found?.side !== "after") return [];
     return compose(found.file, "after").starts.flatMap((line, hunk) => {
       const lens = (title: string, verdict: Verdict | null) =>
-        new vscode.CodeLens(lineAt(line), { title, command: "aiserve.review.decide", arguments: [verdict, found.index, hunk] });
+        new vscode.CodeLens(lineAt(line), { title, command: "aiserve.review.decide", arguments: [verdict, uri, hunk] });
       const given = found.file.verdicts[hunk];
       if (given) return lens(`$(discard) ${given === "accept" ? "Accepted" : "Rejected"}: undo`, null);
       return [lens("$(check) Accept", "accept"), lens("$(close) Reject", "reject")];
     });
   }
 
-  private locate(uri: vscode.Uri): { file: File; index: number; side: Side } | undefined {
-    const side = uri.query.startsWith("before") ? "before" : "after";
-    const index = this.files.findIndex((file) => file.uris[side].toString() === uri.toString());
-    const file = this.files[index];
+  /** A verdict that comes as soon as a file is shown is the second half of a double click on the file before. */
+  private couldBeRead(): boolean {
+    return Date.now() - this.shownAt > doubleClickTime;
+  }
+
+  /** Gives verdicts, and moves on to the next open hunk. */
+  private async decide(index = 0, preserveFocus: boolean, give: (proposal: Proposal) => Promise<void>): Promise<void> {
+    const { proposal } = this;
+    const file = proposal?.files[index];
+    if (!proposal || !file) return;
+    await give(proposal);
+    if (proposal !== this.proposal) return;
+    for (const side of ["before", "after"] as const) this.textChanged.fire(this.uri(file, side));
+    this.lensesChanged.fire();
+    await this.show(proposal.nextOpen(index), preserveFocus);
+  }
+
+  private async show(index: number, preserveFocus: boolean): Promise<void> {
+    const file = this.proposal?.files[index];
+    if (!file) return;
+    if (file !== this.shown) [this.shown, this.shownAt] = [file, Date.now()];
+    const title = `${path.posix.basename(file.path)} (${file.creates ? "new file" : "proposed"})`;
+    const selection = lineAt(compose(file, "after").starts[file.verdicts.indexOf(null)]);
+    const viewColumn = tabs()[0]?.group.viewColumn ?? freeColumn(this.panelHasKeyboard());
+    // A preview would take the place of the user's own preview tab.
+    const options = { preview: false, preserveFocus, viewColumn, selection };
+    this.opening = vscode.commands.executeCommand("vscode.diff", this.uri(file, "before"), this.uri(file, "after"), title, options);
+    await this.opening;
+  }
+
+  private uri(file: File, side: Side): vscode.Uri {
+    return vscode.Uri.from({ scheme, path: `/${file.path}`, query: `${side}-${this.id}` });
+  }
+
+  private locate(uri?: vscode.Uri): { file: File; index: number; side: Side } | undefined {
+    const side = uri?.query.startsWith("before") ? "before" : "after";
+    const files = this.proposal?.files ?? [];
+    const index = files.findIndex((file) => this.uri(file, side).toString() === uri?.toString());
+    const file = files[index];
     return file && { file, index, side };
   }
+}
 
-  private report(): void {
-    this.listener?.changed(this.files.map((file) => ({ path: file.path, verdicts: [...file.verdicts] })));
-  }
+function proposedIn({ input }: vscode.Tab): vscode.Uri | undefined {
+  return input instanceof vscode.TabInputTextDiff && input.modified.scheme === scheme ? input.modified : undefined;
+}
 
-  /** Moves to the next open hunk, or gives the decision when none is left. */
-  private async goOn(index = 0): Promise<void> {
-    this.report();
-    const next = this.files[index]?.verdicts.includes(null) ? index : this.files.findIndex((file) => file.verdicts.includes(null));
-    if (next < 0) {
-      const hunks = Object.fromEntries(this.files.map((file) => [file.path, file.verdicts.flatMap((given, i) => (given === "accept" ? i : []))]));
-      return this.listener?.decided(Object.values(hunks).flat().length > 0 ? hunks : undefined);
-    }
-    for (const uri of Object.values(this.files[index]?.uris ?? {})) this.textChanged.fire(uri);
-    this.lensesChanged.fire();
-    await this.show(next);
-  }
+function tabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(proposedIn);
 }
 
 function lineAt(line = 0): vscode.Range {
   return new vscode.Range(line, 0, line, 0);
-}
-
-/** One side of the diff, and the line of each hunk in it. A hunk with a verdict is the same on both sides. */
-function compose(file: File, side: Side): { text: string; starts: number[] } {
-  const lines = { before: file.before.split(/(?<=\n)/), after: file.after.split(/(?<=\n)/) };
-  let shown: string[] = [];
-  let done = 0;
-  const starts = file.hunks.map((hunk, i) => {
-    const from = file.verdicts[i] ? ({ accept: "after", reject: "before" } as const)[file.verdicts[i]] : side;
-    const [start, count] = hunk[from];
-    shown = shown.concat(lines.before.slice(done, hunk.before[0]), lines[from].slice(start, start + count));
-    done = hunk.before[0] + hunk.before[1];
-    return shown.length - count;
-  });
-  return { text: shown.concat(lines.before.slice(done)).join(""), starts };
 }

@@ -2,16 +2,28 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { ErrorCodes, LanguageClient, type Middleware, ProgressType, ResponseError, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { ErrorCodes, LanguageClient, type Middleware, ProgressType, ResponseError, RevealOutputChannelOn, State, type StaticFeature } from "vscode-languageclient/node";
 import { contributes } from "../package.json";
-import { reports, sourceSchemes } from "./editor";
+import { reports, save, sourceSchemes } from "./editor";
 import type { Keys } from "./keys";
-import type { Event, Methods } from "./protocol";
+import type { Event, Failure, Job, Methods } from "./protocol";
 
 const lostConnection: number[] = [ErrorCodes.PendingResponseRejected, ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError];
 
+/** Tells the server that it may ask for a buffer to be saved. */
+const saving: StaticFeature = {
+  fillClientCapabilities: (capabilities) => (capabilities.experimental = { aiserveSave: true }),
+  initialize: () => undefined,
+  getState: () => ({ kind: "static" }),
+  clear: () => undefined,
+};
+
+class StartError extends Error {}
+
 export class Server {
   private readonly log = vscode.window.createOutputChannel("aiserve", { log: true });
+  private readonly jobsChanged = new vscode.EventEmitter<{ conversation: string; jobs: Job[] }>();
+  readonly onJobsChanged = this.jobsChanged.event;
   private starting?: Promise<LanguageClient>;
 
   constructor(
@@ -66,7 +78,7 @@ export class Server {
     const options = { cwd: this.folder.fsPath, env: { ...process.env, ...(await this.keys.all()) } };
     await promisify(execFile)(command, ["--version"], { ...options, timeout: 10_000 }).catch((error: unknown) => {
       const step = command === bundled ? "Build the extension on this platform, or set aiserve.path" : "Correct or clear the setting aiserve.path";
-      throw new Error(`aiserve could not be started (${describe(error).trim()}). ${step}.`);
+      throw new StartError(`aiserve could not be started (${describe(error).trim()}). ${step}.`);
     });
     const client = new LanguageClient("aiserve", { command, args: ["--stdio"], options }, {
       documentSelector: sourceSchemes.map((scheme) => ({ scheme })),
@@ -76,6 +88,9 @@ export class Server {
       middleware: this.middleware,
     });
     reportDiagnostics(client);
+    client.registerFeature(saving);
+    client.onRequest("aiserve/save", async ({ uri }: { uri: string }) => ({ saved: await save(vscode.Uri.parse(uri)) }));
+    client.onNotification("aiserve/jobsChanged", (change: { conversation: string; jobs: Job[] }) => this.jobsChanged.fire(change));
     await client.start();
     return client;
   }
@@ -103,4 +118,10 @@ function settings(): Record<string, unknown> {
 
 export function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** An error with the actions that fit it. The server names those of its own errors. */
+export function failureOf(error: unknown): Failure {
+  const data = error instanceof ResponseError ? (error.data as Failure | undefined) : undefined;
+  return data?.kind ? data : { text: describe(error), kind: "other", actions: [error instanceof StartError ? "settings" : "retry"] };
 }

@@ -1,5 +1,6 @@
 // Starts code-server with the packaged extension, and drives it in Chromium. The argument is the .vsix, and
 // the workspace is the current folder.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
@@ -7,8 +8,15 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { doubleClickTime } from "../src/messages";
 
 const patience = 60_000;
+
+export const pixel = {
+  name: "dot.png",
+  mimeType: "image/png",
+  buffer: Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64"),
+};
 
 // Some of the others call home even with telemetry off.
 const builtIn = ["css", "css-language-features", "go", "theme-defaults"];
@@ -76,6 +84,27 @@ export class Editor {
   /** Waits for the active editor to show this text. */
   async shows(text: string): Promise<void> {
     await this.page.locator(".editor-instance .view-lines", { hasText: text }).last().waitFor();
+  }
+
+  /** Waits for a diff with this text, and for as long as a person takes before a verdict. */
+  async proposes(text: string): Promise<void> {
+    await this.page.locator(".monaco-diff-editor .modified .view-lines", { hasText: text }).first().waitFor();
+    await sleep(doubleClickTime);
+  }
+
+  async approveCommand(): Promise<void> {
+    await this.panel.getByRole("group", { name: "Approval" }).getByRole("button", { name: "Run", exact: true }).click();
+  }
+
+  /** Waits for the panel to show just these questions. */
+  async questions(...want: string[]): Promise<void> {
+    await eventually(async () => assert.deepEqual(await this.panel.locator(".words").allTextContents(), want));
+  }
+
+  setMachineSettings(settings: object): void {
+    const folder = join(homedir(), "code-server/Machine");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "settings.json"), JSON.stringify(settings));
   }
 
   async reload(): Promise<void> {

@@ -4,11 +4,10 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { ToPanel } from "../src/messages";
-import { type Editor, eventually, withEditor } from "./editor";
+import { type Editor, eventually, pixel, withEditor } from "./editor";
 import { checkStreaming } from "./markdown";
 
 const explained = "Explain: Total (cart.go)";
-const pixel = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
 
 await withEditor(async (editor) => {
   const steps = [stream, hostileText, compose, editEarlier, review, codeBlock, crash, reopen, history, key, steer, inlineCompletion, missingServer, following];
@@ -19,10 +18,6 @@ await withEditor(async (editor) => {
   }
   await checkStreaming(await editor.page.context().newPage());
 });
-
-async function questions({ panel }: Editor, ...want: string[]): Promise<void> {
-  await eventually(async () => assert.deepEqual(await panel.locator(".words").allTextContents(), want));
-}
 
 function write(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true });
@@ -45,7 +40,7 @@ async function hostileText(editor: Editor): Promise<void> {
   const { lastTurn, page } = editor;
   await editor.press("Retry");
   await editor.ended(/<script>.*\[image: pixel\].*command:workbench.*900/s);
-  await questions(editor, explained);
+  await editor.questions(explained);
   assert.equal(await lastTurn.locator("script, img, iframe, [onerror]").count(), 0);
   const addresses = await lastTurn.locator(".markdown a").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
   assert.deepEqual(addresses.filter((address) => !/^(#$|http:)/.test(address ?? "")), []);
@@ -82,17 +77,14 @@ async function compose(editor: Editor): Promise<void> {
   await keyboard.send("Input.imeSetComposition", { text: "weishenme", selectionStart: 9, selectionEnd: 9 });
   await keyboard.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 229 });
   await keyboard.send("Input.insertText", { text: "为什么" });
-  await panel.locator("input[type=file]").setInputFiles([
-    { name: "dot.png", mimeType: "image/png", buffer: pixel },
-    { name: "notes.txt", mimeType: "text/plain", buffer: pixel },
-  ]);
+  await panel.locator("input[type=file]").setInputFiles([pixel, { ...pixel, name: "notes.txt", mimeType: "text/plain" }]);
   await panel.getByText("notes.txt is not a PNG").waitFor();
   await editor.press("Model:");
   await editor.pick("other");
   await panel.getByRole("button", { name: /Model: .*other/ }).waitFor();
   await input.press("Enter");
   await editor.ended(/dot\.png.*Because of tax/);
-  await questions(editor, explained, "@price.go:3 @diagnostics 为什么");
+  await editor.questions(explained, "@price.go:3 @diagnostics 为什么");
 }
 
 async function editEarlier(editor: Editor): Promise<void> {
@@ -100,7 +92,7 @@ async function editEarlier(editor: Editor): Promise<void> {
   await editor.press("Edit this message");
   await editor.ask("Why so much?");
   await editor.ended("Because of rounding");
-  await questions(editor, explained, "Why so much?");
+  await editor.questions(explained, "Why so much?");
   assert.equal(await editor.input.inputValue(), "a draft");
 }
 
@@ -108,20 +100,20 @@ async function review(editor: Editor): Promise<void> {
   const { page } = editor;
   await editor.open("cart.go", 3);
   await editor.ask("Mend it.");
-  await approveCommand(editor);
-  await editor.shows("package levy");
+  await editor.approveCommand();
+  await editor.proposes("package levy");
   await page.locator(".codelens-decoration").getByText("Reject").first().click();
   await page.locator(".editor-instance .view-lines", { hasText: "levy" }).waitFor({ state: "detached" });
   await page.keyboard.press("Control+Enter");
-  await editor.shows("0.01");
+  await editor.proposes("0.01");
   await page.getByRole("button", { name: "Reject File" }).click();
-  await editor.shows("+ Tax()");
+  await editor.proposes("+ Tax()");
   await editor.press("Accept the rest");
   await editor.ended(/exit status 1.*Changed rates\/tax\.go, cart\.go.*Mended/);
   await page.getByRole("tab", { name: "proposed" }).first().waitFor({ state: "detached" });
   await editor.open("cart.go", 3);
   await editor.shows("+ Tax()");
-  assert.doesNotMatch(readFileSync("cart.go", "utf8"), /Tax/); // it is open, so only its buffer changes
+  assert.match(readFileSync("cart.go", "utf8"), /Tax/); // Its buffer had no unsaved text, so it is saved.
 }
 
 async function codeBlock(editor: Editor): Promise<void> {
@@ -161,7 +153,7 @@ async function reopen(editor: Editor): Promise<void> {
 async function history(editor: Editor): Promise<void> {
   const { page } = editor;
   await editor.command("aiserve: New Conversation");
-  await questions(editor);
+  await editor.questions();
   await editor.ask("Something else");
   await editor.ended("Another answer");
   await editor.command("aiserve: Rename Conversation");
@@ -171,7 +163,7 @@ async function history(editor: Editor): Promise<void> {
   await rows.filter({ hasText: "Scratch" }).hover();
   await editor.press("Delete", rows.filter({ hasText: "Scratch" }));
   await editor.press("Delete", page.locator(".monaco-dialog-box"));
-  await questions(editor);
+  await editor.questions();
   await page.locator(".quick-input-title", { hasText: "Conversations" }).waitFor();
   await eventually(async () => assert.equal(await rows.count(), 1));
   await editor.pick("Because of rounding", undefined, "rounding");
@@ -182,7 +174,7 @@ async function key(editor: Editor): Promise<void> {
   const before = editor.serverId();
   await editor.ask("Who am I?");
   await editor.ended("Wrong key");
-  await editor.press("Set a key");
+  await editor.command("aiserve: Set or Remove an API Key");
   await editor.pick("AISERVE_API_KEY");
   await editor.answer("AISERVE_API_KEY", "stored-key");
   await eventually(() => assert.notEqual(editor.serverId(), before));
@@ -190,16 +182,12 @@ async function key(editor: Editor): Promise<void> {
   await editor.ended("Welcome");
 }
 
-async function approveCommand({ panel }: Editor): Promise<void> {
-  await panel.getByRole("group", { name: "Approval" }).getByRole("button", { name: "Run", exact: true }).click();
-}
-
 async function steer(editor: Editor): Promise<void> {
   await editor.ask("Take your time.");
-  await approveCommand(editor);
+  await editor.approveCommand();
   await editor.input.fill("Try it out.");
   await editor.input.press("Enter");
-  await editor.lastTurn.getByText("Run in the sandbox: true").waitFor();
+  await editor.lastTurn.locator(".command", { hasText: "true" }).waitFor();
   await editor.input.fill("Use make.");
   await editor.input.press("Enter");
   await editor.ended(/Try it out.*Use make.*Understood/s);
@@ -218,10 +206,9 @@ async function inlineCompletion(editor: Editor): Promise<void> {
 }
 
 async function missingServer(editor: Editor): Promise<void> {
-  const settings = join(homedir(), "code-server/Machine/settings.json");
-  write(settings, '{"aiserve.path": "aiserve-elsewhere"}');
+  editor.setMachineSettings({ "aiserve.path": "aiserve-elsewhere" });
   await editor.panel.getByText(/aiserve-elsewhere.*aiserve\.path/).waitFor();
-  write(settings, '{"aiserve.mode": "read-only"}');
+  editor.setMachineSettings({ "aiserve.mode": "read-only" });
   await editor.panel.getByText(/aiserve-elsewhere/).waitFor({ state: "detached" });
   await editor.ask("/mode");
   await editor.ended("read-only");
@@ -233,7 +220,7 @@ async function following({ input }: Editor): Promise<void> {
     const batch: ToPanel[] = [
       { type: "transcript", turns: [] },
       { type: "begin", key: "k", text: "?" },
-      { type: "event", key: "k", event: { type: "text", text: "A line.\n\n".repeat(lines) } },
+      { type: "event", key: "k", at: 0, event: { type: "text", text: "A line.\n\n".repeat(lines) } },
     ];
     await input.evaluate((_, data) => dispatchEvent(new MessageEvent("message", { data })), batch);
     const atEnd = () => Array.from(document.querySelectorAll("main"), (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 8);
