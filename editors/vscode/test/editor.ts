@@ -5,7 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { doubleClickTime } from "../src/messages";
@@ -58,7 +58,7 @@ export class Editor {
   }
 
   async open(file: string, line = 1): Promise<void> {
-    await this.pick(file, "Control+p", `${file}:${line}`);
+    await this.pick(file, "Control+p", `${resolve(file)}:${line}`); // By name, the list may not have a new file yet.
     await this.page.locator(".editor-instance .monaco-editor.focused").and(this.page.locator(`[data-uri$="${file}"]`)).waitFor();
   }
 
@@ -90,6 +90,11 @@ export class Editor {
   async proposes(text: string): Promise<void> {
     await this.page.locator(".monaco-diff-editor .modified .view-lines", { hasText: text }).first().waitFor();
     await sleep(doubleClickTime);
+  }
+
+  /** Waits for keys to go to the question. */
+  async hasKeyboard(): Promise<void> {
+    await eventually(async () => assert(await this.input.evaluate((input) => document.hasFocus() && document.activeElement === input)));
   }
 
   async approveCommand(): Promise<void> {

@@ -22,6 +22,7 @@ await withEditor(async (editor) => {
     await editor.command("View: Close All Editors");
     await editor.command("aiserve: New Conversation");
     await editor.questions();
+    await editor.hasKeyboard();
     await each(editor);
     console.timeEnd(each.name);
   }
@@ -93,6 +94,7 @@ async function firstRun(editor: Editor): Promise<void> {
 
   await editor.command("aiserve: Settings");
   await editor.page.locator(".setting-item-label", { hasText: "Base Url" }).waitFor();
+  await editor.press("Close", editor.page.locator(".monaco-modal-editor-block"));
 }
 
 async function typingInFile(editor: Editor): Promise<void> {
@@ -158,7 +160,7 @@ async function pickers(editor: Editor): Promise<void> {
   const { page, input } = editor;
   const typesInPanel = async (text: string) => {
     await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
-    await pause(500);
+    await editor.hasKeyboard();
     await page.keyboard.type(text, { delay: 20 });
     assert.equal(await input.inputValue(), text);
   };
