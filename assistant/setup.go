@@ -7,6 +7,7 @@ import (
 	"aiserve/assistant/command"
 	"aiserve/assistant/command/doctor"
 	"aiserve/assistant/command/setup"
+	"aiserve/assistant/event"
 	"aiserve/assistant/workspace"
 )
 
@@ -31,7 +32,7 @@ func (a *Assistant) Connect(ctx context.Context, editor workspace.Editor, locati
 		connection.Warning = fmt.Sprintf("New conversations still use %s, which the environment, the workspace or the editor sets.", settings.Model)
 	}
 	if conversation != "" {
-		_, err = a.Run(ctx, Turn{Message: command.Message{Text: "/model " + name}, Conversation: conversation, Editor: editor}, silentHost{})
+		_, err = a.Run(ctx, Turn{Message: command.Message{Text: "/model " + name}, Conversation: conversation, Editor: editor}, event.Unattended{})
 	}
 	return connection, err
 }

@@ -3,7 +3,6 @@ package assistant
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"aiserve/assistant/command"
 	"aiserve/assistant/config"
@@ -63,20 +62,9 @@ func (a *Assistant) clientFor(root string, settings config.Settings) *llm.Client
 // Switch gives a conversation another model or mode, even during a turn. Either may be "". With no conversation it starts one.
 func (a *Assistant) Switch(ctx context.Context, editor workspace.Editor, location *workspace.Location, conversation, model, mode string) (State, error) {
 	message := command.Message{Text: "/mode " + mode, Model: model, Location: location}
-	outcome, err := a.Run(ctx, Turn{Message: message, Conversation: conversation, Editor: editor}, silentHost{})
+	outcome, err := a.Run(ctx, Turn{Message: message, Conversation: conversation, Editor: editor}, event.Unattended{})
 	if err != nil {
 		return State{}, err
 	}
 	return a.State(ctx, editor, location, outcome.Conversation), nil
-}
-
-// silentHost is the host of a command whose reply nobody reads.
-type silentHost struct{}
-
-func (silentHost) Emit(event.Event) {}
-
-func (silentHost) Approve(context.Context, event.Approval) event.Decision { return event.Decision{} }
-
-func (silentHost) Apply(context.Context, *workspace.Document, string) error {
-	return errors.ErrUnsupported
 }

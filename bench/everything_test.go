@@ -100,12 +100,13 @@ func BenchmarkEverything(b *testing.B) {
 					call := front.start(b, s)
 					Eventually(b, "the index", func() bool { return call("aiserve/status", nil).Get("index.ready").Type != gjson.False })
 					for _, each := range all {
-						if each.method == "" || front.name != "shell" {
+						if each.method == "" || front.name != "shell" && front.name != "ACP" {
 							b.Run(each.name, func(b *testing.B) { each.time(b, s, call) })
 						}
 					}
 				})
 			}
+			b.Run("MCP", func(b *testing.B) { timeLookups(b, s) })
 		})
 	}
 }

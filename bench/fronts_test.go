@@ -43,7 +43,7 @@ type caller func(method string, params object) gjson.Result
 var fronts = []struct {
 	name  string
 	start func(*testing.B, site) caller
-}{{"LSP", overLSP}, {"JSON-RPC", overLines}, {"HTTP", overHTTP}, {"shell", overShell}}
+}{{"LSP", overLSP}, {"JSON-RPC", overLines}, {"HTTP", overHTTP}, {"ACP", overACP}, {"shell", overShell}}
 
 func (s site) start(b *testing.B, args ...string) (command *exec.Cmd, in io.Writer, out, log *bufio.Reader) {
 	command = s.command(b, args...)
@@ -71,13 +71,19 @@ func encodeRequest(method string, params object) []byte {
 
 // resultIn passes over events.
 func resultIn(b *testing.B, lines *bufio.Reader) gjson.Result {
+	return resultAfter(b, lines, func(gjson.Result) {})
+}
+
+func resultAfter(b *testing.B, lines *bufio.Reader, notified func(gjson.Result)) gjson.Result {
 	for {
 		line, err := lines.ReadString('\n')
 		OK(b, err)
-		if message := gjson.Parse(line); message.Get("id").Exists() {
+		message := gjson.Parse(line)
+		if message.Get("id").Exists() {
 			Equal(b, message.Get("error").Raw, "")
 			return message.Get("result")
 		}
+		notified(message)
 	}
 }
 
@@ -113,6 +119,38 @@ func overHTTP(b *testing.B, s site) caller {
 		lines, err := post(method, params)
 		OK(b, err)
 		return resultIn(b, bufio.NewReader(bytes.NewReader(lines)))
+	}
+}
+
+// overACP starts a session for each turn, unless the turn names a conversation. The result has the turn's text.
+func overACP(b *testing.B, s site) caller {
+	_, in, out, _ := s.start(b, "acp")
+	var text strings.Builder
+	call := func(method string, params object) gjson.Result {
+		_, err := in.Write(encodeRequest(method, params))
+		OK(b, err)
+		return resultAfter(b, out, func(update gjson.Result) { text.WriteString(update.Get("params.update.content.text").Str) })
+	}
+	call("initialize", object{"protocolVersion": 1})
+	resumed := map[string]bool{}
+	return func(method string, params object) gjson.Result {
+		if method != "aiserve/chat" {
+			return gjson.Result{}
+		}
+		id, _ := params["conversation"].(string)
+		if id == "" {
+			id = call("session/new", object{"cwd": s.root, "mcpServers": []any{}}).Get("sessionId").Str
+		} else if !resumed[id] {
+			resumed[id] = call("session/resume", object{"cwd": s.root, "sessionId": id}).Exists()
+		}
+		prompt := []object{{"type": "text", "text": params["text"]}}
+		if at, ok := params["location"].(workspace.Location); ok { // A link has no cursor, so it selects the declaration's first line.
+			prompt = append(prompt, object{"type": "resource_link", "name": "", "uri": fmt.Sprint(at.URI, "#L", at.Range.Start.Line+1)})
+		}
+		text.Reset()
+		stop := call("session/prompt", object{"sessionId": id, "prompt": prompt}).Get("stopReason").Str
+		result, _ := json.Marshal(object{"text": text.String(), "finish": strings.Replace(stop, "end_turn", "stop", 1)})
+		return gjson.ParseBytes(result)
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 	"aiserve/rpc/conn"
 )
 
-// mergeInterval is the least time between two text events after the first.
-const mergeInterval = 30 * time.Millisecond
+// MergeInterval is the least time between two text events after the first.
+const MergeInterval = 30 * time.Millisecond
 
 // Service serves one connection.
 type Service struct {
@@ -120,7 +120,7 @@ func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chat
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.BeginProgress(params.WorkDoneToken, cancel)()
-	outbox := event.NewOutbox(mergeInterval, func(e event.Event) { s.progress(params.PartialResultToken, event.JSON(e)) })
+	outbox := event.NewOutbox(MergeInterval, func(e event.Event) { s.progress(params.PartialResultToken, event.JSON(e)) })
 	defer outbox.Close()
 
 	host := Host{outbox, s.Effects}

@@ -50,10 +50,11 @@ func mentionOf(env tool.Env, place string) (mention, size string, err error) {
 	name, err := env.Resolve(written, env.Files.IsFolder(written))
 	if err != nil {
 		return "", "", err
-	} else if strings.ContainsAny(name, "\"`\n") {
-		return "", "", fmt.Errorf("%q cannot be sent, since its name holds a quote or a line break", name)
 	}
-	mention = `@"./` + name + `"` + place[len(written):]
+	if mention, err = Mention(name); err != nil {
+		return "", "", err
+	}
+	mention += place[len(written):]
 	if env.Files.IsFolder(name) && lines == nil {
 		return mention, "a folder", nil
 	}

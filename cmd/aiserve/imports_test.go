@@ -16,7 +16,7 @@ import (
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
 	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit assistant/code/locate/fit bench bench/peers bench/faults editors",
-	"lsp rpc/serve rpc/mcpserver cmd/aiserve/console",
+	"lsp rpc/serve rpc/acp rpc/mcpserver cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
 	"assistant/command assistant/command/doctor assistant/command/setup",
@@ -40,7 +40,7 @@ var owners = map[string]string{
 	"go.lsp.dev/protocol": "lsp", "go.lsp.dev/jsonrpc2": "rpc/conn", "github.com/openai/": "assistant/llm/model/openai",
 	"github.com/smacker/go-tree-sitter": "extractors", "modernc.org/sqlite": "assistant/support/sqlite",
 	"github.com/modelcontextprotocol/": "assistant/agent/mcp rpc/mcpserver", "github.com/landlock-lsm/": "assistant/gate/sandbox",
-	"github.com/spf13/cobra": "cmd/aiserve",
+	"github.com/spf13/cobra": "cmd/aiserve", "github.com/coder/acp-go-sdk": "rpc/acp",
 }
 
 // testOnly lists the libraries that only tests may import, so that no program links them.

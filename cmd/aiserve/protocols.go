@@ -5,11 +5,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aiserve/rpc/acp"
 	"aiserve/rpc/mcpserver"
 )
 
 func (p *program) protocolCommands() []*cobra.Command {
-	return []*cobra.Command{p.mcpServerCommand()}
+	return []*cobra.Command{p.acpCommand(), p.mcpServerCommand()}
+}
+
+func (p *program) acpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "acp", Short: "Serve an editor's agent panel over the Agent Client Protocol",
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			root, err := p.workspaceRoot()
+			if err == nil {
+				acp.Serve(command.Context(), os.Stdin, os.Stdout, p.assistant, root, version())
+			}
+			return err
+		},
+	}
 }
 
 func (p *program) mcpServerCommand() *cobra.Command {

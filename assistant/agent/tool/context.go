@@ -21,7 +21,7 @@ func Lookups() []Tool { return slices.Clone(lookups()) }
 
 var lookups = sync.OnceValue(func() []Tool {
 	const description = "Get the code needed to understand or change something, in one call and far fewer tokens than whole files. " +
-		"With path and line: the declaration there, the types and functions that it uses, its callers and its tests. " +
+		"With path and line: the declaration there, and the types and functions that it uses. For its callers, use references. " +
 		"With only a question: the code that its words point to."
 	shared := slices.DeleteFunc(Builtin(), func(each Tool) bool {
 		return !slices.Contains([]string{"definition", "references", "outline"}, each.Name)
@@ -36,7 +36,7 @@ type contextArguments struct {
 }
 
 func gatherContext(ctx context.Context, env Env, arguments contextArguments) (Plan, error) {
-	request := gather.Request{Question: arguments.Question, Budget: env.Limit, NoCursor: true}
+	request := gather.Request{Question: arguments.Question, Budget: env.Limit, Purpose: gather.LookingUp}
 	switch {
 	case arguments.Path != "":
 		focus, err := env.focusAt(arguments.Path, arguments.Line)

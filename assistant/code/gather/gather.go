@@ -23,7 +23,6 @@ type Request struct {
 	Diagnostics  []Diagnostic
 	Alone        bool     // only what has changed is wanted
 	Bare         bool     // only what is mentioned is wanted, and what that uses
-	NoCursor     bool     // the focus is no user's cursor or selection, so the text does not speak of one
 	CanSearch    bool     // the model has tools with which to find more code
 	BudgetChosen bool     // the user has set Budget
 	Changes      *Changes // as if they were mentioned
@@ -41,6 +40,7 @@ const (
 	Reading Purpose = iota
 	WritingCode
 	WritingTests
+	LookingUp // another agent wants the focus and what it uses, and has other tools for the rest
 )
 
 // Diagnostic is a problem that another tool has reported.
@@ -110,7 +110,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 		g.notice("Some libraries were not read in time, so their declarations may be missing. The next question gets further.")
 	}
 	g.notices = slices.Concat(g.notices, files.IgnoreFileNotices(), files.LibraryNotices())
-	if g.Focus != nil && !g.NoCursor {
+	if g.Focus != nil && g.Purpose != LookingUp {
 		text += g.Focus.pointer(masker)
 	}
 	return Context{masker.Mask(text), g.describe(), g.notices, onlyMatches}

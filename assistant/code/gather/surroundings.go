@@ -43,6 +43,10 @@ func (g *gatherer) addSurroundings() {
 	for _, reference := range used {
 		g.show(reference, slice.Summary, reason, shortBody)
 	}
+	if g.Purpose == LookingUp {
+		g.addBodies(used, reason, typeBody, shortBody)
+		return
+	}
 	g.addPredictions()
 	g.addOutline(f.Source, f.whole, "the rest of the file", g.share(8))
 	g.addBodies(used, reason, typeBody, shortBody)
