@@ -35,7 +35,7 @@ func TestTheOfficialMCPClient(t *testing.T) {
 func TestTheOfficialACPClient(t *testing.T) {
 	s := newSite(t)
 	s.model.Then(
-		modeltest.Call("todo", `{"items":[{"text":"Ask the till"},{"text":"Edit"}]}`, "till_rate", `{}`),
+		modeltest.Call("todo", `{"items":[{"text":"Ask the till"},{"text":"Edit"}]}`, "till__rate", `{}`),
 		modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"9 / 10","new":"8 / 10"}]}`),
 		modeltest.Say("The discount ", "is larger."),
 		modeltest.Pause("Halfway", nil),
