@@ -77,7 +77,11 @@ func (c Command) approved(ctx context.Context, approver *approver) bool {
 	}
 	switch s := approver.session; {
 	case sandbox.Name() == "":
-		question := c.question(s, verb+" with NO SANDBOX, with all your rights and the network")
+		how := " with NO SANDBOX, with all your rights and the network"
+		if sandbox.Partial() {
+			how = " with ONLY A PARTIAL SANDBOX, with the network and the workspace's secrets and .git"
+		}
+		question := c.question(s, verb+how)
 		question.Options = event.YesOrNo("Run", "Refuse")
 		return approver.ask(ctx, question).Choice == event.Yes
 	case len(c.Variables) == 0 && rulesOf(s).AllowsCommand(c.Line, c.Network):

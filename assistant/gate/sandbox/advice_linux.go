@@ -23,7 +23,7 @@ func adviceFor(system fs.FS) string {
 	}
 	switch {
 	case hasAny(".dockerenv", "run/.containerenv"):
-		return "this container does not allow user namespaces, so it is itself the only confinement; Docker allows them with " +
+		return "this container does not allow user namespaces; Docker allows them with " +
 			"--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined, which weakens the container"
 	case sysctl("kernel/apparmor_restrict_unprivileged_userns") == "1":
 		return "AppArmor restricts user namespaces; give aiserve an AppArmor profile with the rule `userns,`"

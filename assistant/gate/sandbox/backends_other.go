@@ -29,6 +29,8 @@ func watchPorts(context.Context, int, *Loopback, func([]Port)) {}
 
 func (backend) newLoopback(context.Context) (*Loopback, error) { return nil, nil }
 
+func partialBackends() []backend { return nil }
+
 func backends() []backend {
 	if runtime.GOOS == "darwin" {
 		return []backend{seatbelt}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,10 +12,11 @@ import (
 
 // This program starts itself again under these names, for what must be done inside namespaces.
 const (
-	confineHelper  = "aiserve-sandbox"        // confines itself, and runs the shell
-	loopbackHelper = "aiserve-loopback"       // makes a Loopback
-	runHelper      = "aiserve-joined-run"     // starts a sandbox inside a Loopback
-	forwardHelper  = "aiserve-joined-forward" // passes connections into a Loopback
+	confineHelper  = "aiserve-sandbox"         // confines itself, and runs the shell
+	partialHelper  = "aiserve-partial-sandbox" // does the same with no namespace
+	loopbackHelper = "aiserve-loopback"        // makes a Loopback
+	runHelper      = "aiserve-joined-run"      // starts a sandbox inside a Loopback
+	forwardHelper  = "aiserve-joined-forward"  // passes connections into a Loopback
 )
 
 // notRun is a helper's exit status if it has failed, or if aiserve has gone.
@@ -29,6 +31,8 @@ func Init() {
 	switch os.Args[0] {
 	case confineHelper:
 		help = confineAndRun
+	case partialHelper:
+		help = restrictAndRun
 	case loopbackHelper:
 		help = holdLoopback
 	case runHelper:
@@ -56,6 +60,15 @@ func helper(ctx context.Context, name string, args ...string) (*exec.Cmd, error)
 	process.Args[0] = name
 	_, err := process.StdinPipe()
 	return process, err
+}
+
+// readOrders reads what aiserve has written for a helper.
+func readOrders(file string, orders any) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, orders)
 }
 
 // exitWithAiserve ends a helper when its standard input closes.

@@ -36,6 +36,15 @@ func hints(c Command, output string) (notes []string) {
 	return notes
 }
 
+// partialHints is hints for a partial confinement, which refuses as a file's own permissions do.
+func partialHints(output string) []string {
+	if !strings.Contains(strings.ToLower(output), "permission denied") {
+		return nil
+	}
+	return []string{"A command can write only in the workspace, the temporary folders and build caches, and cannot read the home folder. " +
+		"If it needs another path, the user can add that to the setting sandbox_writable or sandbox_readable."}
+}
+
 // refusedWrites returns the lines of output that tell of a refused write.
 func refusedWrites(output string) string {
 	var refusals strings.Builder

@@ -56,10 +56,7 @@ func confiner(ctx context.Context, file string, ownNetwork bool) (*exec.Cmd, err
 // confineAndRun stays as the first process of the namespace, whose end kills all the others.
 func confineAndRun(args []string) (status int, err error) {
 	var o orders
-	text, err := os.ReadFile(args[0])
-	if err == nil {
-		err = json.Unmarshal(text, &o)
-	}
+	err = readOrders(args[0], &o)
 	if err == nil && o.OwnNetwork {
 		err = raiseLoopback()
 	}
@@ -188,25 +185,29 @@ func restrict(o orders) error {
 	if err != nil {
 		return err
 	}
-	rules := []landlock.Rule{
-		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/tty", "/dev/pts").IgnoreIfMissing(),
-	}
+	rules := []landlock.Rule{deviceRule()}
 	for _, top := range tops {
 		if isFolder(top) && top != "/dev" {
 			rules = append(rules, landlock.RODirs(top))
 		}
 	}
 	for _, m := range o.Mounts {
-		if !m.Writable {
-			continue
-		}
-		if isFolder(m.To) {
-			rules = append(rules, landlock.RWDirs(m.To).WithRefer())
-		} else {
-			rules = append(rules, landlock.RWFiles(m.To))
+		if m.Writable {
+			rules = append(rules, writeRule(m.To))
 		}
 	}
 	return landlock.V2.RestrictPaths(rules...)
+}
+
+func deviceRule() landlock.Rule {
+	return landlock.RWFiles("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/tty", "/dev/pts").IgnoreIfMissing()
+}
+
+func writeRule(path string) landlock.Rule {
+	if isFolder(path) {
+		return landlock.RWDirs(path).WithRefer()
+	}
+	return landlock.RWFiles(path)
 }
 
 // dropPrivileges leaves the command no capability, even if its user is root.

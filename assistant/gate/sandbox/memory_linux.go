@@ -14,7 +14,7 @@ import (
 // watchMemory calls exceeded if a process below pid uses more than limit bytes. It measures,
 // because a resource limit also counts reserved addresses, of which sanitizers take terabytes.
 func watchMemory(ctx context.Context, pid int, limit int64, exceeded func()) {
-	for range polls(ctx, 250*time.Millisecond) {
+	for range polls(ctx, 250*time.Millisecond, 50) {
 		if slices.ContainsFunc(descendants(pid), func(each int) bool { return privateMemory(each) > limit }) {
 			exceeded()
 			return
@@ -22,16 +22,16 @@ func watchMemory(ctx context.Context, pid int, limit int64, exceeded func()) {
 	}
 }
 
-// polls yields at an interval until ctx ends. The interval grows with the command's age, so that
-// a server which runs for hours costs little.
-func polls(ctx context.Context, interval time.Duration) iter.Seq[struct{}] {
-	const longest, agePerInterval = 2 * time.Second, 50
+// polls yields at an interval until ctx ends. The interval grows to the command's age divided by
+// agePerInterval, so that a server which runs for hours costs little.
+func polls(ctx context.Context, interval time.Duration, agePerInterval int) iter.Seq[struct{}] {
+	const longest = 2 * time.Second
 	return func(yield func(struct{}) bool) {
 		for start := time.Now(); ; {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(min(max(interval, time.Since(start)/agePerInterval), longest)):
+			case <-time.After(min(max(interval, time.Since(start)/time.Duration(agePerInterval)), longest)):
 			}
 			if !yield(struct{}{}) {
 				return

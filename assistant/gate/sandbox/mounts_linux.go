@@ -13,6 +13,8 @@ import (
 
 func backends() []backend { return []backend{landlocked, bubblewrap} }
 
+func partialBackends() []backend { return []backend{landlockAlone} }
+
 // mount lays From over To, or makes To a symbolic link. With neither From nor Link it is a
 // cover: a read-only folder that holds only the mounts inside it.
 type mount struct {

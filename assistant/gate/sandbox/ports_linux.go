@@ -24,7 +24,7 @@ func watchPorts(ctx context.Context, pid int, loopback *Loopback, report func([]
 		}
 	}()
 	var known []int
-	for range polls(ctx, 100*time.Millisecond) {
+	for range polls(ctx, 100*time.Millisecond, 10) {
 		now := listeningPorts(pid)
 		if slices.Equal(now, known) {
 			continue

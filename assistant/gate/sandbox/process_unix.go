@@ -24,13 +24,19 @@ func shell(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, args[0], args[1:]...)
 }
 
-// tethered has a process's group killed when aiserve ends, even if that is killed itself. A
-// watcher in the group reads a pipe whose other end only aiserve holds.
+// tethered has a process's group killed when aiserve ends, even if that is killed itself.
 func tethered(process *exec.Cmd) (*exec.Cmd, error) {
-	const script = `exec 3<&0 </dev/null; ( (read -r line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`
-	process.Path, process.Args = "/bin/sh", append([]string{"/bin/sh", "-c", script, "aiserve-tether"}, process.Args...)
+	process.Args = tether(process.Args)
+	process.Path = process.Args[0]
 	_, err := process.StdinPipe()
 	return process, err
+}
+
+// tether adds a watcher to a command line. That reads standard input, which must be a pipe that
+// only aiserve can write to, and kills its group when the pipe closes.
+func tether(args []string) []string {
+	const script = `exec 3<&0 </dev/null; ( (read -r line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`
+	return append([]string{"/bin/sh", "-c", script, "aiserve-tether"}, args...)
 }
 
 // adopt does nothing here. See the Windows version.

@@ -72,6 +72,7 @@ var (
 type backend struct {
 	name     string
 	overlays bool // it can show unsaved text
+	partial  bool // it guards only what lies outside the workspace, so it does not count as a sandbox
 	command  func(ctx context.Context, j *invocation) (*exec.Cmd, error)
 	// holder returns a process with a loopback of its own, which prints its ID and waits. It is nil if the backend has no such thing.
 	holder func(ctx context.Context) (*exec.Cmd, error)
@@ -84,7 +85,7 @@ var unconfined = backend{command: func(ctx context.Context, j *invocation) (*exe
 
 // chosen is the first backend that works on this computer.
 var chosen = sync.OnceValue(func() backend {
-	for _, candidate := range backends() {
+	for _, candidate := range append(backends(), partialBackends()...) {
 		if candidate.works() {
 			return candidate
 		}
@@ -97,8 +98,17 @@ func (b backend) works() bool {
 	return err == nil && !result.Failed
 }
 
-// Name names the confinement in use, or is "" if this computer has none.
-func Name() string { return chosen().name }
+// Name names the sandbox in use, or is "" if this computer has none.
+func Name() string {
+	if Partial() {
+		return ""
+	}
+	return chosen().name
+}
+
+// Partial reports whether commands, for want of a sandbox, are at least kept from writing outside
+// the workspace and from reading the home folder.
+func Partial() bool { return chosen().partial }
 
 // ShowsUnsaved reports whether commands see unsaved buffers in the place of their files.
 func ShowsUnsaved() bool { return chosen().overlays }
@@ -150,7 +160,9 @@ func (b backend) run(ctx context.Context, c Command) (Result, error) {
 	if ctx.Err() != nil {
 		result.Ending, result.Failed = whyStopped(ctx), true
 	}
-	if result.Failed && b.name != "" {
+	if result.Failed && b.partial {
+		result.Notes = partialHints(result.Output)
+	} else if result.Failed && b.name != "" {
 		result.Notes = hints(j.Command, result.Output)
 	} else if b.overlays && len(j.Policy.Unsaved) > 0 { // a later part of the line, or the tool itself, may have hidden the failure
 		result.Notes = j.Policy.unsavedHints(j.Line, refusedWrites(result.Output))
