@@ -60,6 +60,8 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 
 	if name := sandbox.Name(); name != "" {
 		check("sandbox", "commands are confined by "+name, nil)
+	} else if sandbox.Partial() {
+		note("sandbox", "Landlock guards only what lies outside the workspace, so every command needs approval ("+sandbox.Advice()+")")
 	} else {
 		note("sandbox", "there is none, so every command needs approval and has all your rights ("+sandbox.Advice()+")")
 	}
