@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +26,10 @@ func mcpServer() *mcp.Server {
 }
 
 func serveMCP() {
+	if quirk, ok := strings.CutPrefix(os.Getenv("RUN_AS_MCP_SERVER"), "fake "); ok {
+		serveFakeMCP(quirk)
+		return
+	}
 	_ = os.WriteFile("started", nil, 0o600)
 	_ = mcpServer().Run(context.Background(), &mcp.StdioTransport{})
 }
