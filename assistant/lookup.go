@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"aiserve/assistant/agent/tool"
@@ -44,6 +45,9 @@ func (a *Assistant) lookup(ctx context.Context, editor workspace.Editor, name, a
 	view, err := s.View()
 	if err != nil {
 		return "", err
+	}
+	if s.Settings().LocalOnly {
+		return "", errors.New("this workspace has local_only on, and aiserve cannot tell where another agent's model runs")
 	}
 	// The other agent changes files between its calls, so the index catches up each time.
 	env := tool.Env{Files: s.Code.Index.Snapshot(ctx, view), Masker: s.Masker(), Limit: maxLookupTokens}

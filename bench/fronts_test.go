@@ -144,7 +144,7 @@ func overACP(b *testing.B, s site) caller {
 			resumed[id] = call("session/resume", object{"cwd": s.root, "sessionId": id}).Exists()
 		}
 		prompt := []object{{"type": "text", "text": params["text"]}}
-		if at, ok := params["location"].(workspace.Location); ok { // A link has no cursor, so it selects the declaration's first line.
+		if at, ok := params["location"].(workspace.Location); ok {
 			prompt = append(prompt, object{"type": "resource_link", "name": "", "uri": fmt.Sprint(at.URI, "#L", at.Range.Start.Line+1)})
 		}
 		text.Reset()

@@ -65,6 +65,7 @@ func TestPromptContent(t *testing.T) {
 		{"a file", func(c *client) object { return linkTo(c.URI("cart.go")) }, "// Price adds the tax.", ""},
 		{"a selection", func(c *client) object { return linkTo(c.URI("cart.go") + "?symbol=Total#L3:5") }, "I have selected lines 3-5 of cart.go", ""},
 		{"a line", func(c *client) object { return linkTo(c.URI("cart.go") + "#L4-L4") }, "I have selected line 4 of cart.go", ""},
+		{"a cursor", func(c *client) object { return linkTo(c.URI("cart.go") + "#L4") }, "My cursor is on line 4 of cart.go", ""},
 		{"a folder", func(c *client) object { return linkTo(c.URI(".") + "/") }, "func Empty()", ""},
 		{"an embedded file", func(c *client) object { return embed(c.URI("price.go"), c.Read("price.go")) }, "// Price adds the tax.", "as the editor shows it"},
 		{"embedded text that is not on disk", func(c *client) object { return embed(c.URI("cart.go"), "func Typed() {}") }, "func Typed() {}", ""},

@@ -128,7 +128,11 @@ func (b *messageBuilder) point(name string, to link) error {
 	if to.first == 0 {
 		return b.mention(name, to) // A command such as /read takes it as its argument.
 	}
-	b.Location.Range = workspace.Range{Start: workspace.Position{Line: to.first - 1}, End: workspace.Position{Line: to.last - 1, Character: math.MaxInt32}}
+	start := workspace.Position{Line: to.first - 1}
+	b.Location.Range = workspace.Range{Start: start, End: start}
+	if to.last > 0 {
+		b.Location.Range.End = workspace.Position{Line: to.last - 1, Character: math.MaxInt32}
+	}
 	if !isCommand {
 		b.addWords(name + to.lines())
 	}
@@ -151,7 +155,7 @@ func (b *messageBuilder) attach(label, text string) {
 type link struct {
 	uri         string // of a file, without its query and its lines
 	path        string // the real path of its folder, and its own name, which may be a private one; "" if it is no file
-	first, last int    // lines from 1; 0 for all
+	first, last int    // lines from 1. With no last, first is a cursor. With neither, the whole file is meant
 }
 
 // linesPattern matches the end of a URI as clients write it: #L5, #L5:9, #L5-9 or #L5-L9, after any query.
@@ -168,9 +172,12 @@ func parseLink(uri string) link {
 		return parsed
 	}
 	if match := linesPattern().FindStringSubmatch(uri); match != nil {
-		first, _ := strconv.Atoi(match[1]) // The pattern admits only numbers.
-		last, _ := strconv.Atoi(cmp.Or(match[2], match[1]))
-		parsed = link{uri: strings.TrimSuffix(uri, match[0]), first: min(first, last), last: max(first, last)}
+		parsed.uri = strings.TrimSuffix(uri, match[0])
+		parsed.first, _ = strconv.Atoi(match[1]) // The pattern admits only a number, or for the last line nothing.
+		parsed.last, _ = strconv.Atoi(match[2])
+		if parsed.last > 0 && parsed.last < parsed.first {
+			parsed.first, parsed.last = parsed.last, parsed.first
+		}
 	}
 	folder, name := filepath.Split(workspace.PathOf(parsed.uri))
 	parsed.path = filepath.Join(workspace.RealPath(folder), name)
@@ -182,5 +189,5 @@ func (l link) lines() string {
 	if l.first == 0 {
 		return ""
 	}
-	return fmt.Sprintf(":%d-%d", l.first, l.last)
+	return fmt.Sprintf(":%d-%d", l.first, cmp.Or(l.last, l.first))
 }

@@ -117,6 +117,12 @@ func TestTools(t *testing.T) {
 	}
 }
 
+func TestContextLeavesOutWhatADeclarationDoesNotUse(t *testing.T) {
+	text, _ := begin(t).call("context", `{"path":"price/price.go","line":6}`)
+	Contains(t, text, "type Item struct")
+	Lacks(t, text, "Unrelated", "Total")
+}
+
 func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ name, tool, arguments, want string }{
 		{"no arguments", "context", `{}`, `give a "path" or a "question"`},
@@ -143,6 +149,14 @@ func TestRefusals(t *testing.T) {
 			Equal(t, failed, true)
 		})
 	}
+}
+
+func TestCodeThatMustStayLocalIsNotGiven(t *testing.T) {
+	c := begin(t)
+	c.Write(".aiserve/config.toml", "local_only = true\n")
+	text, failed := c.call("definition", `{"symbol":"Of"}`)
+	Contains(t, text, "local_only")
+	Equal(t, failed, true)
 }
 
 func TestAFileWrittenBetweenCallsIsSeen(t *testing.T) {
