@@ -16,6 +16,29 @@ func TestACallThatIsWrittenAsTextIsMade(t *testing.T) {
 	Contains(t, s.model.Last().Question(), "heron")
 }
 
+func TestACallInAnExplanationIsNotMade(t *testing.T) {
+	t.Parallel()
+	const call = `{"name": "read_file", "arguments": {"path": "notes.txt"}}`
+	explains := modeltest.Say("Like this:\n```json\n" + call + "\n```")
+	t.Run("the user is told", func(t *testing.T) {
+		t.Parallel()
+		s := start(t, "", explains)
+		s.ask("How?")
+		Contains(t, s.notices(), "the call was not made")
+		Equal(t, len(s.model.Requests()), 1)
+	})
+	t.Run("a model with no other way to call is asked once", func(t *testing.T) {
+		t.Parallel()
+		s := start(t, "-- notes.txt --\nheron\n", explains, modeltest.Say("<tool_call>"+call+"</tool_call>"), explains)
+		s.model.SetPage("/v1/models", `{"data":[{"id":"scripted"}]}`)
+		s.model.SetPage("/props", `{"default_generation_settings":{"n_ctx":9000},"chat_template_caps":{"supports_tools":true,"supports_tool_calls":false}}`)
+		s.ask("What is there?")
+		Contains(t, s.model.Last().Question(), "<tool_response>", "heron")
+		Contains(t, s.notices(), "the model is asked", "the call was not made")
+		Equal(t, len(s.model.Requests()), 3)
+	})
+}
+
 func TestADraftInUnopenedReasoningIsNeitherAppliedNorSentAgain(t *testing.T) {
 	t.Parallel()
 	s, _, after := editing(t)

@@ -118,6 +118,9 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 		}
 		feedback := edits.proposeRewrite(ctx, reply.Text, limit)
 		if feedback == "" {
+			feedback = exchange.feedbackOnUnreadCall(reply)
+		}
+		if feedback == "" {
 			feedback = edits.runCheck(ctx, limit)
 		}
 		if ctx.Err() != nil || feedback == "" && inbox.closeIfEmpty() {

@@ -35,6 +35,7 @@ type exchange struct {
 	shrinks  int // how often this model's window has been made smaller
 
 	imageRefused bool // this model has refused an image of this conversation
+	askedForCall bool // the model has been asked to make a call that it only described
 }
 
 // newExchange finds a model and composes the question for it. It stores nothing, apart from a summary.

@@ -78,7 +78,8 @@ type Reply struct {
 	Calls  []Call // only if the reply is complete
 	Opaque string // what the wire format needs back with this reply, such as signed thinking
 
-	Notices []string // what the user should know of how the request or the reply was treated
+	UnreadCall bool     // the text holds a call that is not among Calls, since it may only be an example
+	Notices    []string // what the user should know of how the request was changed
 }
 
 // Finish says why a reply ended.

@@ -13,8 +13,6 @@ import (
 // a code block count only as the whole reply. Anything else explains a call, and stays text.
 type TextCalls struct{ Model }
 
-const unreadCallNotice = "The reply holds a call of a tool as part of its text, so the call was not made."
-
 // Stream implements Model.
 func (t TextCalls) Stream(ctx context.Context, request Request, receive func(Delta)) (Reply, error) {
 	if len(request.Tools) == 0 {
@@ -24,9 +22,7 @@ func (t TextCalls) Stream(ctx context.Context, request Request, receive func(Del
 	reply, err := t.Model.Stream(ctx, request, filter.add)
 	if reply.Finish == Stop && len(reply.Calls) == 0 {
 		reply.Calls = filter.takeCalls()
-		if len(reply.Calls) == 0 && mentionsCall(filter.text.String(), request.Tools) {
-			reply.Notices = append(reply.Notices, unreadCallNotice)
-		}
+		reply.UnreadCall = len(reply.Calls) == 0 && !request.WantsCode && mentionsCall(filter.text.String(), request.Tools)
 	}
 	filter.release(filter.text.Len())
 	return reply, err

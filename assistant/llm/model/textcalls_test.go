@@ -29,7 +29,10 @@ func (w writer) Stream(_ context.Context, _ Request, receive func(Delta)) (Reply
 }
 
 // reading is what a turn makes of a reply.
-type reading struct{ text, reasoning, calls, notices string }
+type reading struct {
+	text, reasoning, calls string
+	unread                 bool
+}
 
 func read(w writer, request Request, expected *atomic.Bool) (got reading) {
 	reply, _ := TextCalls{UnopenedThinking{w, expected}}.Stream(context.Background(), request, func(delta Delta) {
@@ -41,7 +44,7 @@ func read(w writer, request Request, expected *atomic.Bool) (got reading) {
 	for _, call := range reply.Calls {
 		got.calls += call.Name + " " + call.Arguments + ";"
 	}
-	got.notices = strings.Join(reply.Notices, "")
+	got.unread = reply.UnreadCall
 	return got
 }
 
@@ -130,7 +133,7 @@ func TestAnExplanationStaysText(t *testing.T) {
 		t.Run(written, func(t *testing.T) {
 			for _, piece := range []int{1, 7, 4000} {
 				got := read(writer{written, piece, "stop"}, withTools, new(atomic.Bool))
-				Equal(t, []any{got.text, got.calls, got.notices != ""}, []any{written, "", told})
+				Equal(t, []any{got.text, got.calls, got.unread}, []any{written, "", told})
 			}
 		})
 	}

@@ -27,6 +27,7 @@ type Endpoint struct {
 	Window        int
 	WindowKnown   bool
 	Unloaded      bool // the server has yet to load the model, and only then knows its window
+	CallsAsText   bool // its chat template offers tools, but has no form for their calls
 	MaxTokens     int  // as configured, or 0
 
 	preset    preset.Preset
@@ -34,7 +35,6 @@ type Endpoint struct {
 	facts     preset.Facts      // what its server or the catalogue says. Shrink does not change facts.Window
 	keySource string            // the setting that the key came from, or should come from
 
-	callsAsText    bool    // its chat template offers tools, but has no form for their calls
 	ownTemperature bool    // the temperature was set for this model, and not for all
 	habits         *habits // shared by all endpoints with this ID
 }

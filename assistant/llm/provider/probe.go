@@ -164,7 +164,7 @@ func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 		e.facts.Window = int(seen.page.Get("default_generation_settings.n_ctx").Int())
 		e.facts.NoImages = seen.page.Get("modalities.vision").Type == gjson.False
 		capabilities := seen.page.Get("chat_template_caps")
-		e.callsAsText = capabilities.Get("supports_tools").Bool() && capabilities.Get("supports_tool_calls").Type == gjson.False
+		e.CallsAsText = capabilities.Get("supports_tools").Bool() && capabilities.Get("supports_tool_calls").Type == gjson.False
 	case preset.LMStudio:
 		return e.withLMStudio(seen.page.Get("models")), nil
 	case preset.OllamaApp:
