@@ -29,6 +29,7 @@ type neovim struct{ terminal }
 const (
 	prices = "package shop\n\nconst first = 1\n\n// 1\n// 2\n// 3\n// 4\n// 5\n// 6\n// 7\n\nconst last = 1\n"
 	idle   = "!Answering"
+	armed = "] gy" // an approval can be answered
 )
 
 func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
@@ -87,8 +88,9 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 	n.sees("Halfway", "Answering")
 	Contains(t, n.model.Last().Question(), `return "9.99"`, "cart.go:3: too dear (another server)")
 
-	n.ex("Aiserve ask").press("/clear now", "C-s").sees("still running", "/clear now")
-	n.press("C-c").sees("Halfway", "Stopped", idle)
+	n.ex("Aiserve ask").press("/clear now", "C-s").sees("Queued: /clear now")
+	n.press("C-c").sees("Halfway", "Stopped", "!Queued", "/clear now", idle)
+	n.press("End")
 	n.press("C-u", "Why @pri").sees("@price.go")
 	n.press("C-u", "Why?", "C-s").sees("Reasoning", "!Let me")
 	n.at("Reasoning").press("Enter").sees("Let me", "ponder")
@@ -122,20 +124,21 @@ func TestNeovimReviewsHunks(t *testing.T) {
 		{"path":"rates/my prices.go","old":"last = 1","new":"last = 2"},{"path":"price.go","old":"9.99","new":"8.88"}]}`)
 	n := withPlugin(t, edit, modeltest.Say("Discarded, then."), edit, modeltest.Call("run", `{"command":"echo $((6*7))0"}`), modeltest.Say("Mended."))
 	n.start("rates/my prices.go")
-	n.ex("Aiserve").press("Mend it.", "C-s").sees("(1 of 2)", "2 hunks left", "last = 2")
+	n.ex("Aiserve").press("Mend it.", "C-s").sees(armed)
+	n.press("Escape", "gd").sees("(1 of 2)", "2 hunks left", "last = 2")
 	n.ex("doautocmd BufRead | echo 'tabstop' &tabstop &diff").sees("tabstop 8 1")
 	n.press("ga").sees("1 hunk left")
 	n.press("gn").sees("Nothing was changed", "Discarded, then.", idle)
 
-	n.press("iAgain.", "C-s").sees("2 hunks left")
+	n.press("iAgain.", "C-s").sees(armed)
+	n.press("Escape", "gd").sees("2 hunks left")
 	n.press("ga").sees("1 hunk left")
 	n.press("u").sees("2 hunks left")
 	n.press("gr", "q").sees("Apply the edit to", "Waiting for you")
 	n.press("gd").sees("1 hunk left")
 	n.press("ga").sees("price.go (2 of 2)", "8.88")
-	n.press("gR").sees("Changed rates/my prices.go.", "Always allow")
-	Equal(t, n.Read("rates/my prices.go"), prices)
-	n.at("  Run").press("Enter").sees("Output", "Mended.", "!Always allow", idle)
+	n.press("gR").sees("Changed rates/my prices.go.", "Always allow", armed)
+	n.at(`\[Run]`).press("Enter").sees("✓ run echo", "420", "Mended.", "!Always allow", idle)
 	Contains(t, n.model.Last().Question(), "420")
 	n.quit()
 	Equal(t, n.Read("rates/my prices.go"), strings.Replace(prices, "last = 1", "last = 2", 1))
@@ -146,8 +149,8 @@ func TestNeovimReloadsWhatChangesOnDisk(t *testing.T) {
 	n := withPlugin(t)
 	n.Write("__init__.py", "# package shop\nrate = 11\n")
 	n.start("__init__.py")
-	n.ex("Aiserve ask /run sed -i s/11/$((6*7))/ *.py").sees("Always allow")
-	n.at("  Run").press("Enter").sees("/undo takes it back", idle)
+	n.ex("Aiserve ask /run sed -i s/11/$((6*7))/ *.py").sees("Always allow", armed)
+	n.at(`\[Run]`).press("Enter").sees("/undo takes it back", idle)
 	n.ex("echo 'holds' getbufline(1, 2)[0]").sees("holds rate = 42")
 	n.ex("Aiserve ask /undo").sees("The change to __init__.py is undone.", idle)
 	n.ex("echo 'holds' getbufline(1, 2)[0]").sees("holds rate = 11")
@@ -158,9 +161,8 @@ func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n := withPlugin(t, modeltest.Code("go", `"🎁"`),
 		modeltest.Say("1. Try:\r\n   ````go\r\n   // ```\r\n   var added = 1\r\n   ````\r\n```nosyntax\nvim: set tabstop=33:\n```\n"), modeltest.Code("go", "const last = 7"))
 	n.start("--cmd", "lua vim.lsp.config('*', { capabilities = { general = { positionEncodings = { 'utf-16' } } } })", "+3", "cart.go")
-	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("1 hunk left", "🎁")
-	n.press("gy").sees("Changed cart.go", idle)
-	n.ex("write").sees("written")
+	n.press(`f"v2l:Aiserve edit a gift`, "Enter").sees("🎁", armed)
+	n.ex("Aiserve yes").sees("Changed cart.go", idle)
 	Contains(t, n.Read("cart.go"), `{ return "🎁" + Price() }`)
 
 	n.ex("edit rates/my\\ prices.go | 3,4Aiserve add").sees(`@"rates/my prices.go":3-4`)
@@ -170,7 +172,8 @@ func TestNeovimUsesSelectionsAndBlocks(t *testing.T) {
 	n.ex("echo strtrans(@z) exists('g:syntax_on') &tabstop").sees("// ```^@var added = 1^@ 1 4")
 	n.at("added").press("gi").sees("[+]")
 	n.ex("$Aiserve ask Seven?").sees("last = 7", "prices.go:15", idle)
-	n.at("last = 7").press("ga").sees("1 hunk left")
+	n.at("last = 7").press("ga").sees(armed)
+	n.press("gd").sees("1 hunk left")
 	n.press("gA").sees("Changed rates", idle)
 	n.quit()
 	Contains(t, n.Read("rates/my prices.go"), "\n// ```\nvar added = 1\n", "// 7\n\nconst last = 7\n")
@@ -183,7 +186,7 @@ func TestNeovimSteersAndGivesAReason(t *testing.T) {
 	n.ex("Aiserve ask Why?").sees("Looking.")
 	n.ex("Aiserve ask").press("Try it out", "C-s").sees("goes with the next step", "!Try it out")
 	close(release)
-	n.sees("You: Try it out", "Waiting for you")
+	n.sees("You: Try it out", "Waiting for you", armed)
 	n.press("Use make", "C-s").sees("You: Use make", "Understood.", idle)
 	Contains(t, n.model.Last().Prompt(), "Try it out", "Use make")
 }
@@ -192,9 +195,9 @@ func TestNeovimSurvivesItsServer(t *testing.T) {
 	release := make(chan struct{})
 	n := withPlugin(t, modeltest.Say("Found."), modeltest.Pause("Halfway", nil), modeltest.Pause("Back", release, " again."))
 	n.start("--cmd", "lua vim.lsp.config('aiserve', { cmd = { 'not-aiserve' } })", "cart.go")
-	n.ex("Aiserve ask First?").sees("not-aiserve was not found", "go install", "gr retry")
+	n.ex("Aiserve ask First?").sees("not-aiserve was not found", "go install", "[Retry] gr")
 	n.ex("checkhealth aiserve").sees("ERROR not-aiserve was not found")
-	n.ex("tabclose | lua vim.lsp.config('aiserve', { cmd = { 'aiserve', '--stdio' } })").ex("Aiserve retry").sees("❯ First?", "Found.", "!gr retry", idle)
+	n.ex("tabclose | lua vim.lsp.config('aiserve', { cmd = { 'aiserve', '--stdio' } })").ex("Aiserve retry").sees("❯ First?", "Found.", "![Retry]", idle)
 
 	n.ex("Aiserve ask Second?").sees("Halfway")
 	n.ex("Crash").sees("Halfway", "The server has stopped", idle)
@@ -218,7 +221,14 @@ func TestNeovimAttachesImagesAndPicksModels(t *testing.T) {
 	n.press("What is it?", "C-s").sees("Image: a dot.gif", "A dot.", "!+ a dot.gif", idle)
 	Contains(t, n.model.Last().Body, `"model":"second"`, "data:image/gif;base64,R0lGODlh")
 	n.ex("Aiserve model").sees("● second")
-	n.press("1", "Enter", "Enter").sees(" scripted\n", "!● second")
+	n.press("1", "Enter").sees("approve · scripted\n", "!● second")
+	n.press("And now?").sees("│ And now?", "![+]")
+
+	n.press("C-u").sees("!And now?")
+	n.at("What is it").press("ge").sees("earlier question + a dot.gif")
+	n.ex("Aiserve detach").sees("!+ a dot.gif")
+	n.press("C-s").sees("!Image: a dot.gif", "!A dot.", idle)
+	Lacks(t, n.model.Last().Body, "image/gif")
 }
 
 func TestNeovimCompletesInline(t *testing.T) {

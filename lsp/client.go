@@ -97,11 +97,11 @@ func (c client) apply(params *protocol.ApplyWorkspaceEditParams) bool {
 }
 
 // save has a plugin write a buffer to its file. LSP has no request for that.
-func (c client) save(document string) bool {
+func (c client) save(document *workspace.Document) bool {
 	var result struct {
 		Saved bool `json:"saved"`
 	}
-	return c.saves && c.conn.Call(editLimit, "aiserve/save", map[string]string{"uri": document}, &result) == nil && result.Saved
+	return c.saves && c.conn.Call(editLimit, "aiserve/save", map[string]any{"uri": document.URI, "version": document.Version}, &result) == nil && result.Saved
 }
 
 // say shows a message on one line, since several make Neovim wait for Enter.

@@ -48,12 +48,10 @@ func (s *server) Apply(_ context.Context, document *workspace.Document, text str
 	if err := s.rewrite(document, text); err != nil {
 		return err
 	}
-	holdsOnlyEdit := func() bool {
-		now := s.editor().Document(document.URI)
-		return now != nil && now.Unsaved() && workspace.Decode(now.Text) == workspace.Decode(text)
-	}
-	if !document.Unsaved() && holdsOnlyEdit() && s.client.save(document.URI) {
-		for deadline := time.Now().Add(reportLimit); holdsOnlyEdit() && time.Now().Before(deadline); {
+	edited := s.editor().Document(document.URI)
+	onlyEdit := !document.Unsaved() && edited != nil && workspace.Decode(edited.Text) == workspace.Decode(text)
+	if onlyEdit && edited.Unsaved() && s.client.save(edited) {
+		for deadline := time.Now().Add(reportLimit); s.editor().Document(document.URI) == edited && time.Now().Before(deadline); {
 			time.Sleep(pollInterval)
 		}
 	}

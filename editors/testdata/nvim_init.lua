@@ -25,3 +25,17 @@ vim.api.nvim_create_user_command('Crash', function()
     vim.uv.kill(child, 'sigkill')
   end
 end, {})
+
+-- Presses keys at the worst moment: as soon as the panel holds a text.
+vim.api.nvim_create_user_command('PressAt', function(command)
+  local keys, text = command.args:match('(%S+) (.*)')
+  local buffer = vim.fn.bufnr('aiserve://chat')
+  vim.api.nvim_buf_attach(buffer, false, {
+    on_lines = function()
+      if table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n'):find(text, 1, true) then
+        vim.api.nvim_input(keys)
+        return true
+      end
+    end,
+  })
+end, { nargs = 1 })

@@ -67,16 +67,34 @@ local function leave_visual_mode_for_actions(client)
   end
 end
 
--- Every answer goes to one window, on the right.
+-- Every answer goes to one window, on the right. Any other file opens below the current window.
 local function show_document(err, params, context)
   local buffer = vim.uri_to_bufnr(params.uri)
   local window = vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(each)
-    return is_answer(vim.api.nvim_win_get_buf(each))
-  end) or vim.api.nvim_open_win(0, false, { split = 'right', win = -1 })
+    local held = vim.api.nvim_win_get_buf(each)
+    return held == buffer or is_answer(held) and is_answer(buffer)
+  end) or vim.api.nvim_open_win(0, false, is_answer(buffer) and { split = 'right', win = -1 } or { split = 'below' })
   vim.fn.bufload(buffer)
   vim.api.nvim_win_set_buf(window, buffer)
-  vim.wo[window][0].linebreak = true
+  if is_answer(buffer) then
+    vim.wo[window][0].linebreak = true
+  end
   return vim.lsp.handlers['window/showDocument'](err, params, context)
+end
+
+-- The server asks for this after an edit to a buffer that had nothing unsaved.
+local function save(_, params)
+  local buffer, ignored = vim.uri_to_bufnr(params.uri), vim.o.eventignore
+  if vim.bo[buffer].readonly or vim.lsp.util.buf_versions[buffer] ~= params.version then
+    return { saved = false }
+  end
+  vim.opt.eventignore:append('BufWritePre') -- A formatter would change what the user has approved.
+  vim.api.nvim_buf_call(buffer, function()
+    -- The edit was merged with the file as it is on disk, so Neovim need not ask about a newer file.
+    vim.cmd('silent! write!')
+  end)
+  vim.o.eventignore = ignored
+  return { saved = not vim.bo[buffer].modified }
 end
 
 -- An unsaved answer would block :quit.
@@ -132,7 +150,8 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
-  handlers = { ['window/showDocument'] = show_document },
+  capabilities = { experimental = { aiserveSave = true } },
+  handlers = { ['window/showDocument'] = show_document, ['aiserve/save'] = save },
   diagnostics_in = diagnostics_in, -- for the plugin
   reload_clean_buffers = reload_clean_buffers, -- for the plugin
   on_attach = add_root,

@@ -7,8 +7,8 @@ vim.g.loaded_aiserve = true
 
 -- stylua: ignore
 local subcommands = {
-  'chat', 'ask', 'edit', 'add', 'image', 'stop', 'retry', 'review', 'yes', 'no',
-  'new', 'resume', 'history', 'rename', 'delete', 'model', 'restart',
+  'chat', 'ask', 'edit', 'add', 'image', 'detach', 'stop', 'retry', 'review', 'yes', 'no', 'undo',
+  'new', 'resume', 'history', 'rename', 'delete', 'model', 'mode', 'jobs', 'setup', 'restart',
 }
 
 vim.api.nvim_create_user_command('Aiserve', function(command)

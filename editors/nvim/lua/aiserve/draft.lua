@@ -6,7 +6,7 @@ local source = require('aiserve.source')
 
 local M = {}
 
-M.images = {} ---@type { path: string }[]
+M.images = {} ---@type aiserve.Image[]
 M.from = nil ---@type string? the turn that it will replace
 
 ---@return string
@@ -22,11 +22,28 @@ end
 ---@param text string
 function M.append(text)
   local old = M.text()
-  M.set(old == '' and text:gsub('^\n', '') or old .. (old:find('%S$') and ' ' or '') .. text)
+  M.set(old == '' and text:gsub('^\n', '') or old .. (old:find('%S$') and not text:find('^\n') and ' ' or '') .. text)
 end
 
 function M.detach()
   M.images, M.from = {}, nil
+  vim.cmd.redrawstatus({ bang = true })
+end
+
+---Stops changing an earlier question, and drops the images that were that question's.
+function M.forget_turn()
+  M.from = nil
+  M.images = vim.tbl_filter(function(image)
+    return not image.earlier
+  end, M.images)
+end
+
+---Drops the image with a name, or else all images.
+---@param name? string
+function M.drop_images(name)
+  M.images = vim.tbl_filter(function(image)
+    return name ~= nil and image.name ~= name
+  end, M.images)
   vim.cmd.redrawstatus({ bang = true })
 end
 
@@ -40,21 +57,28 @@ end
 ---@param conversation? string
 function M.complete(conversation)
   local text = before_cursor()
-  local word = text:match('^/%S*$') or text:match('%f[^%s(%z]@[^%s(]*$')
+  local taken = vim.v.completed_item.word
   if
-    not word
+    not (text:find('^/%S*$') or text:find('@[^\n]*$'))
     or vim.fn.complete_info({ 'selected' }).selected >= 0
-    or word == vim.v.completed_item.word and not word:find('/$')
+    or taken and vim.endswith(text, taken) and not taken:find('/"?$')
   then
     return
   end
   local params = { text = text, conversation = conversation, location = source.location() }
   server.request('aiserve/complete', params, function(_, result)
-    if result and vim.fn.mode() == 'i' and before_cursor() == text then
+    if
+      result
+      and vim.fn.mode() == 'i'
+      and vim.api.nvim_get_current_buf() == panel.buffer('draft')
+      and before_cursor() == text
+    then
       local items = vim.tbl_map(function(item)
         return { word = item.text, menu = item.detail or item.kind, equal = 1 }
       end, result.items or {})
-      vim.fn.complete(vim.fn.col('.') - #word, items)
+      if items[1] or vim.fn.pumvisible() == 1 then
+        vim.fn.complete(vim.fn.col('.') - #result.word, items)
+      end
     end
   end)
 end

@@ -19,7 +19,7 @@ function M.check()
   elseif status.model then
     health.ok('Model: ' .. status.model)
   else
-    health.warn('No model is set, so a local model server is looked for.', '"aiserve doctor" says what it finds.')
+    health.warn('No model is set, so a local model server is looked for.', ':Aiserve setup helps you choose one.')
   end
   health.info('Workspace: ' .. (status.roots and status.roots[1] and table.concat(status.roots, ', ') or 'none yet'))
   health.info(('Index: %d files%s'):format(status.index.files, status.index.ready and '' or ', and still reading'))

@@ -1,10 +1,15 @@
 -- :Aiserve and its subcommands.
 
+local approval = require('aiserve.approval')
 local chat = require('aiserve.chat')
-local conversations = require('aiserve.conversations')
+local conversations = require('aiserve.conversation')
 local draft = require('aiserve.draft')
+local jobs = require('aiserve.jobs')
 local panel = require('aiserve.panel')
+local pickers = require('aiserve.pickers')
 local server = require('aiserve.server')
+local setup = require('aiserve.setup')
+local shown = require('aiserve.shown')
 local source = require('aiserve.source')
 local ui = require('aiserve.ui')
 
@@ -14,14 +19,28 @@ local M = {}
 local subcommands = {
   stop = chat.stop,
   retry = chat.retry,
-  review = chat.review,
-  resume = conversations.resume,
-  history = conversations.history,
-  rename = conversations.rename,
-  delete = conversations.delete,
-  model = conversations.model,
+  review = approval.review,
+  resume = pickers.resume,
+  history = pickers.history,
+  rename = pickers.rename,
+  delete = pickers.delete,
+  mode = pickers.mode,
+  jobs = jobs.pick,
+  detach = draft.drop_images,
   restart = server.restart,
 }
+
+function subcommands.model(name)
+  pickers.model(name)
+end
+
+function subcommands.setup()
+  setup.start()
+end
+
+function subcommands.undo()
+  chat.undo()
+end
 
 function subcommands.ask(text, selection)
   local quoted = ''
@@ -65,7 +84,7 @@ function subcommands.image(path)
     if absolute and vim.fn.filereadable(absolute) == 0 then
       ui.say(name .. ' is not a file that can be read.')
     elseif absolute then
-      table.insert(draft.images, { path = absolute })
+      table.insert(draft.images, { path = absolute, name = vim.fs.basename(absolute) })
       panel.focus()
     end
   end
@@ -76,15 +95,15 @@ function subcommands.image(path)
 end
 
 function subcommands.yes()
-  chat.decide(true)
+  approval.decide(true)
 end
 
-function subcommands.no()
-  chat.decide(false)
+function subcommands.no(reason)
+  approval.decide(false, reason)
 end
 
 function subcommands.new(text, selection)
-  chat.replace({}, {})
+  shown.show(conversations.new())
   subcommands.ask(text, selection)
 end
 
@@ -107,20 +126,26 @@ function M.complete(word, line, names)
   local name, argument = line:match('Ai%a*%s+(%S+)%s+(.*)')
   if name == 'image' then
     return vim.fn.getcompletion(word, 'file')
-  elseif name == 'model' then
-    local result = server.await('aiserve/models', { conversation = chat.current.id, location = source.location() })
-    names = vim.tbl_map(function(model)
-      return model.name
-    end, result and result.models or {})
-  elseif name then
-    local result = server.await(
-      'aiserve/complete',
-      { text = argument, conversation = chat.current.id, location = source.location() }
-    )
-    return vim.tbl_map(function(item)
-      return item.text
-    end, result and result.items or {})
   end
+  local place = { conversation = shown.current.id, location = name and source.location() }
+  local named ---@type { name: string }[]?
+  if name == 'detach' then
+    named = draft.images
+  elseif name == 'model' then
+    named = (server.await('aiserve/models', place) or {}).models or {}
+  elseif name == 'mode' then
+    named = (server.await('aiserve/state', place) or {}).modes or {}
+  elseif name then
+    place.text = argument
+    local result = server.await('aiserve/complete', place)
+    -- The command line replaces all since its last space, which may be more than the mention, or less.
+    return vim.tbl_map(function(item)
+      return word:sub(1, #word - #result.word) .. item.text
+    end, result and #result.word <= #word and result.items or {})
+  end
+  names = named and vim.tbl_map(function(each)
+    return each.name
+  end, named) or names
   return vim.tbl_filter(function(each)
     return vim.startswith(each, word)
   end, names)

@@ -1,11 +1,13 @@
 -- What the keys do in the panel.
 
+local buttons = require('aiserve.buttons')
 local chat = require('aiserve.chat')
 local draft = require('aiserve.draft')
 local links = require('aiserve.links')
 local panel = require('aiserve.panel')
+local rows = require('aiserve.rows')
+local shown = require('aiserve.shown')
 local source = require('aiserve.source')
-local transcript = require('aiserve.transcript')
 local ui = require('aiserve.ui')
 
 local M = {}
@@ -16,7 +18,7 @@ local everywhere = {
     vim.cmd.help('aiserve-keys')
   end,
 }
-for _, name in ipairs({ 'stop', 'retry', 'yes', 'no', 'review', 'new', 'history', 'model' }) do
+for _, name in ipairs({ 'stop', 'retry', 'yes', 'no', 'review', 'new', 'history', 'model', 'mode', 'jobs' }) do
   everywhere[name] = function()
     vim.cmd.Aiserve(name)
   end
@@ -24,7 +26,7 @@ end
 
 ---@return aiserve.Row
 local function row_here()
-  return transcript.rows[vim.fn.line('.')] or { text = '' }
+  return rows.list[vim.fn.line('.')] or { text = '' }
 end
 
 ---Makes an action on the block at the cursor, or else the nearest one above it in the turn.
@@ -32,10 +34,12 @@ end
 local function on_block(act)
   return function()
     local here = row_here()
-    for index = vim.fn.line('.'), here.turn and here.turn.first or math.huge, -1 do
-      local block = transcript.rows[index].block
-      if block and (block.fence or block == here.block) then
-        return act(transcript.code(block), block)
+    for index = math.min(vim.fn.line('.'), #rows.list), 1, -1 do
+      local block = rows.list[index].block
+      if rows.list[index].turn ~= here.turn then
+        break
+      elseif block and (block.fence or block == here.block) then
+        return act(rows.code_of(block), block)
       end
     end
     ui.say('The cursor is on no code block.')
@@ -45,9 +49,9 @@ end
 ---@param step integer
 local function to_turn(step)
   return function()
-    for index = vim.fn.line('.') + step, step > 0 and #transcript.rows or 1, step do
-      local turn = transcript.rows[index].turn
-      if turn ~= (transcript.rows[index - 1] or {}).turn then
+    for index = vim.fn.line('.') + step, step > 0 and #rows.list or 1, step do
+      local turn = rows.list[index].turn
+      if turn and turn ~= (rows.list[index - 1] or {}).turn then
         return vim.cmd('normal! ' .. index .. 'Gzt')
       end
     end
@@ -71,7 +75,9 @@ actions.insert = on_block(function(lines)
 end)
 
 actions.apply = on_block(function(lines, block)
-  if not block.closed then
+  if ui.is_double_press('apply') then
+    return
+  elseif not block.closed then
     return ui.say('Only a complete code block of an answer can be applied.')
   end
   local text = table.concat({ '/apply', block.fence .. block.language, table.concat(lines, '\n'), block.fence }, '\n')
@@ -80,13 +86,11 @@ end)
 
 function actions.open()
   local row, column = row_here(), vim.fn.col('.')
-  if row.choice == '' then
-    return chat.review()
-  elseif row.choice then
-    return chat.decide(row.choice)
+  if row.button then
+    return buttons[row.button[1]](row.button[2], row.turn)
   elseif row.place then
-    local path = links.resolve(row.turn, row.place.path)
-    if not path then
+    local path = vim.fs.joinpath(row.turn.root or '.', row.place.path)
+    if vim.fn.filereadable(path) == 0 and vim.fn.bufloaded(path) == 0 then
       return ui.say(row.place.path .. ' is not on disk.')
     end
     return source.jump(path, row.place.line)
@@ -100,16 +104,30 @@ function actions.open()
   elseif vim.fn.foldlevel('.') > 0 then
     vim.cmd('normal! za')
     if row.fold then -- a visit to its end scrolls it into view
-      vim.cmd(('keepjumps normal! %dG%dG'):format(row.fold.last, row.fold.first))
+      vim.cmd(('keepjumps normal! %dG%dG'):format(row.fold.last, vim.fn.line('.')))
     end
   end
+end
+
+function actions.undo_turn()
+  local changes = vim.iter((row_here().turn or {}).events or {}):find(function(event)
+    return event.type == 'changes' and event.files
+  end)
+  if not changes then
+    return ui.mention('The turn at the cursor has changed no files.')
+  end
+  chat.undo(changes.id)
 end
 
 function actions.revise()
   local turn = row_here().turn
   if turn then
     draft.set(turn.text)
-    draft.from = turn.id -- nil if it was never stored, so it is simply asked anew
+    draft.from = not turn['local'] and turn.id or nil -- With none, it is simply asked anew.
+    draft.images = not draft.from and turn.question and turn.question.images or {}
+    for number, name in ipairs(draft.from and turn.images or {}) do
+      table.insert(draft.images, { name = name, earlier = number })
+    end
     panel.focus()
   end
 end
@@ -119,7 +137,7 @@ function M.chat(buffer)
   vim.bo[buffer].formatlistpat, vim.bo[buffer].tabstop = [[^\s*\(\d\+[.)]\|[-*+❯]\)\s\+]], 4
   ui.bind(buffer, everywhere)
   ui.bind(buffer, actions)
-  vim.keymap.set('n', '<2-LeftMouse>', actions.open, { buffer = buffer })
+  ui.map(buffer, 'n', '<2-LeftMouse>', actions.open, 'open')
   for _, key in ipairs({ 'i', 'a', 'A', 'o' }) do
     vim.keymap.set('n', key, panel.focus, { buffer = buffer, desc = 'aiserve: write' })
   end
@@ -132,13 +150,13 @@ function M.draft(buffer)
   ui.bind(buffer, { open = chat.send })
   ui.bind(buffer, { send = chat.send }, { 'n', 'i' })
   local function stop()
-    vim.cmd(chat.current.running and 'Aiserve stop' or 'stopinsert')
+    vim.cmd(shown.current.running and 'Aiserve stop' or 'stopinsert')
   end
   ui.bind(buffer, { stop = stop }, 'i')
   vim.api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, {
     buffer = buffer,
     callback = function()
-      draft.complete(chat.current.id)
+      draft.complete(shown.current.id)
     end,
   })
 end

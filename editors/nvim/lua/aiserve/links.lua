@@ -1,4 +1,6 @@
--- Finds path:line in an answer.
+-- The places in files that an answer names. The server finds them.
+
+local server = require('aiserve.server')
 
 local M = {}
 
@@ -8,43 +10,60 @@ local M = {}
 ---@field path string absolute
 ---@field line integer
 
----The file that a turn means by a path. Models often leave out the folders of one that they were sent.
----@param turn aiserve.Turn
----@param path string
----@return string?
-function M.resolve(turn, path)
-  local candidates = { path }
-  for _, slice in ipairs(turn.slices or {}) do
-    if vim.endswith(slice.path, '/' .. path) then
-      table.insert(candidates, slice.path)
-    end
-  end
-  for _, candidate in ipairs(candidates) do
-    local absolute = vim.fn.isabsolutepath(candidate) == 1 and candidate or vim.fs.joinpath(turn.root or '.', candidate)
-    -- On Windows, even to look at //host/share sends that host the user's name.
-    if not absolute:find('^[/\\][/\\]') and (vim.uv.fs_stat(absolute) or {}).type == 'file' then
-      return absolute
-    end
-  end
+---@param row aiserve.Row
+local function params_for(row)
+  local paths = vim.tbl_map(function(slice)
+    return slice.path
+  end, row.turn.slices or {})
+  return { text = row.text, root = row.turn.root, paths = paths }
 end
 
+---Finds the server's links in a row, in order. It gives the longest first, since one may hold another.
+---@param text string
+---@param found { text: string, path: string, line: integer }[]
+---@return aiserve.Link[]
+local function place(text, found)
+  local links = {}
+  for _, link in ipairs(found) do
+    text = text:gsub('()' .. vim.pesc(link.text) .. '%f[%D]', function(first)
+      table.insert(links, { first = first, last = first + #link.text - 1, path = link.path, line = link.line })
+      return (' '):rep(#link.text)
+    end)
+  end
+  table.sort(links, function(a, b)
+    return a.first < b.first
+  end)
+  return links
+end
+
+---A row's links, if they are known. Otherwise they are asked for, and `arrived` is called if there are any.
+---@param row aiserve.Row
+---@param arrived fun()
+---@return aiserve.Link[]
+function M.known(row, arrived)
+  local turn = row.turn
+  if not (turn and row.text:find(':%d')) then
+    return {}
+  end
+  turn.links = turn.links or {}
+  if not turn.links[row.text] and server.is_running() then
+    turn.links[row.text] = {}
+    server.request('aiserve/markup', params_for(row), function(_, result)
+      if result and result.links[1] then
+        turn.links[row.text] = place(row.text, result.links)
+        arrived()
+      end
+    end)
+  end
+  return turn.links[row.text] or {}
+end
+
+---A row's links as they are now.
 ---@param row aiserve.Row
 ---@return aiserve.Link[]
 function M.find(row)
-  local links = {}
-  for first, path, line, after in row.text:gmatch('()([^%c:]+):(%d+)[%d-]*()') do
-    -- Where a path starts is unclear, since it may hold spaces and brackets. The longest that exists wins.
-    local start = math.max(1, #path - 200) ---@type integer?
-    while start do
-      local file = M.resolve(row.turn, path:sub(start))
-      if file then
-        table.insert(links, { first = first + start - 1, last = after - 1, path = file, line = tonumber(line) })
-        break
-      end
-      start = path:match('[%s`*"\'(<@%[\128-\191]()[^\128-\191]', start)
-    end
-  end
-  return links
+  local result = row.turn and row.text:find(':%d') and server.await('aiserve/markup', params_for(row))
+  return result and place(row.text, result.links) or {}
 end
 
 return M

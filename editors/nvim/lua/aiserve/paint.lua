@@ -2,7 +2,7 @@
 -- conversation again for each token, and a block that one answer left open would spoil the next.
 
 local links = require('aiserve.links')
-local transcript = require('aiserve.transcript')
+local rows = require('aiserve.rows')
 local ui = require('aiserve.ui')
 
 local M = {}
@@ -105,7 +105,7 @@ local function paint_code(buffer, block, first, last)
   end
   local offset, lines = math.max(block.first, first - lead_in) - 1, {}
   for index = offset + 1, last do
-    table.insert(lines, transcript.rows[index].text:sub(1, longest))
+    table.insert(lines, rows.list[index].text:sub(1, longest))
   end
   local language = vim.treesitter.language.get_lang(filetype) or filetype
   if vim.treesitter.language.add(language) and vim.treesitter.query.get(language, 'highlights') then
@@ -119,7 +119,7 @@ end
 ---@param index integer
 ---@param block aiserve.Block
 local function paint_frame(buffer, index, block)
-  local text, options = transcript.rows[index].text, { line_hl_group = 'AiserveCode', hl_mode = 'combine' }
+  local text, options = rows.list[index].text, { line_hl_group = 'AiserveCode', hl_mode = 'combine' }
   if index < block.first or index > block.last then -- a fence
     local mark = marker(buffer, index - 1, 0)
     mark(1, 0, #text, 'AiserveMuted')
@@ -131,10 +131,30 @@ local function paint_frame(buffer, index, block)
   vim.api.nvim_buf_set_extmark(buffer, M.namespace, index - 1, 0, options)
 end
 
+---@param text string
+local function as_letters(text)
+  return ('x'):rep(#text)
+end
+
+---@param text string a line of Markdown with no indentation
+---@param mark aiserve.Mark
+local function paint_prose(text, mark)
+  -- Markdown takes __init__.py for emphasis, and takes none after Chinese punctuation. Letters stand in for both.
+  local plain = text:gsub('[\128-\255]+', as_letters):gsub('[%w_]*[%w_][./][%w_./]*%w', as_letters)
+  local box, state = text:match('^[-*+] ()%[([ xX])%] ')
+  by_parser({ box and plain:gsub('%[.%]', as_letters, 1) or plain }, 'markdown', 1, mark)
+  if box then
+    mark(1, box - 1, box + 2, 'AiserveDone', state == ' ' and '☐' or '☑')
+  end
+  for first, after in text:gsub('`[^`]*`', as_letters):gmatch('()<[bB][rR] ?/?>()') do
+    mark(1, first - 1, after - 1, 'AiserveMuted', '↵')
+  end
+end
+
 ---@param buffer integer
 ---@param index integer
 local function paint_row(buffer, index)
-  local row, mark = transcript.rows[index], marker(buffer, index - 1)
+  local row, mark = rows.list[index], marker(buffer, index - 1)
   if row.block then
     paint_frame(buffer, index, row.block)
   elseif row.chunks then
@@ -145,20 +165,26 @@ local function paint_row(buffer, index)
     end
   elseif row.text ~= '' and #row.text <= longest then
     local indent, text = row.text:match('^(%s*)(.*)') -- alone, a nested item would be read as code
-    by_parser({ text }, 'markdown', 1, marker(buffer, index - 1, #indent))
-    for _, link in ipairs(links.find(row)) do
-      mark(1, link.first - 1, link.last, 'AiserveLink')
+    paint_prose(text, marker(buffer, index - 1, #indent))
+    local function underline()
+      -- The row may have moved or been drawn again while the server was asked.
+      if (rows.list[index] or {}).text == row.text and vim.api.nvim_buf_is_loaded(buffer) and index < rows.changed then
+        for _, link in ipairs(links.known(row, underline)) do
+          mark(1, link.first - 1, link.last, 'AiserveLink')
+        end
+      end
     end
+    underline()
   end
 end
 
 ---Paints what the current window shows.
 function M.visible()
   local buffer, index = vim.api.nvim_get_current_buf(), vim.fn.line('w0')
-  local bottom = math.min(vim.fn.line('w$') + 1, #transcript.rows)
+  local bottom = math.min(vim.fn.line('w$') + 1, #rows.list)
   local runs = {} ---@type table<aiserve.Block, [integer, integer]>
   while index <= bottom do
-    local row = transcript.rows[index]
+    local row = rows.list[index]
     if not row.painted then
       row.painted = true
       paint_row(buffer, index)

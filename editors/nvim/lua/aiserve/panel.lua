@@ -2,7 +2,7 @@
 
 local config = require('aiserve.config')
 local paint = require('aiserve.paint')
-local transcript = require('aiserve.transcript')
+local rows = require('aiserve.rows')
 local ui = require('aiserve.ui')
 
 local M = {}
@@ -42,35 +42,43 @@ local function greet()
       { '@', 'AiserveKey' },
       { ' add code', 'AiserveMuted' },
     },
-    ui.hints({ 'send' }, { 'history' }, { 'model' }),
+    ui.hints({ 'send' }, { 'history' }, { 'model' }, { 'mode' }),
   }
   vim.api.nvim_buf_set_extmark(0, paint.namespace, 0, 0, { virt_lines = lines })
+end
+
+---Notes which folds of the current window the user has opened or closed, from a row on.
+---@param first number
+local function remember_folds(first)
+  for index = first, #rows.list do
+    local row = rows.list[index]
+    local made = row.fold and row.fold.made
+    if made and vim.fn.foldlevel(made) > 0 then
+      row.fold.open = vim.fn.foldclosed(made) < 0
+    end
+  end
 end
 
 ---Writes the changed rows into the current window. Folds go with their lines and are made again by
 ---hand, since Neovim computes none while the user is in Insert mode.
 local function write()
-  local first, lines, folds = transcript.changed, {}, {}
-  for index = first, #transcript.rows do
-    local row = transcript.rows[index]
+  local first, lines, folds = rows.changed, {}, {}
+  remember_folds(first)
+  for index = first, #rows.list do
+    local row = rows.list[index]
     row.painted = false
     table.insert(lines, row.text)
-    if row.fold then
-      if row.fold.made then
-        row.fold.open = vim.fn.foldlevel(index) > 0 and vim.fn.foldclosed(index) < 0
-      end
-      folds[index] = row.fold
-    end
+    folds[index] = row.fold
   end
   vim.api.nvim_buf_clear_namespace(0, paint.namespace, first - 1, -1)
   ui.write(0, first - 1, {}) -- a line that is only replaced would keep its fold
   ui.write(0, first - 1, lines)
-  transcript.changed = math.huge
+  rows.changed = math.huge
   for index, fold in pairs(folds) do
-    fold.made = true
+    fold.made = index
     vim.cmd(('%d,%dfold'):format(index, fold.last) .. (fold.open and ('|%dfoldopen'):format(index) or ''))
   end
-  if #transcript.rows == 0 then
+  if #rows.list == 0 then
     greet()
   end
 end
@@ -88,7 +96,7 @@ function M.draw(to_end)
     local view = vim.fn.winsaveview()
     local at = focused and math.max(view.lnum, vim.fn.foldclosedend(view.lnum)) or vim.fn.line('w$') + 1
     local follow = to_end or at >= vim.fn.line('$')
-    if transcript.changed < math.huge then
+    if rows.changed < math.huge then
       write()
     end
     vim.fn.winrestview(view)
@@ -101,6 +109,11 @@ function M.draw(to_end)
 end
 
 function M.close()
+  if M.window('chat') then
+    vim.api.nvim_win_call(windows.chat, function()
+      remember_folds(1)
+    end)
+  end
   local closing = windows
   windows = {}
   for _, window in pairs(closing) do
@@ -119,13 +132,13 @@ local function split(part, layout, options)
   windows[part] = vim.api.nvim_open_win(M.buffer(part), false, layout)
   ui.set(windows[part], { wrap = true, linebreak = true, breakindent = true, scrolloff = 0, foldcolumn = '1' })
   ui.set(windows[part], { winfixbuf = true, winfixwidth = true, diff = false, scrollbind = false, cursorbind = false })
-  ui.set(windows[part], { winbar = ("%%{%%v:lua.require'aiserve.chat'.bar('%s')%%}"):format(part) })
+  ui.set(windows[part], { winbar = ("%%{%%v:lua.require'aiserve.bar'.%s()%%}"):format(part) })
   ui.set(windows[part], options)
 end
 
 ---Opens the panel in this tab, and leaves the focus where it is.
 function M.open()
-  if M.is_open() then
+  if M.is_open() or vim.fn.getcmdwintype() ~= '' then -- No window can open beside the command-line window.
     return
   end
   M.close()
@@ -147,7 +160,7 @@ function M.open()
     statusline = '%#Normal# ' .. ui.bar(ui.hints({ 'send' }, { 'help' })) .. '%<',
     winhighlight = 'WinBar:Normal,WinBarNC:Normal,StatusLine:Normal,StatusLineNC:Normal',
   })
-  transcript.changed = 1
+  rows.changed = 1
   M.draw(true)
 end
 
@@ -198,7 +211,7 @@ vim.api.nvim_set_decoration_provider(paint.namespace, {
   on_win = function(_, window, buffer)
     if buffer == buffers.chat then
       vim.schedule(function()
-        if vim.api.nvim_win_is_valid(window) and transcript.changed == math.huge then
+        if vim.api.nvim_win_is_valid(window) and rows.changed == math.huge then
           vim.api.nvim_win_call(window, paint.visible)
         end
       end)

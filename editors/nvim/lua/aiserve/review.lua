@@ -102,16 +102,21 @@ end
 local function decide(accepted, whole_file)
   local side, line = vim.api.nvim_get_current_win() == windows.before and 'before' or 'after', vim.fn.line('.')
   local _, open = compose(files[shown], side)
-  local hunks = {}
+  -- Removed lines have no line of their own on the right, so the nearest hunk within a few lines counts.
+  local hunks, nearest = {}, 4
   for _, each in ipairs(open) do
-    -- Removed lines have no line of their own on the right, so a hunk's neighbours count too.
-    if whole_file or line >= each.first - 3 and line <= each.last + 3 then
-      each.hunk.accepted = accepted
+    local distance = math.max(each.first - line, line - each.last, 0)
+    if whole_file then
       table.insert(hunks, each.hunk)
+    elseif distance < nearest then
+      hunks, nearest = { each.hunk }, distance
     end
   end
   if #hunks == 0 then
     return ui.say('The cursor is on no open hunk. ]c goes to the next.')
+  end
+  for _, hunk in ipairs(hunks) do
+    hunk.accepted = accepted
   end
   table.insert(decided, { file = shown, hunks = hunks })
   for step = 0, #files - 1 do
@@ -120,6 +125,7 @@ local function decide(accepted, whole_file)
       return show(index, step == 0 and line or 1)
     end
   end
+  ui.is_double_press('review') -- The panel has other uses for these keys.
   answer(true)
 end
 
@@ -192,6 +198,7 @@ end
 ---@param on_answer fun(yes: boolean)
 function M.open(approval, on_answer)
   close()
+  vim.cmd.stopinsert()
   files, answer, home = approval.files, on_answer, vim.api.nvim_get_current_win()
   vim.cmd('tabnew | setlocal bufhidden=wipe nobuflisted')
   windows.after = vim.api.nvim_get_current_win()

@@ -50,12 +50,15 @@ local function adopt(client)
     end
     return vim.lsp.handlers['$/progress'](err, params, context)
   end
+  client.handlers['aiserve/jobsChanged'] = function(_, news)
+    require('aiserve.jobs').changed(news)
+  end
   client.commands['aiserve.ask'] = function(command)
     local argument = command.arguments[1] --[[@as aiserve.Question]]
     require('aiserve.chat').ask({ text = argument.text, location = argument.location })
   end
   client.commands['aiserve.resume'] = function()
-    require('aiserve.conversations').resume()
+    require('aiserve.pickers').resume()
   end
   adopted = client
 end
@@ -115,6 +118,17 @@ function M.watch()
   attach()
 end
 
+---@return boolean
+function M.is_running()
+  return adopted ~= nil and not adopted:is_stopped()
+end
+
+---@param text? string
+---@return aiserve.Failure
+local function offline(text)
+  return { text = text or '', actions = { 'retry' }, offline = true }
+end
+
 local function stopped()
   return 'The server has stopped, and the next question starts it again. Its log is ' .. vim.lsp.log.get_filename()
 end
@@ -137,13 +151,13 @@ end
 ---Calls `done` exactly once, even if the server is missing or dies.
 ---@param method string
 ---@param params table
----@param done fun(failure: string?, result: any)
+---@param done fun(failure: aiserve.Failure?, result: any)
 ---@param on_event? fun(event: aiserve.Event)
 ---@return fun() cancel
 function M.request(method, params, done, on_event)
   local client, failure = M.connect()
   if not client then
-    done(failure)
+    done(offline(failure))
     return function() end
   end
   tokens = tokens + 1
@@ -159,7 +173,7 @@ function M.request(method, params, done, on_event)
   -- Neovim drops the requests of a server that has died.
   local function check()
     if client:is_stopped() then
-      finish(stopped())
+      finish(offline(stopped()))
     end
   end
   watchdog:start(250, 250, vim.schedule_wrap(check))
@@ -167,7 +181,7 @@ function M.request(method, params, done, on_event)
   params = vim.tbl_extend('keep', vim.empty_dict(), params, { partialResultToken = on_event and token })
   ---@diagnostic disable-next-line: param-type-mismatch
   local _, id = client:request(method, params, function(err, result)
-    finish(err and err.message, result)
+    finish(err and (type(err.data) == 'table' and err.data or { text = err.message, actions = { 'retry' } }), result)
   end)
   return function()
     if id and client.requests[id] then
@@ -183,7 +197,7 @@ end
 function M.call(method, params, done)
   M.request(method, params, function(failure, result)
     if failure then
-      require('aiserve.ui').say(failure, vim.log.levels.ERROR)
+      require('aiserve.ui').say(failure.text, vim.log.levels.ERROR)
     elseif done then
       done(result)
     end
@@ -193,14 +207,15 @@ end
 ---Like request, but waits for a moment.
 ---@param method string
 ---@param params table
+---@param patience? integer in milliseconds
 ---@return any result
 ---@return string? failure
-function M.await(method, params)
+function M.await(method, params, patience)
   local answer = { waiting = true, failure = 'The server did not answer.' }
   M.request(method, params, function(failure, result)
-    answer = { result = result, failure = failure }
+    answer = { result = result, failure = failure and failure.text }
   end)
-  vim.wait(2000, function()
+  vim.wait(patience or 2000, function()
     return not answer.waiting
   end, 2)
   return answer.result, answer.failure

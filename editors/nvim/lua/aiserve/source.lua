@@ -144,6 +144,14 @@ function M.location()
   return { uri = vim.uri_from_bufnr(buffer), range = { start = start, ['end'] = finish } }
 end
 
+---The whole text of a location's buffer.
+---@param location? lsp.Location
+---@return string?
+function M.text_at(location)
+  return location
+    and table.concat(vim.api.nvim_buf_get_lines(vim.uri_to_bufnr(location.uri), 0, -1, true), '\n') .. '\n'
+end
+
 ---What all servers and linters have reported, the current file's first.
 ---@return table[]
 function M.diagnostics()
@@ -155,6 +163,16 @@ function M.diagnostics()
     end
   end
   return all
+end
+
+---Shows a file beside the code. It leaves the focus and every other window's buffer as they are.
+---@param path string absolute
+function M.reveal(path)
+  local buffer = vim.fn.bufadd(path)
+  vim.bo[buffer].buflisted = true
+  if vim.fn.bufwinid(buffer) < 0 then
+    pcall(vim.api.nvim_open_win, buffer, false, { split = 'below', win = M.window() or -1 }) -- There may be no room.
+  end
 end
 
 ---Shows a line of a file in the code's window.

@@ -15,6 +15,10 @@ for name, link in pairs({
   Notice = 'DiagnosticInfo',
   Approval = 'DiagnosticWarn',
   Error = 'DiagnosticError',
+  Done = 'DiagnosticOk',
+  Button = 'Identifier',
+  Added = 'Added',
+  Removed = 'Removed',
 }) do
   vim.api.nvim_set_hl(0, 'Aiserve' .. name, { link = link, default = true })
 end
@@ -23,6 +27,24 @@ end
 ---@param level? integer
 function M.say(text, level)
   vim.notify('aiserve: ' .. text, level or vim.log.levels.WARN)
+end
+
+---@param text string
+---@param width integer
+---@return string
+function M.shorten(text, width)
+  text = text:gsub('%c', ' ')
+  if vim.fn.strdisplaywidth(text) <= width then
+    return text
+  end
+  return vim.fn.matchstr(text, ('^.*\\%%<%dv'):format(math.max(width, 1) + 1)) .. '…'
+end
+
+---Like say, for a message that may come while the user types. A longer one would wait for a key, and swallow it.
+---@param text string
+---@param level? integer
+function M.mention(text, level)
+  M.say(M.shorten(text, vim.v.echospace - #'aiserve: ' - 1), level)
 end
 
 ---Makes a buffer that is safe for a model's text.
@@ -68,6 +90,42 @@ M.rule = {
   winhighlight = 'Folded:AiserveFolded,FoldColumn:AiserveMuted,StatusLine:Normal,StatusLineNC:Normal',
 }
 
+---The milliseconds within which a second press counts as part of the first.
+M.double_press = 600
+
+local pressed ---@type string? the key whose action is running
+local last = { at = 0 } ---@type { key?: string, at: integer }
+
+---Notes a press that acts, and reports whether it only repeats the one before.
+---@param name string stands for the key if the action came from a command
+---@return boolean
+function M.is_double_press(name)
+  local previous = last
+  vim.uv.update_time()
+  last = { key = pressed or name, at = vim.uv.now() }
+  local keys, namespace = pressed and vim.keycode(pressed), vim.api.nvim_create_namespace('aiserve.presses')
+  vim.on_key(keys and function(_, typed) -- Any other key in between shows that the user means the next press.
+    if not keys:find(typed, 1, true) then
+      last = { at = 0 }
+      vim.on_key(nil, namespace)
+    end
+  end, namespace)
+  return last.key == previous.key and last.at - previous.at < M.double_press
+end
+
+---@param buffer integer
+---@param modes string|string[]
+---@param key string
+---@param action function
+---@param name string
+function M.map(buffer, modes, key, action, name)
+  vim.keymap.set(modes, key, function()
+    pressed = key
+    action()
+    pressed = nil
+  end, { buffer = buffer, nowait = true, desc = 'aiserve: ' .. name:gsub('_', ' ') })
+end
+
 ---@param buffer integer
 ---@param actions table<string, function> by the name of their key
 ---@param modes? string|string[]
@@ -75,8 +133,7 @@ function M.bind(buffer, actions, modes)
   for name, action in pairs(actions) do
     local key = config.keys[name]
     if key then
-      local options = { buffer = buffer, nowait = true, desc = 'aiserve: ' .. name:gsub('_', ' ') }
-      vim.keymap.set(modes or 'n', key, action, options)
+      M.map(buffer, modes or 'n', key, action, name)
     end
   end
 end
@@ -106,6 +163,13 @@ function M.bar(chunks)
     bar = bar .. (chunk[2] and '%#' .. chunk[2] .. '#' or '%*') .. chunk[1]:gsub('%c', ' '):gsub('%%', '%%%%')
   end
   return bar
+end
+
+---@param milliseconds number
+---@return string
+function M.duration(milliseconds)
+  local seconds = math.floor(milliseconds / 1000)
+  return seconds < 60 and seconds .. ' s' or ('%d min %d s'):format(seconds / 60, seconds % 60)
 end
 
 ---@param count integer

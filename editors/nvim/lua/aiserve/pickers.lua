@@ -1,7 +1,10 @@
--- Picking, renaming and deleting conversations, and picking a model.
+-- Picking, renaming and deleting conversations, and picking a model or a mode. After a pick, the draft has the keyboard.
 
 local chat = require('aiserve.chat')
+local conversations = require('aiserve.conversation')
+local panel = require('aiserve.panel')
 local server = require('aiserve.server')
+local shown = require('aiserve.shown')
 local source = require('aiserve.source')
 local ui = require('aiserve.ui')
 
@@ -21,7 +24,7 @@ end
 
 function M.resume()
   list({ limit = 1 }, function(found)
-    chat.load(found[1].id)
+    shown.load(found[1].id, panel.focus)
   end)
 end
 
@@ -29,15 +32,16 @@ end
 function M.history(query)
   list({ query = query }, function(found)
     local function describe(each)
+      local live = shown.with_id(each.id) or {}
       local text = each.updated:sub(1, 10)
-        .. '  '
+        .. (live.approval and '  [waiting for you]  ' or live.running and '  [running]  ' or '  ')
         .. each.title
         .. (each.excerpt and '  (' .. each.excerpt .. ')' or '')
       return (text:gsub('%c', ' '))
     end
     vim.ui.select(found, { prompt = 'Conversation', format_item = describe }, function(picked)
       if picked then
-        chat.load(picked.id)
+        shown.load(picked.id, panel.focus)
       end
     end)
   end)
@@ -45,10 +49,10 @@ end
 
 ---@return aiserve.Conversation?
 local function stored()
-  if not chat.current.id then
+  if not shown.current.id then
     return ui.say('No conversation is open. Pick one with :Aiserve history.')
   end
-  return chat.current
+  return shown.current
 end
 
 ---@param title? string
@@ -84,8 +88,8 @@ function M.delete()
     function(choice)
       if choice == 'Delete' then
         server.call('aiserve/delete', { conversation = conversation.id }, function()
-          if conversation == chat.current then
-            chat.replace({}, {})
+          if conversation == shown.current then
+            shown.show(conversations.new())
           end
         end)
       end
@@ -93,25 +97,46 @@ function M.delete()
   )
 end
 
+---@param kind 'model'|'mode'
+---@param choices { name: string, detail: string, current?: boolean }[]
+---@param current? string
+---@param done? fun()
+local function pick(kind, choices, current, done)
+  local function describe(choice)
+    local mark = (choice.current or choice.name == current) and '● ' or '  '
+    return ((mark .. choice.name .. '  ' .. choice.detail):gsub('%c', ' '))
+  end
+  vim.ui.select(choices, { prompt = kind == 'mode' and 'Mode' or 'Model', format_item = describe }, function(picked)
+    if picked and chat.switch({ [kind] = picked.name }) then
+      panel.focus()
+      return done and done()
+    end
+  end)
+end
+
 ---@param name? string
-function M.model(name)
-  local conversation = chat.current
-  local function pick(model)
-    conversation.picked = model and model.name or conversation.picked
-    vim.cmd.redrawstatus({ bang = true })
-  end
+---@param done? fun() is called once a model has been picked
+function M.model(name, done)
   if name then
-    return pick({ name = name })
+    chat.switch({ model = name })
+    return
   end
-  server.call('aiserve/models', { conversation = conversation.id, location = source.location() }, function(result)
+  server.call('aiserve/models', { conversation = shown.current.id, location = source.location() }, function(result)
     if #result.models == 0 then
-      return ui.say('No model was found. "aiserve doctor" says how to set one.')
+      return require('aiserve.setup').start(done)
     end
-    local function describe(model)
-      local current = model.name == conversation.picked or model.current and not conversation.picked
-      return (current and '● ' or '  ') .. model.name .. '  ' .. (model.detail or '')
-    end
-    vim.ui.select(result.models, { prompt = 'Model', format_item = describe }, pick)
+    pick('model', result.models, nil, done)
+  end)
+end
+
+---@param name? string
+function M.mode(name)
+  if name then
+    chat.switch({ mode = name })
+    return
+  end
+  server.call('aiserve/state', { conversation = shown.current.id, location = source.location() }, function(state)
+    pick('mode', state.modes, state.mode)
   end)
 end
 

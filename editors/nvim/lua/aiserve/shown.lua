@@ -1,0 +1,126 @@
+-- Which conversation the panel shows, and which go on in the background.
+
+local conversations = require('aiserve.conversation')
+local panel = require('aiserve.panel')
+local server = require('aiserve.server')
+local source = require('aiserve.source')
+local transcript = require('aiserve.transcript')
+
+local M = {}
+
+M.current = conversations.new()
+M.background = {} ---@type aiserve.Conversation[] those that were left while they were running
+
+---Draws a conversation's changes, if it is the one in the panel.
+---@param conversation aiserve.Conversation
+---@param changed? aiserve.Place
+---@param to_end? boolean
+function M.update(conversation, changed, to_end)
+  if conversation == M.current then
+    transcript.update(conversation, changed)
+    panel.draw(to_end)
+  end
+end
+
+---Like update, for a change that the bars show too.
+---@param conversation aiserve.Conversation
+---@param changed? aiserve.Place
+---@param to_end? boolean
+function M.redraw(conversation, changed, to_end)
+  M.update(conversation, changed, to_end)
+  vim.cmd.redrawstatus({ bang = true })
+end
+
+---@param id string
+---@return aiserve.Conversation?
+function M.with_id(id)
+  return vim.iter({ M.current, unpack(M.background) }):find(function(each)
+    return each.id == id
+  end)
+end
+
+local asked = 0
+
+---Asks the server which model and mode the next question would use.
+function M.refresh()
+  asked = asked + 1
+  local conversation, number = M.current, asked
+  server.request('aiserve/state', { conversation = conversation.id, location = source.location() }, function(_, state)
+    if number == asked and not vim.deep_equal(state or {}, conversation.state) then
+      conversation.state = state or {}
+      M.redraw(conversation)
+    end
+  end)
+end
+
+---Puts a conversation in the panel. The one that was there goes on.
+---@param conversation aiserve.Conversation
+function M.show(conversation)
+  M.background = vim.tbl_filter(function(each)
+    return each.running ~= nil and each ~= conversation
+  end, { M.current, unpack(M.background) })
+  if conversation ~= M.current then
+    require('aiserve.review').forget()
+    require('aiserve.draft').forget_turn()
+  end
+  M.current = conversation
+  panel.open()
+  M.redraw(conversation, transcript.start, true)
+  M.refresh()
+end
+
+---Reads a conversation's stored turns into it, with its jobs.
+---@param conversation aiserve.Conversation
+---@param id string
+---@param done fun(found: boolean)
+function M.read(conversation, id, done)
+  server.request('aiserve/transcript', { conversation = id, location = source.location() }, function(failure, stored)
+    if failure then
+      require('aiserve.ui').say(failure.text, vim.log.levels.ERROR)
+      return done(false)
+    end
+    local running = conversation.running
+    conversation.running, conversation.jobs = nil, {} -- Stored steps have no times.
+    conversations.restore(conversation, stored)
+    conversation.running = running
+    server.call('aiserve/jobs', { conversation = id }, function(result)
+      conversation.jobs = result.jobs or {}
+      M.redraw(conversation)
+    end)
+    done(true)
+  end)
+end
+
+---Shows the conversation that has an id.
+---@param id string
+---@param done? fun()
+function M.load(id, done)
+  local known = M.with_id(id)
+  local conversation = known and known.running and known or conversations.new()
+  local function show(found)
+    if found then
+      M.show(conversation)
+      return done and done()
+    end
+  end
+  if conversation == known then
+    return show(true)
+  end
+  M.read(conversation, id, show)
+end
+
+-- A setting may change at any time, in this editor or outside it.
+vim.api.nvim_create_autocmd({ 'FocusGained', 'BufWritePost', 'BufEnter', 'LspNotify' }, {
+  group = vim.api.nvim_create_augroup('aiserve.shown', {}),
+  callback = function(event)
+    local wanted = event.event == 'BufEnter' and vim.bo[event.buf].filetype == 'aiserve_draft'
+      or event.event == 'LspNotify' and event.data.method == 'workspace/didChangeConfiguration'
+      or event.event == 'FocusGained'
+      or event.event == 'BufWritePost'
+    if wanted and panel.is_open() then
+      vim.schedule(M.refresh)
+    end
+  end,
+})
+
+return M

@@ -1,0 +1,207 @@
+package editors_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"aiserve/assistant/gate/edit"
+	"aiserve/assistant/llm/model/modeltest"
+	. "aiserve/assistant/workspace/workspacetest"
+)
+
+// held lets a script answer only once release is closed.
+func held(release <-chan struct{}, script modeltest.Script) modeltest.Script {
+	return func(w *modeltest.Writer) {
+		select {
+		case <-release:
+			script(w)
+		case <-w.Request.Context().Done():
+		}
+	}
+}
+
+var cheaper = modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"9.99","new":"8.88"},{"path":"rates/my prices.go","old":"last = 1","new":"last = 2"}]}`)
+
+func TestNeovimLeavesTheKeyboardWhereItIs(t *testing.T) {
+	for name, test := range map[string]struct{ enter, shows string }{
+		"in a file":     {"call feedkeys('Go// ')", "// gy and gy, gn"},
+		"in the draft":  {"Aiserve ask", "│ gy and gy, gn"},
+		"in a terminal": {"split | terminal cat\ncall feedkeys('i')", "gy and gy, gn"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			release := make(chan struct{})
+			n := withPlugin(t, held(release, cheaper), modeltest.Say("Cheaper."))
+			n.start("cart.go")
+			n.ex("Aiserve ask Lower it").sees("Answering")
+			for command := range strings.SplitSeq(test.enter, "\n") {
+				n.ex(command)
+			}
+			n.press("gy and").sees("gy and")
+			close(release)
+			n.sees(armed) // The user pauses meanwhile.
+			n.press(" gy, gn").sees(test.shows, "Waiting for you")
+
+			n.ex("Aiserve review").sees("1 hunk left")
+			n.press("gy").sees("Cheaper.", "!hunk left", idle)
+			n.press("A, more").sees("gy, gn", ", more")
+		})
+	}
+}
+
+func TestNeovimTakesNoKeyFromAUserWhoOnlyWaited(t *testing.T) {
+	n := withPlugin(t, cheaper)
+	n.start("cart.go")
+	n.ex("Aiserve ask").press("Lower it", "C-s").sees(armed)
+	n.press("gy, but why?").sees("│ gy, but why?", "Waiting for you")
+}
+
+func TestNeovimCountsADoublePressOnce(t *testing.T) {
+	refusal := modeltest.Fail(400, `{"error":{"message":"Try later"}}`)
+	n := withPlugin(t, modeltest.Call("run", `{"command":"touch first"}`), modeltest.Call("run", `{"command":"touch second\n  touch  third"}`), refusal, refusal)
+	n.start("cart.go")
+	n.ex("Aiserve ask Make them").sees("touch first", armed)
+	n.ex("PressAt gy touch  third")
+	n.at("Refuse").press("gy").sees("That question is new", "touch second\n", "  touch  third\n", armed)
+	n.press("gn").sees("✓ run touch first", "⊘ run touch second touch third  refused", "Try later", "[Retry]", idle)
+	made, _ := filepath.Glob(n.Path("[fst][ieh]*"))
+	Equal(t, made, []string{n.Path("first")})
+
+	n.press("grgr").sees("!⊘ run", "Try later", idle)
+	n.ex("Aiserve ask /info").sees("Turns: 1", idle) // It comes after any second retry.
+	Equal(t, len(n.model.Requests()), 4)
+}
+
+func TestNeovimSavesOnlyWhatTheUserHasNotTouched(t *testing.T) {
+	n := withPlugin(t, cheaper, modeltest.Say("Cheaper."))
+	n.start("price.go")
+	n.ex("autocmd BufWritePre price.go call setline(1, 'formatted')")
+	n.ex("split rates/my\\ prices.go").press("A // mine", "Escape").sees("// mine")
+	n.ex("Aiserve mode accept-edits").sees("accept-edits · scripted")
+	n.ex("Aiserve ask Lower it").sees("Changed 2 files", "M price.go +1 -1", "Not saved yet: rates/my prices.go.", idle)
+	Equal(t, n.Read("price.go"), "package shop\n\nfunc Price() string { return \"8.88\" }\n")
+	Equal(t, n.Read("rates/my prices.go"), prices)
+
+	n.at("Save 1 file").press("Enter").sees("Saved rates/my prices.go.", "!Not saved", "![+]")
+	Contains(t, n.Read("rates/my prices.go"), "// mine", "last = 2")
+	n.at("Undo this turn").press("Enter").sees("Changed 2 files  undone", "!Undo this turn", idle)
+	Contains(t, n.Read("price.go")+n.Read("rates/my prices.go"), "9.99", "// mine", "last = 1")
+}
+
+func TestNeovimShowsTheSameAfterARestart(t *testing.T) {
+	list := modeltest.Call("todo", `{"items":[{"text":"Read it","done":true},{"text":"Lower it"}]}`)
+	n := withPlugin(t, list, cheaper, modeltest.Say("**注意：**见price.go:3，__init__.py\n- [x] one<br>two"), modeltest.Fail(401, `{"error":{"message":"Wrong key"}}`))
+	n.model.SetPage("/v1/models", `{"data":[{"id":"scripted","max_model_len":99999},{"id":"second","max_model_len":99999}]}`)
+	n.start("+3", "cart.go")
+	n.ex("Aiserve ask /model second").sees("approve · second", idle)
+	n.ex("Aiserve ask /run echo $((6*7))1; false").sees(armed)
+	n.ex("Aiserve yes").sees("421", idle)
+	n.ex("Aiserve ask Lower it").sees(armed)
+	n.ex("Aiserve no").sees("Propose it again", idle)
+	n.ex("Aiserve mode accept-edits").ex("Aiserve ask Why?")
+	whole := []string{
+		"accept-edits · second", "✗ run echo", "421", "☑ Read it", "☐ Lower it", "⊘ edit price.go  refused",
+		"注意：见price.go:3，__init__.py", "☑ one↵two", "[Propose it again]", "sent earlier", "Wrong key", "[Set up a model]", "![Retry]", "!interrupted", idle,
+	}
+	n.sees(whole...)
+	n.quit()
+
+	n.start("cart.go")
+	n.ex("Aiserve resume").sees(whole...)
+	n.at("见").press("Enter").sees("func Price()")
+	n.at("Propose it again").press("Enter").sees("Changed 2 files", "!Propose it again", idle)
+	Contains(t, n.Read("price.go"), "8.88")
+}
+
+func TestNeovimQueuesAnEditAndGoesOnInTheBackground(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, held(release, modeltest.Code("go", "// One.\n// Two.\n// Three.\nconst first = 2")), modeltest.Code("go", "const last = 2"))
+	n.start("rates/my prices.go")
+	n.ex("Aiserve mode accept-edits").ex("3Aiserve edit comment it").sees("Answering", " edit: comment it ")
+	n.ex("13Aiserve edit raise it").sees("Queued: /edit raise it")
+	n.ex("Aiserve new").sees("New conversation", "approve ·", "Another one is running")
+	n.ex("Aiserve history").sees("[running]")
+	n.press("1", "Enter").sees("Queued: /edit raise it")
+	n.ex("Aiserve new").sees("New conversation")
+	close(release)
+	n.sees("has ended", "!Another one")
+	Contains(t, n.Read("rates/my prices.go"), "// Three.\nconst first = 2\n", "// 7\n\nconst last = 2\n")
+}
+
+func TestNeovimShowsLiveOutputAndJobs(t *testing.T) {
+	wait := modeltest.Call("run", `{"command":"echo $((6*7))2; until [ -e go ]; do sleep 0.1; done"}`)
+	serve := modeltest.Call("run", `{"command":"echo $((6*7))3; sleep 600","background":true}`)
+	n := withPlugin(t, wait, serve, modeltest.Say("Serving."))
+	n.start("cart.go")
+	n.ex("Aiserve ask Serve it").sees(armed)
+	n.ex("Aiserve mode").sees("● approve")
+	n.press("4", "Enter").sees("auto · scripted")
+	n.ex("Aiserve yes").sees("● run echo", "422", "done  1 s")
+	n.Write("go", "")
+	n.sees("Serving.", "● job 1", idle)
+	n.at("job 1").press("Enter").sees("2: Stop it")
+	n.press("1", "Enter").sees("aiserve://job/1", "\n423")
+	n.press("q").sees("!aiserve://job/1")
+	n.ex("Aiserve jobs").sees("2: Stop it")
+	n.press("2", "Enter").sees("!● job 1")
+}
+
+func TestNeovimGuidesTheFirstRun(t *testing.T) {
+	const key = "sk-0123456789abcdefghij"
+	n := withPlugin(t, modeltest.Say("ok"), modeltest.Say("It totals."))
+	unset := fmt.Sprintf("let $AISERVE_BASE_URL='' | let $AISERVE_MODEL='' | let $AISERVE_LOCAL_SERVERS='%s/nothing'", n.model.URL)
+	n.start("--cmd", unset, "cart.go")
+	n.ex("Aiserve").sees("no model is set up", "[Set up a model]")
+	n.press("What is this?", "C-s").sees("❯ What is this?", "[Set up a model]", idle)
+	n.at("Set up a model").press("Enter").sees("10: Another OpenAI-compatible")
+	n.press("10", "Enter").sees("URL, such as")
+	n.press(n.model.URL, "Enter").sees("Key:")
+	n.press(key).sees("*******", "!"+key)
+	n.press("Enter").sees("Model:")
+	n.press("scripted", "Enter").sees("It totals.", "scripted answered in", "approve · scripted", "!no model", idle)
+	n.press("Thanks").sees("│ Thanks")
+	Contains(t, n.Read("~/.config/aiserve/.env"), key)
+}
+
+func TestNeovimOpensNewTestsAndCompletesMentions(t *testing.T) {
+	n := withPlugin(t, modeltest.Code("go", "package shop\n\nfunc TestTotal() {}"))
+	n.start("+3", "cart.go")
+	n.ex("Aiserve mode accept-edits").ex("Aiserve ask /test").sees("A cart_test.go +3", "\nfunc TestTotal() {}", idle)
+	n.ex("echo 'in' bufname()").sees("in cart.go")
+	n.ex("Aiserve ask").press("看看@rates/my p").sees(`@"rates/my prices.go"`)
+	n.press("C-n", " ok").sees(`看看@"rates/my prices.go" ok`)
+}
+
+func TestNeovimFindsTheFencesThatTheServerFinds(t *testing.T) {
+	f := begin(t, "nvim")
+	lines := []string{"```", "```go", "````", "```` md", "~~~", "~~~sh", "  ```", "    ```", "\t```", "``` ", "```a`", "~~~a`", "text", ""}
+	random := rand.New(rand.NewPCG(1, 1))
+	var texts []string
+	var want strings.Builder
+	for range 2000 {
+		text := ""
+		for range 8 {
+			text += lines[random.IntN(len(lines))] + "\n"
+		}
+		texts = append(texts, text)
+		for _, block := range edit.Blocks(text) {
+			fmt.Fprint(&want, strings.Count(text[:block.Start], "\n")+1, " ")
+			if block.Unclosed == "" {
+				fmt.Fprint(&want, strings.Count(text[:block.End], "\n"), " ")
+			}
+		}
+		want.WriteString("\n")
+	}
+	f.install("testdata/nvim_fences.lua", "~/test.lua")
+	f.install("nvim/lua/aiserve/fences.lua", "~/fences.lua")
+	input, _ := json.Marshal(texts)
+	command := f.command("nvim", "-i", "NONE", "-l", f.Path("~/test.lua"), f.Path("~/fences.lua"))
+	command.Stdin = bytes.NewReader(input)
+	got, err := command.Output()
+	OK(t, err)
+	Equal(t, string(got), want.String())
+}
