@@ -33,7 +33,12 @@ function M.begin(conversation, approval)
   else
     ui.mention('“' .. (conversation.title or '') .. '” is waiting for you in :Aiserve history.')
   end
-  shown.redraw(conversation, nil, true)
+  -- A diff is folded, unless the user has to judge it.
+  local edit, place = conversations.find(conversation, 'edit', nil, #conversation.turns)
+  if edit and (approval.files or edit.applied and not approval.command) then
+    edit.fold = { last = 0, open = true }
+  end
+  shown.redraw(conversation, place, true)
 end
 
 ---Takes a conversation's approval off the screen.

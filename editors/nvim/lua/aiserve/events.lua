@@ -75,9 +75,8 @@ end
 ---Folds a diff below the last row. Each of its lines leads to its place in the changed file.
 ---@param owner table
 ---@param diff string
----@param open? boolean
-local function folded_diff(owner, diff, open)
-  local fold, first = rows.fold(owner, open), #rows.list + 1
+local function folded_diff(owner, diff)
+  local fold, first = rows.fold(owner), #rows.list + 1
   rows.code(rows.split(diff), 'diff')
   fold.last = #rows.list
   local path, line = owner.path, nil
@@ -91,7 +90,7 @@ end
 
 function draw.edit(event)
   rows.step({ { (event.applied and 'Changed: ' or 'Edit: ') .. table.concat(event.paths or {}, ', '), 'AiserveMuted' } })
-  folded_diff(event, event.diff or '', #rows.split(event.diff or '') <= 20)
+  folded_diff(event, event.diff or '')
 end
 
 local signs = { created = 'A', changed = 'M', deleted = 'D' }

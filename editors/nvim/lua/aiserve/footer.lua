@@ -43,7 +43,7 @@ end
 local function draw_job(job)
   local chunks = { { '● ', 'AiserveNotice' }, { 'job ' .. job.id, 'AiserveTool' }, { ' ' .. job.command } }
   for _, port in ipairs(job.ports or {}) do
-    table.insert(chunks, { '  ' .. (port.url or 'port ' .. port.port), 'AiserveMuted' })
+    table.insert(chunks, { '  ' .. (port.url or ('port ' .. port.port)), 'AiserveMuted' })
   end
   rows.line(chunks).button = { 'job', job }
 end

@@ -44,18 +44,21 @@ end
 ---@param job aiserve.Job
 function M.manage(job)
   local params = { conversation = shown.current.id, job = job.id }
-  local choices = { { 'Show its output', show_output, params } }
+  local choices = { 'Show its output' }
   if job.status == 'running' then
-    table.insert(choices, { 'Stop it', server.call, 'aiserve/stopJob', params })
+    table.insert(choices, 'Stop it')
     for _, port in ipairs(job.ports or {}) do
-      choices[#choices + 1] = port.url and { 'Open ' .. port.url, vim.ui.open, port.url }
+      choices[#choices + 1] = port.url and 'Open ' .. port.url
     end
   end
-  local function label(choice)
-    return choice[1]
-  end
-  vim.ui.select(choices, { prompt = 'Job ' .. job.id, format_item = label }, function(choice)
-    return choice and choice[2](unpack(choice, 3))
+  vim.ui.select(choices, { prompt = 'Job ' .. job.id }, function(choice, number)
+    if number == 1 then
+      show_output(params)
+    elseif number == 2 then
+      server.call('aiserve/stopJob', params)
+    elseif choice then
+      vim.ui.open(choice:match('%S+$'))
+    end
   end)
 end
 
@@ -71,7 +74,9 @@ function M.pick()
     return (job.command:gsub('%c', ' ')) .. '  (' .. (job.ending or job.status) .. ')'
   end
   vim.ui.select(jobs, { prompt = 'Job', format_item = describe }, function(job)
-    return job and M.manage(job)
+    if job then
+      M.manage(job)
+    end
   end)
 end
 

@@ -109,7 +109,9 @@ local function pick(kind, choices, current, done)
   vim.ui.select(choices, { prompt = kind == 'mode' and 'Mode' or 'Model', format_item = describe }, function(picked)
     if picked and chat.switch({ [kind] = picked.name }) then
       panel.focus()
-      return done and done()
+      if done then
+        done()
+      end
     end
   end)
 end
