@@ -16,6 +16,9 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 	}
 	symbol := &Symbol{Span: n.Span, Name: rule.defaultName, Kind: rule.kind, Open: rule.open, Macro: rule.macro}
 	shape := &Expr{Op: Shape, Symbol: symbol}
+	if r.holder == nil && rule.kind == Type && r.language.contextual {
+		r.localTypes[symbol] = true
+	}
 	if len(names) == 0 && !rule.inline && rule.defaultName == "" {
 		r.readDeclaration(symbol, n, rule)
 		if rule.base && r.holder != nil {
@@ -98,6 +101,9 @@ func (r *reader) readDeclaration(symbol *Symbol, n *node, rule rule) {
 		r.readGenerics(symbol, n, rule)
 		symbol.Bases = append(symbol.Bases, r.readAll(n.all(rule.bases))...)
 		symbol.Params = r.readAll(n.all(rule.items))
+		if r.inSpan(n) && rule.spreads != "" {
+			symbol.Type = anyOf(r.readAll(n.all(rule.spreads))...)
+		}
 	})
 	if rule.variant {
 		symbol.Bases = append(symbol.Bases, &Expr{Op: Self})
@@ -135,7 +141,14 @@ func (r *reader) readGenerics(symbol *Symbol, n *node, rule rule) {
 
 func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 	defer r.openScope()()
-	r.functions = append(r.functions, symbol)
+	if n.kind == "method_definition" && r.localTypes[r.holder] {
+		r.bind("this", anyOf(r.expectedType(n.parent), &Expr{Op: Instance, X: &Expr{Op: Shape, Symbol: r.holder}}))
+	}
+	if own := n.one("name"); n.kind == "function_expression" && own != nil {
+		r.bind(bareName(own), &Expr{Op: Shape, Symbol: symbol}) // inside it, its name hides any other
+	}
+	function := &openFunction{Symbol: symbol}
+	r.functions = append(r.functions, function)
 	defer func() { r.functions = r.functions[:len(r.functions)-1] }()
 	r.asLocal(func() {
 		r.readGenerics(symbol, n, rule)
@@ -144,6 +157,10 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 		}
 		if n.kind == "function_expression" && n.expected != nil {
 			r.bind("this", nth(Parameter, n.expected, Receiver))
+		}
+		if r.language.contextual && r.inSpan(n) {
+			n.expected = r.expectedType(n)
+			function.expected = n.expected
 		}
 		symbol.This, symbol.Params = r.read(n.one(rule.this)), r.readAll(n.all(rule.items))
 		if rule.implicit != "" {
@@ -168,11 +185,14 @@ func (r *reader) readFunction(symbol *Symbol, n *node, rule rule) {
 		if body != nil {
 			symbol.headerEnd = headerEnd(body)
 		}
-		if body != nil && r.inSpan(n) && r.language.forms[body.kind] != nil {
+		if body != nil && r.inSpan(n) && (r.language.forms[body.kind] != nil || r.language.contextual && !body.isBlock()) {
 			r.addReturn(body) // an expression as the whole body
 			symbol.Type = cmp.Or(symbol.Type, body.expr)
 		}
 		r.readRest(n)
+		if r.language.contextual {
+			symbol.Type = cmp.Or(symbol.Type, anyOf(function.returns...))
+		}
 	})
 }
 

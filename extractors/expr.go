@@ -12,14 +12,15 @@ type Expr struct {
 	X      *Expr
 	Args   []*Expr
 	Symbol *Symbol
-	Site   *CallSite // how this Name or Member is called, in a language with overloads
+	Site   *CallSite // how this Name or Member is called, in a language with overloads; else the call of this Call or Parameter
 }
 
-// CallSite is what tells the overloads of a function apart.
+// CallSite is what tells the overloads of a function apart, and shows what its generics stand for.
 type CallSite struct {
-	Args    []*Expr
-	Labels  []string // of the arguments that have one
-	AnyArgs bool     // the arguments are unknown, as in a method reference
+	Args     []*Expr
+	Labels   []string // of the arguments that have one
+	AnyArgs  bool     // the arguments are unknown, as in a method reference
+	TypeArgs []*Expr
 }
 
 // Op is what an Expr does.
@@ -47,11 +48,14 @@ const (
 	EachPair                // the same, but a list gives index and element
 	Parameter               // the parameter of the function X that is labelled Name, or else the Nth, or its Receiver
 	Shape                   // Symbol, a function or type with no name in the outline
+	Narrowed                // X, which a guard shows to be an Args[0] here. Before any guard it was Args[1]
 	Local                   // X, which is the value of a local variable
 	Same                    // X itself; describes built-in methods only
 	First                   // the first of a pair; describes built-in methods only
 	Second                  // the second of a pair, or else X itself; describes built-in methods only
 	Mapped                  // X with the results of a callback in place of its items; describes built-in methods only
+	Stores                  // it takes an element of X; describes built-in methods only
+	Folds                   // its callback takes a total and then an element; describes built-in methods only
 	Literal                 // a value of a built-in type, which Name may name
 )
 

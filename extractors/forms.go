@@ -162,14 +162,17 @@ func call(callee form, arguments string) form {
 		args, site := n.all(arguments), &CallSite{}
 		for i, argument := range args {
 			argument.expected = nth(Parameter, function, i)
+			if r.language.contextual && function != nil {
+				argument.expected.Site = site
+			}
 			if label := argument.one(r.language.argumentLabel); label != nil && function != nil {
 				argument.expected.Name = bareName(label)
 				site.Labels = append(site.Labels, argument.expected.Name)
 			}
 		}
-		if guard := function.LastName(); r.language.guards && strings.HasPrefix(guard, "is") && len(args) == 1 {
+		if r.language.guards && isGuard(function, args) {
 			r.read(args[0])
-			r.widen(bareName(args[0]), apply(Call, function))
+			r.widen(bareName(args[0]), apply(Call, function), true)
 		}
 		if isTransparent && len(args) > 0 {
 			return apply(Instance, r.read(args[0]))
@@ -177,6 +180,10 @@ func call(callee form, arguments string) form {
 		if r.language.Traits.Overloads != 0 {
 			r.asLocal(func() { site.Args = r.readAll(args) })
 			r.markCalled(function, site)
+		}
+		if r.language.contextual && function != nil {
+			r.asLocal(func() { site.TypeArgs, site.Args = r.readAll(n.all("type_arguments.*")), r.readAll(args) })
+			return &Expr{Op: Call, X: function, Site: site}
 		}
 		return apply(Call, function)
 	}

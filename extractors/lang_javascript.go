@@ -16,12 +16,16 @@ var (
 )
 
 func ecmascript(name string, grammar func() *sitter.Language, extensions, aliases string) *Language {
-	return &Language{
+	language := &Language{
 		Name: name, Family: "javascript", Extensions: strings.Fields(extensions), aliases: strings.Fields(aliases),
-		Modules: NodeModules, Traits: Traits{ConstructorFunctions: true, ConstructorMethod: "constructor"},
+		Modules: NodeModules, Traits: Traits{ConstructorFunctions: true, ConstructorMethod: "constructor", RestParameters: true, SeparateStatics: true, ComputedKeys: true},
 		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
 		keywords: Keywords{Declaring: "function class interface type enum namespace module const let var static", Using: "return new await else in of yield throw case typeof"},
 	}
+	if name == "typescript" {
+		language.mend = separateCallSignatures
+	}
+	return language
 }
 
 func ecmascriptSyntax() syntax {
@@ -38,7 +42,8 @@ func ecmascriptSyntax() syntax {
 				bases: "#class_heritage.#extends_clause+#class_heritage.#implements_clause.*|#class_heritage.*|#extends_type_clause.*",
 			},
 			"type_alias_declaration": {kind: Type, name: "name", generics: generics, value: "value"},
-			"object object_type":     {kind: Type, body: "@"},
+			"object object_type":     {kind: Type, body: "@", spreads: "#spread_element.0"},
+			"index_signature":        {typ: "type", variadic: true, base: true},
 			"internal_module module": {kind: Namespace, name: "name", body: "body"},
 			"global_block":           {kind: Namespace, body: "@", open: true, inline: true},
 
@@ -59,22 +64,28 @@ func ecmascriptSyntax() syntax {
 		forms: map[string]form{
 			"identifier type_identifier this super this_type": name,
 			"member_expression nested_type_identifier":        member("object|module", "property|name"),
-			"call_expression":                     call(valueOf("function"), "arguments.*"),
-			"new_expression":                      call(index("constructor", "type_arguments.*"), "arguments.*"),
-			"require":                             requireCall("arguments.0"),
-			"generic_type extends_clause":         index("name|value", "type_arguments.*"),
-			"subscript_expression":                index("object", "index"),
-			"type_predicate_annotation":           valueOf("0.type"),
-			"lookup_type":                         unary(Index, "0"),
-			"as_expression":                       valueOf("1|0"),
-			"type_assertion":                      valueOf("0.0"),
-			"ternary_expression conditional_type": valueOf("consequence+alternative"),
-			"binary_expression":                   valueOf("left+right"),
-			"array_type array":                    variadicForm(Container, "0"),
-			"tuple_type":                          variadicForm(Tuple, "*"),
-			"non_null_expression await_expression satisfies_expression type_query readonly_type type_annotation": valueOf("0"),
-			"parenthesized_expression parenthesized_type union_type intersection_type":                           valueOf("*"),
-			"string template_string number regex predefined_type":                                                literal,
+			"call_expression":                 call(valueOf("function"), "arguments.*"),
+			"new_expression":                  call(index("constructor", "type_arguments.*"), "arguments.*"),
+			"require":                         requireCall("arguments.0"),
+			"generic_type":                    genericType,
+			"extends_clause":                  index("value", "type_arguments.*"),
+			"subscript_expression":            subscript("object", "index"),
+			"type_predicate":                  valueOf("type"),
+			"if_statement ternary_expression": guarded("condition", "consequence", "alternative"),
+			"conjunction":                     guarded("left", "right", ""),
+			"array":                           arrayLiteral,
+			"predefined_type":                 predefinedType,
+			"type_predicate_annotation":       valueOf("0.type"),
+			"lookup_type":                     subscript("0", "1"),
+			"as_expression":                   cast("1", "0"),
+			"type_assertion":                  cast("0.0", "1"),
+			"conditional_type":                valueOf("consequence+alternative"),
+			"binary_expression":               valueOf("left+right"),
+			"array_type":                      variadicForm(Container, "0"),
+			"tuple_type":                      variadicForm(Tuple, "*"),
+			"non_null_expression await_expression satisfies_expression type_query readonly_type rest_type type_annotation": valueOf("0"),
+			"parenthesized_expression parenthesized_type union_type intersection_type":                                     valueOf("*"),
+			"string template_string number regex":                                                                          literal,
 		},
 		imports: map[string]func(*node) []Import{"import_statement reexport": ecmascriptImports},
 		patterns: map[string]pattern{
@@ -88,15 +99,30 @@ func ecmascriptSyntax() syntax {
 		scopes: map[string]string{"statement_block for_statement for_in_statement catch_clause": ""},
 		labels: map[string]string{"jsx_element": "close_tag", "intrinsic_tag": "name"},
 
+		bounds: "type_parameters.*.constraint.0", bounded: "^.^.name",
+
 		wrappers:   newSet("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
 		containers: newSet("statement_block"),
-		returns:    newSet("return_statement"), selfNames: newSet("this"), superNames: newSet("super"), hoists: true, guards: true,
-		transparent: newSet("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit"),
+		returns:    newSet("return_statement"), selfNames: newSet("this"), superNames: newSet("super"), hoists: true, guards: true, contextual: true,
+		variadic:    func(parameter *node) bool { return strings.HasPrefix(parameter.text(), "...") },
+		transparent: newSet("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit Exclude Extract NoInfer InstanceType"),
+		builtinMembers: map[string]set{
+			everyObject: newSet("constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf"),
+			"boolean":   nil, "void": nil, "symbol": newSet("description"), "number": newSet("toExponential toFixed toPrecision"),
+			"string": newSet(`anchor at big blink bold charAt charCodeAt codePointAt concat endsWith fixed fontcolor fontsize includes indexOf
+			isWellFormed italics lastIndexOf length link localeCompare match matchAll normalize padEnd padStart repeat replace replaceAll
+			search slice small split startsWith strike sub substr substring sup toLocaleLowerCase toLocaleUpperCase toLowerCase
+			toUpperCase toWellFormed trim trimEnd trimLeft trimRight trimStart`),
+			ListType: newSet(`at concat copyWithin entries every fill filter find findIndex findLast findLastIndex flat flatMap forEach includes
+			indexOf join keys lastIndexOf length map pop push reduce reduceRight reverse shift slice some sort splice toReversed toSorted
+			toSpliced unshift values with`),
+		},
 		methods: map[string]Op{
-			"get pop shift find at": Index, "values": Each, "keys": EachKey, "entries": EachPair,
-			"filter slice concat sort reverse splice bind": Same,
-			`length size push unshift map forEach reduce some every includes indexOf join split replace trim set has add delete
-			clear then catch finally call apply toString test match prototype name message`: Literal,
+			"get pop shift find findLast at": Index, "values": Each, "keys": EachKey, "entries": EachPair,
+			"filter slice concat sort reverse splice toSorted toReversed bind prototype": Same,
+			"map": Mapped, "push unshift add set": Stores, "reduce reduceRight": Folds,
+			`length size flatMap findIndex findLastIndex forEach some every includes indexOf join split replace trim has delete
+			clear then catch finally call apply toString test match name message`: Literal,
 		},
 		refine: map[string]func(*node){
 			"export_statement":      ecmascriptExport,
@@ -107,7 +133,10 @@ func ecmascriptSyntax() syntax {
 			"call_expression": func(n *node) {
 				n.rename(strings.HasPrefix(n.text(), "require(") || strings.HasPrefix(n.text(), "import("), "require")
 			},
-			"binary_expression":             func(n *node) { n.rename(n.operator() == "instanceof", "instanceof") },
+			"binary_expression": func(n *node) {
+				n.rename(n.operator() == "instanceof", "instanceof")
+				n.rename(n.operator() == "&&", "conjunction")
+			},
 			"property_identifier":           func(n *node) { n.rename(n.parent.kind == "enum_body", "enum_member") },
 			"shorthand_property_identifier": func(n *node) { n.kind = "shorthand" },
 			"required_parameter optional_parameter": func(n *node) {

@@ -46,6 +46,7 @@ type Language struct {
 	kinds  []string // the node kind of each grammar symbol, or "" if the reader skips it
 
 	mask  func(text string, code []byte)  // overwrites in code, a copy of text, what the grammar cannot read
+	mend  func(input []byte)              // adds punctuation that the grammar needs, in the place of white space
 	check func(text string) (lines []int) // finds the syntax errors that the grammar does not
 }
 
@@ -73,13 +74,15 @@ type syntax struct {
 	placeholders      set // tokens that take a position among their siblings, like the _ in a pattern
 	ignoredParameters set // parameters that take no argument, like Rust's self
 
-	hoists                bool          // a closure sees the variables that are declared after it
-	guards                bool          // a function named is… is a type guard, whose result type narrows its argument
-	selfNames, superNames set           // the words for the receiver and for its base, such as this and super
-	transparent           set           // generic types and functions that stand for their first argument
-	smartPointers         set           // generic types that do so too, unless the workspace declares one of that name
-	builtins              set           // names that are not worth a search of other files
-	methods               map[string]Op // what the methods of built-in containers and wrappers give
+	hoists                bool           // a closure sees the variables that are declared after it
+	contextual            bool           // literals and callbacks take their types from the code around them, and a declared type is final
+	guards                bool           // a function named is… is a type guard, whose result type narrows its argument
+	selfNames, superNames set            // the words for the receiver and for its base, such as this and super
+	transparent           set            // generic types and functions that stand for their first argument
+	smartPointers         set            // generic types that do so too, unless the workspace declares one of that name
+	builtins              set            // names that are not worth a search of other files
+	builtinMembers        map[string]set // all the members of some built-in types, but for those of every object
+	methods               map[string]Op  // what the methods of built-in containers and wrappers give
 
 	refine  map[string]func(n *node) // gives distinct kinds to nodes that the grammar gives one kind
 	regroup func(n *node)            // reshapes children that the grammar leaves flat
@@ -92,6 +95,7 @@ type rule struct {
 
 	defaultName string // for one that has no name of its own, like an initializer
 	aliases     string // further names
+	spreads     string // values whose members it has too
 	implicit    string // the name of the first parameter, where none is declared
 	this        string // the type whose members the function sees
 	items       string // the types of the fields or parameters that have no names
@@ -232,3 +236,16 @@ func (l *Language) TestFile(name string) string {
 	}
 	return path.Join(path.Dir(name), strings.Replace(pattern, "*", strings.TrimSuffix(path.Base(name), extension), 1)+cmp.Or(l.testExtension, extension))
 }
+
+// LacksMember reports whether a built-in type is known to have no member of this name.
+func (l *Language) LacksMember(typeName, member string) bool {
+	l.load()
+	members, known := l.builtinMembers[typeName]
+	return known && !members[member] && !l.builtinMembers[everyObject][member]
+}
+
+// ListType names the type of a list that is written with brackets.
+const ListType = "[]"
+
+// everyObject is the key in builtinMembers for the members that all values have.
+const everyObject = "*"

@@ -177,37 +177,6 @@ func (r *reader) importedName(statement, n *node, name string) (Role, *Expr) {
 	return Reference, anyOf(meanings...)
 }
 
-// keyOf gives the member that an entry of an object literal sets, or nil if the literal's context names no type.
-func (r *reader) keyOf(entry *node, name string) *Expr {
-	if entry.parent == nil || entry.parent.kind != "object" {
-		return nil
-	}
-	if expected := r.expectedType(entry.parent); expected != nil {
-		return memberOf(expected, name)
-	}
-	return nil
-}
-
-// expectedType is the type that the code around a value demands of it.
-func (r *reader) expectedType(value *node) *Expr {
-	if value.expected != nil || value.parent == nil {
-		return apply(Instance, value.expected)
-	}
-	switch around := value.parent; around.kind {
-	case "pair":
-		return r.keyOf(around, around.one("key").text())
-	case "array":
-		return apply(Each, r.expectedType(around))
-	case "as_expression", "satisfies_expression":
-		return apply(Instance, r.read(around.one("1")))
-	case "assignment_expression":
-		return r.read(around.one("left"))
-	case "parenthesized_expression", "ternary_expression", "binary_expression":
-		return r.expectedType(around)
-	}
-	return nil
-}
-
 func (r *reader) isHolder(n *node) bool { return r.language.rules[n.kind].kind != Variable }
 
 func (r *reader) scopeAround(n *node) Span {

@@ -62,6 +62,9 @@ func (l *Language) open(source string, offset int) *node {
 	if l.misparsed != "" {
 		replaceAll(input, l.misparsed, l.misparsed[:len(l.misparsed)-1]+" ")
 	}
+	if l.mend != nil {
+		l.mend(input)
+	}
 	parsed, err := parser.ParseCtx(context.Background(), nil, input)
 	if err != nil {
 		return nil

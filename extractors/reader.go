@@ -1,6 +1,9 @@
 package extractors
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // maxDepth bounds recursion on absurdly nested input.
 const maxDepth = 400
@@ -16,8 +19,9 @@ type reader struct {
 	depth    int
 
 	top        Symbol
-	holder     *Symbol   // receives the declarations being read; nil in a function's body
-	functions  []*Symbol // the functions being read, outermost first
+	holder     *Symbol          // receives the declarations being read; nil in a function's body
+	functions  []*openFunction  // the functions being read, outermost first
+	localTypes map[*Symbol]bool // the classes and object literals that are in no outline
 	scopes     []map[string]binding
 	scopeIDs   []int // each scope's number, in the order in which scopes began
 	scopeCount int
@@ -32,6 +36,17 @@ type reader struct {
 type binding struct {
 	expr     *Expr
 	imported bool
+
+	unguarded *Expr // what it may hold if no type guard counts; nil if that is expr
+	fixed     bool  // it has a declared type, which no assignment changes
+	copied    bool  // it is a variable of an outer scope, as a guard has narrowed it
+}
+
+// openFunction is a function that is being read.
+type openFunction struct {
+	*Symbol
+	expected *Expr // the type that the code around it demands of it
+	returns  []*Expr
 }
 
 // capture is a name that a closure used while it was unbound.
@@ -41,7 +56,7 @@ type capture struct {
 }
 
 func newReader(language *Language, span Span) *reader {
-	r := &reader{language: language, span: span, free: map[string][]capture{}}
+	r := &reader{language: language, span: span, free: map[string][]capture{}, localTypes: map[*Symbol]bool{}}
 	r.holder = &r.top
 	return r
 }
@@ -139,7 +154,7 @@ func (r *reader) addImports(n *node, imports []Import) {
 		if len(r.functions) == 0 || each.As == Everything {
 			r.imports = append(r.imports, each)
 		} else {
-			r.scopes[len(r.scopes)-1][each.As] = binding{each.Target, true}
+			r.scopes[len(r.scopes)-1][each.As] = binding{expr: each.Target, imported: true}
 		}
 	}
 }
@@ -149,8 +164,11 @@ func (r *reader) addReturn(value *node) {
 	if value == nil || len(r.functions) == 0 {
 		return
 	}
-	value.expected = r.functions[len(r.functions)-1].Type
-	if result := r.read(value); result != nil && len(r.functions) == 1 {
+	function := r.functions[len(r.functions)-1]
+	value.expected = cmp.Or(function.Type, apply(Call, function.expected))
+	result := r.read(value)
+	function.returns = append(function.returns, result)
+	if result != nil && len(r.functions) == 1 {
 		r.analysis.Returns = append(r.analysis.Returns, result)
 	}
 }

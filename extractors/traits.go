@@ -42,6 +42,8 @@ type Traits struct {
 	OpenClasses         bool   // all declarations of a type with one name are the same type
 	DeclaredFieldsOnly  bool   // assigning to a field never creates it
 	ImplicitConversions bool   // a value of another type may be passed for one of a declared type
+	SeparateStatics     bool   // a static member has nothing to do with an instance's member or a base's member of its name
+	ComputedKeys        bool   // a constant may be a member's key, as in x[STATE]
 	NoMemberForwarding  bool   // a generic wrapper never offers the members of the type that it wraps
 
 	// Functions.
@@ -50,6 +52,7 @@ type Traits struct {
 	DeclaredResultsOnly  bool        // a function that declares no result returns nothing
 	ConstructorFunctions bool        // a top-level function that returns nothing may be a constructor
 	NoGetters            bool        // x.f is always the method f itself, never its result
+	RestParameters       bool        // a repeated parameter is declared as a list or a tuple of its arguments
 	CommaOK              bool        // "v, ok = x" gives v all of x, not x's first element
 
 	// The methods that the language calls implicitly.

@@ -26,6 +26,9 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 	values := n.all(rule.value)
 	if len(values) == 1 {
 		values[0].expected = declared
+		if rule.assigns && r.language.contextual && len(names) == 1 {
+			values[0].expected = r.assignedType(names[0])
+		}
 		if outlined && len(names) == 1 && r.addWithBody(n, names[0], values[0], declared) {
 			return nil
 		}
@@ -51,6 +54,7 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 				}
 			} else {
 				r.bindVariable(n, rule, target, value)
+				r.fixType(target, declared, rule)
 			}
 		})
 	}
@@ -108,6 +112,9 @@ func (r *reader) addVariable(n, target *node, value *Expr) *Symbol {
 		symbol.Owner, symbol.Name = "", Default
 	case symbol.Owner == "exports":
 		symbol.Owner = ""
+	case target.kind == "computed_property_name" && isName(target.one("0").text()):
+		r.add(symbol, n)
+		return symbol
 	case !isName(symbol.Name) || symbol.Owner != "" && !isName(symbol.Owner):
 		return nil
 	}
@@ -137,7 +144,7 @@ func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
 	if rule.field {
 		r.addField(n, name, value)
 	}
-	if (rule.assigns || rule.narrows) && r.widen(name, value) {
+	if (rule.assigns || rule.narrows) && r.widen(name, value, rule.narrows) {
 		target.visited = true
 		return
 	}
@@ -146,12 +153,35 @@ func (r *reader) bindVariable(n *node, rule rule, target *node, value *Expr) {
 	}
 }
 
-// widen adds value to what a bound name may hold, since control flow is not followed. It reports whether
-// the name is bound.
-func (r *reader) widen(name string, value *Expr) bool {
+// fixType notes that a variable which has just been bound has a declared type. A type such as any says too little for that.
+func (r *reader) fixType(target *node, declared *Expr, rule rule) {
+	if !r.language.contextual || declared == nil || declared.X == nil || declared.X.Op == Literal || rule.narrows || len(r.scopes) == 0 {
+		return
+	}
+	scope := r.scopes[len(r.scopes)-1]
+	if bound, ok := scope[target.text()]; ok {
+		scope[target.text()] = binding{expr: bound.expr, unguarded: bound.expr, fixed: true}
+	}
+}
+
+// widen adds what is assigned, or what a guard tests for, to what a bound name may hold, since
+// most control flow is not followed. It reports whether the name is bound.
+func (r *reader) widen(name string, value *Expr, isGuard bool) bool {
 	for _, scope := range slices.Backward(r.scopes) {
-		if bound, ok := scope[name]; ok {
-			scope[name] = binding{expr: anyOf(value, bound.expr)}
+		bound, ok := scope[name]
+		switch {
+		case !ok:
+			continue
+		case isGuard:
+			bound.unguarded = cmp.Or(bound.unguarded, bound.expr, &Expr{Op: Literal})
+			bound.expr = anyOf(value, bound.expr)
+		case bound.fixed:
+			bound.expr = bound.unguarded
+		default:
+			bound.expr, bound.unguarded = anyOf(value, bound.expr), nil
+		}
+		bound.imported = false
+		if scope[name] = bound; !bound.copied {
 			return true
 		}
 	}

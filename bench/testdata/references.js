@@ -5,6 +5,9 @@ const [typescript, root, count] = process.argv.slice(2);
 const ts = require(typescript);
 
 const files = ts.sys.readDirectory(path.join(root, "src"), [".ts", ".tsx"]);
+// A package may import itself by name, which its tsconfig would lead to the source.
+const { name: own } = JSON.parse(ts.sys.readFile(path.join(root, "package.json")) ?? "{}");
+const paths = { [own]: [path.join(root, "src")], [`${own}/*`]: [path.join(root, "src/*")] };
 const service = ts.createLanguageService({
   getScriptFileNames: () => files,
   getScriptVersion: () => "1",
@@ -12,6 +15,7 @@ const service = ts.createLanguageService({
   getCurrentDirectory: () => root,
   getCompilationSettings: () => ({
     strict: true,
+    paths,
     target: ts.ScriptTarget.ESNext,
     module: ts.ModuleKind.ESNext,
     moduleResolution: ts.ModuleResolutionKind.Bundler,

@@ -61,6 +61,67 @@ func (c *Cart) «Total»() int { return c.«Total»() }
 func use(o Order, b Bill, Total int) int { return o.«Total»() + b.Total + Total + len("Total") }
 func unknown(c *Cart) int { return cmp.Or(c, c).Total() }
 `, []string{"a.go:11"}},
+		"keys and callbacks that take their type from around them": {"Item.price", "cost", `-- a.ts --
+interface Item { «price»: number }
+interface Shop { stock: { [name: string]: Item }; [STATE]: Item; make: (old: Item) => Item }
+declare function memo<T extends any[]>(inputs: () => [...T], compute: (...given: T) => void): void
+
+export function f<T extends Item>(shop: Shop, items: T[], other: { price: string }, either: Item | string) {
+  items.push({ «price»: shop.stock[name].«price» + shop[STATE].«price» })
+  shop.make = old => { return { «price»: old.«price» } }
+  items.reduce((total, item) => total.price + item.«price», unknown)
+  memo(() => [shop, items[0]], (s, item) => item.«price»)
+  let last: Item
+  last = { «price»: either.«price» }
+  return items.map(item => [item]).flatMap(list => list[0].«price») + last.«price»
+}
+`, []string{"a.ts:5", "a.ts:8"}},
+		"type guards": {"Cart.total", "sum", `-- a.ts --
+class Cart { «total»() {} }
+class Bill { total() {} }
+declare function isCart(x: any): x is Cart
+
+function f(x: any, y: Cart | Bill) {
+  if (isCart(x)) x.«total»()
+  else x.total()
+  y instanceof Bill && y.total()
+  y.total()
+  if (!(y instanceof Cart)) return
+  y.«total»()
+}
+`, []string{"a.ts:7", "a.ts:9"}},
+		"a static member, apart from an instance's and a subclass's": {"Slow.rate", "speed", `-- a.ts --
+class Clock { static rate = 1 }
+class Slow extends Clock {
+  static «rate» = 2
+  static twice() { return this.«rate» * Slow.«rate» }
+}
+class Fast extends Slow {
+  rate = 3
+  twice() { return this.rate * Fast.«rate» }
+}
+`, []string{"a.ts:1"}},
+		"this in a local class": {"Cart.total", "sum", `-- a.ts --
+class Cart {
+  «total» = 0
+  f() {
+    class Inner { total = 1; g() { return this.total } }
+    return () => this.«total»
+  }
+}
+`, []string{"a.ts:4", "a.ts:4"}},
+		"call signatures with no semicolons": {"Produce", "Make", `-- a.ts --
+export interface «Produce» {
+	<A>(a: A): A
+
+	/** Two. */
+	<A, B>(a: A, b: B): Pair<A, B>
+	<
+		A
+	>(): A
+}
+export let produce: «Produce»
+`, nil},
 		"an interface and its implementations": {"Cart.Total", "Sum", goModule + `-- a.go --
 package shop
 

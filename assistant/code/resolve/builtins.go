@@ -14,7 +14,7 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 		result = v.items[1]
 	case op == extractors.Same || op == extractors.Mapped || op == extractors.Second:
 		result = instance(v)
-	case op == extractors.Literal || op == extractors.First || v.category == external:
+	case op == extractors.Literal || op == extractors.Stores || op == extractors.Folds || op == extractors.First || v.category == external:
 		result = single(value{category: external})
 	case op == extractors.Index:
 		result = r.element(v)
@@ -23,7 +23,20 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	default:
 		result = single(value{category: container, items: [][]value{r.iterate(v, op)}})
 	}
-	return value{category: builtinCall, maps: op == extractors.Mapped, items: [][]value{result, r.callbackArgument(v)}}
+	return value{category: builtinCall, method: op, keyed: v.category == container && len(v.items) == 2, items: [][]value{result, r.callbackArgument(v)}}
+}
+
+// builtinParameter gives the nth parameter of a built-in method, or of its callback.
+func builtinParameter(v value, n int) []value {
+	switch {
+	case v.category == callback && n == btoi(v.method == extractors.Folds):
+		return v.items[0]
+	case v.category == callback, v.method == extractors.Stores && v.keyed && n == 0:
+		return nil
+	case v.method == extractors.Stores:
+		return v.items[1]
+	}
+	return single(value{category: callback, method: v.method, items: v.items[1:]})
 }
 
 // callbackArgument is what a built-in method of v hands to its callback.

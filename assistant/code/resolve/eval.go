@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"unicode"
 
@@ -86,7 +87,12 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 		}
 		return r.chooseOverloads(found, e, in)
 	case extractors.Member:
-		return flatMap(r.operand(e.X, in), func(v value) []value { return r.chooseOverloads(r.member(v, e.Name, in), e, in) })
+		if found := r.narrowedMember(e, in); len(found) > 0 {
+			return found
+		}
+		return flatMap(r.receivers(e, in), func(v value) []value { return r.chooseOverloads(r.member(v, e.Name, in), e, in) })
+	case extractors.Narrowed:
+		return flatMap(slices.Concat(r.eval(e.Args[0], in), r.eval(e.X, in)), single)
 	case extractors.Literal:
 		return single(value{category: external, typeName: e.Name, primitive: e.Name != ""})
 	case extractors.Label:
@@ -103,10 +109,11 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 		return flatMap(r.evalType(e.X, in), instance)
 	case extractors.Call:
 		return flatMap(r.evalType(e.X, in), func(v value) []value {
-			if v.maps {
-				return r.mapped(v, e.X.Site, in)
+			site := cmp.Or(e.Site, e.X.Site)
+			if v.category == builtinCall && v.method == extractors.Mapped {
+				return r.mapped(v, site, in)
 			}
-			return r.call(r.withInferred(v, e.X.Site, in))
+			return r.call(r.withInferred(v, site, noArgument, in))
 		})
 	case extractors.Index:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
@@ -134,7 +141,7 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	case extractors.Each, extractors.EachKey, extractors.EachPair:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.iterate(v, e.Op) })
 	case extractors.Parameter:
-		return flatMap(r.evalType(e.X, in), func(v value) []value { return r.labelledParameter(v, e.N, e.Name) })
+		return flatMap(r.evalType(e.X, in), func(v value) []value { return r.labelledParameter(r.withInferred(v, e.Site, e.N, in), e.N, e.Name) })
 	case extractors.Shape:
 		return single(value{Declaration: Declaration{in.Source, e.Symbol}, bindings: in.bindings, localScope: in, local: true})
 	default:
@@ -262,11 +269,9 @@ func (r *Resolver) parameter(v value, n int) []value { return r.labelledParamete
 // labelledParameter is parameter, for an argument whose label, if it has one, overrides its position.
 func (r *Resolver) labelledParameter(v value, n int, label string) []value {
 	switch {
-	case v.category == builtinCall:
-		return single(value{category: callback, items: v.items[1:]})
-	case v.category == callback && n == 0:
-		return v.items[0]
-	case v.category == external || v.category == callback:
+	case v.category == builtinCall || v.category == callback:
+		return builtinParameter(v, n)
+	case v.category == external:
 		return nil
 	}
 	functions := r.callable(v)
@@ -280,6 +285,10 @@ func (r *Resolver) labelledParameter(v value, n int, label string) []value {
 		position := n
 		if label != "" {
 			position = slices.Index(function.Labels, label)
+		}
+		if last := len(function.Params) - 1; function.Variadic && function.traits().RestParameters && position >= last && last >= 0 {
+			in := r.declarationScope(function)
+			return flatMap(r.instances(function.Params[last], in), func(rest value) []value { return r.unpack(rest, position-last, in) })
 		}
 		if position < 0 || position >= len(function.Params) {
 			return nil
@@ -296,6 +305,14 @@ func (r *Resolver) index(v value, arguments []*extractors.Expr, in *scope) []val
 	case v.Symbol != nil && (v.isType || v.Kind == extractors.Function):
 		v.bindings = v.bindings.with(v.Generics, r.evalEach(arguments, in, r.instances))
 		return single(v)
+	}
+	if v.category == external && in.Source.Language.Traits.ComputedKeys {
+		return single(value{category: external})
+	}
+	if len(arguments) == 1 && arguments[0] != nil && arguments[0].Op == extractors.Name && v.traits().ComputedKeys {
+		if found := r.members(v, extractors.ComputedName(arguments[0].Name)); len(found) > 0 {
+			return flatMap(found, r.typeOf)
+		}
 	}
 	return r.element(v)
 }

@@ -25,6 +25,9 @@ func identityOf(d Declaration) identity {
 		}
 		return identity{d.Source.NamespaceOf(d.Symbol), holder}
 	}
+	if isStatic(d) {
+		holder += " static"
+	}
 	return identity{unitOf(d.Source), holder}
 }
 
@@ -120,15 +123,39 @@ func (s *Survey) findFamilies(ctx context.Context) {
 	for _, at := range s.sites {
 		add(at.refers)
 		if len(at.own) == 1 && s.isNamesake(at.own[0]) && at.own[0].Symbol == at.declares {
-			join(at.own[0].Declaration, at.sets)
+			if len(at.sets) > 1 && !s.areOneDeclaration(at.sets) {
+				s.mayTie(at.own[0].Declaration, at.sets) // The literal is of one type in a union.
+			} else {
+				join(at.own[0].Declaration, at.sets)
+			}
 		}
 	}
 	for i := 0; i < len(s.declarations) && ctx.Err() == nil; i++ { // a library's declarations may be added meanwhile
 		d := s.declarations[i]
 		r.steps, r.origin = 0, d.Source
-		join(d, r.tiedTo(d))
+		if tied := r.tiedTo(d); isStatic(d) {
+			s.mayTie(d, tied) // Code in the base may reach either through "this".
+		} else {
+			join(d, slices.DeleteFunc(tied, func(v value) bool { return isStatic(v.Declaration) }))
+		}
 		if d.Source.Language.Traits.ImplicitInterfaces && isInterfaceMethod(d) && !r.files.InLibrary(d.Source.Path) {
 			join(d, s.implementations(d))
+		}
+	}
+}
+
+// areOneDeclaration reports whether the values differ only as overloads do.
+func (s *Survey) areOneDeclaration(values []value) bool {
+	return !slices.ContainsFunc(values, func(v value) bool {
+		return !s.isNamesake(v) || identityOf(v.Declaration) != identityOf(values[0].Declaration)
+	})
+}
+
+// mayTie notes that d might have to keep one name with each of the others.
+func (s *Survey) mayTie(d Declaration, others []value) {
+	for _, other := range others {
+		if s.isNamesake(other) {
+			s.possibleTies = append(s.possibleTies, [2]Declaration{d, other.Declaration}, [2]Declaration{other.Declaration, d})
 		}
 	}
 }

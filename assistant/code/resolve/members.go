@@ -118,7 +118,19 @@ func (r *Resolver) throughDeref(pointer value, name string) []value {
 
 // members finds name in a type or in what it inherits.
 func (r *Resolver) members(v value, name string) []value {
-	found := r.searchHierarchy(v, func(t value) []value { return r.ownMembers(t, name) })
+	skipped := false
+	found := r.searchHierarchy(v, func(t value) []value {
+		own := r.ownMembers(t, name)
+		if !t.traits().SeparateStatics || !t.is(extractors.Type) {
+			return own
+		}
+		matching := slices.DeleteFunc(slices.Clone(own), func(m value) bool { return isStatic(m.Declaration) != v.isType })
+		skipped = skipped || len(matching) < len(own)
+		return matching
+	})
+	if len(found) == 0 && skipped { // It is not always known whether a value is a class or its instance.
+		found = r.searchHierarchy(v, func(t value) []value { return r.ownMembers(t, name) })
+	}
 	if len(found) == 0 && v.traits().ExtensionsAddBases {
 		found = r.extensionBaseMembers(v, name)
 	}

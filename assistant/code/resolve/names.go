@@ -252,6 +252,16 @@ func (r *Resolver) self(in *scope) []value {
 	if in.bindings != nil && in.receiver != nil {
 		return in.receiver
 	}
+	outermost := in
+	for outermost.outer != nil {
+		outermost = outermost.outer
+	}
+	if isStatic(outermost.Declaration) {
+		return flatMap(r.enclosingType(in), func(class value) []value {
+			class.isType = !class.local
+			return single(class)
+		})
+	}
 	return flatMap(r.enclosingType(in), instance)
 }
 

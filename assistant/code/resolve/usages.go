@@ -121,7 +121,7 @@ func (m matcher) among(values []value) (v verdict, settled bool) {
 		if m.isNamesake(each) && m.familyOf(each.Declaration) == m.family {
 			ours++
 		} else if m.isNamesake(each) && m.mayBeTied(each.Declaration, m.family) {
-			return maybe("an interface that cannot be read in full may tie it to this one"), true
+			return maybe("a base or an interface may tie it to this one"), true
 		} else if each.Symbol != nil && each.localScope != nil && m.mayMirror(each.Kind) {
 			return maybe("its type has no name, and may mirror this one"), true
 		}

@@ -14,14 +14,15 @@ type value struct {
 	module     *module
 	items      [][]value // the elements of a container or a tuple, or a built-in method's result and callback argument
 	bindings   *bindings
-	typeName   string // of an external value or a container, if it is known
-	primitive  bool   // it is of a built-in type that nothing extends, such as int
-	maps       bool   // it is a built-in method whose result comes from its callback
-	localScope *scope // the scope in which a local declaration was written
-	local      bool   // declared inside an expression or a function, so never sent to the model
-	isType     bool   // it is the type itself, rather than a value of the type
-	generic    bool   // a container of a type that the workspace does not declare, such as iter.Seq[T]
-	guess      bool   // it was chosen among several candidates
+	typeName   string        // of an external value or a container, if it is known
+	primitive  bool          // it is of a built-in type that nothing extends, such as int
+	method     extractors.Op // what a built-in method does, or the one that calls a callback
+	localScope *scope        // the scope in which a local declaration was written
+	local      bool          // declared inside an expression or a function, so never sent to the model
+	isType     bool          // it is the type itself, rather than a value of the type
+	generic    bool          // a container of a type that the workspace does not declare, such as iter.Seq[T]
+	keyed      bool          // it is a built-in method of a map
+	guess      bool          // it was chosen among several candidates
 }
 
 // valueCategory is the kind of a value.

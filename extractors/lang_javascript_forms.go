@@ -1,0 +1,88 @@
+package extractors
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// predefinedType is a type such as string. Those that say nothing of a value's members have no name.
+func predefinedType(r *reader, n *node) *Expr {
+	if _, known := r.language.builtinMembers[n.text()]; known {
+		return primitive(r, n)
+	}
+	return literal(r, n)
+}
+
+// arrayLiteral is a tuple if it is short, since its items may differ in type, and otherwise a list of its first item.
+func arrayLiteral(r *reader, n *node) *Expr {
+	const longestTuple = 8
+	items := n.children()
+	if len(items) > 1 && len(items) <= longestTuple && r.inSpan(n) && n.one("#spread_element") == nil {
+		return variadicForm(Tuple, "*")(r, n)
+	}
+	return variadicForm(Container, "0")(r, n)
+}
+
+// subscript is a[b] as a value or as a type. With a string for b, that is a member.
+func subscript(object, key string) form {
+	return func(r *reader, n *node) *Expr {
+		x, inner := r.read(n.one(object)), n.one(key)
+		if text := inner.text(); x != nil && strings.IndexAny(text, `"'`) == 0 && isName(inner.unquoted()) {
+			return anyOf(memberOf(x, strings.Clone(inner.unquoted())), &Expr{Op: Index, X: x, Args: []*Expr{nil}})
+		}
+		if x == nil || x.Op == Literal {
+			return x
+		}
+		return &Expr{Op: Index, X: x, Args: []*Expr{r.read(inner)}}
+	}
+}
+
+// genericType is a type with arguments, among them those that TypeScript computes from a function.
+func genericType(r *reader, n *node) *Expr {
+	if n.one("name").text() == "ReturnType" {
+		r.read(n.one("name"))
+		return apply(Call, r.read(n.one("type_arguments.0")))
+	}
+	return index("name", "type_arguments.*")(r, n)
+}
+
+// cast is a value of a type, or the value itself if the type is "const".
+func cast(typ, value string) form {
+	return func(r *reader, n *node) *Expr {
+		if n.one(typ) == nil {
+			return valueOf(value)(r, n)
+		}
+		return apply(Instance, r.read(n.one(typ)))
+	}
+}
+
+// ComputedName is the name of a member whose key is a constant, as in [STATE].
+func ComputedName(constant string) string { return "[" + constant + "]" }
+
+// separateCallSignatures puts a semicolon before a line that starts a generic call signature. Without
+// one, the grammar takes the generics for arguments of the type above, and loses the whole interface.
+func separateCallSignatures(input []byte) {
+	var above []byte // the last line of code
+	for line := range bytes.Lines(input) {
+		code := bytes.TrimSpace(line)
+		if len(code) == 0 || code[0] == '*' || code[0] == '/' {
+			continue
+		}
+		opensGenerics := code[0] == '<' && (len(code) == 1 || code[1] >= 'A' && code[1] <= 'Z')
+		if opensGenerics && line[0] <= ' ' && endsInType(above) {
+			line[bytes.IndexByte(line, '<')-1] = ';'
+		}
+		above = code
+	}
+}
+
+// endsInType reports whether a line ends a member's type, and not a name that generics may follow.
+func endsInType(line []byte) bool {
+	line, _, _ = bytes.Cut(line, []byte(" //"))
+	if len(line) == 0 || !bytes.ContainsAny(line, ":>") || bytes.HasSuffix(line, []byte("=>")) {
+		return false
+	}
+	last := line[len(line)-1:]
+	return isName(string(last)) || slices.Contains([]byte(">]}"), last[0])
+}
