@@ -27,7 +27,7 @@ export class Offers {
     if (offer.type === "proposal") {
       if (!offer.paths) return undefined;
       const action = this.action(offer, button("Review again", { type: "ask", text: `/apply proposal ${offer.id}` }), "No longer kept");
-      return card("Kept proposal", element("div", "row", element("span", "grow row", subject(`Not applied: ${offer.paths.join(", ")}`)), action));
+      return card("Kept proposal", element("div", "row", element("span", "grow", `Not applied: ${offer.paths.join(", ")}`), action));
     }
     if (!offer.files) return undefined;
     const action = this.action(offer, button("Undo this turn", { type: "ask", text: `/undo turn ${offer.id}` }), "Undone");

@@ -142,7 +142,7 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   await eventually(() => assert(existsSync("typed-in-terminal")));
 
   // The question came from the panel, so the keyboard goes back there.
-  await page.getByRole("button", { name: "Accept File" }).click();
+  await page.locator(".codelens-decoration").getByText("Accept").click();
   await model.say("It is three.");
   await editor.ended("It is three.");
   await page.keyboard.type("Thanks");
