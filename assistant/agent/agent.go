@@ -109,6 +109,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 		limit := exchange.budget.Result
 		if len(reply.Calls) > 0 {
 			s.Reload()
+			exchange.offerEffects(ctx)
 			if err := calls.run(ctx, reply.Calls, exchange.tools, limit); err != nil {
 				return result, err
 			}

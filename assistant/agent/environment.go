@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +18,7 @@ import (
 // probed, since a probe starts a process and would delay the first word.
 func environmentFor(s *session.Session, tools []tool.Tool) string {
 	text := s.Pinned("environment", func() string { return describeEnvironment(s) })
-	if !slices.ContainsFunc(tools, func(each tool.Tool) bool { return each.HasEffect }) {
+	if !anyEffect(tools) {
 		return text
 	}
 	if runtime.GOOS == "linux" || runtime.GOOS == "darwin" {

@@ -20,7 +20,7 @@ const (
 // withExternalTools adds the tools of MCP servers to aiserve's own, if effects are allowed. They get a quarter of what
 // those leave of the window. That share ignores the budget's corrections, so that every turn is offered the same tools.
 func withExternalTools(ctx context.Context, deps Deps, own []tool.Tool, endpoint provider.Endpoint) []tool.Tool {
-	if !slices.ContainsFunc(own, func(each tool.Tool) bool { return each.HasEffect }) {
+	if !anyEffect(own) {
 		return own
 	}
 	left := budgetFor(deps.Session.Settings(), nil, endpoint).Input - tokensOfTools(own)

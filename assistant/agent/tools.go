@@ -31,6 +31,21 @@ func offeredTools(ctx context.Context, deps Deps, request Request, endpoint prov
 	return withExternalTools(ctx, deps, ownTools(deps, request, endpoint), endpoint)
 }
 
+// offerEffects adds the tools that change things, if the user has left read-only mode during the turn.
+func (x *exchange) offerEffects(ctx context.Context) {
+	if len(x.tools) == 0 || anyEffect(x.tools) || !anyEffect(ownTools(x.Deps, x.request, x.endpoint)) {
+		return
+	}
+	before := tokensOfTools(x.tools)
+	x.tools = offeredTools(ctx, x.Deps, x.request, x.endpoint)
+	x.budget.Input += before - tokensOfTools(x.tools)
+	x.past.System = systemPrompt(x.Session, x.rules.home, x.tools, x.budget.Rules)
+}
+
+func anyEffect(tools []tool.Tool) bool {
+	return slices.ContainsFunc(tools, func(each tool.Tool) bool { return each.HasEffect })
+}
+
 // ToolEnv shows the workspace as it is at this moment, not as it was when the turn began. limit is the most tokens in a result.
 func ToolEnv(ctx context.Context, s *session.Session, limit int) (tool.Env, error) {
 	view, err := s.View()
