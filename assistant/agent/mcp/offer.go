@@ -51,7 +51,7 @@ func (s *Servers) Tools(ctx context.Context, room Room) []tool.Tool {
 }
 
 func (s *Servers) toolsets(ctx context.Context) (sets []toolset) {
-	connections := inOrder(s.connections())
+	connections := slices.DeleteFunc(inOrder(s.connections()), func(c *connection) bool { return slices.Contains(s.failed, c) })
 	for _, c := range connections {
 		c.start()
 	}
@@ -62,6 +62,7 @@ func (s *Servers) toolsets(ctx context.Context) (sets []toolset) {
 			return nil
 		} else if err != nil {
 			s.session.UI.NoticeOnce(err.Error())
+			s.failed = append(s.failed, c)
 			continue
 		}
 		listed, _ := l.tools.get(ctx) // After a failure, the last list still serves.

@@ -62,6 +62,7 @@ func TestAParameterKeepsItsMeaning(t *testing.T) {
 		"a free object":           {`{"type":"object"}`, open},
 		"a list of types":         {`{"type":["string","null"],"description":"A."}`, `{"anyOf":[{"type":"string"},{"type":"null"}],"description":"A."}`},
 		"an enum of numbers":      {`{"enum":[1,2]}`, `{"type":"number","description":"(one of: [1,2])"}`},
+		"a mixed enum":            {`{"enum":["auto",0]}`, `{"anyOf":[{"type":"string","enum":["auto"]},{"type":"number"}],"description":"(one of: [\"auto\",0])"}`},
 		"an empty choice":         {`{"type":"string","enum":["","a"]}`, `{"type":"string","description":"(one of: [\"\",\"a\"])"}`},
 		"constraints":             {`{"type":"string","description":"A.","pattern":"\\S","maxLength":65536}`, `{"type":"string","description":"A. (pattern: \"\\\\S\", maxLength: 65536)"}`},
 		"Zod's bounds":            {`{"type":"integer","minimum":-9007199254740991,"maximum":9007199254740991}`, `{"type":"integer"}`},

@@ -27,6 +27,9 @@ const (
 	maxNamesSize = 1500 // tokens of names that go with every request
 )
 
+// stopWords would otherwise decide between names such as create-a-comment and post-page.
+var stopWords = []string{"a", "an", "the", "as", "by", "for", "from", "in", "of", "on", "to", "with"}
+
 type findArguments struct {
 	Query string `json:"query" jsonschema:"A tool's name, or words for what you need"`
 }
@@ -122,9 +125,9 @@ func definitionWithin(t model.Tool, limit int) string {
 }
 
 // rank returns the tools that the query names, or else those that share its words, best first.
-// A rare word counts for more, and so does a word in a tool's name.
+// A rare word counts for more, and so does a word in a tool's name or in the start of its description.
 func rank(tools []tool.Tool, query string) (matches []tool.Tool) {
-	const nameWeight = 3
+	const nameWeight, summaryWeight = 3, 2.5
 	for _, word := range distinct(strings.FieldsFunc(query, func(r rune) bool { return unicode.IsSpace(r) || r == ',' })) {
 		if index := indexOfTool(tools, word); index >= 0 {
 			matches = append(matches, tools[index])
@@ -146,6 +149,7 @@ func rank(tools []tool.Tool, query string) (matches []tool.Tool) {
 			}
 		}
 		note(each.Description, 1)
+		note(textutil.Brief(each.Description, textutil.TitleLength), summaryWeight)
 		note(each.Name, nameWeight)
 	}
 	scores := map[string]float64{}
@@ -165,7 +169,9 @@ func rank(tools []tool.Tool, query string) (matches []tool.Tool) {
 func wordsOf(text string) (words []string) {
 	splitter := identifier.Splitter{MinAcronym: 2, IsLetter: func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Han, r) }}
 	for _, word := range splitter.Words(text) {
-		words = append(words, strings.TrimSuffix(strings.ToLower(word), "s"))
+		if word = strings.ToLower(word); !slices.Contains(stopWords, word) {
+			words = append(words, strings.TrimSuffix(word, "s"))
+		}
 	}
 	for _, r := range text {
 		if unicode.Is(unicode.Han, r) {

@@ -19,6 +19,7 @@ type Servers struct {
 	pool    *Pool
 	session *session.Session
 	added   map[string]config.Server
+	failed  []*connection // these are not waited for again in this turn
 }
 
 // Catalog holds what the user can name in a message.
