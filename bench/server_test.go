@@ -40,9 +40,13 @@ func corpus(b *testing.B) string {
 	if root := os.Getenv("AISERVE_BENCH_ROOT"); root != "" {
 		return workspace.RealPath(root)
 	}
-	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	return workspace.RealPath(filepath.Join(goEnv(b, "GOROOT"), "src"))
+}
+
+func goEnv(b *testing.B, name string) string {
+	value, err := exec.Command("go", "env", name).Output()
 	OK(b, err)
-	return workspace.RealPath(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+	return strings.TrimSpace(string(value))
 }
 
 // server is one process, initialized.
@@ -117,9 +121,11 @@ func (s *server) waitForIndex() {
 	})
 }
 
-// megabytes reads a line of /proc/PID/status, so it is 0 except on Linux.
-func (s *server) megabytes(field string) (size float64) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Pid))
+func (s *server) megabytes(field string) float64 { return processMegabytes(s.process.Pid, field) }
+
+// processMegabytes reads a line of /proc/PID/status, so it is 0 except on Linux.
+func processMegabytes(pid int, field string) (size float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, rest, _ := strings.Cut(string(status), field+":")
 	_, _ = fmt.Sscan(rest, &size)
 	return size / 1024
