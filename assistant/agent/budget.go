@@ -44,9 +44,7 @@ func ConfiguredEndpoint(s *session.Session) provider.Endpoint {
 func NextRequestTokens(deps Deps, endpoint provider.Endpoint) (total int) {
 	s := deps.Session
 	tools := ownTools(deps, Request{}, endpoint)
-	for _, each := range tools {
-		total += tokens.OfTool(each.Tool)
-	}
+	total = tokensOfTools(tools)
 	summary, recent := history.Summarised(s.Log())
 	budget := Budget(s, endpoint)
 	room := budget.Input - total

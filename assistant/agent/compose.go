@@ -56,9 +56,7 @@ func (c composer) compose(ctx context.Context, endpoint provider.Endpoint, tools
 		return composition{}, err
 	}
 	result := composition{budget: budgetFor(s.Settings(), c.log, endpoint)}
-	for _, each := range tools {
-		result.budget.Input -= tokens.OfTool(each.Tool)
-	}
+	result.budget.Input -= tokensOfTools(tools)
 	question, attached, err := c.fitQuestion(result.budget.Question)
 	if err == nil && c.request.Rewrite != nil {
 		result.target, err = c.addTarget(question, files, focus, result.budget)

@@ -40,7 +40,7 @@ func startEvent(call model.Call) event.ToolStart {
 	start := event.ToolStart{ID: call.ID, Name: call.Name, Status: event.Running}
 	arguments := gjson.Parse(call.Arguments)
 	start.Path, start.Line = cmp.Or(arguments.Get("path").Str, arguments.Get("from").Str), int(arguments.Get("line").Int())
-	for _, field := range []string{"command", "query", "symbol", "question", "pattern", "path", "from", "message", "edits.0.path"} {
+	for _, field := range []string{"command", "query", "symbol", "question", "pattern", "path", "from", "message", "edits.0.path", "uri", "name"} {
 		if subject := arguments.Get(field).Str; subject != "" {
 			start.Subject = textutil.Brief(subject, textutil.TitleLength)
 			break
