@@ -1,6 +1,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -11,11 +12,11 @@ import (
 // Progress picks what a front end that can only append shows of a running command: its first
 // lines, then its latest line from time to time, and at last its end. The zero value is ready for use.
 type Progress struct {
-	id      string
-	opening string // the first lines, which were all shown
-	skipped int    // since the last line that was shown
-	gapped  bool   // some line has been left out
-	shownAt time.Time
+	id       string
+	seen     int    // the lines so far, from the first that is not empty
+	shown    int    // the number of the latest line that was shown, from 1
+	lastLine string // that line
+	shownAt  time.Time
 }
 
 const (
@@ -28,31 +29,32 @@ func (p *Progress) Next(output Output) (shown string) {
 	if output.ID != p.id {
 		*p = Progress{id: output.ID}
 	}
-	p.skipped += output.Skipped
-	latest := ""
-	for line := range strings.Lines(output.Text) {
-		if p.gapped = p.gapped || p.skipped > 0 || strings.Count(p.opening, "\n") >= openingLines; p.gapped {
-			latest = line
-			p.skipped++
-		} else {
-			shown, p.opening, p.shownAt = shown+line, p.opening+line, time.Now()
+	p.seen += output.Skipped
+	lines := slices.Collect(strings.Lines(output.Text))
+	for i, line := range lines {
+		if p.seen == 0 && line == "\n" {
+			continue
 		}
+		p.seen++
+		skipped := p.seen - 1 - p.shown
+		isOpening, isSample := skipped == 0 && p.seen <= openingLines, i == len(lines)-1 && time.Since(p.shownAt) >= sampleInterval
+		if !isOpening && !isSample {
+			continue
+		}
+		if skipped > 0 {
+			shown += marker.LinesBefore(skipped) + "\n"
+		}
+		shown, p.shown, p.lastLine, p.shownAt = shown+line, p.seen, line, time.Now()
 	}
-	if latest == "" || time.Since(p.shownAt) < sampleInterval {
-		return shown
-	}
-	if p.skipped > 1 {
-		shown += marker.LinesBefore(p.skipped-1) + "\n"
-	}
-	p.skipped, p.shownAt = 0, time.Now()
-	return shown + latest
+	return shown
 }
 
-// Rest returns the last lines of an update's remark, without those that Next began with.
+// Rest returns the last lines of an update's remark. It leaves out what Next has shown, unless the remark has been cut before that.
 func (p *Progress) Rest(update ToolUpdate) string {
 	remark := update.Remark()
-	if update.ID == p.id {
-		remark = strings.TrimPrefix(strings.TrimLeft(remark, "\n"), strings.Trim(p.opening, "\n")+"\n")
+	lines := slices.Collect(strings.Lines(strings.TrimLeft(remark, "\n")))
+	if update.ID == p.id && p.shown > 0 && p.shown <= len(lines) && lines[p.shown-1] == p.lastLine {
+		remark = strings.Join(lines[p.shown:], "")
 	}
 	return textutil.LastLines(remark)
 }

@@ -6,12 +6,14 @@ import (
 	"sync"
 
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/job"
 )
 
 // Jobs holds the background jobs of all the process's conversations. Its zero value is ready for use.
 type Jobs struct {
 	mu     sync.Mutex
 	sets   map[string]*jobSet // of the conversations that have a turn running, or have had a job
+	ended  []*job.Log         // of the latest jobs to end
 	closed bool
 
 	publishing sync.Mutex // keeps the lists in order, and guards listeners
@@ -23,7 +25,7 @@ func (j *Jobs) enter(conversation string) (set *jobSet, alone bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if set = j.sets[conversation]; set == nil {
-		set = &jobSet{closed: j.closed, changed: func() { j.publish(conversation) }}
+		set = &jobSet{closed: j.closed, ended: j.retire, changed: func() { j.publish(conversation) }}
 		if j.sets == nil {
 			j.sets = map[string]*jobSet{}
 		}
@@ -38,6 +40,17 @@ func (j *Jobs) leave(conversation string, set *jobSet) {
 	defer j.mu.Unlock()
 	if set.turns--; set.turns == 0 && len(set.all()) == 0 && j.sets[conversation] == set {
 		delete(j.sets, conversation)
+	}
+}
+
+// retire keeps the output of a job that has ended, and drops that of an older one.
+func (j *Jobs) retire(log *job.Log) {
+	const kept = 8
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.ended = append(j.ended, log); len(j.ended) > kept {
+		j.ended[0].Drop()
+		j.ended = slices.Delete(j.ended, 0, 1)
 	}
 }
 

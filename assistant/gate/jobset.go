@@ -23,6 +23,7 @@ const (
 // jobSet is one conversation's jobs, and what they share.
 type jobSet struct {
 	changed func()
+	ended   func(*job.Log)
 	turns   int // that are running; guarded by the mutex of Jobs
 
 	mu     sync.Mutex // for the next three
@@ -101,6 +102,7 @@ func (s *jobSet) start(added *backgroundJob, shown string, run func(context.Cont
 	s.jobs = append(s.jobs, added)
 	go func() {
 		added.Run(ctx, func() (job.Outcome, error) { return run(ctx) })
+		s.ended(&added.Log)
 		s.tidy(context.Background())
 	}()
 	return nil

@@ -33,6 +33,8 @@ func TestNoKillLosesAFinishedTurn(t *testing.T) {
 		})
 	}
 	writing.Wait()
+	Contains(t, s.Read("job.txt"), "question") // Some job has run.
+	Eventually(t, "the end of all jobs", func() bool { return s.jobProcesses() == 0 })
 
 	survivor, stored, finished, warned := s.start(), map[string]map[string]string{}, 0, 0
 	for _, w := range all {
@@ -102,8 +104,11 @@ func (w *writer) liveAndDie(shared *conversations) {
 
 func (w *writer) write(p *process, shared *conversations) error {
 	name := fmt.Sprintf("question%x", w.random.Uint64())
-	if w.random.IntN(3) == 0 {
+	switch w.random.IntN(3) {
+	case 0:
 		w.site.model.Then(modeltest.Call("read_file", `{"path":"price.go"}`))
+	case 1:
+		w.site.model.Then(w.site.startsJob("echo " + name + " > job.txt"))
 	}
 	w.site.model.Then(slowly("The answer ", strings.Repeat(name+" ", w.random.IntN(200)), "ends."))
 	slot := w.random.IntN(len(shared.ids) + 1)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"aiserve/assistant/gate/sandbox"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -18,6 +19,7 @@ import (
 const programVariable = "FAULTS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	sandbox.Init() // The soak runs commands from this process.
 	flag.Parse()
 	if testing.Short() {
 		fmt.Println("The fault suites are skipped under -short.")

@@ -36,11 +36,12 @@ func TestSoak(t *testing.T) {
 	shared := new(conversations)
 	var users []*user
 	for i := range uint64(2) {
-		users = append(users, &user{window: s.inProcess(), site: s, random: rand.New(rand.NewPCG(*seed, i)), shared: shared})
+		window, served := s.inProcess()
+		users = append(users, &user{window: window, assistant: served, site: s, random: rand.New(rand.NewPCG(*seed, i)), shared: shared})
 	}
 
 	var samples []usage
-	calls := 0
+	calls, jobs := 0, 0
 	for start := time.Now(); !t.Failed() && (len(samples) < leastRounds || time.Since(start) < *soakTime); {
 		var working sync.WaitGroup
 		for _, u := range users {
@@ -49,7 +50,9 @@ func TestSoak(t *testing.T) {
 		working.Wait()
 		for _, u := range users {
 			u.rest()
+			jobs += u.stopJobs()
 		}
+		Eventually(t, "the end of all jobs", func() bool { return s.jobProcesses() == 0 })
 		calls += len(s.model.Requests())
 		s.model.Forget()
 		if samples = append(samples, measure()); len(samples)%50 == 0 {
@@ -62,7 +65,7 @@ func TestSoak(t *testing.T) {
 	// The first quarter fills the caches.
 	quarter := len(samples) / 4
 	early, late := least(samples[quarter:2*quarter]), least(samples[3*quarter:])
-	t.Logf("%d acts, %d calls of the model; second quarter %+v; last quarter %+v", len(samples)*actsInRound*len(users), calls, early, late)
+	t.Logf("%d acts, %d calls of the model, %d jobs left running by a round; second quarter %+v; last quarter %+v", len(samples)*actsInRound*len(users), calls, jobs, early, late)
 	if calls < len(samples) {
 		t.Error("hardly any turn got to the model")
 	} else if late.heapKB > early.heapKB+2<<10 || late.residentKB > early.residentKB*5/4+32<<10 && !detectsRaces() || late.goroutines > early.goroutines+16 || late.descriptors > early.descriptors+16 {
@@ -78,7 +81,7 @@ func detectsRaces() bool {
 }
 
 // inProcess opens a window on a server of its own in this process.
-func (s *site) inProcess() *window {
+func (s *site) inProcess() (*window, *assistant.Assistant) {
 	serverIn, toServer, err := os.Pipe()
 	OK(s.t, err)
 	fromServer, serverOut, err := os.Pipe()
@@ -95,7 +98,7 @@ func (s *site) inProcess() *window {
 	})
 	w := newWindow(s.t, fromServer, toServer)
 	OK(s.t, w.initialize(s.Root))
-	return w
+	return w, a
 }
 
 // panicWatch fails the test on a panic that the server has survived.
@@ -158,10 +161,11 @@ func (c *conversations) set(i int, id string) {
 // user works in one window, and waits for nothing until the round ends.
 type user struct {
 	*window
-	site    *site
-	random  *rand.Rand
-	shared  *conversations
-	waiting sync.WaitGroup
+	assistant *assistant.Assistant
+	site      *site
+	random    *rand.Rand
+	shared    *conversations
+	waiting   sync.WaitGroup
 }
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
@@ -187,6 +191,17 @@ func (u *user) rest() {
 	})
 	u.closeAll()
 	u.expect(u.told())
+}
+
+// stopJobs stops the window's jobs, and counts them.
+func (u *user) stopJobs() (count int) {
+	for conversation, jobs := range u.assistant.Jobs().Running() {
+		for _, job := range jobs {
+			u.expect(u.call("aiserve/stopJob", object{"conversation": conversation, "job": job.ID}, nil))
+			count++
+		}
+	}
+	return count
 }
 
 // expect fails on what no use of aiserve should bring about. A refusal is no fault, nor is a wait for a lock.
@@ -231,6 +246,7 @@ func (u *user) scriptReply() {
 		modeltest.Call("read_file", `{"path":"price.go"}`, "search", `{"query":"Total"}`),
 		modeltest.Call("create", fmt.Sprintf(`{"path":"notes%d.txt","content":%q}`, u.random.IntN(5), u.identifier())),
 		modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"type Item","new":"// An item.\ntype Item"}]}`),
+		u.site.startsJob("for i in 1 2 3 4; do seq 5000; echo $i > job.txt; sleep 0.4; done"),
 		func(w *modeltest.Writer) { w.Text("and then the stream breaks") },
 		modeltest.Fail(400, `{"error":{"message":"refused"}}`),
 	))
@@ -244,6 +260,7 @@ func (u *user) commands(uri string) {
 	u.turn(uri, pick(u.random,
 		"/retry", "/retry 1", "/redo 2 why?", "/amend it adds", "/forget", "/forget", "/fork", "/fork 1", "/save one", "/load one", "/compact", "/compact",
 		"/clear", "/undo", "/apply", "/continue", "/delete", "/new", "/rename "+u.identifier(), "/search says", "/info", "/usage", "/context", "/mode accept-edits",
+		"/jobs", "/jobs 1", "/jobs stop all", "/jobs undo", "/run seq 3",
 	))
 }
 
@@ -276,5 +293,6 @@ func (u *user) usesAnswerDocument(uri string) {
 func (u *user) browses(string) {
 	u.send("aiserve/conversations", object{"query": pick(u.random, "", "says", "你好"), "limit": 20})
 	u.send("aiserve/transcript", object{"conversation": u.shared.get(0)})
+	u.send("aiserve/jobOutput", object{"conversation": u.shared.get(0), "job": 1})
 	u.send("aiserve/complete", object{"text": "see @To"})
 }

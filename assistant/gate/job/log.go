@@ -60,6 +60,16 @@ func (l *Log) end() {
 	if len(l.text) > 0 && !bytes.HasSuffix(l.text, []byte("\n")) {
 		l.text, l.lines = append(l.text, '\n'), l.lines+1
 	}
+	l.text = bytes.Clone(l.text) // This frees the room for more.
+}
+
+// Drop frees the text of a log that has ended.
+func (l *Log) Drop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.lines > 0 {
+		l.text = []byte(marker.Note("this output is no longer kept") + "\n")
+	}
 }
 
 // Lines counts the whole lines that have been written.
