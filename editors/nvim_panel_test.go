@@ -76,6 +76,16 @@ func TestNeovimCountsADoublePressOnce(t *testing.T) {
 	Equal(t, len(n.model.Requests()), 4)
 }
 
+func TestNeovimTakesADoubleClickOnAButton(t *testing.T) {
+	n := withPlugin(t, modeltest.Call("run", `{"command":"touch first"}`), modeltest.Call("run", `{"command":"touch second"}`))
+	n.start("cart.go")
+	n.ex("Aiserve ask Make them").sees("touch first", armed)
+	above, _, _ := strings.Cut(n.screen(), "[Run]")
+	click := fmt.Sprintf("\x1b[<0;125;%[1]dM\x1b[<0;125;%[1]dm", strings.Count(above, "\n")+1)
+	n.press("-l", strings.Repeat(click, 4)).sees("✓ run touch first", "? run touch second", armed)
+	n.ex("Aiserve no").sees("⊘ run touch second", idle)
+}
+
 func TestNeovimSavesOnlyWhatTheUserHasNotTouched(t *testing.T) {
 	n := withPlugin(t, cheaper, modeltest.Say("Cheaper."))
 	n.start("price.go")
@@ -104,7 +114,7 @@ func TestNeovimShowsTheSameAfterARestart(t *testing.T) {
 	n.ex("Aiserve no").sees("Propose it again", idle)
 	n.ex("Aiserve mode accept-edits").ex("Aiserve ask Why?")
 	whole := []string{
-		"accept-edits · second", "✗ run echo", "421", "☑ Read it", "☐ Lower it", "⊘ edit price.go  refused",
+		"accept-edits · second", "✗ run echo", "421", "☑ Read it", "☐ Lower it", "⊘ edit price.go and 1 more file  refused",
 		"注意：见price.go:3，__init__.py", "☑ one↵two", "[Propose it again]", "sent earlier", "Wrong key", "[Set up a model]", "![Retry]", "!interrupted", idle,
 	}
 	n.sees(whole...)

@@ -101,6 +101,25 @@ func TestTheStateIsWhatTheNextQuestionUses(t *testing.T) {
 	Equal(t, p.ask("aiserve/state", object{}).Get("[model,mode]").Raw, `["other","auto"]`)
 }
 
+func TestLeavingReadOnlyModeCountsDuringATurn(t *testing.T) {
+	t.Parallel()
+	p := &panel{editor: launch(t, twoFiles, quirks{})}
+	p.conversation = p.ask("aiserve/switch", object{"mode": "read-only"}).Get("conversation").Str
+	release := make(chan struct{})
+	p.model.Then(func(w *modeltest.Writer) {
+		<-release
+		modeltest.Call("read_file", `{"path":"a.py"}`)(w)
+	}, editBoth)
+	turn := p.begin(object{"text": "raise both"})
+	p.event("context")
+	p.ask("aiserve/switch", object{"mode": "accept-edits"})
+	close(release)
+	p.response(turn)
+	Lacks(t, p.model.Requests()[0].Body, `"name":"edit"`)
+	Contains(t, p.model.Requests()[1].Body, `"name":"edit"`)
+	Equal(t, p.Read("a.py"), "A = 2\n")
+}
+
 func TestOnlyABufferWithNothingOfTheUsersIsSaved(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ capabilities, typed, onDisk, unsaved string }{
@@ -204,6 +223,30 @@ func TestAFirstQuestionIsAnsweredAfterTheSetUp(t *testing.T) {
 	p.model.Forget()
 	p.chat(object{"text": "and now?", "from": p.event("context").Get("turn").Str, "images": []object{}})
 	Lacks(t, p.model.Traffic(), onePixel)
+}
+
+func TestSetUpReplacesAProvidersKeyAndKeepsTheRest(t *testing.T) {
+	t.Parallel()
+	const key = `sk-$HOME#"0123456789abcdef`
+	p := &panel{editor: launch(t, twoFiles, quirks{noModel: true})}
+	p.Write("~/.config/aiserve/config.toml", "rules = ['''\nmodel = 1\n''']\r\nModel = 'old' # was\r\n")
+	p.Write("~/.config/aiserve/.env", "export OPENAI_API_KEY=stale\nOTHER=1")
+	connection := p.ask("aiserve/connect", object{"provider": "openai", "url": p.model.URL, "key": key + "\n", "model": "scripted"})
+	Equal(t, connection.Get("[model,warning]").Raw, `["openai/scripted"]`)
+	Equal(t, p.Read("~/.config/aiserve/config.toml"), "rules = ['''\nmodel = 1\n''']\nmodel = 'openai/scripted'\n")
+	Contains(t, p.Read("~/.config/aiserve/.env"), "# export OPENAI_API_KEY=stale\nOTHER=1\n")
+	p.say("hi")
+	Equal(t, p.model.Last().Header.Get("Authorization"), "Bearer "+key)
+}
+
+func TestSetUpOffersARunningServer(t *testing.T) {
+	t.Parallel()
+	p := &panel{editor: launch(t, twoFiles, quirks{noModel: true})}
+	p.model.SetPage("/v1/nothing/models", `{"data":[{"id":"tiny"}]}`)
+	Equal(t, p.ask("aiserve/setup", object{}).Get("models.#.name").Raw, `["tiny"]`)
+	failure := p.response(p.start("aiserve/connect", object{"model": "tiny"})) // It lists the model, and answers no question.
+	Contains(t, failure.Get("error.message").Str, "404")
+	Equal(t, p.ask("aiserve/status", object{}).Get("model").Str, "")
 }
 
 func TestSetUpSendsNoOtherKeyToTheChosenServer(t *testing.T) {

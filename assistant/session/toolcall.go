@@ -46,6 +46,13 @@ func startEvent(call model.Call) event.ToolStart {
 			break
 		}
 	}
+	edited := map[string]bool{}
+	for _, path := range arguments.Get("edits.#.path").Array() {
+		edited[path.Str] = true
+	}
+	if len(edited) > 1 {
+		start.Subject += " and " + textutil.Count(len(edited)-1, "more file")
+	}
 	return start
 }
 

@@ -24,7 +24,9 @@ func FollowSpan(before, after string, start, end int) (newStart, newEnd int, ok 
 		if start == end && splice.Start < start && end < splice.End {
 			return newStart, newStart, splice.Text != ""
 		}
-		ok = ok && (splice.Start >= start || splice.End <= end)
+		if splice.Start <= start && end <= splice.End && splice.End-splice.Start > end-start {
+			ok = false
+		}
 		shift += grown
 	}
 	// Lines such as "}" repeat, so a diff may tear apart a span that is still there.

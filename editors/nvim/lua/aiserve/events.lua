@@ -89,7 +89,9 @@ local function folded_diff(owner, diff)
 end
 
 function draw.edit(event)
-  rows.step({ { (event.applied and 'Changed: ' or 'Edit: ') .. table.concat(event.paths or {}, ', '), 'AiserveMuted' } })
+  local paths = event.paths or {}
+  local subject = #paths > 2 and ui.count(#paths, 'file') or table.concat(paths, ', ')
+  rows.step({ { (event.applied and 'Changed: ' or 'Edit: ') .. subject, 'AiserveMuted' } })
   folded_diff(event, event.diff or '')
 end
 
