@@ -15,6 +15,7 @@ type Mention struct {
 	Key  *Expr // for a key of an object literal, the member of the type that the literal must have
 
 	Declared Kind // what it declares, if its role is NameDeclaration or MemberDeclaration
+	Assigns  bool // its role is ShorthandPattern, and the variable exists already
 	Scope    Span // the innermost block or function around it
 }
 
@@ -115,6 +116,8 @@ func (r *reader) describe(n *node, at Span, name string, uses map[Span]*Expr) Me
 		m.Role, m.Expr = r.importedName(statement, n, name)
 	case r.language.patterns[n.kind].member == "@":
 		m.Role = ShorthandPattern
+		assignment := n.nearest(func(a *node) bool { return r.language.rules[a.kind].assigns })
+		m.Assigns = assignment.one("left") != nil && assignment.one("left").Contains(at)
 	case strings.Contains(n.kind, "shorthand") || strings.Contains(n.parent.kind, "shorthand"):
 		m.Role, m.Key = ShorthandValue, r.keyOf(n, name)
 	case m.Expr != nil:

@@ -76,6 +76,11 @@ export function f<T extends Item>(shop: Shop, items: T[], other: { price: string
   return items.map(item => [item]).flatMap(list => list[0].«price») + last.«price»
 }
 `, []string{"a.ts:5", "a.ts:8"}},
+		"a variable that a pattern assigns, and a function that hides it": {"total", "sum", `-- a.ts --
+export let «total» = 0;
+({ total } = load());
+«total» = function total() { return total }
+`, []string{"a.ts:2"}},
 		"type guards": {"Cart.total", "sum", `-- a.ts --
 class Cart { «total»() {} }
 class Bill { total() {} }

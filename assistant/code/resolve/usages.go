@@ -82,6 +82,9 @@ func (m matcher) judge(at site) (UsageKind, verdict) {
 	case extractors.ShorthandValue:
 		return shorthand(m.declaration(at), m.reference(at))
 	case extractors.ShorthandPattern:
+		if at.Assigns && !m.member {
+			return ShorthandValue, maybe("a pattern assigns to a variable of this name")
+		}
 		return shorthand(m.reference(at), m.declaration(at))
 	case extractors.InComment:
 		return Documents, verdict{yes: m.opensComment(at)}
