@@ -28,9 +28,9 @@ func TestTheOutboxSendsTheFirstTextAtOnceAndMergesTheRestInOrder(t *testing.T) {
 		time.Sleep(30 * time.Millisecond)
 		Equal(t, soFar(), []Event{Text{"bc"}})
 
-		emit(Text{"d"}, Text{"e"}, Notice{"!"}, Reasoning{"r"}, Text{"f"}, Text{"g"})
+		emit(Text{"d"}, Text{"e"}, Notice{Text: "!"}, Reasoning{"r"}, Text{"f"}, Text{"g"})
 		outbox.Close()
-		Equal(t, soFar(), []Event{Text{"de"}, Notice{"!"}, Reasoning{"r"}, Text{"f"}, Text{"g"}})
+		Equal(t, soFar(), []Event{Text{"de"}, Notice{Text: "!"}, Reasoning{"r"}, Text{"f"}, Text{"g"}})
 	})
 }
 
