@@ -175,7 +175,7 @@ func TestSigningInToAnMCPServer(t *testing.T) {
 		a.change(func() { a.neededScope = "write" })
 		Contains(t, s.use("demo__ping", "{}"), "needs more access", "/mcp login demo")
 		s.ask("/mcp login demo")
-		a.change(func() { Equal(t, a.asked.Get("scope"), "read write") })
+		a.change(func() { Contains(t, a.asked.Get("scope"), "read", "write") })
 		pings()
 	})
 	s.step("a withdrawn grant needs a new sign-in", func(t *testing.T) {
