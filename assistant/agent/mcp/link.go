@@ -97,6 +97,9 @@ func (l *link) newTransport() sdk.Transport {
 	return &programTransport{link: l}
 }
 
+// newClient offers roots although the protocol has deprecated them, since servers in use depend on them.
+//
+//nolint:staticcheck
 func (l *link) newClient() *sdk.Client {
 	capabilities := &sdk.ClientCapabilities{}
 	if len(l.roots) > 0 {

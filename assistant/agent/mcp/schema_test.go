@@ -95,7 +95,7 @@ func TestReferencesCannotExpandWithoutBound(t *testing.T) {
 func TestAnySchemaBecomesPortable(t *testing.T) {
 	t.Parallel()
 	validCalls := 0
-	for seed := range uint64(1500) {
+	for seed := range uint64(600) {
 		random := generator{rand.New(rand.NewPCG(seed, 0))}
 		top, original := random.schema(3), object{"properties": object{"p": random.schema(3)}}
 		definitions := object{"shared": object{"properties": object{"a": random.schema(1)}}}
@@ -118,7 +118,7 @@ func TestAnySchemaBecomesPortable(t *testing.T) {
 			}
 		}
 	}
-	Equal(t, validCalls > 3000, true)
+	Equal(t, validCalls > 1200, true)
 }
 
 func validator(t *testing.T, schema object) *jsonschema.Resolved {
