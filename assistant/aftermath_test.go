@@ -40,12 +40,13 @@ empty = Cart([])
 		edits string
 		want  []string
 	}{
-		"a new parameter":    {`{"path":"cart.py","old":"    def total(self):","new":"    # Sums.\n    def total(self, rate):"}`, []string{"bill.py:9: cart.total()", "cart.py:10: return 2 * self.total()"}},
-		"with a caller":      {`{"path":"cart.py","old":"total(self)","new":"total(self, rate)"},{"path":"bill.py","old":"cart.total()","new":"cart.total(1)"}`, []string{"cart.py:9: return 2 * self.total()"}},
-		"a constructor":      {`{"path":"cart.py","old":"self, items","new":"self, items, owner"}`, []string{"bill.py:12: empty = Cart([])"}},
-		"a removed function": {`{"path":"cart.py","old":"def tax(n)","new":"def duty(n)"}`, []string{"bill.py:1: from cart import Cart, tax", "bill.py:10: return tax(1)"}},
-		"only a body":        {`{"path":"cart.py","old":"return n","new":"return 2 * n"}`, nil},
-		"only the layout":    {`{"path":"cart.py","old":"def tax(n)","new":"@cache\ndef tax(\n    n,\n)"}`, nil},
+		"a new parameter":      {`{"path":"cart.py","old":"    def total(self):","new":"    # Sums.\n    def total(self, rate):"}`, []string{"bill.py:9: cart.total()", "cart.py:10: return 2 * self.total()"}},
+		"with a caller":        {`{"path":"cart.py","old":"total(self)","new":"total(self, rate)"},{"path":"bill.py","old":"cart.total()","new":"cart.total(1)"}`, []string{"cart.py:9: return 2 * self.total()"}},
+		"a constructor":        {`{"path":"cart.py","old":"self, items","new":"self, items, owner"}`, []string{"bill.py:12: empty = Cart([])"}},
+		"a removed function":   {`{"path":"cart.py","old":"def tax(n)","new":"def duty(n)"}`, []string{"bill.py:1: from cart import Cart, tax", "bill.py:10: return tax(1)"}},
+		"an imported function": {`{"path":"cart.py","old":"def tax(n)","new":"def tax(n, rate)"}`, []string{"bill.py:10: return tax(1)"}},
+		"only a body":          {`{"path":"cart.py","old":"return n","new":"return 2 * n"}`, nil},
+		"only the layout":      {`{"path":"cart.py","old":"def tax(n)","new":"@cache\ndef tax(\n    n,\n)"}`, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -151,3 +151,9 @@ func TestInfoCountsToolsAndTheirResults(t *testing.T) {
 		t.Errorf("/info said %d tokens, and the request has about %d", estimate, sent)
 	}
 }
+
+func TestACommandsColoursDoNotReachTheModel(t *testing.T) {
+	t.Parallel()
+	s := start(t, notes+"-- coloured.txt --\n\x1b[32m3 \x1b[1;31mfailed\x1b[0m\x1b[K!\n")
+	Contains(t, s.use("run", `{"command":"cat coloured.txt"}`)[0], "3 failed!\n")
+}

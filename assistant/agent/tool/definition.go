@@ -68,7 +68,7 @@ func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, 
 			if i == 0 {
 				lines = append(lines, fmt.Sprintf("%s:%d", source.Path, run.First+1))
 			} else {
-				lines = append(lines, marker.Note(fmt.Sprintf("line %d", run.First+1)))
+				lines = append(lines, marker.NextLine(run.First+1))
 			}
 			lines = append(lines, strings.Split(source.TextOf(source.SpanOf(run)), "\n")...)
 		}

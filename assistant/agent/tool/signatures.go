@@ -123,7 +123,8 @@ func (c changedSignature) callers(ctx context.Context, env Env, resolver *resolv
 	return slices.DeleteFunc(survey.Usages(target), func(u resolve.Usage) bool {
 		called := strings.IndexAny(u.Source.Text[u.At.End:], "(<") == 0
 		own := u.Kind == resolve.Declares && u.Source == target.Source && target.Contains(u.At)
-		return own || u.Kind == resolve.Documents || !called && (constructs || u.Doubt != "" && !c.removed)
+		imports := slices.ContainsFunc(u.Source.Imports, func(each extractors.Import) bool { return each.Contains(u.At) })
+		return own || imports && !c.removed || u.Kind == resolve.Documents || !called && (constructs || u.Doubt != "" && !c.removed)
 	}), nil
 }
 

@@ -3,8 +3,10 @@ package textutil
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"aiserve/assistant/support/marker"
@@ -32,9 +34,15 @@ func LastLines(output string) string {
 	return strings.Join(lines, "\n")
 }
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
+
 // Printable drops the control characters with which text from a model or a file could drive a
 // terminal, show code in another order than it runs, or throw an editor's count of lines off.
+// It drops the codes for colours whole, since their remains would cost a model more than the text.
 func Printable(text string) string {
+	if strings.Contains(text, "\x1b[") {
+		text = colourCode().ReplaceAllString(text, "")
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u2028' && r <= '\u202E' || r >= '\u2066' && r <= '\u2069' {
 			return -1
