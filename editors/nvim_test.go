@@ -90,9 +90,8 @@ func TestNeovimAsksStopsAndReopens(t *testing.T) {
 
 	n.ex("Aiserve ask").press("/clear now", "C-s").sees("Queued: /clear now")
 	n.press("C-c").sees("Halfway", "Stopped", "!Queued", "/clear now", idle)
-	n.press("End")
 	n.press("C-u", "Why @pri").sees("@price.go")
-	n.press("C-u", "Why?", "C-s").sees("Reasoning", "!Let me")
+	n.press("C-u", "Why?", "C-s").sees("❯ Why?\n", "Reasoning", "!Let me")
 	n.at("Reasoning").press("Enter").sees("Let me", "ponder")
 	close(release)
 	n.press("G").sees("ponder this", "well.", "See the rates/my prices.go:13.", "900 in", idle)

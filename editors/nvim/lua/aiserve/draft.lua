@@ -23,6 +23,10 @@ end
 function M.append(text)
   local old = M.text()
   M.set(old == '' and text:gsub('^\n', '') or old .. (old:find('%S$') and not text:find('^\n') and ' ' or '') .. text)
+  local window = panel.window('draft')
+  if window then
+    vim.api.nvim_win_set_cursor(window, { vim.fn.line('$', window), vim.v.maxcol })
+  end
 end
 
 function M.detach()
