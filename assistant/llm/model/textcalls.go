@@ -151,6 +151,10 @@ func offers(tools []Tool, name string) bool {
 	return slices.ContainsFunc(tools, func(tool Tool) bool { return tool.Name == name })
 }
 
+// callReminder follows every question, and not only the last, so that a request still extends the one before.
+// Without it, a small model tells the user how to call a tool.
+const callReminder = "\n\n(If this needs a tool, call it yourself: reply with only <tool_call>{\"name\": ..., \"arguments\": ...}</tool_call>, with no explanation and no code block.)"
+
 // WithCallsAsText writes calls and their results in Hermes tags, for a chat template that would leave the calls out.
 func WithCallsAsText(messages []Message) (written []Message) {
 	for i, message := range messages {
@@ -159,6 +163,9 @@ func WithCallsAsText(messages []Message) (written []Message) {
 		}
 		result := "<tool_response>\n" + message.Text + "\n</tool_response>"
 		switch message.Calls = nil; {
+		case message.Role == User:
+			message.Text += callReminder
+			written = append(written, message)
 		case message.Role != ToolResult:
 			written = append(written, message)
 		case i > 0 && messages[i-1].Role == ToolResult:

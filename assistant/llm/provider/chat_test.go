@@ -331,7 +331,7 @@ func TestATemplateOfLlamaCppsThatReasonsAndCannotShowCalls(t *testing.T) {
 	})
 	e, c := mustFind(t, settingsOf(t, "base_url = '"+server.URL+"/v1'"), ""), newConversation()
 	OK(t, withForeignCalls().step(t, e.Model()))
-	Contains(t, server.last(), `"tools":[`, `<tool_call>\n{\"name\": \"list_dir\", \"arguments\": {}}\n</tool_call>`, `{"role":"user","content":"<tool_response>\na.go\n</tool_response>\n<tool_response>`)
+	Contains(t, server.last(), `"tools":[`, `What is here?\n\n(If this needs a tool`, `<tool_call>\n{\"name\": \"list_dir\", \"arguments\": {}}\n</tool_call>`, `{"role":"user","content":"<tool_response>\na.go\n</tool_response>\n<tool_response>`)
 	Lacks(t, server.last(), "tool_calls", `"role":"tool"`)
 	c.Tools, c.Effort = nil, model.NoEffort
 	OK(t, c.step(t, e.Model()))

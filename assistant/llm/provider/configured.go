@@ -64,7 +64,7 @@ func (c configuredModel) firstAttempt(request model.Request) *attempt {
 		first.Temperature = nil
 	}
 	first.Effort = c.facts.Effort(cmp.Or(request.Effort, c.settings.Effort))
-	if c.CallsAsText {
+	if c.CallsAsText && len(request.Tools) > 0 {
 		first.Messages = model.WithCallsAsText(request.Messages)
 	}
 	for _, each := range concessions {
