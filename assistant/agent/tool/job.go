@@ -11,7 +11,7 @@ import (
 type jobArguments struct {
 	ID   int  `json:"id"`
 	Stop bool `json:"stop,omitempty"`
-	Wait int  `json:"wait,omitempty" jsonschema:"Seconds to wait for new output"`
+	Wait int  `json:"wait,omitempty" jsonschema:"In seconds"`
 }
 
 func job(_ context.Context, env Env, arguments jobArguments) (Plan, error) {

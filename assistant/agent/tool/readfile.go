@@ -17,7 +17,7 @@ import (
 type readArguments struct {
 	pathArguments
 	Line    int `json:"line,omitempty" jsonschema:"The first line to read"`
-	EndLine int `json:"end_line,omitempty" jsonschema:"The last line to read"`
+	EndLine int `json:"end_line,omitempty"`
 	Column  int `json:"column,omitempty" jsonschema:"Where to read on in a long first line"`
 }
 

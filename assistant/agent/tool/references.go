@@ -13,7 +13,7 @@ import (
 
 type declarationArguments struct {
 	symbolArguments
-	Path string `json:"path,omitempty" jsonschema:"The declaration's file, if the name is ambiguous"`
+	Path string `json:"path,omitempty" jsonschema:"Its file, if the name is ambiguous"`
 }
 
 type referencesArguments struct {

@@ -24,7 +24,7 @@ import (
 type searchArguments struct {
 	Query   string `json:"query"`
 	Path    string `json:"path,omitempty" jsonschema:"Search only this file, folder or library"`
-	Regex   bool   `json:"regex,omitempty" jsonschema:"The query is a regular expression"`
+	Regex   bool   `json:"regex,omitempty"`
 	Pattern string `json:"pattern,omitempty" jsonschema:"Search only files such as *.go"`
 	Context int    `json:"context,omitempty" jsonschema:"Lines to show around each hit"`
 }
