@@ -142,6 +142,12 @@ func TestUnsavedText(t *testing.T) {
 		Contains(t, c.model.Requests()[2].Question(), "func Typed()")
 		Equal(t, c.Read("cart.go"), doubled(typed))
 	})
+	t.Run("goes with a typed mention", func(t *testing.T) {
+		c := begin(t)
+		c.typeIn("price.go", "package shop\n\nfunc Typed() {}\n")
+		c.ask("See @price.go")
+		Contains(t, c.model.Last().Question(), "func Typed()")
+	})
 	t.Run("typed during the approval is kept", func(t *testing.T) {
 		c := begin(t, double)
 		c.onQuestion(func() string {
