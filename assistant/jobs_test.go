@@ -3,6 +3,7 @@ package assistant_test
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -75,7 +76,7 @@ func TestAServerLivesForTheConversation(t *testing.T) {
 	s.step("the user stops it, and the model is told", func(t *testing.T) {
 		Contains(t, s.ask("/jobs stop 1").Text, "stopped by the user")
 		Contains(t, s.sent(nil, "And now?"), "stopped by the user")
-		_, err := http.Get(port.URL)
+		_, err := net.Dial("tcp", strings.TrimPrefix(port.URL, "http://"))
 		Contains(t, err, "connection refused")
 		Equal(t, s.View().IsFolder(".aiserve"), false)
 		Contains(t, s.ask("/undo").Text, "no edit to take back")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -55,7 +56,7 @@ func TestCommandsShareALoopbackThatIsNotTheComputers(t *testing.T) {
 		Equal(r.t, string(body), "served\n")
 		stop()
 		<-ended
-		_, err = http.Get(port.URL)
+		_, err = net.Dial("tcp", response.Request.URL.Host)
 		Contains(r.t, err, "refused")
 	})
 }
