@@ -29,7 +29,7 @@ type neovim struct{ terminal }
 const (
 	prices = "package shop\n\nconst first = 1\n\n// 1\n// 2\n// 3\n// 4\n// 5\n// 6\n// 7\n\nconst last = 1\n"
 	idle   = "!Answering"
-	armed = "] gy" // an approval can be answered
+	armed  = "] gy" // an approval can be answered
 )
 
 func withPlugin(t *testing.T, scripts ...modeltest.Script) *neovim {
