@@ -34,6 +34,8 @@ func BenchmarkAgents(b *testing.B) {
 	for _, agent := range agents {
 		a.checkSandbox(b, agent) // this first run also lets it make its caches
 	}
+	empty := a.inEmptyRepository(b)
+	b.Run("Empty", func(b *testing.B) { empty.compareStarts(b, agents, "hi") })
 	b.Run("Greeting", func(b *testing.B) { a.compareStarts(b, agents, "hi") })
 	b.Run("Question", func(b *testing.B) { a.compareStarts(b, agents, giteaQuestion) })
 	b.Run("Task", func(b *testing.B) { a.compareTasks(b, agents) })
@@ -56,10 +58,19 @@ func newArena(b *testing.B) arena {
 	a := arena{folder: workspace.RealPath(folder), model: newResponsesModel(b)}
 	a.root = filepath.Join(a.folder, "gitea")
 	modules := goEnv(b, "GOMODCACHE")
-	a.env = []string{"PATH=" + os.Getenv("PATH"), "PWD=" + a.root, "SHELL=/bin/bash", "GOCACHE=" + goEnv(b, "GOCACHE"), "GOMODCACHE=" + modules}
+	a.env = []string{"PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash", "GOCACHE=" + goEnv(b, "GOCACHE"), "GOMODCACHE=" + modules}
 	if err := os.CopyFS(a.root, os.DirFS(filepath.Join(modules, giteaModule))); err != nil {
 		b.Fatalf("run go mod download %s first: %v", giteaModule, err)
 	}
+	commitAll(b, a.root)
+	return a
+}
+
+// inEmptyRepository is the arena with a workspace that costs nothing to examine.
+func (a arena) inEmptyRepository(b *testing.B) arena {
+	a.root = filepath.Join(a.folder, "empty")
+	OK(b, os.MkdirAll(a.root, 0o700))
+	OK(b, os.WriteFile(filepath.Join(a.root, "README.md"), []byte("# Empty\n"), 0o600))
 	commitAll(b, a.root)
 	return a
 }
@@ -105,7 +116,7 @@ func (a arena) ask(b *testing.B, agent codingAgent, question string, steps []ste
 	defer cancel()
 	var output strings.Builder
 	command := exec.CommandContext(ctx, agent.command[0], slices.Concat(agent.command[1:], []string{question})...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = a.root, slices.Concat(a.env, agent.env), &output, &output
+	command.Dir, command.Env, command.Stdout, command.Stderr = a.root, slices.Concat(a.env, agent.env, []string{"PWD=" + a.root}), &output, &output
 	run.started = time.Now()
 	OK(b, command.Start())
 	if watchMemory {
@@ -137,10 +148,10 @@ func (a arena) compareStarts(b *testing.B, agents []codingAgent, question string
 	scores := scoreboard{}
 	for b.Loop() {
 		for _, agent := range agents {
+			scores.add("MB", agent, a.ask(b, agent, question, nil, true).megabytes) // comes first, so that no timed run is the first here
 			run := a.ask(b, agent, question, nil, false)
 			scores.addTime("ms", agent, run.requests[0].arrived.Sub(run.started))
 			scores.add("KB", agent, float64(len(run.requests[0].body))/1000)
-			scores.add("MB", agent, a.ask(b, agent, question, nil, true).megabytes)
 		}
 	}
 	scores.report(b)
