@@ -31,8 +31,16 @@ func (v *View) List(dir string) ([]Entry, error) {
 
 // Entries returns all that a folder holds, in order. dir must have been resolved, or be an entry itself.
 func (v *View) Entries(dir string) ([]Entry, error) {
-	return v.entries(dir, func(folder *os.File) ([]fs.DirEntry, error) { return folder.ReadDir(0) })
+	return v.entries(dir, readNames, (*folderRules).withheld)
 }
+
+// EntriesDespiteGit is Entries for a caller that may read what git ignores. It withholds only what
+// is confidential, and so is spared matching git's patterns.
+func (v *View) EntriesDespiteGit(dir string) ([]Entry, error) {
+	return v.entries(dir, readNames, (*folderRules).confidential)
+}
+
+func readNames(folder *os.File) ([]fs.DirEntry, error) { return folder.ReadDir(0) }
 
 // EntriesWithInfo is Entries for a caller that wants Info of each, which is quicker to get all at once.
 func (v *View) EntriesWithInfo(dir string) ([]Entry, error) {
@@ -43,10 +51,10 @@ func (v *View) EntriesWithInfo(dir string) ([]Entry, error) {
 			items[i] = fs.FileInfoToDirEntry(info)
 		}
 		return items, err
-	})
+	}, (*folderRules).withheld)
 }
 
-func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error)) ([]Entry, error) {
+func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error), withheld func(*folderRules, string, bool) error) ([]Entry, error) {
 	folder, err := os.OpenFile(v.Abs(dir), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, Cause(err)
@@ -58,7 +66,7 @@ func (v *View) entries(dir string, read func(*os.File) ([]fs.DirEntry, error)) (
 	entries := make([]Entry, len(items))
 	for i, item := range items {
 		name := prefix + item.Name()
-		entries[i] = Entry{name, rules.withheld(name, item.IsDir()), item}
+		entries[i] = Entry{name, withheld(rules, name, item.IsDir()), item}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, Cause(err)

@@ -224,3 +224,25 @@ func TestGitCleanPassesOverTheReservedFolder(t *testing.T) {
 		Equal(r.t, exists(r.Path(".aiserve")), false)
 	})
 }
+
+func TestGitFollowsTheRulesAndTheIndexBetweenCommands(t *testing.T) {
+	eachBackend(t, "-- .env --\nA=1\n-- a --\ncanary 1\n-- b --\nb\n", func(r rig) {
+		r.Git("init", "-q")
+		r.commit(".")
+		for range 2 {
+			Equal(r.t, r.run("git status -s; git show :a").Output, "canary 1\n")
+		}
+
+		r.Write(".aiserveignore", "a\nc\n") // the index stays the same
+		Equal(r.t, r.run("git status -s").Output, "?? .aiserveignore\n")
+		Contains(r.t, r.run("git show :a").Output, "aiserve withholds")
+
+		r.Write("b", "changed\n")
+		r.Git("add", "b") // the hidden files stay the same
+		Equal(r.t, r.run("git status -s").Output, "M  b\n?? .aiserveignore\n")
+
+		r.Write("c", "canary 2\n")
+		r.Git("add", "c") // only the index knows this version
+		Contains(r.t, r.run("git show :c").Output, "aiserve withholds")
+	})
+}

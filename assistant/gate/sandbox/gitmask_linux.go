@@ -232,8 +232,13 @@ func (m *gitMask) fillIndex(ctx context.Context, tree worktree, skipped []string
 	return cmp.Or(m.lazy.write(replacement, index), os.Chtimes(replacement, info.ModTime(), info.ModTime()))
 }
 
+var markedIndexes indexMemo[[]byte]
+
 // markSkipped returns an index in which some paths are marked skip-worktree. It works in the file draft.
 func markSkipped(ctx context.Context, tree worktree, draft string, index []byte, paths []string) ([]byte, error) {
+	if marked, found := markedIndexes.get(tree, index, paths); found {
+		return marked, nil
+	}
 	// With an empty work tree, git has no file to run a filter on.
 	empty := draft + ".tree"
 	if err := cmp.Or(os.WriteFile(draft, index, 0o600), os.Mkdir(empty, 0o700)); err != nil {
@@ -245,5 +250,9 @@ func markSkipped(ctx context.Context, tree worktree, draft string, index []byte,
 	if _, err := gitOutput(command, strings.Join(paths, "\x00")+"\x00"); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(draft)
+	marked, err := os.ReadFile(draft)
+	if err == nil {
+		markedIndexes.put(tree, index, paths, marked)
+	}
+	return marked, err
 }

@@ -66,7 +66,8 @@ func (m *gitMask) copyReftable() error {
 // writePlaceholders stores a placeholder for each blob, and returns their names. They differ from
 // one another, so that a diff still shows that a withheld file changed.
 func (m *gitMask) writePlaceholders(ctx context.Context, blobs []string) ([]string, error) {
-	config := "[core]\nrepositoryFormatVersion = 1\nbare = true\n[fastimport]\nunpackLimit = 0\n[extensions]\n"
+	// The placeholders last for one command, so they need not reach the disk.
+	config := "[core]\nrepositoryFormatVersion = 1\nbare = true\nfsync = none\n[fastimport]\nunpackLimit = 0\n[extensions]\n"
 	if len(blobs[0]) > len(emptyBlobs[0]) {
 		config += "objectFormat = sha256\n"
 	}

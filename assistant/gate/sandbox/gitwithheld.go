@@ -19,12 +19,6 @@ type withheldInGit struct {
 	skipped map[worktree][]string // tracked paths whose real files a command does not see
 }
 
-// indexEntry is a line of git ls-files --stage.
-type indexEntry struct {
-	mode, blob, path string
-	conflicted       bool
-}
-
 // withheldIn finds every version of every withheld file in a repository.
 func (p Policy) withheldIn(ctx context.Context, repo *repository, visible func(path string) bool) (withheldInGit, error) {
 	found := withheldInGit{skipped: map[worktree][]string{}}
@@ -105,15 +99,4 @@ func (p Policy) rulesFor(tree worktree) (confidential func(path string) bool) {
 		}
 		return outer.Confidential(path, false)
 	}
-}
-
-func readIndex(ctx context.Context, tree worktree) (entries []indexEntry, err error) {
-	listing, err := gitOutput(gitCommand(ctx, tree.gitDir, "--work-tree", tree.gitDir, "ls-files", "--stage", "-z"), "")
-	for record := range strings.SplitSeq(listing, "\x00") {
-		details, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(details); len(fields) == 3 {
-			entries = append(entries, indexEntry{mode: fields[0], blob: fields[1], conflicted: fields[2] != "0", path: path})
-		}
-	}
-	return entries, err
 }
