@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"aiserve/assistant/workspace"
 )
@@ -14,6 +15,35 @@ type gitChanges struct {
 	names   []string
 	stale   bool          // a sweep has seen a change since git was last asked
 	pending chan struct{} // closed when git has answered; nil if git is not running
+
+	early earlyQuestion
+}
+
+// earlyQuestion is when git was asked ahead of the first sweep. Only that sweep's goroutine uses it.
+type earlyQuestion struct {
+	asked    time.Time
+	gitStamp string
+}
+
+// askEarly asks git without waiting for the first sweep, so that a new process does both at once.
+func (c *gitChanges) askEarly(ctx context.Context, view *workspace.View) {
+	c.early = earlyQuestion{time.Now(), view.GitStamp()}
+	c.invalidate()
+	c.update(ctx, view)
+}
+
+// covers reports whether git was asked early, and the first listing shows no change since then.
+func (c *gitChanges) covers(first *listing) bool {
+	if c.early.asked.IsZero() || c.early.gitStamp != first.gitStamp {
+		return false
+	}
+	recent := func(s stamp) bool { return s == stamp{} || s.modified >= c.early.asked.UnixNano() }
+	for _, folder := range first.folders {
+		if recent(folder.stamp) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(first.files, func(file *File) bool { return recent(file.stamp) })
 }
 
 func (c *gitChanges) invalidate() {

@@ -20,6 +20,8 @@ const (
 	quickSweep = 8 * time.Millisecond
 	// maxGitWait is the longest that a question waits for the list of changed files.
 	maxGitWait = 100 * time.Millisecond
+	// Up to maxFilesBesideGit, git is asked while the first sweep runs. In a larger root it would keep the sweep from ending in time.
+	maxFilesBesideGit = 20_000
 	// The pause between background sweeps is at least pauseFactor times the length of a sweep.
 	pauseFactor = 30
 )
@@ -127,6 +129,9 @@ func (x *Index) run(current *backgroundSweep) {
 	old := last
 	if old == nil {
 		old = &listing{files: load(x.Path)}
+		if len(old.files) > 0 && len(old.files) <= maxFilesBesideGit {
+			x.changes.askEarly(x.context(), current.view)
+		}
 	}
 	x.publish(&current.sweep, last, current.run(x.context(), old))
 	x.mu.Lock()
@@ -137,7 +142,13 @@ func (x *Index) run(current *backgroundSweep) {
 }
 
 func (x *Index) publish(s *sweep, old, fresh *listing) {
-	if old == nil || old.gitStamp != fresh.gitStamp || !slices.Equal(old.files, fresh.files) {
+	var current bool // git's list still holds
+	if old == nil {
+		current = x.changes.covers(fresh)
+	} else {
+		current = old.gitStamp == fresh.gitStamp && slices.Equal(old.files, fresh.files)
+	}
+	if !current {
 		x.changes.invalidate()
 	}
 	x.listing.Store(fresh)

@@ -71,26 +71,41 @@ func (w *folderWatch) add(path string) {
 	w.broken = err != nil || !slices.Contains(localFileSystems, uint32(info.Type))
 }
 
-// changes says what has happened since the last call.
+// watchedEntry is a name in a watched folder.
+type watchedEntry struct {
+	watch uint32
+	name  string
+}
+
+// changes says what has happened since the last call. A folder that has come and gone is no change.
+// The sandbox makes one for every command, and watching the whole tree anew would delay each.
 func (w *folderWatch) changes() folderChange {
 	if w.broken {
 		return unwatchable
 	}
-	change := unchanged
+	change, newFolders := unchanged, map[watchedEntry]bool{}
 	buffer := make([]byte, 4096)
 	for {
 		n, err := unix.Read(w.fd, buffer)
-		if err == unix.EAGAIN {
+		if err == unix.EAGAIN && len(newFolders) == 0 {
 			return change
 		} else if err != nil {
 			return foldersChanged
 		}
 		for events := buffer[:n]; len(events) > 0; {
 			mask, nameBytes := binary.NativeEndian.Uint32(events[4:]), binary.NativeEndian.Uint32(events[12:])
-			if mask&unix.IN_ISDIR != 0 || nameBytes == 0 { // An event with no name is about a watched folder, or says that the queue is full.
+			entry := watchedEntry{binary.NativeEndian.Uint32(events), string(events[unix.SizeofInotifyEvent:][:nameBytes])}
+			switch {
+			case mask == unix.IN_ISDIR|unix.IN_CREATE:
+				newFolders[entry] = true
+			case mask == unix.IN_ISDIR|unix.IN_DELETE && newFolders[entry]:
+				delete(newFolders, entry)
+			case mask&unix.IN_ISDIR != 0 || nameBytes == 0: // An event with no name is about a watched folder, or says that the queue is full.
 				return foldersChanged
+			default:
+				change = filesChanged
 			}
-			change, events = filesChanged, events[unix.SizeofInotifyEvent+nameBytes:]
+			events = events[unix.SizeofInotifyEvent+nameBytes:]
 		}
 	}
 }
