@@ -152,6 +152,7 @@ func (a arena) compareStarts(b *testing.B, agents []codingAgent, question string
 			run := a.ask(b, agent, question, nil, false)
 			scores.addTime("ms", agent, run.requests[0].arrived.Sub(run.started))
 			scores.add("KB", agent, float64(len(run.requests[0].body))/1000)
+			scores.add("tokens", agent, run.requests[0].tokens(b))
 		}
 	}
 	scores.report(b)
