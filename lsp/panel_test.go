@@ -353,7 +353,7 @@ func TestAFunctionThatTheModelSawInItsFileCanBeApplied(t *testing.T) {
 
 func TestNewTestsFollowTheProjectsLayoutAndAreOpened(t *testing.T) {
 	t.Parallel()
-	const python, typescript = "def test_f():\n    assert f()", "test('f', () => f());"
+	const python, typescript = "import httpx\n\ndef test_f():\n    assert f()", "test('f', () => f());"
 	for _, test := range []struct{ source, existing, code, want string }{
 		{"httpx/_utils.py", "tests/test_utils.py", python, "tests/test_utils.py"},
 		{"httpx/_client.py", "tests/client/test_client.py", python, "tests/client/test_client.py"},
@@ -363,7 +363,8 @@ func TestNewTestsFollowTheProjectsLayoutAndAreOpened(t *testing.T) {
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			t.Parallel()
-			p := &panel{editor: launch(t, fmt.Sprintf("-- %s --\nf = 1\n-- %s --\n\n", test.source, test.existing), quirks{}, modeltest.Code("", test.code))}
+			imports, _, _ := strings.Cut(test.code, "\n")
+			p := &panel{editor: launch(t, fmt.Sprintf("-- %s --\nf = 1\n-- %s --\n%s\n", test.source, test.existing, imports), quirks{}, modeltest.Code("", test.code))}
 			p.chat(object{"text": "/test", "location": object{"uri": p.URI(test.source)}})
 			Equal(t, p.event("open").Get("path").Str, test.want)
 			Contains(t, p.Read(test.want), test.code)

@@ -36,7 +36,7 @@ func testFileFor(files *index.Snapshot, language *extractors.Language, name stri
 		return test.path
 	}
 	// A project may sort its tests into folders of their own, as in tests/client/test_client.py.
-	if len(own) == 1 && isOnlyOfItsName(files, name) && slices.ContainsFunc(folders[1:], func(folder string) bool { return strings.HasPrefix(own[0].path, folder+"/") }) {
+	if len(own) == 1 && isAbout(files, own[0].path, name) && slices.ContainsFunc(folders[1:], func(folder string) bool { return strings.HasPrefix(own[0].path, folder+"/") }) {
 		return own[0].path
 	}
 	if sibling, found := nearestOf(tests, folders); found {
@@ -54,8 +54,11 @@ func subjectOf(name string) string {
 	return cmp.Or(strings.Trim(stem, "_"), stem)
 }
 
-func isOnlyOfItsName(files *index.Snapshot, name string) bool {
-	return path.Base(name) == "__init__.py" || len(files.WithSuffix(path.Base(name))) <= 1
+// isAbout tells a file's tests from those of a namesake: they name its package, and no other file could be meant.
+func isAbout(files *index.Snapshot, tests, name string) bool {
+	text, _ := files.Read(tests) // Tests that cannot be read name nothing.
+	unique := path.Base(name) == "__init__.py" || len(files.WithSuffix(path.Base(name))) <= 1
+	return unique && path.Dir(name) != "." && strings.Contains(text, path.Base(path.Dir(name)))
 }
 
 func testFilesOf(files *index.Snapshot, language *extractors.Language) (tests []testFile) {
