@@ -56,8 +56,8 @@ func TestAServerLivesForTheConversation(t *testing.T) {
 		Contains(t, s.ask("/jobs").Text, port.URL)
 		response, err := http.Get(port.URL + "/page.txt")
 		OK(t, err)
+		defer func() { _ = response.Body.Close() }()
 		body, _ := io.ReadAll(response.Body)
-		OK(t, response.Body.Close())
 		Equal(t, string(body), "served\n")
 	})
 	s.step("the model reads each line once", func(t *testing.T) {

@@ -107,8 +107,11 @@ func showUsage(_ context.Context, env *Env, argument string) (Result, error) {
 
 func showInfo(ctx context.Context, env *Env, _ string) (Result, error) {
 	s := env.Session
-	s.LoadAll()
-	turns := history.Turns(s.Log())
+	log, err := s.Home.History.EntriesToShow(s.ID)
+	if err != nil {
+		return Result{}, err
+	}
+	turns := history.Turns(log)
 	var spent ledger.Spent
 	messages := len(turns)
 	for _, turn := range turns {
@@ -123,7 +126,7 @@ func showInfo(ctx context.Context, env *Env, _ string) (Result, error) {
 	if err != nil {
 		described = "none (" + err.Error() + ")"
 	}
-	_, recent := history.Summarised(s.Log())
+	_, recent := history.Summarised(log)
 	return reply("- Conversation: %s\n- Turns: %d, of which %d are summarised\n- Messages: %d, and the system prompt\n"+
 		"- Tokens: about %s go with the next question; so far %v\n- Model: %s\n",
 		s.ID, len(turns), len(turns)-len(recent), messages, ledger.Count(agent.NextRequestTokens(env.Deps, endpoint)), spent, described)

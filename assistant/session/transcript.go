@@ -47,7 +47,7 @@ func (t StoredTurn) Markdown() string {
 
 // Transcript returns all the turns of a conversation.
 func (p *Project) Transcript(conversation string) (Transcript, error) {
-	entries, err := p.History.Entries(conversation)
+	entries, err := p.History.EntriesToShow(conversation)
 	if len(entries) == 0 {
 		return Transcript{}, err
 	}

@@ -110,6 +110,13 @@ func writeEntry(tx *sql.Tx, entry Entry) error {
 }
 
 func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
+	return selectEntries(db, "details", where, args...)
+}
+
+// detailsWithoutCode selects an entry's details but for a question's code, which is most of a log.
+const detailsWithoutCode = "iif(kind = 'question', json_remove(details, '$.context'), details)"
+
+func selectEntries(db *sql.DB, details, where string, args ...any) ([]Entry, error) {
 	type row struct {
 		Header
 		kind    string
@@ -117,7 +124,7 @@ func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
 	}
 	rows, err := sqlite.Query(db, func(r *row) []any {
 		return []any{&r.ID, &r.Conversation, &r.kind, &r.Turn, moment{&r.At}, &r.Text, &r.details}
-	}, "SELECT id, conversation, kind, turn, at, text, details FROM entries WHERE "+where+" ORDER BY sequence", args...)
+	}, "SELECT id, conversation, kind, turn, at, text, "+details+" FROM entries WHERE "+where+" ORDER BY sequence", args...)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,13 @@ func (s *Store) Entries(conversation string) ([]Entry, error) {
 	return s.log(conversation, func(db *sql.DB) ([]Entry, error) { return readEntries(db, "conversation = ?", conversation) })
 }
 
+// EntriesToShow is Entries for a caller that sends nothing to a model. Its questions may lack their Context.
+func (s *Store) EntriesToShow(conversation string) ([]Entry, error) {
+	return s.log(conversation, func(db *sql.DB) ([]Entry, error) {
+		return selectEntries(db, detailsWithoutCode, "conversation = ?", conversation)
+	})
+}
+
 // Recent is Entries without what the last request had left behind, so that its cost does not
 // grow with the conversation.
 func (s *Store) Recent(conversation string) ([]Entry, error) {
