@@ -268,11 +268,8 @@ func (r *Resolver) parameter(v value, n int) []value { return r.labelledParamete
 
 // labelledParameter is parameter, for an argument whose label, if it has one, overrides its position.
 func (r *Resolver) labelledParameter(v value, n int, label string) []value {
-	switch {
-	case v.category == builtinCall || v.category == callback:
+	if v.category == builtinCall || v.category == callback {
 		return builtinParameter(v, n)
-	case v.category == external:
-		return nil
 	}
 	functions := r.callable(v)
 	if constructor := v.traits().ConstructorMethod; constructor != "" && v.isType && len(functions) == 0 {
