@@ -15,7 +15,7 @@ import (
 
 // layers lists the packages from the top down. A package imports only from later lines.
 var layers = []string{
-	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit assistant/code/locate/fit bench bench/peers bench/faults editors",
+	"cmd/aiserve cmd/demo cmd/release assistant/code/predict/fit assistant/code/locate/fit bench bench/peers bench/faults docs editors",
 	"lsp rpc/serve rpc/acp rpc/mcpserver cmd/aiserve/console",
 	"rpc cmd/aiserve/render",
 	"rpc/conn assistant",
