@@ -34,7 +34,7 @@ export class Composer {
     this.place.title = "Send the code at the cursor with the question";
     this.place.onclick = () => (this.place.ariaPressed = String(this.place.ariaPressed !== "true"));
     this.input.onkeydown = (event) => this.press(event);
-    document.addEventListener("keydown", (event) => this.escape(event));
+    document.addEventListener("keydown", (event) => this.pressAnywhere(event));
     this.input.oninput = () => host.setState({ draft: this.input.value });
     this.input.onpaste = (event) => {
       // Office programs copy a picture of the text beside it.
@@ -111,11 +111,12 @@ export class Composer {
     }
   }
 
-  /** Escape works anywhere in the panel, unless a nearer part has used it. */
-  private escape(event: KeyboardEvent): void {
-    if (event.key !== "Escape" || event.defaultPrevented || isComposing(event)) return;
-    if (this.editing) this.endEditing();
-    else this.stop.click();
+  /** Escape works anywhere in the panel, and typing that is in no field goes to the question. */
+  private pressAnywhere(event: KeyboardEvent): void {
+    if (event.defaultPrevented || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape" && this.editing) this.endEditing();
+    else if (event.key === "Escape") this.stop.click();
+    else if (/^\S$/u.test(event.key) && !(event.target as Element).matches("input, select")) this.input.focus();
   }
 
   private async send(): Promise<void> {

@@ -27,7 +27,7 @@ function showStatus(state: State): void {
   const firstRun = error?.kind === "no_model";
   if (firstRun) setup.open();
   else setup.closeIfUnused();
-  trouble.replaceChildren(...(error && !firstRun ? [problem(error)] : []));
+  trouble.replaceChildren(...(error && !firstRun ? [problem(error, { type: "refresh" })] : []));
 }
 
 function receive(message: ToPanel): void {

@@ -12,6 +12,9 @@ import { Steps } from "./steps";
 import { Stopwatch } from "./stopwatch";
 import { Stream } from "./stream";
 
+/** The id in a command that a button has sent means nothing to a reader. */
+const offerId = /(?<=^\/(?:undo turn|apply proposal)) \w+$/;
+
 interface Start {
   text: string;
   images?: string[];
@@ -50,7 +53,7 @@ export class Turn {
     edit: (turn: Turn) => void,
   ) {
     [this.id, this.root, this.key, this.text] = [id, root, key, text];
-    this.question = element("div", "words", text);
+    this.question = element("div", "words", text.replace(offerId, ""));
     this.showImages(images);
     const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), this.attached);
     this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.working);
@@ -126,10 +129,11 @@ export class Turn {
     this.decided();
     this.steps.end();
     this.failed = error !== undefined;
-    this.add(error && problem(error, this.key));
     // With neither, /retry would mean an earlier turn.
     const repeatable = this.id !== undefined || (this.key !== undefined && finish !== "stop");
-    const retry = repeatable && !error?.actions?.includes("retry") && iconButton("refresh", "Retry", { type: "retry", key: this.key });
+    const again = repeatable ? ({ type: "retry", key: this.key } as const) : undefined;
+    this.add(error && problem(error, again));
+    const retry = again && !error?.actions?.includes("retry") && iconButton("refresh", "Retry", again);
     if (retry) retry.classList.add("retry");
     const copy = this.answer !== "" && copyButton("Copy the answer", () => this.answer);
     this.working.replaceWith(element("footer", "row", this.usage, retry, copy));

@@ -4,12 +4,9 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import * as editor from "./editor";
 import { append, type ToPanel } from "./messages";
-import { Proposal } from "./proposal";
+import { type Origin, Proposal } from "./proposal";
 import type { Approval, Choice, Event, Hunks, Outcome, Question } from "./protocol";
 import { failureOf, type Server } from "./server";
-
-/** Where the user asked, and so where the keyboard goes after a review. */
-export type Origin = "editor" | "panel";
 
 interface Turn {
   key: string;
@@ -202,7 +199,7 @@ export class Conversation {
     const [yes, ...others] = approval.choices;
     const proposal =
       approval.files &&
-      new Proposal(approval.files, {
+      new Proposal(approval.files, turn.origin, {
         changed: (files) => this.draw({ type: "review", key: turn.key, files }),
         decided: (hunks) => this.approve(approval.approval, hunks ? yes : (others.at(-1) ?? ""), hunks),
       });

@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   });
   const server = (running = new Server(context.extensionUri, keys, actions));
   const panel = new Panel(context.extensionUri);
-  const review = new Review(() => panel.hasKeyboard);
+  const review = new Review(panel);
   const chat = new Chat(server, panel, review, context.workspaceState);
   const pickers = new Pickers(server, chat, panel);
 
@@ -50,13 +50,6 @@ export function activate(context: vscode.ExtensionContext): void {
     await chat.restore();
   }
 
-  /** Gives a verdict in the diff. The last one closes the diff, and the keyboard goes back to where the question was asked. */
-  async function inDiff(decide: () => Promise<void>): Promise<void> {
-    const { waiting } = chat.current;
-    await decide();
-    if (waiting?.turn.origin === "panel" && waiting !== chat.current.waiting) await panel.focus();
-  }
-
   const showPlace = () => panel.tell({ type: "place", label: editor.place() });
 
   async function receive(message: FromPanel): Promise<unknown> {
@@ -70,6 +63,8 @@ export function activate(context: vscode.ExtensionContext): void {
         return chat.current.send({ text: message.text, location: editor.location() });
       case "retry":
         return chat.current.retry(message.key);
+      case "refresh":
+        return chat.restore();
       case "query":
         return answer(server, chat, message).then((reply) => panel.tell(reply));
       case "approve":
@@ -112,13 +107,13 @@ export function activate(context: vscode.ExtensionContext): void {
       return restart();
     },
     "review.focus": () => review.focus(),
-    "review.decide": (verdict: Verdict | null, uri: vscode.Uri, hunk: number) => inDiff(() => review.decideHunk(verdict, uri, hunk)),
-    "review.acceptHunk": () => inDiff(() => review.decideNearest("accept")),
-    "review.rejectHunk": () => inDiff(() => review.decideNearest("reject")),
-    "review.acceptFile": (uri?: vscode.Uri) => inDiff(() => review.decideFile("accept", uri)),
-    "review.rejectFile": (uri?: vscode.Uri) => inDiff(() => review.decideFile("reject", uri)),
-    "review.acceptAll": () => inDiff(() => review.decideAll("accept")),
-    "review.rejectAll": () => inDiff(() => review.decideAll("reject")),
+    "review.decide": (verdict: Verdict | null, uri: vscode.Uri, hunk: number) => review.decideHunk(verdict, uri, hunk),
+    "review.acceptHunk": () => review.decideNearest("accept"),
+    "review.rejectHunk": () => review.decideNearest("reject"),
+    "review.acceptFile": (uri?: vscode.Uri) => review.decideFile("accept", uri),
+    "review.rejectFile": (uri?: vscode.Uri) => review.decideFile("reject", uri),
+    "review.acceptAll": () => review.decideAll("accept"),
+    "review.rejectAll": () => review.decideAll("reject"),
   };
 
   context.subscriptions.push(

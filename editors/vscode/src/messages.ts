@@ -22,7 +22,7 @@ export type ToPanel =
   | { type: "reply"; id: number; result?: unknown; error?: string };
 
 export type FromPanel =
-  | { type: "ready" }
+  | { type: "ready" | "refresh" }
   | Send
   | { type: "ask"; text: string }
   | { type: "retry"; key?: string }

@@ -4,9 +4,12 @@ import type { Hunks, ProposedFile, Side } from "./protocol";
 
 export type File = ProposedFile & FileState;
 
+/** Where the user asked, and so where the keyboard goes after a review. */
+export type Origin = "editor" | "panel";
+
 interface Listener {
   changed(files: FileState[]): void;
-  /** Called when no hunk is left open, with the accepted hunks if there are any. */
+  /** Gets the accepted hunks if there are any. */
   decided(hunks?: Hunks): Promise<void>;
 }
 
@@ -15,6 +18,7 @@ export class Proposal {
 
   constructor(
     files: ProposedFile[],
+    readonly origin: Origin,
     private readonly listener: Listener,
   ) {
     this.files = files.map((file) => ({ ...file, verdicts: file.hunks.map(() => null) }));
@@ -27,27 +31,26 @@ export class Proposal {
   }
 
   /** Decides the hunks that are still open: of one file, or of all. */
-  async decideRest(verdict: Verdict, index?: number): Promise<void> {
+  decideRest(verdict: Verdict, index?: number): void {
     for (const file of this.files.filter((_, i) => index === undefined || i === index)) {
       file.verdicts = file.verdicts.map((given) => given ?? verdict);
     }
-    await this.settle();
+    this.report();
   }
 
-  async decideHunk(verdict: Verdict | null, index: number, hunk: number): Promise<void> {
+  decideHunk(verdict: Verdict | null, index: number, hunk: number): void {
     this.files[index]?.verdicts.splice(hunk, 1, verdict);
-    await this.settle();
+    this.report();
+  }
+
+  /** Hands the verdicts in. */
+  conclude(): Promise<void> {
+    const hunks = Object.fromEntries(this.files.map((file) => [file.path, file.verdicts.flatMap((given, i) => (given === "accept" ? i : []))]));
+    return this.listener.decided(Object.values(hunks).flat().length > 0 ? hunks : undefined);
   }
 
   private report(): void {
     this.listener.changed(this.files.map((file) => ({ path: file.path, verdicts: [...file.verdicts] })));
-  }
-
-  private async settle(): Promise<void> {
-    this.report();
-    if (this.nextOpen() >= 0) return;
-    const hunks = Object.fromEntries(this.files.map((file) => [file.path, file.verdicts.flatMap((given, i) => (given === "accept" ? i : []))]));
-    await this.listener.decided(Object.values(hunks).flat().length > 0 ? hunks : undefined);
   }
 }
 

@@ -4,7 +4,8 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { freeColumn } from "./editor";
 import { doubleClickTime, type Verdict } from "./messages";
-import { compose, type File, type Proposal } from "./proposal";
+import type { Panel } from "./panel";
+import { compose, type File, type Origin, type Proposal } from "./proposal";
 import type { Side } from "./protocol";
 
 export const scheme = "aiserve-proposal";
@@ -21,7 +22,7 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
   private shownAt = 0;
   private opening?: Thenable<unknown>;
 
-  constructor(private readonly panelHasKeyboard: () => boolean) {}
+  constructor(private readonly panel: Panel) {}
 
   /** Shows a proposal in place of the one before. With none it only closes the diffs. */
   async present(proposal?: Proposal): Promise<void> {
@@ -41,21 +42,21 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
 
   /** Decides the open hunks of one file, or of all, from the panel. The keyboard stays there. */
   async decideFromPanel(verdict: Verdict, index?: number): Promise<void> {
-    await this.decide(index, true, (proposal) => proposal.decideRest(verdict, index));
+    await this.decide(index, "panel", (proposal) => proposal.decideRest(verdict, index));
   }
 
   async decideAll(verdict: Verdict): Promise<void> {
-    if (this.couldBeRead()) await this.decide(0, false, (proposal) => proposal.decideRest(verdict));
+    if (this.couldBeRead()) await this.decide(0, "editor", (proposal) => proposal.decideRest(verdict));
   }
 
   async decideFile(verdict: Verdict, uri = vscode.window.activeTextEditor?.document.uri): Promise<void> {
     const index = this.locate(uri)?.index;
-    if (index !== undefined && this.couldBeRead()) await this.decide(index, false, (proposal) => proposal.decideRest(verdict, index));
+    if (index !== undefined && this.couldBeRead()) await this.decide(index, "editor", (proposal) => proposal.decideRest(verdict, index));
   }
 
   async decideHunk(verdict: Verdict | null, uri: vscode.Uri, hunk: number): Promise<void> {
     const index = this.locate(uri)?.index;
-    if (index !== undefined && this.couldBeRead()) await this.decide(index, false, (proposal) => proposal.decideHunk(verdict, index, hunk));
+    if (index !== undefined && this.couldBeRead()) await this.decide(index, "editor", (proposal) => proposal.decideHunk(verdict, index, hunk));
   }
 
   /** Decides the open hunk that is nearest to the cursor. */
@@ -100,16 +101,20 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     return Date.now() - this.shownAt > doubleClickTime;
   }
 
-  /** Gives verdicts, and moves on to the next open hunk. */
-  private async decide(index = 0, preserveFocus: boolean, give: (proposal: Proposal) => Promise<void>): Promise<void> {
+  /** Gives verdicts, and moves on to the next open hunk or ends the review. */
+  private async decide(index = 0, from: Origin, give: (proposal: Proposal) => void): Promise<void> {
     const { proposal } = this;
     const file = proposal?.files[index];
     if (!proposal || !file) return;
-    await give(proposal);
-    if (proposal !== this.proposal) return;
+    give(proposal);
+    if (proposal.nextOpen() < 0) {
+      // This comes before the diff closes, so that the file below it never gets keys that are meant for the panel.
+      if (from === "editor" && proposal.origin === "panel") await this.panel.focus();
+      return proposal.conclude();
+    }
     for (const side of ["before", "after"] as const) this.textChanged.fire(this.uri(file, side));
     this.lensesChanged.fire();
-    await this.show(proposal.nextOpen(index), preserveFocus);
+    await this.show(proposal.nextOpen(index), from === "panel");
   }
 
   private async show(index: number, preserveFocus: boolean): Promise<void> {
@@ -118,7 +123,7 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     if (file !== this.shown) [this.shown, this.shownAt] = [file, Date.now()];
     const title = `${path.posix.basename(file.path)} (${file.creates ? "new file" : "proposed"})`;
     const selection = lineAt(compose(file, "after").starts[file.verdicts.indexOf(null)]);
-    const viewColumn = tabs()[0]?.group.viewColumn ?? freeColumn(this.panelHasKeyboard());
+    const viewColumn = tabs()[0]?.group.viewColumn ?? freeColumn(this.panel.hasKeyboard);
     // A preview would take the place of the user's own preview tab.
     const options = { preview: false, preserveFocus, viewColumn, selection };
     this.opening = vscode.commands.executeCommand("vscode.diff", this.uri(file, "before"), this.uri(file, "after"), title, options);

@@ -149,11 +149,13 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   assert.equal(await input.inputValue(), "Thanks");
   await input.fill("");
 
-  // The first proposal has outlasted a question.
+  // The first proposal has outlasted these turns.
+  await editor.press("Undo this turn");
+  await editor.ended("undone");
   await editor.press("Review again");
-  await editor.lastTurn.getByText("/apply proposal").waitFor();
-  await editor.input.press("Escape");
-  await editor.ended("/apply proposal");
+  await editor.press("Accept all");
+  await editor.ended("1 file changed");
+  assert.match(read("elsewhere.go"), /return 2/);
 }
 
 async function pickers(editor: Editor): Promise<void> {
@@ -315,6 +317,9 @@ async function statuses(editor: Editor): Promise<void> {
   await editor.page.keyboard.press("Escape");
   await editor.ended("Stopped");
   assert.equal(await lastTurn.locator(".codicon-loading").count(), 0);
+  await editor.page.keyboard.type("Go on");
+  assert.equal(await editor.input.inputValue(), "Go on");
+  await editor.input.fill("");
 }
 
 async function reloading(editor: Editor): Promise<void> {
