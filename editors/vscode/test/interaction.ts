@@ -140,6 +140,7 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   await editor.proposes("return 3");
   await page.keyboard.type("in-terminal; exit\n", { delay: 60 });
   await eventually(() => assert(existsSync("typed-in-terminal")));
+  await page.locator(".part.panel").waitFor({ state: "hidden" }); // VS Code moves the keyboard when the terminal closes.
 
   // The question came from the panel, so the keyboard goes back there.
   await page.locator(".codelens-decoration").getByText("Accept").click();
