@@ -74,8 +74,8 @@ export class Editor {
   async action(title: string): Promise<void> {
     const item = this.page.locator(".action-widget").getByText(title, { exact: true });
     await eventually(async () => {
-      await this.page.keyboard.press("Control+.");
-      await item.waitFor({ timeout: 1000 });
+      if (!(await item.isVisible())) await this.page.keyboard.press("Control+."); // In an open menu, it runs an action.
+      await item.waitFor({ timeout: 10_000 });
     });
     await this.page.mouse.move(0, 0); // the menu ignores the mouse until it has moved
     await item.hover({ force: true });
