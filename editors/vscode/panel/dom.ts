@@ -72,7 +72,7 @@ export function link(action: Action, ...children: Child[]): HTMLAnchorElement {
 
 /** Text that is cut to fit its line, and whole in a tooltip. */
 export function subject(text = ""): HTMLElement {
-  return element("span", { className: "subject", title: text }, text);
+  return element("span", { className: "subject", title: text }, text.trim().replaceAll("\n", " ↵ "));
 }
 
 /** A line that opens to show more, which is drawn only then. */

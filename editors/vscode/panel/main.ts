@@ -25,7 +25,7 @@ function showStatus(state: State): void {
   if (error?.text === shownFailure?.text) return;
   shownFailure = error;
   const firstRun = error?.kind === "no_model";
-  if (firstRun) setup.open();
+  if (firstRun) setup.open(error.text);
   else setup.closeIfUnused();
   trouble.replaceChildren(...(error && !firstRun ? [problem(error, { type: "refresh" })] : []));
 }
@@ -44,6 +44,7 @@ function receive(message: ToPanel): void {
       break;
     case "begin":
       unfinished.add(message.key);
+      setup.closeIfDone();
       log.begin(message.key, message.text, message.images);
       break;
     case "event":

@@ -13,7 +13,8 @@ export class Setup {
   private readonly source = element("select");
   private readonly inputs = element("div");
   private readonly submit = button("Connect", () => void this.connect(), "primary");
-  private readonly form = element("div", {}, element("label", {}, "Provider", this.source), this.inputs, element("div", "buttons", this.submit));
+  private readonly reason = element("p", "quiet");
+  private readonly form = element("div", {}, this.reason, element("label", {}, "Provider", this.source), this.inputs, element("div", "buttons", this.submit));
   private readonly result = element("p", { role: "status" });
   readonly element = element("div", { className: "setup", role: "group", ariaLabel: "Set up a model", hidden: true });
   /** In the order of the options. */
@@ -29,7 +30,9 @@ export class Setup {
     };
   }
 
-  open(): void {
+  /** The reason says why there is no model, if that is what opens it. */
+  open(reason?: string): void {
+    if (reason !== undefined || this.element.hidden) this.reason.textContent = reason ?? "";
     if (!this.element.hidden && !this.form.hidden) return;
     this.element.hidden = this.form.hidden = this.used = false;
     void this.load();
@@ -43,6 +46,11 @@ export class Setup {
   /** Closes a set-up that opened by itself, now that there is a model. */
   closeIfUnused(): void {
     if (!this.used) this.close();
+  }
+
+  /** The report of a good test has done its work once the user asks something. */
+  closeIfDone(): void {
+    if (this.form.hidden) this.close();
   }
 
   private close(): void {

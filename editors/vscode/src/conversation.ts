@@ -20,7 +20,7 @@ interface Turn {
 
 export interface Listener {
   drew(conversation: Conversation, message: ToPanel): void;
-  /** Its id or its model may have changed, or a turn has ended. */
+  /** Its id, its model or its mode may have changed, or a turn has ended. */
   changed(conversation: Conversation): void;
   wroteFile(conversation: Conversation, file: string): void;
   /** An approval has begun or has ceased to wait. */
@@ -171,7 +171,10 @@ export class Conversation {
 
   private async ask(turn: Turn): Promise<Outcome> {
     const { key, question } = turn;
+    let afterApproval = false;
     const listening = await this.server.onEvent(key, (event) => {
+      if (afterApproval) this.listener.changed(this); // The answer may have switched the mode.
+      afterApproval = event.type === "approval";
       if (event.type === "start") {
         turn.start = event;
       } else if (event.type === "context" && event.turn) {

@@ -80,8 +80,8 @@ async function firstRun(editor: Editor): Promise<void> {
   await setup.getByLabel("API key").press("Enter");
   await model.say("Ready");
   await panel.getByRole("button", { name: /Model: .*first/ }).waitFor();
-  await editor.press("Close the set-up");
   await editor.press("Retry");
+  await setup.waitFor({ state: "hidden" });
   assert.match(await model.say("A dot."), /data:image\/png/);
   await editor.ended(/dot\.png.*A dot/s);
 
@@ -308,7 +308,8 @@ async function statuses(editor: Editor): Promise<void> {
   await model.call("run", { command: "echo so far\nsleep 60" });
   await step("waiting", "echo so far");
   assert.match((await lastTurn.locator(".command").textContent()) ?? "", /echo so far\n.*sleep 60/);
-  await editor.approveCommand();
+  await editor.press("switch to auto");
+  await panel.getByRole("button", { name: "Mode: auto" }).waitFor();
   await lastTurn.locator(".live", { hasText: "so far" }).waitFor();
   await step("running", /\d s/);
   const marks = await panel.getByRole("list", { name: "To-do list" }).getByRole("img").evaluateAll((all) => all.map((mark) => mark.ariaLabel));
