@@ -35,9 +35,10 @@ export function anchor(at = location()): Pick<Question, "location" | "locationTe
   return { location: at, locationText: textOf(at?.uri) };
 }
 
-/** Reports whether the file on disk now has the buffer's text. */
-export async function save(uri: vscode.Uri): Promise<boolean> {
+/** Reports whether the file on disk now has the buffer's text. A buffer that has moved on from the given version is not saved. */
+export async function save(uri: vscode.Uri, version?: number): Promise<boolean> {
   const document = opened(uri.toString());
+  if (version !== undefined && version !== document?.version) return false;
   return !document?.isDirty || document.save();
 }
 

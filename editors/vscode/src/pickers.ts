@@ -1,4 +1,4 @@
-// The editor's own lists and dialogs for conversations, models and modes. Each leaves the keyboard in the panel.
+// The editor's own lists and dialogs for conversations, models and modes.
 import * as vscode from "vscode";
 import type { Chat } from "./chat";
 import { location } from "./editor";
@@ -44,7 +44,6 @@ export class Pickers {
   async rename(conversation = this.chat.current.id): Promise<void> {
     const params = await this.named(conversation);
     const title = await vscode.window.showInputBox({ title: "Rename the conversation", value: params.title, ignoreFocusOut: true });
-    await this.panel.focus();
     if (title?.trim()) await this.server.request("aiserve/rename", { ...params, title });
   }
 
@@ -52,7 +51,6 @@ export class Pickers {
     const { title, ...params } = await this.named(conversation);
     const detail = "Its checkpoints go with it. This cannot be undone.";
     const confirmed = await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, "Delete");
-    await this.panel.focus();
     if (!confirmed) return;
     const known = this.chat.find(conversation);
     known?.stop();
@@ -93,7 +91,7 @@ export class Pickers {
       list.onDidTriggerItemButton(resolve);
       list.onDidHide(() => resolve(undefined));
     });
-    await this.panel.focus();
+    if (!picked?.button) await this.panel.focus(); // A button leads to another dialog.
     list.dispose();
     return picked;
   }

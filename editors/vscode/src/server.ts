@@ -89,7 +89,7 @@ export class Server {
     });
     reportDiagnostics(client);
     client.registerFeature(saving);
-    client.onRequest("aiserve/save", async ({ uri }: { uri: string }) => ({ saved: await save(vscode.Uri.parse(uri)) }));
+    client.onRequest("aiserve/save", async ({ uri, version }: { uri: string; version: number }) => ({ saved: await save(vscode.Uri.parse(uri), version) }));
     client.onNotification("aiserve/jobsChanged", (change: { conversation: string; jobs: Job[] }) => this.jobsChanged.fire(change));
     await client.start();
     return client;

@@ -153,11 +153,13 @@ async function reopen(editor: Editor): Promise<void> {
 async function history(editor: Editor): Promise<void> {
   const { page } = editor;
   await editor.command("aiserve: New Conversation");
+  await editor.hasKeyboard();
   await editor.questions();
   await editor.ask("Something else");
   await editor.ended("Another answer");
   await editor.command("aiserve: Rename Conversation");
   await editor.answer("Rename", "Scratch");
+  await editor.hasKeyboard();
   await editor.command("aiserve: Conversations");
   const rows = page.locator(".quick-input-list .monaco-list-row");
   await rows.filter({ hasText: "Scratch" }).hover();
@@ -167,6 +169,7 @@ async function history(editor: Editor): Promise<void> {
   await page.locator(".quick-input-title", { hasText: "Conversations" }).waitFor();
   await eventually(async () => assert.equal(await rows.count(), 1));
   await editor.pick("Because of rounding", undefined, "rounding");
+  await editor.hasKeyboard();
   await editor.ended("After the crash");
 }
 
