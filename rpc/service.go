@@ -2,6 +2,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -17,7 +18,7 @@ import (
 	"aiserve/rpc/conn"
 )
 
-// MergeInterval is the least time between two text events after the first.
+// MergeInterval is the least time between two text events after the first, unless a client asks for another.
 const MergeInterval = 30 * time.Millisecond
 
 // Service serves one connection.
@@ -107,6 +108,7 @@ type chatParams struct {
 	Images             []session.Image     `json:"images"`
 	Approvals          bool                `json:"approvals"`
 	Diagnostics        []gather.Diagnostic `json:"diagnostics"`
+	MergeMillis        uint16              `json:"mergeMillis"`
 	PartialResultToken any                 `json:"partialResultToken"`
 	WorkDoneToken      any                 `json:"workDoneToken"`
 }
@@ -120,7 +122,8 @@ func (s *Service) chat(ctx context.Context, editor workspace.Editor, params chat
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.BeginProgress(params.WorkDoneToken, cancel)()
-	outbox := event.NewOutbox(MergeInterval, func(e event.Event) { s.progress(params.PartialResultToken, event.JSON(e)) })
+	interval := cmp.Or(time.Duration(params.MergeMillis)*time.Millisecond, MergeInterval)
+	outbox := event.NewOutbox(interval, func(e event.Event) { s.progress(params.PartialResultToken, event.JSON(e)) })
 	defer outbox.Close()
 
 	host := Host{outbox, s.Effects}

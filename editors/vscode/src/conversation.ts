@@ -8,6 +8,9 @@ import { type Origin, Proposal } from "./proposal";
 import type { Approval, Choice, Event, Hunks, Outcome, Question } from "./protocol";
 import { failureOf, type Server } from "./server";
 
+/** Half a frame, so that text seldom misses one. A page that falls behind gets its text joined by the panel. */
+const mergeMillis = 8;
+
 interface Turn {
   key: string;
   question: Question;
@@ -192,7 +195,7 @@ export class Conversation {
       const diagnostics = editor.diagnostics(question.location?.uri);
       const locationText = question.locationText === editor.textOf(question.location?.uri) ? undefined : question.locationText;
       const params = { ...question, locationText, diagnostics, conversation: this.id, partialResultToken: key };
-      return await this.server.request("aiserve/chat", { ...params, approvals: true }, turn.cancel.token);
+      return await this.server.request("aiserve/chat", { ...params, approvals: true, mergeMillis }, turn.cancel.token);
     } finally {
       listening.dispose();
     }

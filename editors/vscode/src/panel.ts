@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { append, type FromPanel, type PageState, type ToPanel } from "./messages";
 
 /** More batches than this on their way to a busy page would only wait in line, each for a frame of its own. */
-const maxUndrawn = 2;
+const maxUndrawn = 4;
 
 export class Panel implements vscode.WebviewViewProvider {
   private readonly received = new vscode.EventEmitter<FromPanel>();

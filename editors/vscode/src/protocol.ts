@@ -2,7 +2,7 @@
 import type { Location, Range } from "vscode-languageclient";
 
 export interface Methods {
-  "aiserve/chat": [Question & { conversation?: string; approvals: true; partialResultToken: string }, Outcome];
+  "aiserve/chat": [Question & { conversation?: string; approvals: true; mergeMillis: number; partialResultToken: string }, Outcome];
   "aiserve/approve": [{ approval: number; choice: string; hunks?: Hunks; reason?: string }, null];
   "aiserve/steer": [{ conversation: string; text: string }, { taken: boolean }];
   "aiserve/conversations": [Placed & { query?: string; limit?: number }, { conversations: Conversation[] }];
