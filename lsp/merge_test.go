@@ -18,7 +18,7 @@ func TestAClientChoosesHowLongTextIsMerged(t *testing.T) {
 		w.Finish("stop")
 	}
 	p := &panel{editor: launch(t, twoFiles, quirks{}, slow)}
-	Equal(t, p.chat(object{"text": "hello", "mergeMillis": 60_000}).Get("text").Str, "word word word word ")
+	Equal(t, p.chat(object{"text": "hello", "mergeMillis": 60_000}).Get("result.text").Str, "word word word word ")
 	if events := p.events("text"); len(events) > 2 {
 		t.Errorf("want the first piece and then the rest, got %v", events)
 	}
