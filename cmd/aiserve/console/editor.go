@@ -13,7 +13,9 @@ import (
 	"aiserve/cmd/aiserve/render"
 )
 
-// editor reads one input, of any number of lines. docs/console.md says why it is no library's.
+// editor reads one input, of any number of lines. No library serves: reeflective/readline 1.3.0
+// drops accented letters and misplaces the cursor after a wide one, and Bubble Tea's text area adds
+// 2 MB and a search of PATH to every start.
 type editor struct {
 	*terminal
 	buffer

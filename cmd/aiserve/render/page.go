@@ -1,4 +1,9 @@
 // Package render draws a turn on a terminal: Markdown as it streams, code, diffs and notes.
+//
+// It only adds to its output, except at the end of the last row, so scrolling and resizing cannot
+// spoil it. Markdown libraries cannot do that, because they parse whole documents, in which later
+// text changes earlier text. Colours come from the grammars that are linked anyway, since a
+// highlighter would build its tables at every start of the language server.
 package render
 
 import (
