@@ -31,8 +31,9 @@ export class Setup {
   }
 
   /** The reason says why there is no model, if that is what opens it. */
-  open(reason?: string): void {
-    if (reason !== undefined || this.element.hidden) this.reason.textContent = reason ?? "";
+  open(reason = ""): void {
+    // The sentences after the first advise what the form does.
+    this.reason.textContent = reason.split(/\.\s|\n/)[0] ?? "";
     if (!this.element.hidden && !this.form.hidden) return;
     this.element.hidden = this.form.hidden = this.used = false;
     void this.load();

@@ -114,6 +114,7 @@ export class Editor {
   }
 
   async reload(): Promise<void> {
+    await sleep(1000); // No person is quicker, and VS Code gives no sign that it has stored an extension's state.
     await this.page.reload();
     await this.input.waitFor();
   }
