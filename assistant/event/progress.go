@@ -12,11 +12,14 @@ import (
 // Progress picks what a front end that can only append shows of a running command: its first
 // lines, then its latest line from time to time, and at last its end. The zero value is ready for use.
 type Progress struct {
-	id       string
-	seen     int    // the lines so far, from the first that is not empty
-	shown    int    // the number of the latest line that was shown, from 1
-	lastLine string // that line
-	shownAt  time.Time
+	id      string
+	seen    int // the lines so far, from the first that is not empty
+	shown   int // the number of the latest line that was shown, from 1
+	shownAt time.Time
+
+	// The final output lacks the empty lines at its end, so only a line with text shows where to go on.
+	anchor       string // the latest such line that was shown, without its line break
+	anchorNumber int
 }
 
 const (
@@ -44,17 +47,27 @@ func (p *Progress) Next(output Output) (shown string) {
 		if skipped > 0 {
 			shown += marker.LinesBefore(skipped) + "\n"
 		}
-		shown, p.shown, p.lastLine, p.shownAt = shown+line, p.seen, line, time.Now()
+		shown, p.shown, p.shownAt = shown+line, p.seen, time.Now()
+		if line != "\n" {
+			p.anchor, p.anchorNumber = strings.TrimSuffix(line, "\n"), p.seen
+		}
 	}
 	return shown
 }
 
-// Rest returns the last lines of an update's remark. It leaves out what Next has shown, unless the remark has been cut before that.
+// Rest returns the last lines of an update's remark, without those that Next has shown.
 func (p *Progress) Rest(update ToolUpdate) string {
 	remark := update.Remark()
-	lines := slices.Collect(strings.Lines(strings.TrimLeft(remark, "\n")))
-	if update.ID == p.id && p.shown > 0 && p.shown <= len(lines) && lines[p.shown-1] == p.lastLine {
-		remark = strings.Join(lines[p.shown:], "")
+	if update.ID != p.id || p.anchorNumber == 0 {
+		return textutil.LastLines(remark)
 	}
-	return textutil.LastLines(remark)
+	lines := strings.Split(strings.TrimLeft(remark, "\n"), "\n")
+	next := p.anchorNumber
+	if next > len(lines) || lines[next-1] != p.anchor { // The remark has lost its middle, or has a note in front.
+		next = slices.Index(lines, p.anchor) + 1
+	}
+	for empty := p.shown - p.anchorNumber; empty > 0 && next < len(lines) && lines[next] == ""; empty-- {
+		next++
+	}
+	return textutil.LastLines(strings.Join(lines[next:], "\n"))
 }

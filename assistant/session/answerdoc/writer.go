@@ -63,7 +63,7 @@ func (w *Writer) Show(e event.Event) {
 		if e.Output != "" && w.printing {
 			w.showOutput(w.progress.Rest(e))
 		} else if e.Output != "" {
-			w.paragraph(textutil.Fenced("text", textutil.LastLines(e.Output)))
+			w.paragraph(textutil.Fenced("text", w.progress.Rest(e)))
 		} else if remark := e.Remark(); remark != "" {
 			w.paragraph("*" + remark + "*")
 		}
