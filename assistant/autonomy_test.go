@@ -90,6 +90,7 @@ func TestSteering(t *testing.T) {
 		s.ask("Go.")
 		Contains(t, s.model.Last().Question(), "Look at b instead.")
 		Equal(t, last[event.Steer](s).Text, "Look at b instead.")
+		Lacks(t, s.model.Last().Prompt(), "no reply")
 	})
 	s.step("during the last reply", func(t *testing.T) {
 		s.model.Then(during("And in French.", modeltest.Say("Done.")), modeltest.Say("Fini."))

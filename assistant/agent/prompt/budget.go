@@ -83,7 +83,7 @@ func Fit(messages []model.Message, limit int) []model.Message {
 	}
 	spare := (step - excess%step) % step
 	unread := len(messages) - 1 // the results that the model has just asked for go only if they must
-	for unread > 0 && (messages[unread].Role != model.Assistant || messages[unread].Text == noReply) {
+	for unread > 0 && (messages[unread].Role != model.Assistant || messages[unread].Text == model.NoReply().Text) {
 		unread--
 	}
 	for i, message := range messages[:len(messages)-1] {

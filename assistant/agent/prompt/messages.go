@@ -27,7 +27,7 @@ func (p Past) Tokens() int {
 	return total
 }
 
-// Messages renders it for an endpoint. Whatever became of the turns, roles alternate, no message
+// Messages renders it for an endpoint. Whatever became of the turns, no role follows itself, no message
 // is empty and every call has its result. An earlier image goes along only if some model has taken
 // it and this model takes images, so that a refusal is never repeated.
 func (p Past) Messages(endpoint string, noImages bool) []model.Message {
@@ -70,14 +70,11 @@ var endings = map[model.Finish]string{
 	model.Interrupted: "(Your last reply was interrupted by an error, so it is incomplete.)\n\n",
 }
 
-// noReply stands between two messages that the model has had no turn to answer.
-const noReply = "(no reply)"
-
 const missingResult = "There is no result: the turn ended first. The call may or may not have taken effect."
 
 func (b *builder) user(text string) {
-	if last := b.messages[len(b.messages)-1].Role; last == model.User || last == model.ToolResult {
-		b.messages = append(b.messages, model.Message{Role: model.Assistant, Text: noReply})
+	if b.messages[len(b.messages)-1].Role == model.User {
+		b.messages = append(b.messages, model.NoReply())
 	}
 	b.messages, b.aside = append(b.messages, model.Message{Role: model.User, Text: b.aside + text}), ""
 }
@@ -129,13 +126,12 @@ func WithoutTools(messages []model.Message) (plain []model.Message) {
 		for _, call := range message.Calls {
 			message.Text += "\n(I used " + call.Name + " with " + call.Arguments + ")"
 		}
-		if message.Role != model.ToolResult {
-			plain = append(plain, model.Message{Role: message.Role, Text: message.Text, Images: message.Images})
-		} else if last := &plain[len(plain)-1]; last.Role == model.User {
-			last.Text += "\n\n" + message.Text
-		} else {
-			plain = append(plain, model.Message{Role: model.User, Text: "The results:\n\n" + message.Text})
+		if message.Role == model.ToolResult {
+			if message.Role = model.User; plain[len(plain)-1].Role != model.User {
+				message.Text = "The results:\n\n" + message.Text
+			}
 		}
+		plain = model.AppendJoined(plain, model.Message{Role: message.Role, Text: message.Text, Images: message.Images}, "\n\n")
 	}
 	return plain
 }

@@ -157,22 +157,17 @@ const callReminder = "\n\n(If this needs a tool, call it yourself: reply with on
 
 // WithCallsAsText writes calls and their results in Hermes tags, for a chat template that would leave the calls out.
 func WithCallsAsText(messages []Message) (written []Message) {
-	for i, message := range messages {
+	for _, message := range messages {
 		for _, call := range message.Calls {
 			message.Text += "\n<tool_call>\n{\"name\": " + string(Encode(call.Name)) + ", \"arguments\": " + string(call.Object()) + "}\n</tool_call>"
 		}
-		result := "<tool_response>\n" + message.Text + "\n</tool_response>"
-		switch message.Calls = nil; {
-		case message.Role == User:
+		switch message.Calls = nil; message.Role {
+		case User:
 			message.Text += callReminder
-			written = append(written, message)
-		case message.Role != ToolResult:
-			written = append(written, message)
-		case i > 0 && messages[i-1].Role == ToolResult:
-			written[len(written)-1].Text += "\n" + result
-		default:
-			written = append(written, Message{Role: User, Text: result})
+		case ToolResult:
+			message = Message{Role: User, Text: "<tool_response>\n" + message.Text + "\n</tool_response>"}
 		}
+		written = AppendJoined(written, message, "\n")
 	}
 	return written
 }

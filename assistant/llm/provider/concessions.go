@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/provider/preset"
@@ -47,12 +48,17 @@ var concessions = []*concession{
 	{name: "earlier reasoning", answers: notKnowing("reasoning"), apply: func(a *attempt) bool {
 		return a.endpoint.format() == preset.Chat && dropOpaque(a)
 	}},
+	{name: "order of roles", answers: refusesOrder, apply: replyToResults},
 }
 
 // concede makes the first concession that answers err and is not among those made. It returns nil if there is none.
 func (a *attempt) concede(err error, made map[*concession]error) *concession {
 	refusal, ok := errors.AsType[*model.ServerError](err)
-	if !ok || refusal.Overflowed() || !slices.Contains([]int{http.StatusOK, http.StatusBadRequest, http.StatusUnprocessableEntity}, refusal.Status) {
+	if !ok || refusal.Overflowed() {
+		return nil
+	}
+	// A chat template that objects to the order of roles makes llama.cpp answer with a 500.
+	if !slices.Contains([]int{http.StatusOK, http.StatusBadRequest, http.StatusUnprocessableEntity}, refusal.Status) && !refusesOrder(refusal) {
 		return nil
 	}
 	for _, each := range concessions {
@@ -87,6 +93,22 @@ func useCompletionTokens(use bool) func(*attempt) bool {
 	return func(a *attempt) bool {
 		return a.endpoint.format() == preset.Chat && a.MaxTokens > 0 && change(&a.endpoint.preset.Dialect.CompletionTokens, use)
 	}
+}
+
+func refusesOrder(refusal *model.ServerError) bool {
+	return refusal.Mentions("after role 'tool'", "roles must alternate", "message_order")
+}
+
+// needsReplyToResults is true for Mistral's models, on any server. Another model's need shows in a refusal.
+func (e Endpoint) needsReplyToResults() bool {
+	name := strings.ToLower(e.Name)
+	return e.preset.Name == "mistral" || strings.Contains(name, "stral") || strings.Contains(name, "xtral")
+}
+
+func replyToResults(a *attempt) (changed bool) {
+	before := len(a.Messages)
+	a.Messages = model.WithRepliesToResults(a.Messages)
+	return len(a.Messages) > before
 }
 
 func dropOpaque(a *attempt) (changed bool) {

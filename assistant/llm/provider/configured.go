@@ -67,6 +67,9 @@ func (c configuredModel) firstAttempt(request model.Request) *attempt {
 	if c.CallsAsText && len(request.Tools) > 0 {
 		first.Messages = model.WithCallsAsText(request.Messages)
 	}
+	if c.needsReplyToResults() {
+		replyToResults(first)
+	}
 	for _, each := range concessions {
 		if _, needed := c.habits.concessions.Load(each.name); needed {
 			each.apply(first)

@@ -177,6 +177,8 @@ func (s *Server) checkOrder(messages []Message) {
 				s.t.Errorf("message %d is not the result of %s", i, awaited[0])
 			}
 			awaited = awaited[1:]
+		} else if previous == "tool" && message.Role == "user" {
+			want = "user" // Only Mistral's models refuse this.
 		}
 		if message.Role != want || strings.TrimSpace(message.Content) == "" && len(message.Calls) == 0 {
 			s.t.Errorf("message %d is from %q and says %q; want text from %q", i, message.Role, message.Content, want)
