@@ -156,7 +156,7 @@ func (c composer) gatherWithRules(ctx context.Context, files *index.Snapshot, fo
 // is left out only if the turn that carried it stays, so dropping turns means gathering again.
 func (c composer) gatherCode(ctx context.Context, files *index.Snapshot, wanted gather.Request, turns []history.Turn, room int) (gather.Context, []history.Turn) {
 	for {
-		wanted.Earlier = SentSlices(turns, c.session.Code.Root)
+		wanted.Earlier, wanted.OwnEdits = SentSlices(turns, c.session.Code.Root), ownEdits(turns)
 		gathered := gather.Gather(ctx, files, c.session.Masker(), wanted)
 		kept := prompt.Trim(turns, room-tokens.Estimate(gathered.Text))
 		if len(kept) == len(turns) {

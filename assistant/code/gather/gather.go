@@ -30,6 +30,7 @@ type Request struct {
 	Budget       int
 	Extra        int           // tokens beyond Budget, which only the selection, mentions and Changes may take
 	Earlier      []slice.Slice // what the conversation holds already, oldest first
+	OwnEdits     []OwnEdit     // oldest first
 }
 
 // Purpose says what the model is asked to do with the focus.

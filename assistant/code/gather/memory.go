@@ -50,17 +50,33 @@ func (s *sheet) find(was extractors.Lines, hash uint32) (found extractors.Lines,
 		return was, true
 	}
 	if s.prefixes == nil {
-		s.prefixes = make([]uint32, s.LineCount()+1)
-		for line := range s.LineCount() {
-			s.prefixes[line+1] = s.prefixes[line]*rollingPrime + s.lineHash(line)
-		}
+		s.prefixes = prefixHashes(s.LineCount(), s.lineHash)
 	}
+	return nearestRun(s.prefixes, was, hash)
+}
+
+// prefixHashes returns the hash of a text's first lines, for each number of lines from 0.
+func prefixHashes(lineCount int, lineHash func(line int) uint32) []uint32 {
+	prefixes := make([]uint32, lineCount+1)
+	for line := range lineCount {
+		prefixes[line+1] = prefixes[line]*rollingPrime + lineHash(line)
+	}
+	return prefixes
+}
+
+// runOf returns one of a slice's runs, and the hash that it had.
+func runOf(earlier slice.Slice, i int) (run extractors.Lines, hash uint32) {
+	_, _ = fmt.Sscanf(earlier.Digest[i*digestLength:][:digestLength], "%x", &hash) // a wrong hash only finds nothing
+	return extractors.Lines{First: earlier.Lines[i][0] - 1, Last: earlier.Lines[i][1] - 1}, hash
+}
+
+func nearestRun(prefixes []uint32, was extractors.Lines, hash uint32) (found extractors.Lines, ok bool) {
 	count, power, nearest := was.Count(), uint32(1), math.MaxInt
 	for range count {
 		power *= rollingPrime
 	}
-	for first := 0; first+count < len(s.prefixes); first++ {
-		if distance := max(first-was.First, was.First-first); s.prefixes[first+count]-s.prefixes[first]*power == hash && distance < nearest {
+	for first := 0; first+count < len(prefixes); first++ {
+		if distance := max(first-was.First, was.First-first); prefixes[first+count]-prefixes[first]*power == hash && distance < nearest {
 			found, ok, nearest = extractors.Lines{First: first, Last: first + count - 1}, true, distance
 		}
 	}
@@ -78,7 +94,7 @@ func (g *gatherer) recall() (stale []slice.Slice) {
 		}
 		if earlier.Detail == slice.Note {
 			g.knownNotes[earlier.Path] = earlier.Digest
-		} else if !g.markKnown(earlier) || earlier.Symbol != "" {
+		} else if intact := g.markKnown(earlier); intact && earlier.Symbol != "" || !intact && !g.changedOnlyByModel(earlier) {
 			stale = append(stale, earlier)
 		}
 	}
@@ -102,10 +118,8 @@ func (g *gatherer) markKnown(earlier slice.Slice) (intact bool) {
 	}
 	sheet := g.sheet(source)
 	intact = true
-	for i, run := range earlier.Lines {
-		var hash uint32
-		_, _ = fmt.Sscanf(earlier.Digest[i*digestLength:][:digestLength], "%x", &hash) // a wrong hash only finds nothing
-		found, ok := sheet.find(extractors.Lines{First: run[0] - 1, Last: run[1] - 1}, hash)
+	for i := range earlier.Lines {
+		found, ok := sheet.find(runOf(earlier, i))
 		if intact = intact && ok; ok {
 			for line := found.First; line <= found.Last; line++ {
 				sheet.known[line] = true

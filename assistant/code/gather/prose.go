@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
+	"aiserve/assistant/code/locate"
 	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/code/slice"
 	"aiserve/extractors"
@@ -18,7 +20,7 @@ var qualifiedPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // addLibraryNames adds the declarations in libraries that the question's prose names.
 func (g *gatherer) addLibraryNames() {
-	const maxNames, reason = 3, "named in the question"
+	const maxNames = 3
 	if g.files.Libraries() == nil {
 		return
 	}
@@ -30,12 +32,29 @@ func (g *gatherer) addLibraryNames() {
 	}
 	for _, name := range names[:min(len(names), maxNames)] {
 		found := resolve.InDependencies(g.files, name)
-		for _, declaration := range found[:min(len(found), maxNames)] {
-			reference := resolve.Reference{Declaration: declaration}
-			g.introduce(reference, reason, shortBody)
-			if declaration.Kind != extractors.Type || !g.show(reference, slice.Interface, reason, g.share(25)) {
-				g.show(reference, slice.Body, reason, g.share(15))
-			}
+		g.addFromLibrary(found[:min(len(found), maxNames)])
+	}
+	found := g.namedBesideTheirLibrary()
+	g.addFromLibrary(found[:min(len(found), maxNames)])
+}
+
+// namedBesideTheirLibrary finds a name that the question writes apart from its library, as in "freeze_time of freezegun".
+func (g *gatherer) namedBesideTheirLibrary() (found []resolve.Declaration) {
+	prose := withoutBlocks(g.Question)
+	words := strings.FieldsFunc(strings.ToLower(prose), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' })
+	for _, name := range locate.CodeNames(prose) {
+		found = append(found, resolve.InNamedDependency(g.files, name, words)...)
+	}
+	return found
+}
+
+func (g *gatherer) addFromLibrary(declarations []resolve.Declaration) {
+	const reason = "named in the question"
+	for _, declaration := range declarations {
+		reference := resolve.Reference{Declaration: declaration}
+		g.introduce(reference, reason, shortBody)
+		if declaration.Kind != extractors.Type || !g.show(reference, slice.Interface, reason, g.share(25)) {
+			g.show(reference, slice.Body, reason, g.share(15))
 		}
 	}
 }

@@ -38,6 +38,11 @@ func (g *gatherer) addMatches() {
 		return
 	}
 	files := g.files.Files()
+	if subjects, mechanical := g.subjectsOfMechanicalTask(found.Named); mechanical {
+		g.addMap(files, g.share(15))
+		g.addNamed(subjects)
+		return
+	}
 	if len(found.Passages) == 0 {
 		g.addMap(files, g.share(15))
 		if len(g.Question) > longestGreeting && !checked {
@@ -56,6 +61,23 @@ func (g *gatherer) addMatches() {
 	}
 	g.left = max(0, min(g.left, limit-(before-g.left)))
 	g.addPassages(found.Passages)
+}
+
+// subjectsOfMechanicalTask recognises a rename, and a change to every file. Tools find the places of such a task,
+// so code that merely shares its words would be sent with every step for nothing.
+func (g *gatherer) subjectsOfMechanicalTask(named []locate.Named) (subjects []locate.Named, mechanical bool) {
+	if !g.CanSearch {
+		return nil, false
+	}
+	owner, name := locate.Renamed(g.Question)
+	sweeps := locate.Sweeps(g.Question)
+	for _, each := range named {
+		isRenamed := each.Symbol.Name == name && (owner == "" || strings.HasSuffix(each.Symbol.FullName(), owner+"."+name) || each.Symbol.FullName() == name)
+		if isRenamed || sweeps && each.AsCode {
+			subjects = append(subjects, each)
+		}
+	}
+	return subjects, sweeps || len(subjects) > 0
 }
 
 func (g *gatherer) findMatches(question locate.Question) (found locate.Result) {
