@@ -40,7 +40,7 @@ func manageJobs(ctx context.Context, env *Env, argument string) (Result, error) 
 
 func listJobs(env *Env) (Result, error) {
 	var out strings.Builder
-	for _, each := range env.Gate.Jobs().List(env.Session.ID) {
+	for _, each := range env.Gate.ShowJobs() {
 		out.WriteString("- " + job.Describe(each, textutil.Literal) + "\n")
 	}
 	for conversation, running := range env.Gate.Jobs().Running() {

@@ -17,15 +17,22 @@ import (
 	"aiserve/assistant/workspace"
 )
 
+const networkFlag = "--network"
+
 // runCommand runs a typed command, or else a code block of the last answer.
 func runCommand(ctx context.Context, env *Env, argument string) (Result, error) {
 	if err := env.Gate.CheckWritable(); err != nil {
 		return Result{}, err
 	}
-	if namesBlock(env.Session.Code.Root, argument) {
-		return runBlock(ctx, env, argument)
+	command := gate.Command{Typed: true}
+	if words := strings.Fields(argument); len(words) > 0 && words[0] == networkFlag {
+		command.Network, argument = true, strings.TrimSpace(strings.Replace(argument, networkFlag, "", 1))
 	}
-	return Result{}, runLine(ctx, env, argument)
+	if namesBlock(env.Session.Code.Root, argument) {
+		return runBlock(ctx, env, command, argument)
+	}
+	command.Line = argument
+	return Result{}, runLine(ctx, env, command)
 }
 
 // namesBlock tells [DATABASE] [N], and a block that is written out, from a command.
@@ -53,17 +60,18 @@ func runShell(ctx context.Context, env *Env, command gate.Command) (gate.Result,
 }
 
 // runLine calls no model. The output goes with the next question.
-func runLine(ctx context.Context, env *Env, line string) error {
-	result, err := runShell(ctx, env, gate.Command{Line: line})
+func runLine(ctx context.Context, env *Env, command gate.Command) error {
+	result, err := runShell(ctx, env, command)
 	if err != nil {
 		return fmt.Errorf("it was not run: %w", err)
 	}
-	env.Session.AppendNote(fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", textutil.Fenced("sh", line), textutil.Fenced("", result.Text)))
+	env.Session.AppendNote(fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", textutil.Fenced("sh", command.Line), textutil.Fenced("", result.Text)))
 	return nil
 }
 
 // runBlock runs a shell or SQL block, or hands a block to its plugin. If shell or SQL fails, the model gets to try again.
-func runBlock(ctx context.Context, env *Env, argument string) (Result, error) {
+// shell is the command for a shell block, without its line.
+func runBlock(ctx context.Context, env *Env, shell gate.Command, argument string) (Result, error) {
 	plugins := env.plugins()
 	block, database, err := pickBlock(env.Session.Log(), argument, func(b edit.Block) bool { return Runnable(plugins, b) })
 	if err != nil {
@@ -74,7 +82,8 @@ func runBlock(ctx context.Context, env *Env, argument string) (Result, error) {
 	case isSQL(block):
 		result.Text, result.Failed, err = runSQL(ctx, env, block.Code, wholePath(database))
 	case database == "" && (isShell(block) || block.Language == ""):
-		if result, err = runShell(ctx, env, gate.Command{Line: commandsIn(block.Code)}); err != nil {
+		shell.Line = commandsIn(block.Code)
+		if result, err = runShell(ctx, env, shell); err != nil {
 			err = fmt.Errorf("it was not run: %w", err)
 		}
 	case database == "" && processed:

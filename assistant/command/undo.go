@@ -21,10 +21,13 @@ func undo(ctx context.Context, env *Env, argument string) (Result, error) {
 }
 
 func showDiff(_ context.Context, env *Env, argument string) (Result, error) {
-	if argument != "" {
-		return Result{}, event.BadRequest("/diff takes no argument (/changes reviews a diff of git's)")
+	read := env.Gate.Diff
+	if strings.EqualFold(argument, "last") {
+		read = env.Gate.LastDiff
+	} else if argument != "" {
+		return Result{}, event.BadRequest("write /diff or /diff last (/changes reviews a diff of git's)")
 	}
-	diff, conversation, err := env.Gate.Diff()
+	diff, conversation, err := read()
 	if err != nil {
 		return Result{}, err
 	}

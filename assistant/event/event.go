@@ -3,12 +3,14 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
 	"aiserve/assistant/code/slice"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/model"
+	"aiserve/assistant/support/textutil"
 )
 
 // Event is one thing that happens during a turn. Front ends switch on its concrete type.
@@ -55,9 +57,13 @@ type ToolStart struct {
 	Subject string     `json:"text"`
 	Status  ToolStatus `json:"status"`
 
-	Path string `json:"-"` // the file or folder that the call names, as the model wrote it; may be ""
-	Line int    `json:"-"` // from 1; 0 if the call names none
+	Command string `json:"-"` // the whole of a command, of which Subject may be only the start
+	Path    string `json:"-"` // the file or folder that the call names, as the model wrote it; may be ""
+	Line    int    `json:"-"` // from 1; 0 if the call names none
 }
+
+// WholeSubject is the subject for a front end that has room. It leaves no part of a command out of sight.
+func (s ToolStart) WholeSubject() string { return cmp.Or(textutil.Visible(s.Command), s.Subject) }
 
 // ToolUpdate gives the new status of the call that has this ID.
 type ToolUpdate struct {
@@ -95,7 +101,16 @@ type Edit struct {
 	Applied bool     `json:"applied,omitzero"` // the change has been made, as by a command or an undo; otherwise it is proposed
 
 	Changes edit.Set `json:"-"` // the whole files, unmasked; set only while the edit is being proposed
+
+	// ShownBy is a command that shows the diff again, so a front end may sum it up. It is "" if the user must read the diff.
+	ShownBy string `json:"-"`
 }
+
+// The commands that show a diff again.
+const (
+	AllChanges = "/diff"
+	LastChange = "/diff last" // an undo too
+)
 
 // Notice is a remark for the user. The model does not see it.
 type Notice struct {

@@ -122,6 +122,6 @@ func (a *approver) chooseHunks(ctx context.Context, set edit.Set) map[string][]i
 }
 
 func (a *approver) acceptsPart(ctx context.Context, part edit.Change, question string) bool {
-	showEdit(a.session, edit.Set{part})
+	a.session.UI.Emit(proposal(a.session, edit.Set{part}))
 	return a.confirm(ctx, question, "Apply", "Skip")
 }

@@ -80,3 +80,19 @@ func (g *Gate) Diff() (diff, conversation string, err error) {
 	}
 	return out.String(), log.conversation, nil
 }
+
+// LastDiff is Diff for the latest change or undo alone.
+func (g *Gate) LastDiff() (diff, conversation string, err error) {
+	log, err := g.changeLog()
+	for _, entry := range slices.Backward(log.entries) {
+		switch entry := entry.(type) {
+		case *history.Edit:
+			return entry.Text, log.conversation, nil
+		case *history.Undo:
+			if record, err := g.session.Home.Journal.Read(log.conversation, entry.ID); err == nil { // Not every mark has a record.
+				return g.describe(g.rootOf(record.Header), record.Changes).Diff, log.conversation, nil
+			}
+		}
+	}
+	return "", log.conversation, err
+}

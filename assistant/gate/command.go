@@ -29,6 +29,7 @@ type Command struct {
 	Variables   []string      // NAME=value, for its environment
 	Timeout     time.Duration // zero means the run_timeout setting
 	Configured  bool          // the user's settings name it, so in a sandbox it needs no approval
+	Typed       bool          // the user has given it with /run
 	OutputLimit int           // the most tokens of output in the result's text
 }
 
@@ -135,7 +136,7 @@ func errDenied(pattern string) error {
 func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 	policy, err := policyFor(s, s.Code.Root)
 	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + s.Projects.UserHome()})
-	return sandbox.Command{Line: c.Line, Network: c.Network, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
+	return sandbox.Command{Line: c.Line, Network: c.Network, Typed: c.Typed, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
 }
 
 // policyFor says what a command in root may see at this moment. It has the secrets that it hides masked too.

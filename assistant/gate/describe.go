@@ -34,6 +34,13 @@ func (g *Gate) describe(root string, changes []journal.Change) event.Edit {
 	return event.Edit{Diff: diff, Paths: paths[:min(len(paths), maxListedPaths)], Applied: true}
 }
 
+// showMade shows changes that have been made, and about which the user is not asked.
+func (g *Gate) showMade(root string, changes []journal.Change, shownBy string) {
+	shown := g.describe(root, changes)
+	shown.ShownBy = shownBy
+	g.session.UI.Emit(shown)
+}
+
 // diffsOf returns a diff for each changed file, or "" past maxDiffBytes. It only names a withheld
 // file, since the diffs are stored in the history.
 func (g *Gate) diffsOf(root string, changes []journal.Change) []string {
@@ -103,9 +110,7 @@ func maskedDiff(s *session.Session, set edit.Set) string {
 	return set.Diff(func(diff string) string { return masker.Mask(workspace.Decode(diff)) })
 }
 
-// showEdit shows the user a set's diff, and returns that diff.
-func showEdit(s *session.Session, set edit.Set) string {
-	diff := maskedDiff(s, set)
-	s.UI.Emit(event.Edit{Diff: diff, Paths: set.Paths(), Changes: set})
-	return diff
+// proposal shows changes that are about to be made.
+func proposal(s *session.Session, set edit.Set) event.Edit {
+	return event.Edit{Diff: maskedDiff(s, set), Paths: set.Paths(), Changes: set}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
@@ -31,7 +32,8 @@ type Edit struct {
 func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (action, error) {
 	s := g.session
 	e.Root = cmp.Or(e.Root, s.Code.Root)
-	diff := showEdit(s, e.Changes)
+	shown := proposal(s, e.Changes)
+	diff := shown.Diff
 	if gather.SecretsAdded(diff) < 0 {
 		e.Warning += removesSecret
 	}
@@ -39,7 +41,11 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		e.Warning += changesSensitive
 	}
 	accepted := e.Changes
-	if !g.appliesEditsUnasked() || e.Warning != "" {
+	if g.appliesEditsUnasked() && e.Warning == "" {
+		shown.ShownBy = event.AllChanges
+		s.UI.Emit(shown)
+	} else {
+		s.UI.Emit(shown)
 		accepted = approver.chooseChanges(ctx, e.Changes, e.Warning)
 	}
 	if len(accepted) == 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -30,6 +31,12 @@ func (g *Gate) Attend(ctx context.Context, jobs *Jobs) (leave func()) {
 
 // Jobs returns the jobs of all conversations.
 func (g *Gate) Jobs() *Jobs { return g.allJobs }
+
+// ShowJobs returns the conversation's jobs for the user to see, so that no notice repeats how they stand.
+func (g *Gate) ShowJobs() []event.Job {
+	g.jobs.news(false)
+	return g.jobs.states()
+}
 
 // CheckJobs stops the jobs that may no longer run, records what has changed in the workspace
 // beside them, and tells the user. It must come before the model reads or does anything.

@@ -43,12 +43,13 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 	if err := planner.addTree(m.From); err != nil {
 		return nil, err
 	}
-	question, label, warning := fmt.Sprintf("Move %s to %s?", textutil.Verbatim(m.From), textutil.Verbatim(m.To)), "Move", ""
+	what, label, done := textutil.Verbatim(m.From)+" to "+textutil.Verbatim(m.To), "Move", "Moved"
+	var shown event.Edit
+	warning := ""
 	if m.To == "" {
-		question, label = fmt.Sprintf("Delete %s?", textutil.ListPaths(pathsOf(planner.changes))), "Delete"
-		shown := g.describe(view.Root, planner.changes)
+		what, label, done = textutil.ListPaths(pathsOf(planner.changes)), "Delete", "Deleted"
+		shown = g.describe(view.Root, planner.changes)
 		shown.Applied = false
-		s.UI.Emit(shown)
 		if gather.SecretsAdded(shown.Diff) < 0 {
 			warning += removesSecret
 		}
@@ -56,16 +57,22 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 	if slices.ContainsFunc(pathsOf(planner.changes), sensitive) {
 		warning += changesSensitive
 	}
-	approval := event.Approval{Question: question + warning, Options: event.YesOrNo(label, "Refuse"), Routine: warning == ""}
-	if (!g.appliesEditsUnasked() || warning != "") && approver.ask(ctx, approval).Choice != event.Yes {
+	asks := !g.appliesEditsUnasked() || warning != ""
+	if !asks {
+		shown.ShownBy = event.AllChanges
+	}
+	if m.To == "" {
+		s.UI.Emit(shown)
+	}
+	approval := event.Approval{Question: label + " " + what + "?" + warning, Options: event.YesOrNo(label, "Refuse"), Routine: warning == ""}
+	if asks && approver.ask(ctx, approval).Choice != event.Yes {
 		return nil, ErrRefused
 	}
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
-		applied, err := g.apply(ctx, changeSet{header: g.newHeader(journal.ByMove, view.Root), changes: planner.changes, diskOnly: true})
-		if err != nil {
+		if _, err := g.apply(ctx, changeSet{header: g.newHeader(journal.ByMove, view.Root), changes: planner.changes, diskOnly: true}); err != nil {
 			return Result{}, fmt.Errorf("nothing was changed: %w", err)
 		}
-		s.UI.Notice("Changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
+		s.UI.Notice("%s %s. /undo takes it back.", done, what)
 		if len(planner.unsaved) > 0 {
 			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving.", textutil.ListPaths(planner.unsaved))
 		}

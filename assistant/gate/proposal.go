@@ -15,7 +15,9 @@ import (
 // KeepProposal shows an edit and stores it for /apply, without asking about it.
 func (g *Gate) KeepProposal(set edit.Set) {
 	s := g.session
-	s.Append(&history.Proposal{Header: s.Header(showEdit(s, set)), Files: storedFiles(s.Code.Root, set)})
+	shown := proposal(s, set)
+	s.UI.Emit(shown)
+	s.Append(&history.Proposal{Header: s.Header(shown.Diff), Files: storedFiles(s.Code.Root, set)})
 }
 
 // RestoreProposal reads a kept proposal back as an edit.

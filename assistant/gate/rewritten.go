@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"aiserve/assistant/config"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/support/textutil"
@@ -39,7 +40,7 @@ func (g *Gate) applyRewritten(ctx context.Context, rewritten []sandbox.Rewrite, 
 	case len(applied) == 0:
 		return ""
 	}
-	s.UI.Emit(g.describe(s.Code.Root, applied))
+	g.showMade(s.Code.Root, applied, event.AllChanges)
 	s.UI.Notice("The command changed the unsaved %s in the editor. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
 	return fmt.Sprintf("\n(It changed %s, in the editor's unsaved buffer.)", g.namesForModel(set.header, applied))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/session"
 	"aiserve/assistant/session/history"
@@ -72,9 +73,9 @@ func (u Undo) run(ctx context.Context, g *Gate) (string, error) {
 		g.session.Append(&history.Undo{Header: log.header(""), Undoes: last.ID, Skipped: true})
 		return fmt.Sprintf("The change to %s stays as it is. The next /undo takes back the change before it.", textutil.ListPaths(last.Paths)), nil
 	case LastTurn:
-		return g.undo(ctx, log, slices.DeleteFunc(edits, func(entry *history.Edit) bool { return !sameTurn(entry, last) }))
+		return g.undo(ctx, log, slices.DeleteFunc(edits, func(entry *history.Edit) bool { return !sameTurn(entry, last) }), true)
 	}
-	return g.undo(ctx, log, []*history.Edit{last})
+	return g.undo(ctx, log, []*history.Edit{last}, false)
 }
 
 // sameTurn reports whether one message has caused both changes. An entry of an earlier release knows only its question.
@@ -82,7 +83,7 @@ func sameTurn(a, b *history.Edit) bool {
 	return a.Root == b.Root && a.Batch == b.Batch && (a.Batch != "" || a.Turn == b.Turn)
 }
 
-func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit) (string, error) {
+func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit, wholeTurn bool) (string, error) {
 	var records []journal.Record
 	var ids []string
 	for _, entry := range edits {
@@ -107,9 +108,10 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit) (
 	case len(unreachable) > 0:
 		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", textutil.ListPaths(unreachable))
 	}
-	g.session.UI.Emit(g.describe(g.rootOf(set.header), applied))
-	g.session.Append(&history.Note{Header: log.header("(I have undone your edit to " + g.namesForModel(set.header, applied) + ".)")})
-	return "The change to " + textutil.ListPaths(pathsOf(applied)) + " is undone.", nil
+	g.showMade(g.rootOf(set.header), applied, event.LastChange)
+	commits, writes := g.leftBehind(ctx, log, edits, wholeTurn, g.rootOf(set.header))
+	g.session.Append(&history.Note{Header: log.header("(I have undone your edit to " + g.namesForModel(set.header, applied) + "." + commits + ")")})
+	return "The change to " + textutil.ListPaths(pathsOf(applied)) + " is undone." + commits + writes, nil
 }
 
 // redo takes back an undo. That is a new change, which can be undone in turn.
@@ -127,7 +129,7 @@ func (g *Gate) redo(ctx context.Context, log changeLog) (string, error) {
 		if err != nil || len(applied) == 0 {
 			return "", cmp.Or(err, errors.New("the files are as they were before that undo already"))
 		}
-		g.session.UI.Emit(g.describe(g.rootOf(set.header), applied))
+		g.showMade(g.rootOf(set.header), applied, event.LastChange)
 		g.session.Append(&history.Note{Header: log.header("(I have put your edit to " + g.namesForModel(set.header, applied) + " back.)")})
 		return "The change to " + textutil.ListPaths(pathsOf(applied)) + " is back.", nil
 	}

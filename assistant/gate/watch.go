@@ -13,6 +13,7 @@ import (
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
+	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
@@ -93,10 +94,11 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 		s.UI.Notice("What the command has changed could not be recorded (%v), so it cannot be undone.", err)
 	} else {
 		g.commit(watch.Record, watch.Pending)
-		s.UI.Emit(g.describe(root, watch.Changes))
+		g.showMade(root, watch.Changes, event.AllChanges)
 		s.UI.Notice("The command changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(watch.Changes)))
 		report += fmt.Sprintf("(It changed %s.) ", g.namesForModel(watch.Header, watch.Changes))
 	}
+	g.noteLasting(history.Lasting{Change: watch.ID, Paths: slices.Concat(found.Uncovered, found.Ignored)})
 	if len(found.Uncovered) > 0 {
 		s.UI.Notice("The command removed, moved or changed %s, which /undo cannot take back: it does not cover build output, large ignored folders, changes to ignored binary files, or large files.", textutil.ListPaths(found.Uncovered))
 		report += fmt.Sprintf("(Its changes to %d ignored or large entries cannot be undone.)", len(found.Uncovered))

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"crypto/rand"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -10,6 +11,9 @@ import (
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/support/textutil"
 )
+
+// runTool names the calls and the steps that run a shell command.
+const runTool = "run"
 
 // ToolCall shows the user how far one tool call has come. The methods of a nil ToolCall do nothing.
 type ToolCall struct {
@@ -26,8 +30,11 @@ func (u *UI) StartCall(call model.Call) *ToolCall {
 
 // StartStep announces work that is shown like a tool call but that no model asked for, such as /run.
 func (u *UI) StartStep(name, subject string) *ToolCall {
-	subject = textutil.Brief(u.secrets.Mask(subject), 2*textutil.TitleLength)
-	return u.start(event.ToolStart{ID: rand.Text(), Name: name, Subject: subject, Status: event.Running})
+	start := event.ToolStart{ID: rand.Text(), Name: name, Subject: textutil.Brief(u.secrets.Mask(subject), 2*textutil.TitleLength), Status: event.Running}
+	if name == runTool {
+		start.Command = strings.TrimSpace(subject)
+	}
+	return u.start(start)
 }
 
 func (u *UI) start(start event.ToolStart) *ToolCall {
@@ -45,6 +52,12 @@ func startEvent(call model.Call) event.ToolStart {
 			start.Subject = textutil.Brief(subject, textutil.TitleLength)
 			break
 		}
+	}
+	if call.Name == runTool {
+		start.Command = strings.TrimSpace(arguments.Get("command").Str)
+	}
+	if to := arguments.Get("to").Str; to != "" && start.Subject != "" {
+		start.Subject += " to " + textutil.Brief(to, textutil.TitleLength)
 	}
 	edited := map[string]bool{}
 	for _, path := range arguments.Get("edits.#.path").Array() {

@@ -174,7 +174,7 @@ func (r *replayer) addStep(step history.Entry) {
 			r.add(event.Steer{Text: step.Text})
 		}
 	case *history.Edit:
-		r.add(event.Edit{Diff: step.Text, Paths: step.Paths}, event.Notice{Text: "This was applied."})
+		r.add(event.Edit{Diff: step.Text, Paths: step.Paths, ShownBy: event.AllChanges}, event.Notice{Text: "This was applied."})
 	case *history.Proposal:
 		r.add(event.Edit{Diff: step.Text, Paths: step.Paths}, event.Notice{Text: "This was not applied."})
 		if !step.Closed {

@@ -40,7 +40,7 @@ func (u *UI) Emit(e event.Event) {
 		typed.Title = mask(typed.Title)
 		e = typed
 	case event.ToolStart:
-		typed.Subject = mask(typed.Subject)
+		typed.Subject, typed.Command = mask(typed.Subject), mask(typed.Command)
 		e = typed
 	case event.ToolUpdate:
 		typed.Output = mask(typed.Output)

@@ -45,3 +45,20 @@ func (v *View) usersGit(ctx context.Context, input string, arguments []string) (
 	}
 	return string(output), nil
 }
+
+// Head returns the hash of the current commit, or "" if there is none.
+func (v *View) Head(ctx context.Context) string {
+	hash, _ := gitCall{dir: v.Root}.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD") // fails before the first commit
+	return strings.TrimSpace(hash)
+}
+
+// OnBranch reports whether the commit with this hash is the current one, or leads to it.
+func (v *View) OnBranch(ctx context.Context, hash string) bool {
+	_, err := gitCall{dir: v.Root}.run(ctx, "merge-base", "--is-ancestor", "--end-of-options", hash, "HEAD")
+	return err == nil
+}
+
+// Committed returns a file as the current commit has it. It fails if that has no such file.
+func (v *View) Committed(ctx context.Context, name string) (string, error) {
+	return gitCall{dir: v.Root}.run(ctx, "cat-file", "blob", "HEAD:./"+name)
+}

@@ -33,7 +33,7 @@ func (t *terminal) Emit(e event.Event) {
 		t.endLine()
 		log.Print(textutil.Printable(e.Text))
 	case event.ToolStart:
-		t.aside(e.Name + " " + e.Subject)
+		t.aside(e.Name + " " + e.WholeSubject())
 	case event.ToolUpdate:
 		t.aside(e.Remark())
 	case event.Edit:

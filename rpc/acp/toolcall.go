@@ -46,7 +46,7 @@ func newToolCall(tool, title string, status sdk.ToolCallStatus) *toolCall {
 // titleOf leaves a command bare, because a client shows that title as the command line.
 func titleOf(start event.ToolStart) string {
 	if start.Name == "run" && start.Subject != "" {
-		return start.Subject
+		return cmp.Or(start.Command, start.Subject)
 	}
 	return strings.TrimSpace(start.Name + " " + start.Subject)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/gate"
 	"aiserve/assistant/workspace"
 )
@@ -34,12 +35,34 @@ func move(_ context.Context, env Env, arguments moveArguments) (Plan, error) {
 	if to == from || strings.HasPrefix(to, from+"/") {
 		return Plan{}, fmt.Errorf("%s cannot be moved into itself", from)
 	}
-	return Plan{Effect: gate.Move{From: from, To: to}}, nil
+	return Plan{Effect: gate.Move{From: from, To: to}, Result: env.staleImports(from, isFolder)}, nil
 }
 
 func deletePath(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
-	name, err := env.resolveEntry(arguments.Path, env.Files.IsFolder(arguments.Path))
-	return Plan{Effect: gate.Move{From: name}}, err
+	isFolder := env.Files.IsFolder(arguments.Path)
+	name, err := env.resolveEntry(arguments.Path, isFolder)
+	if err != nil {
+		return Plan{}, err
+	}
+	return Plan{Effect: gate.Move{From: name}, Result: env.staleImports(name, isFolder)}, nil
+}
+
+// staleImports lists the imports that will lead nowhere once a path is gone, or is "". It must look while the path is still there.
+func (e Env) staleImports(name string, isFolder bool) string {
+	sites, complete := resolve.New(e.Files).ImportsOf(name, isFolder)
+	var lines []string
+	var usages []resolve.Usage
+	for _, site := range sites {
+		usages = append(usages, resolve.Usage{Source: site.Source, At: site.At})
+	}
+	if len(usages) > 0 {
+		lines = append([]string{"These imports were not changed, and still name the old path:"}, e.quote(usages)...)
+	}
+	note := ""
+	if !complete {
+		note = "not every file could be checked for imports of the old path"
+	}
+	return strings.TrimSpace(e.lines(lines, "", note).Result)
 }
 
 // resolveEntry checks a path that is to be moved, deleted or committed. If it is a link, it means the link and not its target.

@@ -112,7 +112,7 @@ func countUses(usages []resolve.Usage) string {
 	}
 	total := textutil.Count(uses, "use") + " in " + textutil.Count(len(files), "file")
 	if declarations > 0 {
-		total += ", and " + textutil.Count(declarations, "declaration") + " of the same thing"
+		total += ", and " + textutil.Count(declarations, "declaration")
 	}
 	return total
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"aiserve/assistant/workspace"
@@ -78,6 +79,7 @@ func (w *Watch) Close() {
 type Difference struct {
 	Changes   []Change
 	Uncovered []string // paths that have changed, and cannot be taken back
+	Ignored   []string // paths in build output and the like that have been written, perhaps by another program
 	// Later holds the files that were written after the command's process died. Nobody can tell
 	// whether the command had changed them too.
 	Later []Change
@@ -88,12 +90,20 @@ func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, 
 	defer w.baseline.close() // On Windows the record cannot be removed while the pack is open.
 	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
 	now, err := s.scan(ctx)
-	if err != nil || !s.differs.Load() {
+	if err != nil {
 		return Difference{}, err
+	}
+	ignored := unrecordedWrites(view, now, w.Started)
+	if !s.differs.Load() {
+		return Difference{Ignored: ignored}, nil
 	}
 	c := comparison{scanner: &s, baseline: w.baseline, until: w.until, removed: map[string]stamp{}, appeared: map[uint64]string{}}
 	c.compareFolders(".", &w.baseline.Tree.Root, &now.Root)
-	return c.load(ctx)
+	found, err := c.load(ctx)
+	found.Ignored = slices.DeleteFunc(ignored, func(name string) bool {
+		return slices.ContainsFunc(found.Changes, func(change Change) bool { return change.Path == name })
+	})
+	return found, err
 }
 
 // Unchanged reports whether the workspace is surely as it was when the watch began. The watch goes on.

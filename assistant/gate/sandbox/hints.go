@@ -26,12 +26,16 @@ func hints(c Command, output string) (notes []string) {
 	} else if paths := c.Policy.outOfSight(output); len(paths) > 0 {
 		notes = append(notes, fmt.Sprintf("The sandbox does not show %s. If the command needs that, the user can add it to the setting sandbox_readable.", listOf(paths)))
 	}
+	cure := "it must ask for the network, which the user has to approve."
+	if c.Typed {
+		cure = "write /run --network before it."
+	}
 	switch {
 	case c.Network:
 	case noNetwork.MatchString(output):
-		notes = append(notes, "The command had no network. If it needs one, it must ask for the network, which the user has to approve.")
+		notes = append(notes, "The command had no network. If it needs one, "+cure)
 	case noServer.MatchString(output):
-		notes = append(notes, "To reach a server outside the sandbox, even on this computer, a command must ask for the network, which the user has to approve.")
+		notes = append(notes, "If the command must reach a server outside the sandbox, even on this computer, "+cure)
 	}
 	return notes
 }

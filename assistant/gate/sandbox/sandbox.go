@@ -24,6 +24,9 @@ type Command struct {
 	Stdout  io.Writer // takes standard output, which is then not part of the result
 	Live    io.Writer // gets a copy of the output as it comes
 
+	// Typed words the result's notes for a user who has given the command with /run.
+	Typed bool
+
 	// Loopback is the network of a command that has no other. With nil, it has one of its own.
 	Loopback *Loopback
 

@@ -172,6 +172,10 @@ func TestUnsavedBuffersAreSeenAndTheirFilesAreLeftAlone(t *testing.T) {
 		lines := []string{"echo Typed > sub/a.txt"}
 		if r.backend.name == landlocked.name {
 			lines = append(lines, "sed -i s/t/T/ sub/a.txt", "cd sub && echo Typed > d && mv d a.txt && test ! -e d", `sed -i s/t/T/ "$PWD/sub/a.txt"`)
+		} else {
+			for _, line := range []string{"sed -i s/t/T/ sub/a.txt", "sed -i s/t/T/ sub/*.txt", "sed -i s/t/T/ sub/a.txt; true"} {
+				Contains(r.t, r.run(line).Notes, "has unsaved changes in the editor", "Have the user save")
+			}
 		}
 		r.each(lines, func(r rig, line string) {
 			Equal(r.t, r.run(line), Result{Ending: "exit status 0", Rewritten: []Rewrite{{Path: r.Path("sub/a.txt"), Before: "typed\n", After: "Typed\n"}}})

@@ -156,7 +156,7 @@ func Copy(entries []Entry, conversation, title string) []Entry {
 	for _, original := range entries {
 		entry := clone(original)
 		switch typed := entry.(type) {
-		case *Start, *Undo, *Changed:
+		case *Start, *Undo, *Changed, *Lasting:
 			continue
 		case *Question:
 			typed.Since, typed.Replaces = newIDs[typed.Since], ""

@@ -41,6 +41,16 @@ type Changed struct {
 	Files []event.ChangedFile `json:"files"`
 }
 
+// Lasting is something that a turn has done and that no undo takes back: a commit, or writes that the journal does not cover.
+type Lasting struct {
+	Header
+	Batch  string   `json:"batch"`
+	Commit string   `json:"commit,omitempty"` // its hash
+	Change string   `json:"change,omitempty"` // the ID of the Edit for the rest of a command's writes
+	Paths  []string `json:"paths"`            // that were committed or written
+}
+
+func (*Lasting) Kind() string { return "lasting" }
 func (*Local) Kind() string   { return "local" }
 func (*Failure) Kind() string { return "failure" }
 func (*Changed) Kind() string { return "changed" }

@@ -57,7 +57,7 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval even
 	for i, key := range keysOf(approval) {
 		choices = append(choices, strings.ReplaceAll(fmt.Sprintf("[%s] %s", key, approval.Options[i].Label), " ", "\u00a0"))
 	}
-	for question := render.Escaped(approval.Question); ctx.Err() == nil; question = "Type y, n or a number, and then Enter. After n and a space, you can give a reason." {
+	for question := render.Escaped(approval.Question); ctx.Err() == nil; {
 		page.Note(render.Yellow, "", question)
 		page.Note(render.Plain, "", strings.Join(choices, "  "))
 		typed, err := (&editor{terminal: t, prompt: "y/n? "}).read(ctx)
@@ -67,6 +67,11 @@ func (t *terminal) approve(ctx context.Context, page *render.Page, approval even
 		if err != nil {
 			break
 		}
+		if strings.TrimSpace(typed) == "/diff" && page.Unfold() {
+			question = render.Escaped(approval.Question)
+			continue
+		}
+		question = "Type y, n or a number, and then Enter. After n and a space, you can give a reason."
 		if decision, ok := decisionFor(typed, approval); ok {
 			page.Gap()
 			return decision

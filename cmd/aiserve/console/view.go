@@ -164,7 +164,7 @@ func (v *view) show(e event.Event) {
 		v.page.Markdown(e.Text)
 	case event.ToolStart:
 		v.activity = "Working"
-		v.aside(render.Dim, "· ", e.Name+" "+e.Subject)
+		v.aside(render.Dim, "· ", e.Name+" "+e.WholeSubject())
 	case event.Output:
 		v.activity = "Working"
 		v.aside(render.Dim, "  ", v.progress.Next(e))
@@ -174,7 +174,11 @@ func (v *view) show(e event.Event) {
 		}
 		v.aside(render.Dim, "  ", v.progress.Rest(e))
 	case event.Edit:
-		v.page.Diff(e.Diff)
+		if e.ShownBy == "" {
+			v.page.Diff(e.Diff)
+		} else {
+			v.page.FoldedDiff(e.Diff, e.ShownBy)
+		}
 	case event.Notice:
 		v.aside(render.Yellow, "! ", e.Text)
 	case event.Steer:

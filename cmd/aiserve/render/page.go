@@ -37,6 +37,7 @@ type Page struct {
 	started bool   // something has been drawn
 	gap     bool   // an empty row comes before the next
 	erase   string // takes the tail away
+	folded  string // the latest diff, if only its summary was drawn
 }
 
 // NewPage draws on out, whose columns width gives.
@@ -108,15 +109,6 @@ func (p *Page) Note(style Style, marker, text string) {
 		marker = hang
 	}
 	p.flush("")
-}
-
-// Diff draws a unified diff.
-func (p *Page) Diff(diff string) {
-	p.Gap()
-	for line := range strings.Lines(Escaped(diff)) {
-		p.row(p.Paint(diffStyle(line), strings.TrimSuffix(line, "\n")))
-	}
-	p.Gap()
 }
 
 // Gap ends the answer so far, and has an empty row come before whatever follows.

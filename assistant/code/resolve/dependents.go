@@ -1,0 +1,101 @@
+package resolve
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"aiserve/assistant/code/index"
+	"aiserve/extractors"
+)
+
+// ImportSite is the place of an import.
+type ImportSite struct {
+	Source *index.Source
+	At     extractors.Span
+}
+
+// ImportsOf finds the imports, in other files, that lead to a file or to anything in a folder.
+// complete is false if there were too many candidates to parse.
+func (r *Resolver) ImportsOf(name string, isFolder bool) (sites []ImportSite, complete bool) {
+	r.files.CatchUp()
+	within := func(other string) bool { return other == name || strings.HasPrefix(other, name+"/") }
+	candidates := slices.DeleteFunc(r.possibleImporters(name, isFolder), func(f *index.File) bool { return f.Language == nil || within(f.Path) })
+	for _, file := range candidates {
+		source := r.files.Source(file.Path)
+		if source == nil {
+			return sites, false
+		}
+		sites = append(sites, r.importsLeadingTo(source, within)...)
+	}
+	return sites, true
+}
+
+// possibleImporters lists the files that have the words by which an import would name a path.
+func (r *Resolver) possibleImporters(name string, isFolder bool) []*index.File {
+	mentioning := func(base string) []*index.File {
+		words := strings.FieldsFunc(base, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+		return slices.Clone(index.Mentioning(r.files.Files(), slices.DeleteFunc(words, func(word string) bool { return len(word) < 2 })...))
+	}
+	base := path.Base(name)
+	if isFolder {
+		return mentioning(base)
+	}
+	stem, _, _ := strings.Cut(base, ".")
+	if !slices.Contains([]string{"index", "__init__", "mod", "init"}, stem) {
+		return mentioning(stem)
+	}
+	// Such a file is imported by its folder's name, or from beside it as ".".
+	files := slices.Concat(mentioning(path.Base(path.Dir(name))), r.files.Folder(path.Dir(name)))
+	slices.SortFunc(files, func(a, b *index.File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(files, func(a, b *index.File) bool { return a.Path == b.Path })
+}
+
+// importsLeadingTo returns the imports of source that pass through a wanted path, one for each line.
+func (r *Resolver) importsLeadingTo(source *index.Source, wanted func(path string) bool) (sites []ImportSite) {
+	r.origin = source
+	top := r.scopeOf(Declaration{Source: source})
+	add := func(at extractors.Span, target *extractors.Expr) {
+		if len(sites) > 0 && source.Line(sites[len(sites)-1].At.Start) == source.Line(at.Start) {
+			return
+		}
+		for part := target; part != nil; part = part.X {
+			// Where a module is a namespace, an import names a declaration whose file is named after it.
+			byDeclaration := part == target && source.Language.Modules == extractors.Namespaces
+			if slices.ContainsFunc(r.eval(part, top), func(v value) bool { return wanted(r.pathOf(v, byDeclaration)) }) {
+				sites = append(sites, ImportSite{source, at})
+				return
+			}
+		}
+	}
+	for _, item := range source.Imports {
+		add(item.Span, item.Target)
+		if source.Language.Modules == extractors.PythonPackages { // "import a.b" binds only a, but needs b too.
+			for _, word := range strings.FieldsFunc(source.TextOf(item.Span), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }) {
+				if strings.HasPrefix(word, item.As+".") {
+					add(item.Span, &extractors.Expr{Op: extractors.Module, Name: word})
+				}
+			}
+		}
+	}
+	for _, symbol := range source.Symbols {
+		if symbol.Required() {
+			add(symbol.Span, symbol.Type)
+		}
+	}
+	return sites
+}
+
+// pathOf returns the workspace's path of a module, or with declarations that of a declaration too. It may return "".
+func (r *Resolver) pathOf(v value, declarations bool) string {
+	if v.category == imported {
+		name, _ := r.workspacePath(cmp.Or(v.module.file, v.module.folder))
+		return name
+	}
+	if declarations && v.Source != nil {
+		return v.Source.Path
+	}
+	return ""
+}
