@@ -59,7 +59,9 @@ func (a *Assistant) Examine(ctx context.Context, root string, report func(doctor
 	doctor.Examine(ctx, a.projects, a.models, root, report)
 	loaded := command.Loaded(a.projects, workspace.Editor{}, root, nil)
 	for _, item := range loaded.Items {
-		report(doctor.Finding{Subject: item.Kind, Text: a.projects.Secrets.Mask(item.Text), Verdict: doctor.OK})
+		if item.Kind != "MCP" { // The servers have been tried, and reported.
+			report(doctor.Finding{Subject: item.Kind, Text: a.projects.Secrets.Mask(item.Text), Verdict: doctor.OK})
+		}
 	}
 	for _, notice := range loaded.Notices {
 		report(doctor.Finding{Subject: "workspace", Text: a.projects.Secrets.Mask(notice), Verdict: doctor.Note})

@@ -135,7 +135,7 @@ func errDenied(pattern string) error {
 // confine prepares the command for the workspace's sandbox.
 func (c Command) confine(s *session.Session) (sandbox.Command, error) {
 	policy, err := policyFor(s, s.Code.Root)
-	environment := slices.Concat(Environment(s), c.Variables, []string{"HOME=" + s.Projects.UserHome()})
+	environment := slices.Concat(Environment(s.Projects.Secrets), c.Variables, []string{"HOME=" + s.Projects.UserHome()})
 	return sandbox.Command{Line: c.Line, Network: c.Network, Typed: c.Typed, Timeout: cmp.Or(c.Timeout, s.Settings().RunTimeout), Env: environment, Policy: policy}, err
 }
 
@@ -174,4 +174,4 @@ func (c Command) describe(s *session.Session, ended sandbox.Result) Result {
 }
 
 // Environment returns the user's environment without its secrets, for the programs that aiserve starts.
-func Environment(s *session.Session) []string { return sandbox.Scrub(os.Environ(), s.Masker().Mask) }
+func Environment(secrets *session.Secrets) []string { return sandbox.Scrub(os.Environ(), secrets.Mask) }

@@ -25,7 +25,7 @@ type launch struct {
 	name        string
 	settings    config.Server
 	dir         string // the program's working folder
-	inWorkspace bool   // dir is the workspace's root
+	workspace   string // its root, or ""
 	roots       []string
 	environment func() []string
 	secrets     *session.Secrets

@@ -144,7 +144,7 @@ func (l *link) explain(ctx context.Context, err error) error {
 	if said := l.clean(l.said.String()); said != "" && (starting || !refused) {
 		text += ". It said: " + said
 	}
-	if starting && l.settings.URL == "" && !l.inWorkspace {
+	if starting && l.missesWorkspace(text, l.commandPaths()) {
 		text = strings.TrimSuffix(text, ".") + ". If it must start in the workspace's folder, give /trust"
 	}
 	return errors.New(text)

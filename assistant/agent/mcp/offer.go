@@ -68,7 +68,9 @@ func (s *Servers) toolsets(ctx context.Context) (sets []toolset) {
 		listed, _ := l.tools.get(ctx) // After a failure, the last list still serves.
 		l.prompts.refresh(l.ctx)
 		l.resources.refresh(l.ctx)
-		s.reportUnmatched(c, listed)
+		for _, notice := range c.unmatched(listed) {
+			s.session.UI.NoticeOnce(notice)
+		}
 		set := toolset{server: c.name}
 		set.instructions, _ = tokens.Shorten(c.clean(l.session.InitializeResult().Instructions), maxInstructionsSize)
 		for _, remote := range s.selected(c, listed) {
@@ -81,13 +83,14 @@ func (s *Servers) toolsets(ctx context.Context) (sets []toolset) {
 	return sets
 }
 
-// reportUnmatched tells the user about a misspelt name in a server's "tools" setting.
-func (s *Servers) reportUnmatched(c *connection, listed []remoteTool) {
+// unmatched returns a notice for each misspelt name in a server's "tools" setting.
+func (c *connection) unmatched(listed []remoteTool) (notices []string) {
 	for _, pattern := range c.settings.Tools {
 		if !slices.ContainsFunc(listed, func(each remoteTool) bool { return rules.MatchesAny([]string{pattern}, each.name) }) {
-			s.session.UI.NoticeOnce(fmt.Sprintf("The MCP server %q has no tool that matches %q.", c.name, pattern))
+			notices = append(notices, fmt.Sprintf("The MCP server %q has no tool that matches %q.", c.name, pattern))
 		}
 	}
+	return notices
 }
 
 // divide chooses the tools that go with every request. Servers go whole or not at all, the smallest first,

@@ -22,7 +22,7 @@ type programTransport struct{ link *link }
 
 func (t *programTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	l := t.link
-	if !l.inWorkspace {
+	if l.dir != l.workspace {
 		if err := os.MkdirAll(l.dir, 0o700); err != nil {
 			return nil, err
 		}

@@ -109,41 +109,32 @@ func (s *Servers) connections() map[string]*connection {
 	root := s.session.Home.Root
 	configured, added := map[string]launch{}, map[string]launch{}
 	for name, server := range s.session.Settings().MCP {
-		configured[name] = s.launchOf(name, server, s.startFolder(server))
+		configured[name] = launchOf(s.session.Projects, root, name, server)
 	}
 	for name, server := range s.added {
-		added[name] = s.launchOf(name, server, root)
+		each := launchOf(s.session.Projects, root, name, server)
+		each.dir = root
+		added[name] = each
 	}
 	all := updateGroup(&s.pool.byRoot, root, configured)
 	maps.Copy(all, updateGroup(&s.pool.byConversation, s.session.ID, added))
 	return all
 }
 
-func (s *Servers) launchOf(name string, server config.Server, dir string) launch {
-	projects := s.session.Projects
-	roots := []string{s.session.Home.Root}
+func launchOf(projects *session.Projects, root, name string, server config.Server) launch {
+	roots := []string{root}
 	if server.Roots != nil {
 		roots = nil
 		for _, written := range server.Roots {
-			roots = append(roots, session.UserPath(written, s.session.Home.Root, projects.UserHome()))
+			roots = append(roots, session.UserPath(written, root, projects.UserHome()))
 		}
 	}
 	return launch{
-		name: name, settings: server, dir: dir, inWorkspace: dir == s.session.Home.Root, secrets: projects.Secrets,
+		name: name, settings: server, dir: startFolder(projects.Sources(), root, server), workspace: root, secrets: projects.Secrets,
 		roots:       slices.DeleteFunc(roots, func(root string) bool { return !filepath.IsAbs(root) }),
-		environment: func() []string { return gate.Environment(s.session) },
+		environment: func() []string { return gate.Environment(projects.Secrets) },
 		tokens:      newTokenStore(projects.Sources().StateDir(), server.URL, projects.Secrets),
 	}
-}
-
-// startFolder keeps the user's own programs out of a workspace that is not trusted. Commands such as
-// npx and "python -m" prefer the code in their working folder, so there the workspace could choose what runs.
-func (s *Servers) startFolder(server config.Server) string {
-	sources, root := s.session.Projects.Sources(), s.session.Home.Root
-	if server.URL != "" || root != "" && sources.Trusts(root) {
-		return root
-	}
-	return filepath.Join(sources.StateDir(), "mcp", "start")
 }
 
 func inOrder(connections map[string]*connection) (ordered []*connection) {

@@ -90,7 +90,7 @@ func (c *connection) toolFor(remote remoteTool) tool.Tool {
 			Title: fmt.Sprintf("Call %s on the MCP server %s", textutil.Verbatim(remote.name), textutil.Verbatim(c.name)),
 			Run: func(ctx context.Context) (gate.Result, error) {
 				content, err := remote.call(ctx, c, parsed)
-				return gate.Result{Text: content.Text, Images: content.Images}, err
+				return gate.Result{Text: content.Text, Images: content.Images}, c.explainFolder(err, shown)
 			},
 		}}, nil
 	}}

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"time"
 
+	"aiserve/assistant/agent/mcp"
 	"aiserve/assistant/config"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/provider"
 	"aiserve/assistant/session"
+	"aiserve/assistant/support/textutil"
 )
 
 // Finding is the result of one check. A problem's text includes its cure.
@@ -32,7 +34,7 @@ const (
 	Problem Verdict = "PROBLEM"
 )
 
-// Examine checks the settings, the storage and the model for a root, reporting as it goes.
+// Examine checks the settings, the storage, the model and the MCP servers for a root, reporting as it goes.
 // The model is asked for one word, which proves the address, the key and the name together.
 func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, root string, report func(Finding)) {
 	check := func(subject, fine string, err error) bool {
@@ -90,6 +92,13 @@ func Examine(ctx context.Context, projects *session.Projects, models *llm.Pool, 
 	other("completion", settings.CompletionModel)
 	for _, name := range settings.Fallback {
 		other("fallback", name)
+	}
+
+	for _, server := range mcp.Check(ctx, projects, root, settings.MCP) {
+		check("MCP", fmt.Sprintf("%s answers, and has %s", server.Name, textutil.Count(server.Tools, "tool")), server.Err)
+		for _, notice := range server.Notices {
+			note("MCP", notice)
+		}
 	}
 }
 
