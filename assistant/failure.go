@@ -66,7 +66,7 @@ func refusalKind(refusal *model.ServerError) event.FailureKind {
 		return event.KeyRefused
 	case refusal.Overflowed():
 		return event.TooLong
-	case refusal.QuotaSpent(), model.RefusesImages(refusal), status == http.StatusNotFound && refusal.Mentions("model", "deployment"):
+	case refusal.QuotaSpent(), model.RefusesImages(refusal), refusal.MissingModel(), refusal.NoRoute():
 		return event.WrongModel
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 		return event.Busy

@@ -142,6 +142,8 @@ func serveFakeMCP(quirk string) {
 			fmt.Print(`{"level":30,"id":1,"msg":"handling"}` + "\r\n[1, 2]\n\xff\n")
 		case quirk == "folder":
 			server.set("tools/call", fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, folder))
+		case quirk == "no repository":
+			server.set("tools/call", fmt.Sprintf(`{"isError":true,"content":[{"type":"text","text":%q}]}`, "no repository at "+folder))
 		case quirk == "grows" && method == "tools/call":
 			server.set("tools/list", toolList("ping", "unlocked"))
 			fmt.Println(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)

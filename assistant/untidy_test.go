@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"aiserve/assistant/event"
+	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -91,4 +93,117 @@ func TestATurnGoesOnWithTheWindowThatLMStudioHasLoaded(t *testing.T) {
 	s.ask("Start. " + strings.Repeat("word ", 3000) + "heron " + strings.Repeat("word ", 3000))
 	Lacks(t, s.model.Requests()[0].Prompt(), "heron")
 	Contains(t, s.model.Last().Prompt(), "heron", "cart.go")
+}
+
+const draftThenAnswer = "Try\n```sh\necho wrong\n```\n</think>\n```sh\necho right\n```"
+
+func TestUnopenedReasoningIsNoPartOfTheAnswer(t *testing.T) {
+	t.Parallel()
+	const answer = "```sh\necho right\n```"
+	s := start(t, "", modeltest.Say("Looking.\n", `<tool_call>{"name":"list_dir","arguments":{"path":"."}}`), modeltest.Say(draftThenAnswer))
+	Equal(t, s.ask("How?").Text, "Looking.\n\n\n"+answer)
+	Equal(t, last[event.Notice](s).Retracts, "\n\nTry\n```sh\necho wrong\n```\n")
+	s.choices = []string{"Apply"}
+	s.ask("/write a.sh")
+	Equal(t, s.Read("a.sh"), "echo right\n")
+
+	s.restart()
+	s.model.Then(modeltest.Say(draftThenAnswer))
+	s.ask("Again?")
+	Equal(t, all[event.Text](s), []event.Text{{Text: answer}})
+}
+
+func TestADraftInMistralsReasoningIsNotApplied(t *testing.T) {
+	t.Parallel()
+	s, before, _ := editing(t)
+	s.model.Then(modeltest.Say("[THINK]Maybe\n```go\n" + newTotal + "\n```\nNo.[/THINK]I cannot."))
+	s.at(s.Marked, "/edit start at one")
+	Equal(t, s.buffer("cart.go"), before)
+}
+
+func TestACallWithAnEffectThatFollowsTextIsAskedAbout(t *testing.T) {
+	t.Parallel()
+	const call = `<tool_call>{"name":"create","arguments":{"path":"a.txt","content":"x\n"}}</tool_call>`
+	for name, test := range map[string]struct {
+		mode, reply, choice string
+		questions           int
+		created             bool
+	}{
+		"an example":           {"accept-edits", "For example:\n\n" + call, "Refuse", 1, false},
+		"an example, in auto":  {"auto", "例えば:\n" + call, "Refuse", 1, false},
+		"a call that is meant": {"auto", "I will.\n" + call, "Make the call", 1, true},
+		"never twice":          {"approve", "I will.\n" + call, "Apply", 1, true},
+		"a call alone":         {"accept-edits", "<think>Hm.</think>\n" + call, "", 0, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "", modeltest.Say(test.reply))
+			s.ask("/mode " + test.mode)
+			s.choices = []string{test.choice}
+			s.ask("How?")
+			Equal(t, []any{1 - len(s.choices), s.View().IsFile("a.txt")}, []any{test.questions, test.created})
+		})
+	}
+}
+
+func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
+	t.Parallel()
+	const call = `<think><tool_call>{"name":"list_dir","arguments":{"path":"."}}</tool_call></think>`
+	for _, reply := range []string{"", " \n", "<think>hmm"} {
+		Contains(t, start(t, "", modeltest.Say(reply)).fails("So?"), "reply was empty")
+	}
+	t.Run("a call in reasoning is asked for once", func(t *testing.T) {
+		s := start(t, "", modeltest.Say(call), modeltest.Say(call))
+		Contains(t, s.fails("So?"), "reply was empty")
+		Contains(t, s.model.Last().Question(), "inside your reasoning")
+		Contains(t, s.notices(), "inside its reasoning, so the call was not made")
+	})
+	t.Run("an edit is an answer", func(t *testing.T) {
+		s := start(t, "", modeltest.Call("create", `{"path":"a.txt","content":"x"}`), modeltest.Say(""))
+		s.choices = []string{"Apply"}
+		s.ask("Make it.")
+		Contains(t, s.notices(), "reply was empty")
+	})
+}
+
+func cutOff(text, reason string) modeltest.Script {
+	return func(w *modeltest.Writer) {
+		w.Text(text)
+		w.Finish(reason)
+	}
+}
+
+func TestACallThatIsCutOffIsNamedAndAskedForAnew(t *testing.T) {
+	t.Parallel()
+	s := start(t, "", cutOff(`<tool_call>{"name":"create","arguments":{"path":"a.txt","content":"abc`, "length"), modeltest.Say(`def"}}</tool_call>`))
+	s.ask("Make it.")
+	Contains(t, s.notices(), "ends inside a call")
+	s.ask("/continue")
+	Contains(t, s.model.Last().Question(), "make it again from its start")
+	Contains(t, s.notices(), "the call was not made")
+}
+
+func TestAFullWindowIsNotCalledTheOutputLimit(t *testing.T) {
+	t.Parallel()
+	s := start(t, "", cutOff("Half", "model_context_window_exceeded"))
+	Equal(t, s.ask("So?").Finish, model.Length)
+	Contains(t, s.notices(), "window is full")
+	Lacks(t, s.notices(), "output limit")
+}
+
+func TestADefaultThatHasJustBeenRetiredGivesWayToTheNext(t *testing.T) {
+	t.Parallel()
+	s := start(t, "")
+	delete(s.env, "AISERVE_BASE_URL")
+	delete(s.env, "AISERVE_MODEL")
+	s.Write("~/.config/aiserve/config.toml", fmt.Sprintf("model = 'openai'\n[models.openai]\nformat = 'chat'\nbase_url = %q", s.model.URL))
+	s.model.SetPage("/v1/models", `{"data":[{"id":"gpt-5.4-mini"},{"id":"gpt-6.1-terra"}]}`)
+	s.ask("One.")
+	s.restart()
+	s.model.SetPage("/v1/models", `{"data":[{"id":"gpt-6.1-terra"}]}`)
+	s.model.Then(modeltest.Fail(404, `{"error":{"message":"The model does not exist"}}`), modeltest.Say("Fine."))
+	Equal(t, s.ask("Two.").Text, "Fine.")
+	Contains(t, s.notices(), "is now gpt-6.1-terra, and no longer gpt-5.4-mini", "seems to be retired")
+	s.ask("Three.")
+	Lacks(t, s.notices(), "gpt-5.4-mini")
 }

@@ -33,6 +33,8 @@ type Result struct {
 	Finish model.Finish
 	Answer string // the last reply, as the model wrote it
 	Edits  EditOutcome
+
+	windowFull bool // it is what has cut the answer off
 }
 
 // EditOutcome says what became of the model's edits.
@@ -64,6 +66,7 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	}
 	exchange.announceContext()
 
+	changes := deps.Gate.Changes()
 	result, err := converse(ctx, exchange, inbox)
 	if ctx.Err() != nil {
 		result.Finish, err = model.Cancelled, nil
@@ -81,7 +84,13 @@ func Run(ctx context.Context, request Request, deps Deps) (Result, error) {
 	if err != nil && s.UI.Text() == "" {
 		return result, err
 	}
-	reportEnding(s, result.Finish, err)
+	if err == nil && result.Finish == model.Stop && strings.TrimSpace(result.Answer+s.UI.Text()) == "" {
+		if result.Edits == NoEdit && deps.Gate.Changes() == changes {
+			return result, errEmpty
+		}
+		s.UI.Notice("The model's reply was empty.")
+	}
+	reportEnding(s, result, err)
 	if result.Finish == model.Stop {
 		exchange.compactAfterAnswer(ctx)
 	}
@@ -102,7 +111,10 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 			s.UI.Emit(event.Steer{Text: text})
 		}
 		reply, err := exchange.nextReply(ctx)
-		result = Result{Finish: reply.Finish, Answer: reply.Text}
+		result = Result{Finish: reply.Finish, Answer: reply.Text, windowFull: reply.WindowFull}
+		if reply.UnreadCall == model.CallCutOff {
+			exchange.reportCutCall()
+		}
 		if err != nil || reply.Finish != model.Stop {
 			return result, err
 		}
@@ -149,19 +161,21 @@ func keepUnread(s *session.Session, inbox *inbox) {
 	}
 }
 
+var errEmpty = errors.New("the model's reply was empty (ask again with /retry, or choose another model)")
+
 // haltError says why aiserve itself has ended a turn.
 type haltError string
 
 func (h haltError) Error() string { return string(h) }
 
 // reportEnding tells the user about an answer that is not complete.
-func reportEnding(s *session.Session, finish model.Finish, failure error) {
-	switch ui := s.UI; {
+func reportEnding(s *session.Session, result Result, failure error) {
+	switch {
 	case failure != nil:
 		s.NoticeEnding(fmt.Sprintf("%s Cause: %v.", session.Ending(model.Interrupted), failure))
-	case finish != model.Stop:
-		ui.Notice("%s", session.Ending(finish))
-	case strings.TrimSpace(ui.Text()) == "":
-		ui.Notice("The model's reply was empty.")
+	case result.Finish == model.Length && result.windowFull:
+		s.NoticeEnding("The answer was cut off because the model's window is full. /compact makes room, and then you can ask for the rest.")
+	case result.Finish != model.Stop:
+		s.UI.Notice("%s", session.Ending(result.Finish))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"aiserve/assistant/agent/tool"
+	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
 	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/llm/model"
@@ -17,6 +18,7 @@ import (
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/support/spelling"
+	"aiserve/assistant/support/textutil"
 )
 
 const maxParallel = 4
@@ -137,7 +139,8 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 	}
 	result := &history.Result{CallID: call.ID}
 	if err != nil {
-		text = "Error: " + err.Error()
+		text = "Error: " + err.Error() + adviceOn(err)
+		r.explainExternalFailure(call, err)
 	} else {
 		result.Read, result.Whole, result.Images, result.Shown = read, whole, call.plan.Images, call.plan.Shown
 	}
@@ -155,7 +158,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 func (r *callRunner) execute(ctx context.Context, call *pendingCall, limit int) (string, error) {
 	s := r.Session
 	editor, changes := s.EditorNow(), r.Gate.Changes()
-	result, err := r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress})
+	result, err := r.Gate.Execute(ctx, gate.Plan{Effect: call.plan.Effect, Call: call.progress, Doubt: doubtAbout(call.Call, call.progress)})
 	call.plan.Images = append(call.plan.Images, result.Images...)
 	text := strings.TrimSuffix(result.Text+"\n"+call.plan.Result, "\n")
 	if r.Gate.Changes() == changes {
@@ -167,6 +170,33 @@ func (r *callRunner) execute(ctx context.Context, call *pendingCall, limit int) 
 		text = paragraphs(text, staleCallers(ctx, s, proposed.Changes, limit/2))
 	}
 	return text, err
+}
+
+// doubtAbout returns the question to ask before a call that the model may have written only as an example, or else "".
+func doubtAbout(call model.Call, progress *session.ToolCall) string {
+	if !call.AfterText {
+		return ""
+	}
+	return fmt.Sprintf("The model wrote its call (%s) after other text, so it may be only an example. Make the call?", progress.Title())
+}
+
+// adviceOn tells the model how to go on after a refusal that it cannot ask anyone about.
+func adviceOn(err error) string {
+	switch {
+	case !errors.Is(err, gate.ErrUnattended):
+		return ""
+	case errors.Is(err, gate.ErrUnconfirmed):
+		return ". The call followed other text, so it may be only an example. If you mean to make it, reply with the call alone"
+	}
+	return ". The same request will be refused again: do what you can without it, and say what is left"
+}
+
+// explainExternalFailure shows the user why a server's tool has failed, since the cure is often theirs.
+func (r *callRunner) explainExternalFailure(call pendingCall, err error) {
+	const longest = 700
+	if external, ok := call.plan.Effect.(gate.External); ok && gate.StatusOf(err) == event.Failed && !errors.Is(err, context.Canceled) {
+		r.Session.UI.Notice("%s failed: %s", textutil.Verbatim(external.Name), textutil.Brief(r.Session.MaskOutput(err.Error()), longest))
+	}
 }
 
 // paragraphs joins two texts, of which the second may be empty.

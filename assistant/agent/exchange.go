@@ -112,7 +112,7 @@ func (x *exchange) attempt(ctx context.Context, draft *session.Draft) (*history.
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	receive := func(delta model.Delta) {
-		showDelta(x.Session.UI, delta, draft)
+		x.showDelta(delta, draft)
 		draft.Add(delta)
 		if draft.Size() > maxAnswerBytes {
 			stop(errEndless)
@@ -129,12 +129,16 @@ func (x *exchange) attempt(ctx context.Context, draft *session.Draft) (*history.
 	return &history.Answer{CacheKey: key, Spent: reply.Spent, Estimate: tokens.OfRequest(request)}, reply, err
 }
 
-func showDelta(ui *session.UI, delta model.Delta, draft *session.Draft) {
-	if delta.WasReasoning {
-		ui.Notice("That was the model's reasoning, which it did not mark. Only what follows counts as its answer.")
-	}
+func (x *exchange) showDelta(delta model.Delta, draft *session.Draft) {
+	ui := x.Session.UI
 	if delta.Reasoning != "" {
 		ui.Emit(event.Reasoning{Text: delta.Reasoning})
+	}
+	if x.request.Unshown {
+		return
+	}
+	if delta.WasReasoning {
+		ui.Retract(draft.Text(), "That was the model's reasoning, which it did not mark. Only what follows counts as its answer.")
 	}
 	if delta.Text != "" && draft.Text() == "" {
 		ui.StartParagraph(delta.Text)
@@ -149,6 +153,9 @@ func (x *exchange) modelRequest() model.Request {
 	request := model.Request{Messages: prompt.Fit(x.withOwnTurn().Messages(x.endpoint.ID(), noImages), x.budget.Input), WantsCode: x.target != nil}
 	for _, each := range x.tools {
 		request.Tools = append(request.Tools, each.Tool)
+		for _, deferred := range each.Deferred {
+			request.Unlisted = append(request.Unlisted, deferred.Tool)
+		}
 	}
 	if len(request.Tools) == 0 {
 		request.Messages = prompt.WithoutTools(request.Messages)

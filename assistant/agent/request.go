@@ -18,6 +18,8 @@ type Request struct {
 	Action   string // the title of the code action that wrote the question; such a question needs code to act on
 	Model    string // overrides the conversation's model for this question
 
+	Unshown bool // the reply is not streamed to the user, since the command shows what it makes of it
+
 	Kind    Kind
 	Code    Code
 	History History

@@ -11,7 +11,6 @@ import (
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/event"
 	"aiserve/assistant/gate"
-	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/support/textutil"
 	"aiserve/assistant/workspace"
 )
@@ -81,6 +80,7 @@ func (c Commit) draftMessage(ctx context.Context, env *Env, changes *gather.Chan
 	}
 	request := env.withoutSelection(builtinPrompt("commit", c.Hint), agent.MentionsOnly)
 	request.Title, request.History, request.Tools = "Commit message", agent.Standalone, agent.NoTools
+	request.Unshown = true
 	request.Attached = "The staged changes:\n" + textutil.Fenced("diff", diff)
 	if subjects := view.Subjects(ctx); subjects != "" {
 		request.Attached = "Subjects of earlier commits, as examples of style only:\n" + textutil.Fenced("", subjects) + "\n\n" + request.Attached
@@ -89,21 +89,8 @@ func (c Commit) draftMessage(ctx context.Context, env *Env, changes *gather.Chan
 	if err != nil {
 		return "", err
 	}
-	message := strings.TrimSpace(env.Session.Masker().Mask(textutil.Printable(unwrapMessage(workspace.Decode(result.Answer)))))
-	if message == "" {
-		return "", errors.New("the message is empty")
-	}
-	return message, nil
-}
-
-// unwrapMessage takes a message out of its code block. A message may quote code, so a block is
-// unwrapped only if at most a lead-in stands before it.
-func unwrapMessage(answer string) string {
-	if blocks := edit.Blocks(answer); len(blocks) == 1 {
-		lead := strings.TrimSpace(answer[:blocks[0].Start])
-		if lead == "" || strings.HasSuffix(lead, ":") && !strings.Contains(lead, "\n") {
-			return blocks[0].Code
-		}
-	}
-	return answer
+	message, err := messageIn(textutil.Printable(workspace.Decode(result.Answer)))
+	message = env.Session.Masker().Mask(message)
+	env.Session.UI.Say(message)
+	return message, err
 }

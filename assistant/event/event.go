@@ -116,6 +116,8 @@ const (
 type Notice struct {
 	Text    string   `json:"text"`
 	Unsaved []string `json:"unsaved,omitempty"` // the paths that the text asks the user to save
+
+	Retracts string `json:"retracts,omitempty"` // the end of the text so far, which has proved to be reasoning
 }
 
 // Steer shows a message that the user has sent during the turn, at the place where the model gets it.

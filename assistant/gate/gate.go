@@ -21,6 +21,9 @@ import (
 var (
 	ErrReadOnly = errors.New("the mode is read-only, so nothing can be changed or run (/mode approve allows it)")
 	ErrRefused  = errors.New("approval was refused")
+
+	ErrUnattended  = errors.New("this run is unattended and there is nobody to ask")
+	ErrUnconfirmed = fmt.Errorf("%w for a call that may be only an example", ErrRefused)
 )
 
 // RefusalError is a refusal for which the user has given a reason.
@@ -54,6 +57,7 @@ func New(s *session.Session) *Gate {
 type Plan struct {
 	Effect Effect
 	Call   *session.ToolCall // shows the effect's status to the user; may be nil
+	Doubt  string            // if set, the user is asked in every mode: with this question, unless the effect has asked its own
 }
 
 // Effect is an Edit, a Move, an Undo, a Command, a JobRequest, a JobUndo, a Plugin, a Commit or an External.
@@ -85,10 +89,16 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	}
 	asker := &approver{session: g.session, call: plan.Call}
 	act, err := plan.Effect.authorize(ctx, g, asker)
+	if err == nil && plan.Doubt != "" && !asker.asked {
+		asker = &approver{session: g.session, call: plan.Call} // A yes to this gives the effect no more rights than it has unasked.
+		if !asker.confirm(ctx, plan.Doubt, "Make the call", "Refuse") {
+			err = ErrUnconfirmed
+		}
+	}
 	if err != nil && asker.reason != "" {
 		err = &RefusalError{Reason: asker.reason, cause: err}
 	} else if errors.Is(err, ErrRefused) && asker.nobodyAsked {
-		err = fmt.Errorf("%w, because this run is unattended and there is nobody to ask. The same request will be refused again: do what you can without it, and say what is left", err)
+		err = fmt.Errorf("%w, because %w", err, ErrUnattended)
 	}
 	if err != nil {
 		return Result{}, err

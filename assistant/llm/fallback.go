@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"aiserve/assistant/llm/model"
 	"aiserve/assistant/llm/provider"
 )
 
@@ -17,6 +18,8 @@ type FallbackChain struct {
 	tried     []string // the IDs of endpoints
 	current   string   // the latest model's name, as the user knows it
 	failures  []error
+
+	defaultOf *string // the name that has led to the latest model, if aiserve has chosen that model
 }
 
 // FallbackChain starts a chain at the model with this name.
@@ -30,10 +33,14 @@ func (f *FallbackChain) Next(ctx context.Context, failure error) (provider.Endpo
 	if failure != nil {
 		f.client.pool.finder.Forget()
 		f.recordFailure(failure)
+		if refusal, ok := errors.AsType[*model.ServerError](failure); ok && refusal.MissingModel() && f.defaultOf != nil {
+			f.remaining = slices.Insert(f.remaining, 0, *f.defaultOf) // The server's new list may give another default.
+		}
 	}
 	for len(f.remaining) > 0 && ctx.Err() == nil {
-		endpoint, err := f.client.Find(ctx, f.remaining[0])
-		f.current, f.remaining = cmp.Or(endpoint.Label, f.remaining[0]), f.remaining[1:]
+		name := f.remaining[0]
+		endpoint, err := f.client.Find(ctx, name)
+		f.current, f.remaining, f.defaultOf = cmp.Or(endpoint.Label, name), f.remaining[1:], nil
 		if err != nil {
 			f.recordFailure(err)
 			continue
@@ -42,6 +49,12 @@ func (f *FallbackChain) Next(ctx context.Context, failure error) (provider.Endpo
 			continue
 		}
 		f.tried = append(f.tried, endpoint.ID())
+		if endpoint.IsDefault {
+			f.defaultOf = &name
+		}
+		if former := f.client.pool.finder.FormerDefault(endpoint); former != "" {
+			f.client.notify("", fmt.Sprintf("The default model is now %s, and no longer %s. The model setting chooses one for good.", endpoint.Name, former))
+		}
 		if f.FellBack() {
 			f.client.notify("", fmt.Sprintf("Falling back to %s, because %v", endpoint.Label, f.failures[len(f.failures)-1]))
 		}

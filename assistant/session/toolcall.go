@@ -19,6 +19,7 @@ const runTool = "run"
 type ToolCall struct {
 	ui       *UI
 	id, name string
+	subject  string
 	status   event.ToolStatus
 }
 
@@ -39,7 +40,7 @@ func (u *UI) StartStep(name, subject string) *ToolCall {
 
 func (u *UI) start(start event.ToolStart) *ToolCall {
 	u.Emit(start)
-	return &ToolCall{ui: u, id: start.ID, name: start.Name, status: start.Status}
+	return &ToolCall{ui: u, id: start.ID, name: start.Name, subject: start.Subject, status: start.Status}
 }
 
 // startEvent says in a few words what a call is about.
@@ -68,6 +69,9 @@ func startEvent(call model.Call) event.ToolStart {
 	}
 	return start
 }
+
+// Title names the call in a few words.
+func (c *ToolCall) Title() string { return strings.TrimSpace(c.name + " " + c.subject) }
 
 // Status returns the call's latest status.
 func (c *ToolCall) Status() event.ToolStatus { return c.status }

@@ -211,7 +211,7 @@ func (r *replayer) addAnswer(answer *history.Answer) {
 		r.openCalls = append(r.openCalls, call)
 		r.add(startEvent(call))
 	}
-	if explained := r.explained && answer.Finish == model.Interrupted; !explained && answer.Finish != "" && answer.Finish != model.Stop {
+	if explained := r.explained && answer.Finish != model.Cancelled; !explained && answer.Finish != "" && answer.Finish != model.Stop {
 		r.add(event.Notice{Text: Ending(answer.Finish)})
 	}
 }

@@ -78,6 +78,15 @@ func (u *UI) StartParagraph(text string) {
 	u.Emit(event.Text{Text: text})
 }
 
+// Retract takes the last paragraph out of the turn's text, and says why.
+func (u *UI) Retract(paragraph, why string) {
+	all := u.text.String()
+	kept := strings.TrimSuffix(strings.TrimSuffix(all, paragraph), "\n\n")
+	u.text.Reset()
+	u.text.WriteString(kept)
+	u.Emit(event.Notice{Text: why, Retracts: all[len(kept):]})
+}
+
 // Notice tells the user something.
 func (u *UI) Notice(format string, args ...any) {
 	u.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})

@@ -32,7 +32,21 @@ var ErrNoImages = errors.New("takes no images")
 
 // Unauthorized reports whether the server has refused the key, or the lack of one.
 func (e *ServerError) Unauthorized() bool {
-	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Mentions("api key not valid", "valid api key")
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden && !e.Flagged() || e.Mentions("api key not valid", "valid api key")
+}
+
+// Flagged reports whether the provider's moderation has refused what the request holds.
+func (e *ServerError) Flagged() bool {
+	return e.Status < http.StatusInternalServerError && e.Mentions("flagged", "content_policy", "content management policy")
+}
+
+// NoRoute reports whether a gateway has the model, but no provider of it that the account and the request allow.
+func (e *ServerError) NoRoute() bool { return e.Mentions("no endpoints", "no allowed providers") }
+
+// MissingModel reports whether the server has no model of the name that was asked for.
+func (e *ServerError) MissingModel() bool {
+	gone := e.Status == http.StatusNotFound || e.Status == http.StatusGone
+	return gone && e.Mentions("model", "deployment") || e.Status == http.StatusBadRequest && e.Mentions("model_not_found", "invalid model", "model not exist", "not a valid model")
 }
 
 // QuotaSpent reports whether the credit or the daily quota is used up. It does not look for the word
@@ -91,6 +105,13 @@ func ParseError(status int, body string) *ServerError {
 	message := cmp.Or(first("error.message", "error", "message", "detail"), body, "(no message)")
 	if cause := first("error.metadata.raw"); cause != "" { // OpenRouter
 		message += ": " + cause
+	}
+	var reasons []string
+	for _, reason := range parsed.Get("error.metadata.reasons").Array() { // OpenRouter's moderation
+		reasons = append(reasons, reason.String())
+	}
+	if reasons != nil {
+		message += " (flagged for: " + strings.Join(reasons, ", ") + ")"
 	}
 	refusal := &ServerError{Status: status, Message: briefMessage(message), Code: strings.Join([]string{
 		first("error.code", "code"), first("error.type", "type"), first("error.details.error_code"), // Anthropic

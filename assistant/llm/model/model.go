@@ -12,6 +12,7 @@ type Model interface {
 type Request struct {
 	Messages    []Message
 	Tools       []Tool
+	Unlisted    []Tool   // these are not sent, but the model may know them from a search
 	MaxTokens   int      // 0 leaves it to the server
 	Temperature *float64 // nil leaves it to the server
 	Effort      string   // the reasoning effort; "" leaves it to the server
@@ -52,6 +53,8 @@ type Call struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`       // JSON, unless the model made a mistake
 	Extra     string `json:"extra,omitempty"` // JSON that goes back, as it is, to the model that sent it
+
+	AfterText bool `json:"-"` // it was read from the text, after other words, so it may be only an example
 }
 
 // Role is who a message is from.
@@ -78,9 +81,21 @@ type Reply struct {
 	Calls  []Call // only if the reply is complete
 	Opaque string // what the wire format needs back with this reply, such as signed thinking
 
-	UnreadCall bool     // the text holds a call that is not among Calls, since it may only be an example
+	WindowFull bool // with Length: the window has cut the reply off, and not the output limit
+	UnreadCall UnreadCall
 	Notices    []string // what the user should know of how the request was changed
 }
+
+// UnreadCall says why a call that the model has written is not among a reply's calls.
+type UnreadCall int
+
+// The reasons for which a call is not read.
+const (
+	NoUnreadCall    UnreadCall = iota
+	CallInText                 // it may be only an example, or its form is unknown
+	CallInReasoning            // and no answer follows the reasoning
+	CallCutOff
+)
 
 // Finish says why a reply ended.
 type Finish string

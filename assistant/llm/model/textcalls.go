@@ -2,10 +2,8 @@ package model
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // TextCalls reads the calls of tools that a model has written into its text, and that its server has
@@ -18,11 +16,13 @@ func (t TextCalls) Stream(ctx context.Context, request Request, receive func(Del
 	if len(request.Tools) == 0 {
 		return t.Model.Stream(ctx, request, receive)
 	}
-	filter := &callFilter{request: request, receive: receive}
+	filter := &callFilter{request: request, tools: slices.Concat(request.Tools, request.Unlisted), receive: receive}
 	reply, err := t.Model.Stream(ctx, request, filter.add)
 	if reply.Finish == Stop && len(reply.Calls) == 0 {
 		reply.Calls = filter.takeCalls()
-		reply.UnreadCall = len(reply.Calls) == 0 && !request.WantsCode && mentionsCall(filter.text.String(), request.Tools)
+	}
+	if len(reply.Calls) == 0 && reply.UnreadCall == NoUnreadCall {
+		reply.UnreadCall = filter.unreadCall(reply.Finish)
 	}
 	filter.release(filter.text.Len())
 	return reply, err
@@ -31,12 +31,14 @@ func (t TextCalls) Stream(ctx context.Context, request Request, receive func(Del
 // callFilter passes text on at once, up to the place where calls may begin.
 type callFilter struct {
 	request Request
+	tools   []Tool // all that can be called
 	receive func(Delta)
 
-	text     strings.Builder
-	released int // how much of the text has been passed on
-	position markdownPosition
-	state    filterState
+	reasoning strings.Builder
+	text      strings.Builder
+	released  int // how much of the text has been passed on
+	position  markdownPosition
+	state     filterState
 }
 
 type filterState int
@@ -51,15 +53,16 @@ const (
 // untaggedLookahead is how much of a reply may be held back before it must have named a tool.
 const untaggedLookahead = 160
 
-var untaggedStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^\\s*(?:`{0,2}$|```\\w*\\s*$|```(?:json|xml|tool\\w*)?\\s*[\\[{<]|\\[?\\s*(?:$|\\{))")
-})
+var untaggedStart = pattern("^\\s*(?:`{0,2}$|```\\w*\\s*$|```(?:json|xml|tool\\w*)?\\s*[\\[{<]|```tool_code\\s|\\[?\\s*(?:$|\\{))")
 
 func (f *callFilter) add(delta Delta) {
 	if delta.WasReasoning {
 		f.release(f.text.Len())
-		*f = callFilter{request: f.request, receive: f.receive}
+		reasoning := f.text.String()
+		*f = callFilter{request: f.request, tools: f.tools, receive: f.receive}
+		f.reasoning.WriteString(reasoning)
 	}
+	f.reasoning.WriteString(delta.Reasoning)
 	f.text.WriteString(delta.Text)
 	if delta.Text = ""; delta != (Delta{}) {
 		f.receive(delta)
@@ -83,14 +86,31 @@ func (f *callFilter) add(delta Delta) {
 func (f *callFilter) classifyStart(text string) filterState {
 	start := text[:min(len(text), untaggedLookahead)]
 	switch {
-	case !untaggedStart().MatchString(start):
+	case !untaggedStart().MatchString(start) && !f.mayBePythonList(start):
 		return beforeTag
 	case len(start) < untaggedLookahead:
 		return atReplyStart
-	case slices.ContainsFunc(f.request.Tools, func(tool Tool) bool { return strings.Contains(start, tool.Name) }):
+	case f.namesTool(start):
 		return holdingCalls
 	}
 	return beforeTag
+}
+
+// mayBePythonList reports whether a text starts like [read_file(…)], or may once it is longer.
+func (f *callFilter) mayBePythonList(start string) bool {
+	inside, isList := strings.CutPrefix(strings.TrimSpace(start), "[")
+	return isList && slices.ContainsFunc(f.tools, func(tool Tool) bool { return mayStartWith(strings.TrimSpace(inside), tool.Name+"(") })
+}
+
+func (f *callFilter) namesTool(text string) bool {
+	return slices.ContainsFunc(f.tools, func(tool Tool) bool { return strings.Contains(text, tool.Name) })
+}
+
+// held returns the text that has not been passed on, and whether it starts with a model's own tag.
+func (f *callFilter) held() (text string, tagged bool) {
+	text = strings.TrimSpace(f.text.String()[f.released:])
+	_, tagged = cutAnyPrefix(text, callTags...)
+	return text, tagged
 }
 
 // release passes the text on up to an index.
@@ -103,18 +123,38 @@ func (f *callFilter) release(end int) {
 
 // takeCalls returns the calls that the held text consists of. That text is then never passed on.
 func (f *callFilter) takeCalls() []Call {
-	held := strings.TrimSpace(f.text.String()[f.released:])
-	_, tagged := cutAnyPrefix(held, callTags...)
+	held, tagged := f.held()
 	if f.state != holdingCalls && f.state != atReplyStart || !tagged && f.request.WantsCode {
 		return nil
 	}
-	calls := parseCalls(withoutFences(held), f.request.Tools)
-	unknown := func(call Call) bool { return !offers(f.request.Tools, call.Name) }
+	calls := ParseCalls(withoutFences(held), f.tools)
+	unknown := func(call Call) bool { return !offers(f.tools, call.Name) }
 	if len(calls) == 0 || !tagged && slices.ContainsFunc(calls, unknown) || f.repeatsInput(withoutFences(held)) {
 		return nil
 	}
+	for i := range calls {
+		calls[i].AfterText = strings.TrimSpace(f.text.String()[:f.released]) != ""
+	}
 	f.released = f.text.Len()
 	return withIDs(calls)
+}
+
+// unreadCall looks for a call in a reply from which none has been taken.
+func (f *callFilter) unreadCall(finish Finish) UnreadCall {
+	text := strings.TrimSpace(f.text.String())
+	held, tagged := f.held()
+	begun := tagged && f.namesTool(held) || !f.request.WantsCode && mentionsCall(held, f.tools)
+	switch {
+	case finish == Length && begun:
+		return CallCutOff
+	case finish != Stop:
+		return NoUnreadCall
+	case text == "" && mentionsCall(f.reasoning.String(), f.tools):
+		return CallInReasoning
+	case begun, !f.request.WantsCode && (mentionsCall(text, f.tools) || strings.HasSuffix(text, hermesClose)):
+		return CallInText
+	}
+	return NoUnreadCall
 }
 
 // repeatsInput reports whether text was in a question or a result. A model that shows a file has not chosen the calls in it.
@@ -126,7 +166,7 @@ func (f *callFilter) repeatsInput(text string) bool {
 	})
 }
 
-var fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^```\\w*") })
+var fenceLine = pattern("^```\\w*")
 
 // withoutFences unwraps a text that is one code block.
 func withoutFences(text string) string {
@@ -136,9 +176,8 @@ func withoutFences(text string) string {
 	return text
 }
 
-var namedCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"|<function=([\w.-]+)>|to=functions\.([\w.-]+)|<tool_call>\s*([\w.-]+)`)
-})
+var namedCall = pattern(`"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"|<function=([\w.-]+)>|(?:to=|begin\|>)functions\.([\w.-]+)|<tool_call>\s*([\w.-]+)` +
+	`|invoke name="([\w.-]+)"|function<｜tool▁sep｜>([\w.-]+)|([\w.-]+)(?:\[ARGS\]|<｜tool▁sep｜>)|>call:([\w.-]+)|(?:\[|tool_code\s+(?:print\()?)([\w.-]+)\(\w+=`)
 
 // mentionsCall reports whether a call of one of the tools is anywhere in text.
 func mentionsCall(text string, tools []Tool) bool {

@@ -44,7 +44,7 @@ func read(w writer, request Request, expected *atomic.Bool) (got reading) {
 	for _, call := range reply.Calls {
 		got.calls += call.Name + " " + call.Arguments + ";"
 	}
-	got.unread = reply.UnreadCall
+	got.unread = reply.UnreadCall != NoUnreadCall
 	return got
 }
 
@@ -62,26 +62,42 @@ var replies = map[string]struct {
 	written string
 	want    reading
 }{
-	"Hermes":                 {hermesCall, reading{calls: readsA}},
-	"two, after words":       {"I will look.\n" + hermesCall + "\n" + hermesCall + "\n", reading{text: "I will look.\n", calls: readsA + readsA}},
-	"no closing tag":         {"<tool_call>" + jsonCall, reading{calls: readsA}},
-	"after a code block":     {"```\nx\n```\n" + hermesCall, reading{text: "```\nx\n```\n", calls: readsA}},
-	"an unknown tool":        {`<tool_call>{"name":"cat","arguments":{}}</tool_call>`, reading{calls: "cat {};"}},
-	"no arguments":           {`<tool_call>{"name":"read_file"}</tool_call>`, reading{calls: "read_file {};"}},
-	"broken JSON":            {`<tool_call>{"name":"create","arguments":{"content":"a"b"}}</tool_call>`, reading{calls: `create "arguments":{"content":"a"b";`}},
-	"a tag in an argument":   {`<tool_call>{"name":"create","arguments":{"content":"</tool_call>"}}</tool_call>`, reading{calls: `create {"content":"</tool_call>"};`}},
-	"bare JSON":              {"\n" + jsonCall, reading{calls: readsA}},
-	"a list":                 {"[" + jsonCall + "," + jsonCall + "]", reading{calls: readsA + readsA}},
-	"OpenAI's shape":         {`{"type":"function","function":{"name":"read_file","arguments":"{\"path\":\"a\"}"}}`, reading{calls: readsA}},
-	"one code block":         {"```json\r\n" + jsonCall + "\r\n```\r\n", reading{calls: readsA}},
-	"tags in one code block": {"```xml\n" + hermesCall + "\n```", reading{calls: readsA}},
-	"Llama":                  {`<|python_tag|>{"name":"read_file","parameters":{"path":"a"}}`, reading{calls: readsA}},
-	"Mistral":                {`[TOOL_CALLS]read_file[ARGS]{"path":"a"}`, reading{calls: readsA}},
-	"Qwen, with no opening":  {"Look.\n\n<function=read_file>\r\n<parameter=path>\r\na\r\n</parameter>\r\n</function>\n</tool_call>", reading{text: "Look.\n\n", calls: readsA}},
+	"Hermes":                    {hermesCall, reading{calls: readsA}},
+	"two, after words":          {"I will look.\n" + hermesCall + "\n" + hermesCall + "\n", reading{text: "I will look.\n", calls: readsA + readsA}},
+	"no closing tag":            {"<tool_call>" + jsonCall, reading{calls: readsA}},
+	"after a code block":        {"```\nx\n```\n" + hermesCall, reading{text: "```\nx\n```\n", calls: readsA}},
+	"an unknown tool":           {`<tool_call>{"name":"cat","arguments":{}}</tool_call>`, reading{calls: "cat {};"}},
+	"no arguments":              {`<tool_call>{"name":"read_file"}</tool_call>`, reading{calls: "read_file {};"}},
+	"broken JSON":               {`<tool_call>{"name":"create","arguments":{"content":"a"b"}}</tool_call>`, reading{calls: `create {"content":"a"b"}};`}},
+	"a missing brace":           {"<tool_call>" + jsonCall[:len(jsonCall)-1] + "</tool_call>", reading{calls: readsA}},
+	"half the arguments":        {`<tool_call>{"name":"create","arguments":{"content":"a"</tool_call>`, reading{calls: `create {"content":"a";`}},
+	"arguments beside the name": {`<tool_call>{"name":"read_file","path":"a"}</tool_call>`, reading{calls: readsA}},
+	"a tag in an argument":      {`<tool_call>{"name":"create","arguments":{"content":"</tool_call>"}}</tool_call>`, reading{calls: `create {"content":"</tool_call>"};`}},
+	"bare JSON":                 {"\n" + jsonCall, reading{calls: readsA}},
+	"a list":                    {"[" + jsonCall + "," + jsonCall + "]", reading{calls: readsA + readsA}},
+	"OpenAI's shape":            {`{"type":"function","function":{"name":"read_file","arguments":"{\"path\":\"a\"}"}}`, reading{calls: readsA}},
+	"one code block":            {"```json\r\n" + jsonCall + "\r\n```\r\n", reading{calls: readsA}},
+	"tags in one code block":    {"```xml\n" + hermesCall + "\n```", reading{calls: readsA}},
+	"Llama":                     {`<|python_tag|>{"name":"read_file","parameters":{"path":"a"}}`, reading{calls: readsA}},
+	"Mistral":                   {`[TOOL_CALLS]read_file[ARGS]{"path":"a"}`, reading{calls: readsA}},
+	"Qwen, with no opening":     {"Look.\n\n<function=read_file>\r\n<parameter=path>\r\na\r\n</parameter>\r\n</function>\n</tool_call>", reading{text: "Look.\n\n", calls: readsA}},
 	"Qwen's types": {
 		"<tool_call>\n<function=create>\n<parameter=content>\n  1</parameter>x\n\n</parameter>\n<parameter=line>\n3\n</parameter>\n<parameter=force>True</parameter><parameter=tags>[1]</parameter></function></tool_call>",
 		reading{calls: `create {"content":"  1</parameter>x\n","force":true,"line":3,"tags":[1]};`},
 	},
+	"Kimi":                 {`<|tool_calls_section_begin|><|tool_call_begin|>functions.read_file:0<|tool_call_argument_begin|>{"path":"a"}<|tool_call_end|><|tool_calls_section_end|>`, reading{calls: readsA}},
+	"DeepSeek V3":          {"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>read_file\n```json\n{\"path\":\"a\"}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>", reading{calls: readsA}},
+	"DeepSeek V3.1":        {`<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read_file<｜tool▁sep｜>{"path":"a"}<｜tool▁call▁end｜><｜tool▁calls▁end｜><｜end▁of▁sentence｜>`, reading{calls: readsA}},
+	"DeepSeek V3.2":        {`<｜DSML｜function_calls><｜DSML｜invoke name="read_file"><｜DSML｜parameter name="path" string="true">a</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜function_calls>`, reading{calls: readsA}},
+	"MiniMax":              {"<minimax:tool_call>\n<invoke name=\"create\">\n<parameter name=\"content\">1</parameter>\n<parameter name=\"line\">3</parameter>\n</invoke>\n</minimax:tool_call>", reading{calls: `create {"content":"1","line":3};`}},
+	"GLM":                  {"<tool_call>create\n<arg_key>content</arg_key>\n<arg_value>1</arg_value>\n<arg_key>line</arg_key><arg_value>3</arg_value>\n</tool_call>", reading{calls: `create {"content":"1","line":3};`}},
+	"Granite":              {"<|tool_call|>[" + jsonCall + "]", reading{calls: readsA}},
+	"Gemma 3":              {"```tool_code\nread_file(path=\"a\")\n```", reading{calls: readsA}},
+	"Gemma 4":              {`<|tool_call>call:create{content:<|"|>a, "b"\n}<|"|>,line:3}<tool_call|>`, reading{calls: `create {"content":"a, \"b\"\\n}","line":3};`}},
+	"Python":               {`[read_file(path="a"), create(content='it\'s é\n)', force=True, tags=[1, {"a": None},],)]`, reading{calls: readsA + `create {"content":"it's é\n)","force":true,"tags":[1,{"a":null}]};`}},
+	"Mistral's reasoning":  {"[THINK]a[0]\n```\ndraft\n```[/THINK]No.", reading{reasoning: "a[0]\n```\ndraft\n```", text: "No."}},
+	"Mistral's, unopened":  {"Hm.[/THINK]No.", reading{reasoning: "Hm.", text: "No."}},
+	"only a reasoned call": {"<think>" + hermesCall + "</think>", reading{reasoning: hermesCall, unread: true}},
 	"gpt-oss calls": {
 		`<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>commentary to=functions.read_file <|constrain|>json<|message|>{"path":"a"}<|call|>`,
 		reading{reasoning: "Hm.", calls: readsA},
@@ -109,6 +125,16 @@ var explanations = map[string]bool{
 	"<tool_call>" + jsonCall + " starts a call.":                       true,
 	jsonCall + "\n\nThat reads a file.":                                true,
 	"<function=create>\n<parameter=content>\nhalf a fi":                true,
+	"<tool_call>read_file a</tool_call>":                               true,
+	`def"}}</tool_call>`:                                               true,
+	`[read_file(path=name)]`:                                           true,
+	`[create(line=1 2)]`:                                               true,
+	`[create(content="\d")]`:                                           true,
+	"Call it so: [read_file(path='a')]":                                true,
+	`[shop(path="a")]`:                                                 false,
+	"```python\nread_file(path='a')\n```":                              false,
+	"```\nread_file(path='a')\n```":                                    false,
+	"Mistral writes [THINK] and [/THINK].":                             false,
 	`{"name": "shop", "arguments": {}}`:                                false,
 	`{"name": "read_file", "version": "1.0"}`:                          false,
 	`{"name": "read_file", "description": "Reads.", "parameters": {}}`: false,
@@ -159,10 +185,15 @@ func TestWhenACallIsNotRead(t *testing.T) {
 	}
 }
 
+func TestAToolThatWasFoundByASearchCanBeCalledInBareJSON(t *testing.T) {
+	request := Request{Tools: []Tool{{Name: "find"}}, Unlisted: withTools.Tools}
+	Equal(t, read(writer{jsonCall, 5, "stop"}, request, new(atomic.Bool)), reading{calls: readsA})
+}
+
 func TestOrdinaryTextIsNotHeldBack(t *testing.T) {
 	for _, text := range []string{"H", "```go\nx", "[a", "Hi.\n```json\n{", `{"rows": [` + strings.Repeat("1, ", 60)} {
 		var shown string
-		(&callFilter{request: withTools, receive: func(delta Delta) { shown += delta.Text }}).add(Delta{Text: text})
+		(&callFilter{request: withTools, tools: withTools.Tools, receive: func(delta Delta) { shown += delta.Text }}).add(Delta{Text: text})
 		Equal(t, shown, text)
 	}
 }

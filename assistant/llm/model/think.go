@@ -1,19 +1,25 @@
 package model
 
-import "strings"
-
-const (
-	thinkOpen  = "<think>"
-	thinkClose = "</think>"
-
-	maxHeldBytes = 100 // how much leading white space is held back in case the tag follows
+import (
+	"slices"
+	"strings"
 )
 
-// ThinkSplitter moves a leading <think> block out of a reply's text, for servers that do
+const maxHeldBytes = 100 // how much leading white space is held back in case a tag follows
+
+// The tags around reasoning, pair by pair. The second is Mistral's.
+var (
+	thinkOpeners = []string{"<think>", "[THINK]", "<thinking>"}
+	thinkClosers = []string{"</think>", "[/THINK]", "</thinking>"}
+	thinkTags    = slices.Concat(thinkOpeners, thinkClosers)
+)
+
+// ThinkSplitter moves a leading block of reasoning out of a reply's text, for servers that do
 // not separate reasoning themselves.
 type ThinkSplitter struct {
 	pending string
 	state   int
+	closer  string // the tag that ends the open block
 }
 
 const (
@@ -28,10 +34,10 @@ func (s *ThinkSplitter) Split(text string) (delta Delta) {
 	text, s.pending = s.pending+text, ""
 	if s.state == undecided {
 		start := strings.TrimLeft(text, " \r\n")
-		switch {
-		case strings.HasPrefix(start, thinkOpen):
-			s.state, text = thinking, start[len(thinkOpen):]
-		case strings.HasPrefix(thinkOpen, start) && len(text) < maxHeldBytes:
+		switch pair := slices.IndexFunc(thinkOpeners, func(tag string) bool { return strings.HasPrefix(start, tag) }); {
+		case pair >= 0:
+			s.state, s.closer, text = thinking, thinkClosers[pair], start[len(thinkOpeners[pair]):]
+		case mayStartWith(start, thinkOpeners...) && len(text) < maxHeldBytes:
 			s.pending = text
 			return delta
 		default:
@@ -39,8 +45,8 @@ func (s *ThinkSplitter) Split(text string) (delta Delta) {
 		}
 	}
 	if s.state == thinking {
-		reasoning, rest, closed := strings.Cut(text, thinkClose)
-		if i := strings.LastIndexByte(text, '<'); !closed && i >= 0 && strings.HasPrefix(thinkClose, text[i:]) {
+		reasoning, rest, closed := strings.Cut(text, s.closer)
+		if i := strings.LastIndexByte(text, s.closer[0]); !closed && i >= 0 && strings.HasPrefix(s.closer, text[i:]) {
 			reasoning, s.pending = text[:i], text[i:]
 		}
 		delta.Reasoning, text = reasoning, rest

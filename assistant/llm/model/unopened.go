@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"strings"
-	"sync/atomic"
 )
 
 // UnopenedThinking separates reasoning that ends in </think> but has no opening tag. Many chat templates
@@ -11,7 +10,13 @@ import (
 type UnopenedThinking struct {
 	Model
 	// Expected is whether the model's last reply began so. The next is then passed on as reasoning from its start.
-	Expected *atomic.Bool
+	Expected Flag
+}
+
+// Flag is a fact that outlasts a call.
+type Flag interface {
+	Load() bool
+	Store(bool)
 }
 
 // Stream implements Model.
@@ -56,13 +61,13 @@ func (s *unopenedSplitter) add(delta Delta) {
 
 // beforeClose passes on what comes before the closing tag, and returns what follows it.
 func (s *unopenedSplitter) beforeClose(text string) (rest string) {
-	at, whole := s.position.findTag(text, thinkClose, thinkOpen)
+	at, whole := s.position.findTag(text, thinkTags...)
 	s.pass(text[:at])
 	s.pending = text[at:]
 	if !whole {
 		return ""
 	}
-	rest, s.closed = strings.CutPrefix(s.pending, thinkClose)
+	rest, s.closed = cutAnyPrefix(s.pending, thinkClosers...)
 	if !s.closed { // A pair of tags within the answer is part of the answer.
 		s.end(true)
 		return ""

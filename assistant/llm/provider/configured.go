@@ -13,7 +13,7 @@ import (
 // habits is what a model has shown of itself while this process has used it.
 type habits struct {
 	concessions      sync.Map // the names of those that its server needs
-	unopenedThinking atomic.Bool
+	unopenedThinking storedFlag
 	window           atomic.Int64 // the last that it was seen loaded with
 }
 

@@ -27,6 +27,7 @@ type Endpoint struct {
 	Window        int
 	WindowKnown   bool
 	Unloaded      bool // the server has yet to load the model, and only then knows its window
+	IsDefault     bool // aiserve has chosen the model, since the user has named none
 	CallsAsText   bool // its chat template offers tools, but has no form for their calls
 	MaxTokens     int  // as configured, or 0
 

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -62,12 +63,18 @@ func (e Endpoint) advice(refusal *model.ServerError) string {
 		return "no key was sent: set " + e.keySource
 	case unauthorized:
 		return "check the key in " + e.keySource
+	case refusal.Flagged():
+		return "the provider's moderation has refused the text: reword it, leave earlier turns out with /clear, or choose another model"
 	case refusal.Overflowed():
 		return fmt.Sprintf("aiserve took the window to be %d tokens: set context_window to the model's real one, or run /clear", e.Window)
 	case refusal.QuotaSpent():
 		return "add credit with the provider, or choose another model"
 	case model.ConcernsImages(refusal):
 		return "this model may take no images, or not this one: choose another with /model, then /retry"
+	case refusal.NoRoute() && refusal.Mentions("data policy", "guardrail"):
+		return "your account's privacy settings rule out every provider of this model: choose another model, or change them at " + cmp.Or(e.preset.Title, "the gateway")
+	case refusal.NoRoute():
+		return "no provider of this model can take the request: choose another with /model"
 	case refusal.Mentions("v1/responses") && e.format() == preset.Chat:
 		return `give this model a [models.NAME] table with format = "responses"`
 	case status == http.StatusBadRequest && refusal.Mentions("temperature"):
@@ -86,7 +93,9 @@ func (e Endpoint) advice(refusal *model.ServerError) string {
 		return fmt.Sprintf("it asks you to wait %v, then ask again", refusal.Wait.Round(time.Second))
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		return "wait a little, then ask again"
-	case status == http.StatusNotFound && refusal.Mentions("model", "deployment"):
+	case refusal.MissingModel() && e.IsDefault:
+		return fmt.Sprintf("the default, %s, seems to be retired: `aiserve models` lists the others, and the model setting chooses one", e.Name)
+	case refusal.MissingModel():
 		return fmt.Sprintf("check the model's name, %q: `aiserve doctor` lists those that the server has", e.Name)
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || refusal.Mentions("<html"):
 		return fmt.Sprintf("check base_url, which is %s and usually ends in /v1", e.BaseURL)

@@ -78,7 +78,7 @@ func (f *Finder) newSearch(settings config.Settings) *search {
 
 // withHabits gives an endpoint what earlier calls and searches have shown of its model.
 func (f *Finder) withHabits(e Endpoint) Endpoint {
-	stored, _ := f.habits.LoadOrStore(e.ID(), new(habits))
+	stored, _ := f.habits.LoadOrStore(e.ID(), &habits{unopenedThinking: storedFlag{path: f.notePath("unopened", e.ID())}})
 	e.habits = stored.(*habits)
 	if e.Unloaded {
 		e.Window = cmp.Or(int(e.habits.window.Load()), lmStudioWindow)

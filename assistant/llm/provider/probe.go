@@ -138,6 +138,7 @@ func (s *search) addFacts(ctx context.Context, e Endpoint) (Endpoint, error) {
 	if e.preset.Name == "" {
 		e.preset = seen.engine
 	}
+	e.IsDefault = e.Name == ""
 	if e.Name == "" && len(e.preset.Defaults) > 0 {
 		e.Name = s.modelsOf(ctx, e)[0]
 	}

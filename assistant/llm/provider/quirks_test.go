@@ -19,18 +19,61 @@ func TestAReplyIsCompleteOnlyIfItsServerSaysSo(t *testing.T) {
 		script   handler
 		want     string
 	}{
-		"Gemini's filter":     {"gemini", events(delta(`"content":"func a("`), ends("content_filter: RECITATION")), "RECITATION"},
-		"a malformed call":    {"gemini", events(ends("function_call_filter: MALFORMED_FUNCTION_CALL")), "MALFORMED_FUNCTION_CALL"},
-		"a later stop":        {"gemini", events(delta(listCall), ends("SAFETY"), ends("stop")), "SAFETY"},
-		"behind OpenRouter":   {"openrouter", events(`{"choices":[{"finish_reason":"stop","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`), "MALFORMED"},
-		"Responses":           {"openai", events(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_messages"}}}`), "max_messages"},
-		"Claude's own reason": {"anthropic", events(`{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"category":"cyber","explanation":"It could do harm."}}}`), "refusal: It could do harm."},
+		"Gemini's filter":      {"gemini", events(delta(`"content":"func a("`), ends("content_filter: RECITATION")), "RECITATION"},
+		"a malformed call":     {"gemini", events(ends("function_call_filter: MALFORMED_FUNCTION_CALL")), "MALFORMED_FUNCTION_CALL"},
+		"a later stop":         {"gemini", events(delta(listCall), ends("SAFETY"), ends("stop")), "SAFETY"},
+		"behind OpenRouter":    {"openrouter", events(`{"choices":[{"finish_reason":"stop","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`), "MALFORMED"},
+		"a filter behind it":   {"openrouter", events(`{"choices":[{"finish_reason":"stop","native_finish_reason":"SAFETY"}]}`), "SAFETY"},
+		"an error in a choice": {"openrouter", events(delta(`"content":"a"`), `{"choices":[{"finish_reason":"error","error":{"code":502,"message":"Upstream died"}}]}`), "Upstream died"},
+		"Responses":            {"openai", events(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_messages"}}}`), "max_messages"},
+		"Claude's own reason":  {"anthropic", events(`{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"category":"cyber","explanation":"It could do harm."}}}`), "refusal: It could do harm."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newConversation()
 			Contains(t, c.step(t, endpointAt(t, serve(t, routes{"": test.script}), test.provider, "m", "").Model()), test.want)
 			Equal(t, []any{c.reply.Finish, len(c.reply.Calls)}, []any{model.Finish(""), 0})
+		})
+	}
+}
+
+func TestAReplyThatIsCutOffButCalledComplete(t *testing.T) {
+	used := func(counts string) string { return `{"choices":[],"usage":{"prompt_tokens":9,` + counts + `}}` }
+	native := func(reason string) string {
+		return `{"choices":[{"finish_reason":"tool_calls","native_finish_reason":"` + reason + `"}]}`
+	}
+	for name, test := range map[string]struct {
+		provider string
+		script   handler
+		want     model.Finish
+		calls    int
+	}{
+		"the provider's own reason":    {"openrouter", events(delta(listCall), native("MAX_TOKENS")), model.Length, 0},
+		"an unknown reason of its own": {"openrouter", events(delta(listCall), native("finished")), model.Stop, 1},
+		"the limit is used up":         {"vllm", events(delta(listCall), ends("stop"), used(`"completion_tokens":50`)), model.Length, 0},
+		"reasoning is counted apart":   {"vllm", events(delta(listCall), ends("stop"), used(`"completion_tokens":50,"total_tokens":99`)), model.Length, 0},
+		"a token is left":              {"vllm", events(delta(listCall), ends("stop"), used(`"completion_tokens":49`)), model.Stop, 1},
+		"a gateway in Claude's format": {"anthropic", events(`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":50}}`), model.Length, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newConversation()
+			OK(t, c.step(t, endpointAt(t, serve(t, routes{"": test.script}), test.provider, "m", "max_tokens = 50").Model()))
+			Equal(t, []any{c.reply.Finish, len(c.reply.Calls)}, []any{test.want, test.calls})
+		})
+	}
+}
+
+func TestAGatewaysRefusalKeepsItsCause(t *testing.T) {
+	for want, script := range map[string]handler{
+		"flagged for: violence, hate) (the provider's moderation": refuse(403, `{"error":{"message":"No","metadata":{"reasons":["violence","hate"]}}}`),
+		"privacy settings":          refuse(404, `{"error":{"message":"No endpoints found matching your data policy"}}`),
+		"no provider of this model": refuse(404, `{"error":{"message":"No allowed providers are available for the selected model."}}`),
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			e := endpointAt(t, serve(t, routes{"": script}), "openrouter", "m", "")
+			Contains(t, e.Explain(refusalOf(t, e)), want)
 		})
 	}
 }

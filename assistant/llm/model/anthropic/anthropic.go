@@ -24,6 +24,7 @@ func (m Messages) Stream(ctx context.Context, request model.Request, receive fun
 	reply, err := m.Server.Stream(ctx, func(ctx context.Context) (*http.Response, error) {
 		return m.Send(ctx, m.BaseURL+"/messages", model.Encode(body))
 	}, model.StreamFormat{Framing: model.ServerSentEvents, Read: blocks.read}, receive)
+	reply.CheckLimits(reply.Usage, body.MaxTokens, m.Facts.Window)
 	if reply.Finish == model.Stop {
 		reply.Opaque = blocks.opaque(digest)
 	}

@@ -27,6 +27,8 @@ type Chat struct {
 func (c Chat) Stream(ctx context.Context, request model.Request, receive func(model.Delta)) (model.Reply, error) {
 	var chunks chatReader
 	reply, err := stream(ctx, c.Server, "chat/completions", c.body(request), chunks.read, receive)
+	reply.CheckLimits(reply.Usage, request.MaxTokens, c.Facts.Window)
+	reply.CheckLimits(model.Usage{Output: chunks.completionTokens}, request.MaxTokens, 0)
 	if len(reply.Calls) > 0 {
 		reply.Opaque = chunks.opaque()
 	}

@@ -2,6 +2,8 @@ package openai
 
 import (
 	"cmp"
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,6 +22,8 @@ const (
 type chatReader struct {
 	sentReasoningContent, sentReasoning bool
 
+	completionTokens int // some servers leave reasoning out of these, and of the output limit
+
 	details []map[string]any // OpenRouter's form of signed reasoning
 }
 
@@ -27,11 +31,11 @@ func (c *chatReader) read(a *model.Assembly, chunk gjson.Result) error {
 	choice := chunk.Get("choices.0")
 	for _, usage := range []gjson.Result{choice.Get("usage"), chunk.Get("usage")} { // Moonshot uses the first
 		if usage.IsObject() {
-			a.Usage = chatUsage(usage)
+			a.Usage, c.completionTokens = chatUsage(usage), model.Count(usage, "completion_tokens")
 		}
 	}
 	native := choice.Get("native_finish_reason").Str // OpenRouter gives the provider's own reason too
-	if strings.HasPrefix(native, "MALFORMED") || native == "RECITATION" {
+	if meansIncomplete(native) {
 		a.SetFinish(native, "")
 	}
 	a.SetFinish(choice.Get("finish_reason").Str, native)
@@ -61,7 +65,19 @@ func (c *chatReader) read(a *model.Assembly, chunk gjson.Result) error {
 			a.AddText(piece.Get("text").Str)
 		}
 	}
+	if choice.Get("error").Type != gjson.Null { // OpenRouter, when its provider fails in mid-stream
+		return model.ParseError(http.StatusOK, choice.Raw)
+	}
 	return nil
+}
+
+// meansIncomplete reports whether a provider's own reason overrules a gateway's "stop". An unknown one
+// does not, since each provider has its own word for a complete reply.
+func meansIncomplete(native string) bool {
+	finish, _ := model.ReadFinish(native, "")
+	native = strings.ToLower(native)
+	return finish == model.Length || strings.HasPrefix(native, "malformed") ||
+		slices.Contains([]string{"recitation", "safety", "blocklist", "prohibited_content", "spii", "content_filter", "refusal", "error"}, native)
 }
 
 func chatUsage(usage gjson.Result) model.Usage {

@@ -32,18 +32,11 @@ func (r Responses) Stream(ctx context.Context, request model.Request, receive fu
 		body.Reasoning.Summary = "" // only a verified organisation may see reasoning summaries
 		reply, err = stream(ctx, r.Server, "responses", body, output.read, receive)
 	}
-	if reply.Finish == model.Stop && r.atLimit(reply.Usage, body.MaxTokens) {
-		reply.Finish, reply.Calls = model.Length, nil
-	}
+	reply.CheckLimits(reply.Usage, body.MaxTokens, r.Facts.Window)
 	if reply.Finish == model.Stop && len(output.parts) > 0 && !output.notReplayable {
 		reply.Opaque = string(model.Encode(output.parts))
 	}
 	return reply, err
-}
-
-// atLimit reports whether a reply ran into the output limit or the window. llama.cpp reports such a reply as completed.
-func (r Responses) atLimit(usage model.Usage, maxTokens int) bool {
-	return usage.Output > 0 && (usage.Output == maxTokens || usage.Input+usage.Output == r.Facts.Window)
 }
 
 type responsesBody struct {
