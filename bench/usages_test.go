@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"go/ast"
@@ -47,7 +48,8 @@ type oracle struct {
 func BenchmarkUsages(b *testing.B) {
 	root := corpus(b)
 	var want oracle
-	if compiler := os.Getenv("AISERVE_BENCH_TYPESCRIPT"); compiler != "" {
+	compiler := os.Getenv("AISERVE_BENCH_TYPESCRIPT")
+	if compiler != "" {
 		output, err := exec.Command("node", "testdata/references.js", compiler, root, strconv.Itoa(sampledDeclarations)).Output()
 		OK(b, err)
 		OK(b, json.Unmarshal(output, &want))
@@ -58,26 +60,55 @@ func BenchmarkUsages(b *testing.B) {
 	defer files.Close()
 	view := workspace.NewView(workspace.Editor{Roots: []string{root}}, root, os.Getenv("HOME"), nil)
 	view.Libraries = &workspace.LibraryAccess{Getenv: os.Getenv, TrustedLinks: func() []string { return nil }}
-	counts := map[string]float64{}
+	scores := make([]map[string][]place, len(want.Symbols))
 	for b.Loop() {
-		clear(counts)
-		for _, symbol := range want.Symbols {
-			got := usagesOf(b, files.Snapshot(b.Context(), view), symbol)
-			for outcome, places := range scoreUsages(symbol, got, want.Checked) {
-				counts[outcome] += float64(len(places))
-				if outcome != "found" && testing.Verbose() {
-					b.Log(outcome, symbol.Holder, symbol.Name, symbol.Declared, len(places), places[:min(len(places), 3)])
-				}
+		for i, symbol := range want.Symbols {
+			scores[i] = scoreUsages(symbol, usagesOf(b, files.Snapshot(b.Context(), view), symbol), want.Checked)
+		}
+	}
+	if compiler != "" {
+		excuseNeeded(b, compiler, root, want.Symbols, scores)
+	}
+	counts := map[string]float64{}
+	for i, symbol := range want.Symbols {
+		for outcome, places := range scores[i] {
+			counts[outcome] += float64(len(places))
+			if outcome != "found" && len(places) > 0 && testing.Verbose() {
+				b.Log(outcome, symbol.Holder, symbol.Name, symbol.Declared, len(places), places[:min(len(places), 3)])
 			}
 		}
 	}
 	uses := counts["found"] + counts["listed"] + counts["missed"]
 	b.ReportMetric(uses, "uses")
 	b.ReportMetric(100*counts["found"]/uses, "%found")
-	for _, outcome := range []string{"listed", "missed", "wrong", "needless"} {
+	for _, outcome := range []string{"listed", "missed", "wrong", "needed", "needless"} {
 		b.ReportMetric(counts[outcome], outcome)
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(want.Symbols)), "ms/symbol")
+}
+
+// excuseNeeded scores a wrong place as "needed" if the type checker rejects a rename that leaves it out.
+func excuseNeeded(b *testing.B, compiler, root string, symbols []checkedSymbol, scores []map[string][]place) {
+	type rename struct {
+		checkedSymbol
+		Disputed []place
+	}
+	renames := make([]rename, len(symbols))
+	for i, symbol := range symbols {
+		renames[i] = rename{symbol, append([]place{}, scores[i]["wrong"]...)}
+	}
+	input, err := json.Marshal(renames)
+	OK(b, err)
+	command := exec.Command("node", "testdata/needed.js", compiler, root)
+	command.Stdin = bytes.NewReader(input)
+	output, err := command.Output()
+	OK(b, err)
+	var needed [][]place
+	OK(b, json.Unmarshal(output, &needed))
+	for i, places := range needed {
+		scores[i]["needed"] = places
+		scores[i]["wrong"] = slices.DeleteFunc(scores[i]["wrong"], func(at place) bool { return slices.Contains(places, at) })
+	}
 }
 
 // usagesOf maps each usage to whether it is certain.

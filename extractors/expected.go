@@ -9,10 +9,18 @@ func (r *reader) keyOf(entry *node, name string) *Expr {
 	if entry.parent == nil || entry.parent.kind != "object" {
 		return nil
 	}
-	if expected := r.expectedType(entry.parent); expected != nil {
-		return memberOf(expected, strings.Clone(name))
+	literal := entry.parent
+	expected := r.expectedType(literal)
+	if expected == nil {
+		return nil
 	}
-	return nil
+	const maxTagged = 4 // a tag is usually among the first entries, and each test deepens the expression
+	for _, pair := range literal.children()[:min(len(literal.children()), maxTagged)] {
+		if pair.kind == "pair" {
+			expected = tagged(expected, pair.one("key").text(), pair.one("value"))
+		}
+	}
+	return memberOf(expected, strings.Clone(name))
 }
 
 // expectedType is the type that the code around a value demands of it.
@@ -49,5 +57,13 @@ func (r *reader) assignedType(target *node) *Expr {
 	} else if ok {
 		return nil
 	}
-	return r.read(target)
+	return anyOf(r.read(target), r.entryType(target))
+}
+
+// entryType is the type of the target handlers.click, if handlers has an index signature.
+func (r *reader) entryType(target *node) *Expr {
+	if holder := target.one("object"); target.kind == "member_expression" && holder.kind == "identifier" {
+		return apply(Entry, r.read(holder))
+	}
+	return nil
 }

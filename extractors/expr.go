@@ -21,6 +21,7 @@ type CallSite struct {
 	Labels   []string // of the arguments that have one
 	AnyArgs  bool     // the arguments are unknown, as in a method reference
 	TypeArgs []*Expr
+	Expected *Expr // the type that the code around the call demands of its result
 }
 
 // Op is what an Expr does.
@@ -37,9 +38,12 @@ const (
 	Instance                // a value of type X
 	Call                    // the result of calling X
 	Index                   // X[Args]: a generic type's instance, or a container's element
+	Entry                   // the value of any key of X, if X is a dictionary
 	Pointer                 // X[Args] if the workspace declares the type X, and otherwise Args[0]
 	Variant                 // a value of the type X, with the type arguments of the value Args[0]
 	Either                  // any of Args
+	Union                   // a type whose values may be of each of Args
+	Tagged                  // those types of the union X whose member Name may be one of the strings that Args name
 	Tuple                   // all of Args, in order
 	Pick                    // the Nth value of X
 	Container               // a list of Args[0], or a map from Args[0] to Args[1]

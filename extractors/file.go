@@ -76,6 +76,7 @@ type Symbol struct {
 	Labels   []string // the names by which a call may pass the parameters
 	Variadic bool     // a call may repeat the last parameter
 	This     *Expr    // the type that a function demands of "this"
+	Tags     []string // all that a field may hold, if its type lists strings
 	Bases    []*Expr
 	Generics []string
 	Bounds   map[string][]*Expr // the types that each generic must extend

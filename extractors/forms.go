@@ -182,6 +182,7 @@ func call(callee form, arguments string) form {
 			r.markCalled(function, site)
 		}
 		if r.language.contextual && function != nil {
+			site.Expected = r.expectedType(n)
 			r.asLocal(func() { site.TypeArgs, site.Args = r.readAll(n.all("type_arguments.*")), r.readAll(args) })
 			return &Expr{Op: Call, X: function, Site: site}
 		}
@@ -213,6 +214,7 @@ func (r *reader) instantiate(x *Expr, args []*Expr) *Expr {
 		return args[0]
 	case x.Op != Instance && r.language.smartPointers[last]:
 		return &Expr{Op: Pointer, X: x, Args: args}
+	case r.language.plainGenerics:
 	case last == "Union":
 		return anyOf(args...)
 	case last == "Tuple" || last == "tuple":

@@ -18,7 +18,10 @@ var (
 func ecmascript(name string, grammar func() *sitter.Language, extensions, aliases string) *Language {
 	language := &Language{
 		Name: name, Family: "javascript", Extensions: strings.Fields(extensions), aliases: strings.Fields(aliases),
-		Modules: NodeModules, Traits: Traits{ConstructorFunctions: true, ConstructorMethod: "constructor", RestParameters: true, SeparateStatics: true, ComputedKeys: true},
+		Modules: NodeModules, Traits: Traits{
+			ConstructorFunctions: true, ConstructorMethod: "constructor", RestParameters: true, SeparateStatics: true, ComputedKeys: true,
+			SharedOverloadBody: true,
+		},
 		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
 		keywords: Keywords{Declaring: "function class interface type enum namespace module const let var static", Using: "return new await else in of yield throw case typeof"},
 	}
@@ -64,7 +67,7 @@ func ecmascriptSyntax() syntax {
 		forms: map[string]form{
 			"identifier type_identifier this super this_type": name,
 			"member_expression nested_type_identifier":        member("object|module", "property|name"),
-			"call_expression":                 call(valueOf("function"), "arguments.*"),
+			"call_expression":                 ecmascriptCall,
 			"new_expression":                  call(index("constructor", "type_arguments.*"), "arguments.*"),
 			"require":                         requireCall("arguments.0"),
 			"generic_type":                    genericType,
@@ -73,6 +76,8 @@ func ecmascriptSyntax() syntax {
 			"type_predicate":                  valueOf("type"),
 			"if_statement ternary_expression": guarded("condition", "consequence", "alternative"),
 			"conjunction":                     guarded("left", "right", ""),
+			"switch_case":                     switchCase,
+			"union_type":                      union,
 			"array":                           arrayLiteral,
 			"predefined_type":                 predefinedType,
 			"type_predicate_annotation":       valueOf("0.type"),
@@ -84,7 +89,7 @@ func ecmascriptSyntax() syntax {
 			"array_type":                      variadicForm(Container, "0"),
 			"tuple_type":                      variadicForm(Tuple, "*"),
 			"non_null_expression await_expression satisfies_expression type_query readonly_type rest_type type_annotation": valueOf("0"),
-			"parenthesized_expression parenthesized_type union_type intersection_type":                                     valueOf("*"),
+			"parenthesized_expression parenthesized_type intersection_type":                                                valueOf("*"),
 			"string template_string number regex":                                                                          literal,
 		},
 		imports: map[string]func(*node) []Import{"import_statement reexport": ecmascriptImports},
@@ -103,9 +108,9 @@ func ecmascriptSyntax() syntax {
 
 		wrappers:   newSet("export_statement lexical_declaration variable_declaration ambient_declaration expression_statement"),
 		containers: newSet("statement_block"),
-		returns:    newSet("return_statement"), selfNames: newSet("this"), superNames: newSet("super"), hoists: true, guards: true, contextual: true,
+		returns:    newSet("return_statement"), selfNames: newSet("this"), superNames: newSet("super"), hoists: true, guards: true, contextual: true, plainGenerics: true,
 		variadic:    func(parameter *node) bool { return strings.HasPrefix(parameter.text(), "...") },
-		transparent: newSet("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit Exclude Extract NoInfer InstanceType"),
+		transparent: newSet("Promise PromiseLike Partial Required Readonly NonNullable Awaited Pick Omit NoInfer InstanceType"),
 		builtinMembers: map[string]set{
 			everyObject: newSet("constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf"),
 			"boolean":   nil, "void": nil, "symbol": newSet("description"), "number": newSet("toExponential toFixed toPrecision"),

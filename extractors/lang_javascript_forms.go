@@ -40,11 +40,45 @@ func subscript(object, key string) form {
 
 // genericType is a type with arguments, among them those that TypeScript computes from a function.
 func genericType(r *reader, n *node) *Expr {
-	if n.one("name").text() == "ReturnType" {
+	first := n.one("type_arguments.0")
+	switch n.one("name").text() {
+	case "ReturnType":
 		r.read(n.one("name"))
-		return apply(Call, r.read(n.one("type_arguments.0")))
+		return apply(Call, r.read(first))
+	case "Exclude", "Extract": // some of a union's types
+		r.read(n.one("name"))
+		return &Expr{Op: Either, Args: []*Expr{r.read(first)}}
+	case "ProxyHandler":
+		r.read(n.one("name"))
+		return proxyHandler(r.read(first))
 	}
 	return index("name", "type_arguments.*")(r, n)
+}
+
+// proxyHandler is the built-in type whose methods each take the target first.
+func proxyHandler(target *Expr) *Expr {
+	const traps = `apply construct defineProperty deleteProperty get getOwnPropertyDescriptor getPrototypeOf
+		has isExtensible ownKeys preventExtensions set setPrototypeOf`
+	handler := &Symbol{Kind: Type}
+	for trap := range strings.FieldsSeq(traps) {
+		handler.Members = append(handler.Members, &Symbol{Name: trap, Kind: Function, Params: []*Expr{target}})
+	}
+	return &Expr{Op: Shape, Symbol: handler}
+}
+
+// ecmascriptCall is a call, among them those of the built-in functions that make a list of what they are given.
+func ecmascriptCall(r *reader, n *node) *Expr {
+	result := call(valueOf("function"), "arguments.*")(r, n)
+	var item *Expr
+	switch function := n.one("function").text(); {
+	case function == "Array.from" && len(n.all("arguments.*")) == 1:
+		item = apply(Each, r.read(n.one("arguments.0")))
+	case function == "Object.values":
+		item = apply(Entry, r.read(n.one("arguments.0")))
+	default:
+		return result
+	}
+	return &Expr{Op: Container, Args: []*Expr{item}}
 }
 
 // cast is a value of a type, or the value itself if the type is "const".

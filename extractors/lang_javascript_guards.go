@@ -2,6 +2,7 @@ package extractors
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,43 @@ func guarded(condition, whenTrue, whenFalse string) form {
 	}
 }
 
+// switchCase reads a case with what its tag, and those of the cases that fall into it, show.
+func switchCase(r *reader, n *node) *Expr {
+	if !r.inSpan(n) || len(r.scopes) == 0 {
+		return nil
+	}
+	tags := []*node{n.one("value")}
+	for _, above := range slices.Backward(n.parent.children()[:n.index]) {
+		if leaves(above.one("$")) {
+			break
+		}
+		tags = append(tags, above.one("value"))
+	}
+	outer := r.scopes[len(r.scopes)-1]
+	defer r.openScope()()
+	r.narrowByTag(withoutWrappers(n.one("^.^.value")), tags...)
+	r.readRest(n)
+	for name, bound := range r.scopes[len(r.scopes)-1] {
+		if !bound.copied { // The later cases see what this one declares.
+			outer[name] = bound
+		}
+	}
+	return nil
+}
+
+// narrowByTag narrows the variable in a test such as shape.kind === "circle".
+func (r *reader) narrowByTag(member *node, tags ...*node) {
+	if member == nil || member.kind != "member_expression" {
+		return
+	}
+	name := withoutWrappers(member.one("object")).text()
+	if bound, ok := r.lookup(name); ok {
+		if selected := tagged(bound.expr, member.one("property").text(), tags...); selected != bound.expr {
+			r.narrowName(name, selected)
+		}
+	}
+}
+
 func (n *node) isBlock() bool { return n != nil && n.kind == "statement_block" }
 
 // leaves reports whether the code after a statement is not reached from it.
@@ -57,6 +95,10 @@ func (r *reader) narrow(condition *node, holds bool) {
 	case condition.kind == "conjunction" && holds, condition.kind == "binary_expression" && !holds && condition.operator() == "||":
 		r.narrow(condition.one("left"), holds)
 		r.narrow(condition.one("right"), holds)
+	case condition.kind == "binary_expression" && slices.Contains([]string{"===", "==", "!==", "!="}, condition.operator()):
+		if holds == (condition.operator()[0] == '=') {
+			r.narrowByTag(condition.one("left"), condition.one("right"))
+		}
 	case condition.kind == "instanceof" && holds:
 		r.narrowName(condition.one("left").text(), condition.expr)
 	case condition.kind == "call_expression" && holds && condition.expr != nil && isGuard(condition.expr.X, condition.all("arguments.*")):

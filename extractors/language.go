@@ -76,6 +76,7 @@ type syntax struct {
 
 	hoists                bool           // a closure sees the variables that are declared after it
 	contextual            bool           // literals and callbacks take their types from the code around them, and a declared type is final
+	plainGenerics         bool           // a generic type named Union, Tuple or Callable is one like any other
 	guards                bool           // a function named is… is a type guard, whose result type narrows its argument
 	selfNames, superNames set            // the words for the receiver and for its base, such as this and super
 	transparent           set            // generic types and functions that stand for their first argument

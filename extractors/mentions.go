@@ -14,6 +14,8 @@ type Mention struct {
 	Expr *Expr // what it refers to, if its role is Reference or a shorthand
 	Key  *Expr // for a key of an object literal, the member of the type that the literal must have
 
+	Unnarrowed *Unnarrowed // for a member, nil if the code before it may have narrowed its holder's type
+
 	Declared Kind // what it declares, if its role is NameDeclaration or MemberDeclaration
 	Assigns  bool // its role is ShorthandPattern, and the variable exists already
 	Scope    Span // the innermost block or function around it
@@ -115,13 +117,13 @@ func (r *reader) describe(n *node, at Span, name string, uses map[Span]*Expr) Me
 	case statement != nil:
 		m.Role, m.Expr = r.importedName(statement, n, name)
 	case r.language.patterns[n.kind].member == "@":
-		m.Role = ShorthandPattern
+		m.Role, m.Unnarrowed = ShorthandPattern, r.unnarrowed(n)
 		assignment := n.nearest(func(a *node) bool { return r.language.rules[a.kind].assigns })
 		m.Assigns = assignment.one("left") != nil && assignment.one("left").Contains(at)
 	case strings.Contains(n.kind, "shorthand") || strings.Contains(n.parent.kind, "shorthand"):
 		m.Role, m.Key = ShorthandValue, r.keyOf(n, name)
 	case m.Expr != nil:
-		m.Role = Reference
+		m.Role, m.Unnarrowed = Reference, r.unnarrowed(n)
 	default:
 		r.describeName(&m, n, name)
 	}

@@ -49,6 +49,7 @@ type Traits struct {
 	// Functions.
 	Overloads            Overloading // how a call chooses among the declarations of one name
 	Prototypes           bool        // a function may be declared in one place and have its body in another
+	SharedOverloadBody   bool        // overloads are signatures above one body, whose own signature is hidden
 	DeclaredResultsOnly  bool        // a function that declares no result returns nothing
 	ConstructorFunctions bool        // a top-level function that returns nothing may be a constructor
 	NoGetters            bool        // x.f is always the method f itself, never its result

@@ -28,6 +28,8 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 		values[0].expected = declared
 		if rule.assigns && r.language.contextual && len(names) == 1 {
 			values[0].expected = r.assignedType(names[0])
+		} else if n.kind == "export_assignment" && values[0].kind == "arrow_function" && r.inSpan(n) {
+			values[0].expected = r.entryType(names[0])
 		}
 		if outlined && len(names) == 1 && r.addWithBody(n, names[0], values[0], declared) {
 			return nil
@@ -48,7 +50,7 @@ func (r *reader) declareVariables(n *node, rule rule, names []*node) *Expr {
 		r.destructure(pattern, own, func(target *node, value *Expr) {
 			if outlined {
 				if symbol := r.addVariable(n, target, value); symbol != nil {
-					symbol.Macro, symbol.variant = rule.macro, rule.variant
+					symbol.Macro, symbol.variant, symbol.Tags = rule.macro, rule.variant, tagsOf(n.one("#type_annotation.0"))
 					symbol.Owner = cmp.Or(r.read(n.one(rule.receiver)).LastName(), symbol.Owner)
 					r.readBody(symbol, body)
 				}

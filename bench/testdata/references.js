@@ -4,28 +4,7 @@ const path = require("path");
 const [typescript, root, count] = process.argv.slice(2);
 const ts = require(typescript);
 
-const files = ts.sys.readDirectory(path.join(root, "src"), [".ts", ".tsx"]);
-// A package may import itself by name, which its tsconfig would lead to the source.
-const { name: own } = JSON.parse(ts.sys.readFile(path.join(root, "package.json")) ?? "{}");
-const paths = { [own]: [path.join(root, "src")], [`${own}/*`]: [path.join(root, "src/*")] };
-const service = ts.createLanguageService({
-  getScriptFileNames: () => files,
-  getScriptVersion: () => "1",
-  getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(ts.sys.readFile(name) ?? ""),
-  getCurrentDirectory: () => root,
-  getCompilationSettings: () => ({
-    strict: true,
-    paths,
-    target: ts.ScriptTarget.ESNext,
-    module: ts.ModuleKind.ESNext,
-    moduleResolution: ts.ModuleResolutionKind.Bundler,
-    allowImportingTsExtensions: true,
-    jsx: ts.JsxEmit.Preserve,
-  }),
-  getDefaultLibFileName: ts.getDefaultLibFilePath,
-  fileExists: ts.sys.fileExists,
-  readFile: ts.sys.readFile,
-});
+const { files, service } = require("./project").open(ts, root);
 
 const places = new Map(); // of each identifier, by file and offset
 const declarations = [];

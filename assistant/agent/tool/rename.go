@@ -50,11 +50,23 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 	plan.CoversUses = true
 	certain, doubtful := splitByDoubt(usages)
 	lines := []string{fmt.Sprintf("Renamed %s to %s: %s.", target.Title(), to, countUses(certain))}
+	if others := otherTitles(survey.Family(target), target); len(others) > 0 {
+		lines = append(lines, "It must share its name with "+textutil.SomeOf(others)+", which changed too.")
+	}
 	if len(doubtful) > 0 {
 		lines = append(lines, fmt.Sprintf("Left unchanged, for you to decide (%d):", len(doubtful)))
 	}
 	plan.Result = env.lines(append(lines, env.quote(doubtful)...), "", env.coverage(survey, target), renameCaveat(target)).Result
 	return plan, err
+}
+
+func otherTitles(family []resolve.Declaration, target resolve.Declaration) (titles []string) {
+	for _, declaration := range family {
+		if title := declaration.Title(); title != target.Title() && !slices.Contains(titles, title) {
+			titles = append(titles, title)
+		}
+	}
+	return titles
 }
 
 // checkRenamable refuses a declaration whose name is not the workspace's to choose.

@@ -95,6 +95,82 @@ function f(x: any, y: Cart | Bill) {
   y.«total»()
 }
 `, []string{"a.ts:7", "a.ts:9"}},
+		"a member that is read from a whole union": {"Circle.size", "extent", `-- a.ts --
+interface Circle { kind: "circle"; label: string; «size»: number }
+interface Square { kind: "square"; label: string; «size»: number }
+interface Line { kind: "line"; size: number }
+type Shape = Circle | Square
+
+function area(shape: Shape | null) { return shape && shape.label && shape.«size» }
+function side(square: Square, line: Line): Square { return { ...square, «size»: square.«size» + line.size } }
+`, nil},
+		"a union that may have been narrowed ties nothing": {"Circle.size", "extent", `-- a.ts --
+interface Circle { round: true; «size»: number }
+interface Square { round: false; size: number }
+type Shape = Circle | Square
+declare function pick(round: true): Circle
+declare function pick(round: false): Square
+
+function a(shape: Shape) { return shape.round && shape.size }
+function b(shape: Shape) { check(shape); return shape.size }
+function c(shape: Extract<Shape, Circle>) { return shape.size }
+function d(shapes: Shape[]) { return shapes.filter(isCircle).map(shape => shape.size) }
+function e(circle: Circle) { const shape: Shape = circle; return shape.size }
+function f() { const shape = pick(true); return shape.size }
+function g(box: { shape: Shape }) { return box.shape.round && box.shape.size }
+function h(shape: Shape) { if (!("radius" in shape)) return; const same = shape; return same.size }
+`, []string{"a.ts:7", "a.ts:8", "a.ts:9", "a.ts:10", "a.ts:11", "a.ts:12", "a.ts:13", "a.ts:14"}},
+		"a tag that selects one type of a union": {"Circle.size", "extent", `-- a.ts --
+interface Circle { kind: "circle" | "disc"; «size»: number }
+interface Square { kind: "square"; size: number }
+type Shape = Circle | Square
+
+function f(shape: Shape): Shape {
+  if (shape.kind === "square") return { kind: 'disc', «size»: shape.size }
+  switch (shape.kind) {
+    case "circle":
+      return { kind: "square", size: shape.«size» }
+    case "square":
+    case "disc":
+      log(shape.size)
+  }
+  if (shape.kind !== "circle") throw new Error()
+  log(shape.«size»)
+}
+`, []string{"a.ts:12"}},
+		"a variable that one case declares and the next uses": {"total", "sum", `-- a.ts --
+export let «total» = 0
+function f(n: number) {
+  switch (n) {
+    case 1: let total = 1; break
+    case 2: total = 2
+  }
+}
+`, nil},
+		"an interface that another file augments": {"Options", "Settings", `-- a.ts --
+export interface «Options» {}
+-- b.ts --
+declare module "./a" { interface «Options» { color: string } }
+declare module "other" { interface Options { color: string } }
+export {}
+`, nil},
+		"types that come from dictionaries, overloads, results and built-ins": {"Item.price", "cost", `-- a.ts --
+interface Item { «price»: number }
+class Tuple<T> { first(): Item }
+declare function lazy<T>(make: () => T): () => T
+function find(id: string): Item
+function find(id: any): any { return id }
+
+const handlers: { [event: string]: (item: Item) => void } = {}
+handlers.buy = item => item.«price»
+handlers.sell = handlers.lend = item => item.«price»
+const traps: ProxyHandler<Item> = { get(item) { return item.«price» } }
+
+function f(pair: Tuple<string>, byName: Record<string, Item>, all: Set<Item>) {
+  const later: () => Item = lazy(() => ({ «price»: pair.first().«price» + find("a").«price» }))
+  return Object.values(byName)[0].«price» + Array.from(all)[0].«price»
+}
+`, nil},
 		"a static member, apart from an instance's and a subclass's": {"Slow.rate", "speed", `-- a.ts --
 class Clock { static rate = 1 }
 class Slow extends Clock {

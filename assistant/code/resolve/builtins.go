@@ -13,11 +13,11 @@ func (r *Resolver) builtinMethod(v value, op extractors.Op) value {
 	case op == extractors.Second && len(v.items) == 2:
 		result = v.items[1]
 	case op == extractors.Same || op == extractors.Mapped || op == extractors.Second:
-		result = instance(v)
+		result = approximately(instance(v)) // a filter may have narrowed the items
 	case op == extractors.Literal || op == extractors.Stores || op == extractors.Folds || op == extractors.First || v.category == external:
 		result = single(value{category: external})
 	case op == extractors.Index:
-		result = r.element(v)
+		result = approximately(r.element(v))
 	case op == extractors.Each:
 		result = single(value{category: container, items: [][]value{r.element(v)}})
 	default:

@@ -92,7 +92,7 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 		}
 		return flatMap(r.receivers(e, in), func(v value) []value { return r.chooseOverloads(r.member(v, e.Name, in), e, in) })
 	case extractors.Narrowed:
-		return flatMap(slices.Concat(r.eval(e.Args[0], in), r.eval(e.X, in)), single)
+		return approximately(flatMap(slices.Concat(r.eval(e.Args[0], in), r.eval(e.X, in)), single))
 	case extractors.Literal:
 		return single(value{category: external, typeName: e.Name, primitive: e.Name != ""})
 	case extractors.Label:
@@ -108,13 +108,16 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	case extractors.Instance:
 		return flatMap(r.evalType(e.X, in), instance)
 	case extractors.Call:
-		return flatMap(r.evalType(e.X, in), func(v value) []value {
+		callees := r.callees(e.X, in)
+		return ofOneChoice(callees, flatMap(callees, func(v value) []value {
 			site := cmp.Or(e.Site, e.X.Site)
 			if v.category == builtinCall && v.method == extractors.Mapped {
 				return r.mapped(v, site, in)
 			}
 			return r.call(r.withInferred(v, site, noArgument, in))
-		})
+		}))
+	case extractors.Entry:
+		return flatMap(r.evalType(e.X, in), r.element)
 	case extractors.Index:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.index(v, e.Args, in) })
 	case extractors.Pointer:
@@ -131,7 +134,11 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 			return single(variant)
 		})
 	case extractors.Either:
+		return approximately(flatMap(slices.Concat(r.evalEach(e.Args, in, r.eval)...), single))
+	case extractors.Union:
 		return flatMap(slices.Concat(r.evalEach(e.Args, in, r.eval)...), single)
+	case extractors.Tagged:
+		return flatMap(r.evalType(e.X, in), func(t value) []value { return r.tagged(t, e) })
 	case extractors.Tuple:
 		return single(value{category: tuple, items: r.evalEach(e.Args, in, r.instances)})
 	case extractors.Container:
@@ -141,7 +148,10 @@ func (r *Resolver) compute(e *extractors.Expr, in *scope) []value {
 	case extractors.Each, extractors.EachKey, extractors.EachPair:
 		return flatMap(r.operand(e.X, in), func(v value) []value { return r.iterate(v, e.Op) })
 	case extractors.Parameter:
-		return flatMap(r.evalType(e.X, in), func(v value) []value { return r.labelledParameter(r.withInferred(v, e.Site, e.N, in), e.N, e.Name) })
+		callees := r.callees(e.X, in)
+		return ofOneChoice(callees, flatMap(callees, func(v value) []value {
+			return r.labelledParameter(r.withInferred(v, e.Site, e.N, in), e.N, e.Name)
+		}))
 	case extractors.Shape:
 		return single(value{Declaration: Declaration{in.Source, e.Symbol}, bindings: in.bindings, localScope: in, local: true})
 	default:
@@ -206,7 +216,7 @@ func (r *Resolver) call(v value) []value {
 		return instance(v)
 	}
 	if functions := r.callable(v); len(functions) > 0 {
-		return flatMap(functions, r.result)
+		return ofOneChoice(functions, flatMap(functions, r.result))
 	}
 	return single(v)
 }
@@ -250,7 +260,7 @@ func (r *Resolver) result(function value) []value {
 	if len(returns) == 0 && traits.ConstructorFunctions && function.TopLevel() {
 		return single(function) // a constructor, whose prototype has the members
 	}
-	return flatMap(slices.Concat(r.evalEach(returns, in, r.evalType)...), single)
+	return approximately(flatMap(slices.Concat(r.evalEach(returns, in, r.evalType)...), single))
 }
 
 // callable finds the function that v is, stands for or extends.
@@ -319,7 +329,7 @@ func (r *Resolver) element(v value) []value {
 	return r.searchHierarchy(v, func(t value) []value {
 		switch {
 		case t.category == tuple:
-			return flatMap(slices.Concat(t.items...), single)
+			return approximately(flatMap(slices.Concat(t.items...), single))
 		case t.category == container && len(t.items) > 0:
 			return t.items[len(t.items)-1]
 		case t.category == declared:

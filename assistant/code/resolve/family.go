@@ -76,7 +76,7 @@ func (d Declaration) container() Declaration {
 }
 
 // familyOf names the declarations that must keep one name with d: a method, those that it
-// overrides or implements, and those that override or implement them.
+// overrides or implements, those that override or implement them, and those that are read with it from a union.
 func (s *Survey) familyOf(d Declaration) identity {
 	id := identityOf(d)
 	for {
@@ -122,6 +122,9 @@ func (s *Survey) findFamilies(ctx context.Context) {
 	}
 	for _, at := range s.sites {
 		add(at.refers)
+		if shared := s.sharedByUnion(at); len(shared) > 0 {
+			join(shared[0].Declaration, shared[1:])
+		}
 		if len(at.own) == 1 && s.isNamesake(at.own[0]) && at.own[0].Symbol == at.declares {
 			if len(at.sets) > 1 && !s.areOneDeclaration(at.sets) {
 				s.mayTie(at.own[0].Declaration, at.sets) // The literal is of one type in a union.
@@ -160,7 +163,7 @@ func (s *Survey) mayTie(d Declaration, others []value) {
 	}
 }
 
-// tiedTo finds what shares d's name: its body, the members that it overrides, or the type that it constructs or embeds.
+// tiedTo finds what shares d's name: its body, the members that it overrides, or the type that it constructs, embeds or augments.
 func (r *Resolver) tiedTo(d Declaration) (tied []value) {
 	switch {
 	case d.Parent != nil && d.Type != nil && slices.Contains(d.Parent.Bases, d.Type):
@@ -175,8 +178,16 @@ func (r *Resolver) tiedTo(d Declaration) (tied []value) {
 	if d.Parent != nil && d.Parent.Kind == extractors.Extension {
 		holders = single(value{Declaration: Declaration{d.Source, d.Parent}})
 	}
-	for _, base := range flatMap(holders, r.bases) {
+	for _, base := range slices.Concat(flatMap(holders, r.bases), flatMap(holders, r.augmented)) {
 		tied = append(tied, r.members(base, d.Name)...)
 	}
-	return tied
+	return append(tied, r.augmented(value{Declaration: d})...)
+}
+
+// augmented finds the type that t adds to, if t is in a block such as declare module "./shop".
+func (r *Resolver) augmented(t value) []value {
+	if !t.is(extractors.Type) || t.Parent == nil || !isModuleBlock(t.Source, t.Parent) {
+		return nil
+	}
+	return flatMap(r.module(t.Source, t.Parent.Name), func(m value) []value { return r.ownMembers(m, t.Name) })
 }

@@ -34,10 +34,25 @@ func (r *Resolver) withInferred(callee value, site *extractors.CallSite, sought 
 		argument := flatMap(r.givenFor(parameter, site.Args[i], in), unwrap)
 		// A generic's bounds say more than an argument from outside the workspace does.
 		if slices.ContainsFunc(argument, holdsDeclaredType) {
-			callee.bindings = callee.bindings.with([]string{generic}, [][]value{argument})
+			callee.bindings = callee.bindings.with([]string{generic}, [][]value{approximately(argument)})
 		}
 	}
+	if sought != noArgument && callee.is(extractors.Function) {
+		callee.bindings = r.withExpectedResult(callee, site.Expected, in)
+	}
 	return callee
+}
+
+// withExpectedResult binds a generic in a function's result from the type that the code around the call demands.
+func (r *Resolver) withExpectedResult(function value, expected *extractors.Expr, in *scope) *bindings {
+	generic, unwrap := r.genericOf(function.Type)
+	if !slices.Contains(function.Generics, generic) || function.bindings != nil && len(function.bindings.generics[generic]) > 0 {
+		return function.bindings
+	}
+	if result := flatMap(r.instances(expected, in), unwrap); slices.ContainsFunc(result, holdsDeclaredType) {
+		return function.bindings.with([]string{generic}, [][]value{approximately(result)})
+	}
+	return function.bindings
 }
 
 // givenFor evaluates an argument. A method stands for its result unless a function is wanted.

@@ -37,6 +37,19 @@ func (r *Resolver) chooseOverloads(found []value, e *extractors.Expr, in *scope)
 	return found
 }
 
+// callees evaluates what is called. Where overloads share one body, only their signatures can be called.
+func (r *Resolver) callees(e *extractors.Expr, in *scope) []value {
+	all := r.evalType(e, in)
+	if len(all) < 2 || !all[0].traits().SharedOverloadBody {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(body value) bool {
+		return body.is(extractors.Function) && body.HasBody() && !body.local && slices.ContainsFunc(all, func(v value) bool {
+			return v.is(extractors.Function) && !v.HasBody() && v.Source == body.Source && v.Parent == body.Parent && v.Name == body.Name
+		})
+	})
+}
+
 // suitable keeps the candidates that a call may mean. If some suit it exactly, it keeps only those.
 func (r *Resolver) suitable(candidates []value, site *extractors.CallSite, in *scope) []value {
 	fits := map[*extractors.Symbol]fit{}

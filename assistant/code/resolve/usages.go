@@ -130,7 +130,8 @@ func (m matcher) among(values []value) (v verdict, settled bool) {
 		}
 		declared += btoi(each.Symbol != nil || each.category == imported)
 	}
-	if ours > 0 && ours < len(values) {
+	mayBeCut := len(values) >= maxChoices && !m.areOneDeclaration(values)
+	if ours > 0 && (ours < len(values) || mayBeCut) {
 		return maybe("it may also be of another type"), true
 	}
 	return verdict{yes: ours > 0}, declared > 0

@@ -23,6 +23,8 @@ type value struct {
 	generic    bool          // a container of a type that the workspace does not declare, such as iter.Seq[T]
 	keyed      bool          // it is a built-in method of a map
 	guess      bool          // it was chosen among several candidates
+
+	approximate bool // it is one of several possibilities, of which the language may allow fewer
 }
 
 // valueCategory is the kind of a value.
@@ -111,7 +113,7 @@ func flatMap(values []value, step func(value) []value) (results []value) {
 	for _, v := range values {
 		for _, result := range step(v) {
 			if hasRoom(results, result.Declaration) && !slices.ContainsFunc(results, result.duplicates) {
-				result.guess = result.guess || v.guess
+				result.guess, result.approximate = result.guess || v.guess, result.approximate || v.approximate
 				results = append(results, result)
 			}
 		}
