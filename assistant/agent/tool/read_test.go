@@ -79,3 +79,24 @@ def unused(): pass
 		})
 	}
 }
+
+func TestSearchGivesItsTotal(t *testing.T) {
+	t.Parallel()
+	w := Make(t, "-- few.txt --\nrare\n")
+	for i := range 100 {
+		w.Write(fmt.Sprintf("notes/%02d.txt", i), strings.Repeat("common\n", 9))
+	}
+	w.Write("z.txt", strings.Repeat("common\n", 600))
+	for arguments, want := range map[string]string{
+		`{"query": "common"}`:                  `1500 hits in 101 files, the most in z.txt (600), notes/00.txt (9)`,
+		`{"query": "common", "path": "notes"}`: `900 hits in 100 files`,
+		`{"query": "common", "path": "z.txt"}`: `600 hits in 1 file. To get any that are not shown, narrow the query or read the file.`,
+	} {
+		plan, err := prepare(t, w.View(), "search", arguments)
+		OK(t, err)
+		Contains(t, plan.Result, want)
+	}
+	plan, err := prepare(t, w.View(), "search", `{"query": "rare"}`)
+	OK(t, err)
+	Lacks(t, plan.Result, "1 hit")
+}

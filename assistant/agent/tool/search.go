@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -33,6 +30,7 @@ const (
 	maxHitsPerFile  = 20
 	maxHits         = 500
 	maxSearchTime   = 20 * time.Second
+	maxCountTime    = 2 * time.Second // for counting the hits past maxHits
 	hitTokens       = 80
 	maxContextLines = 20
 )
@@ -66,33 +64,12 @@ func search(ctx context.Context, env Env, arguments searchArguments) (Plan, erro
 	return env.withEncodingNotes(plan, result.files()...), nil
 }
 
-// searchResult is what a search found, and what it did not look at.
-type searchResult struct {
-	mu      sync.Mutex
-	hits    map[string][]string // by file
-	total   atomic.Int64
-	skipped index.Skipped
-	stopped bool
-}
-
-func (r *searchResult) files() []string { return slices.Sorted(maps.Keys(r.hits)) }
-
-func (r *searchResult) notes() (notes []string) {
-	if r.stopped {
-		notes = append(notes, "the search stopped here, so there are more hits: narrow it")
-	}
-	if note := r.skipped.Note("Not searched"); note != "" {
-		notes = append(notes, note)
-	}
-	return notes
-}
-
 var errOtherEncoding = errors.New("it is not UTF-8, so only its ASCII text can match")
 
 // find searches a file, or all that is under a folder. Open buffers stand in for their files.
 func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
-	result, deadline := &searchResult{hits: map[string][]string{}}, time.Now().Add(maxSearchTime)
-	enough := func() bool { return result.total.Load() >= maxHits || ctx.Err() != nil || time.Now().After(deadline) }
+	result := &searchResult{hits: map[string][]string{}, counts: map[string]int{}, deadline: time.Now().Add(maxSearchTime)}
+	enough := func() bool { return ctx.Err() != nil || result.isOutOfTime() }
 	beyondASCII := strings.ContainsFunc(p.String(), func(r rune) bool { return r >= utf8.RuneSelf })
 	match := func(name, text string, err error) {
 		if err != nil {
@@ -100,11 +77,8 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 		} else if beyondASCII && workspace.LossyFile(e.Files.Abs(name), text) {
 			result.skipped.Add(name, errOtherEncoding)
 		}
-		if hits := p.hits(e, name, text); len(hits) > 0 {
-			result.total.Add(int64(len(hits)))
-			result.mu.Lock()
-			defer result.mu.Unlock()
-			result.hits[name] = hits
+		if hits, count := p.hits(e, name, text); count > 0 {
+			result.add(name, hits, count)
 		}
 	}
 	if e.Files.IsFile(under) {
@@ -163,10 +137,10 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 }
 
 // hits returns the matching lines of a file as PATH:LINE: TEXT. With context, the path comes once, and the
-// lines follow as LINE: TEXT for a hit and LINE- TEXT for the others.
-func (p pattern) hits(env Env, name, text string) (hits []string) {
+// lines follow as LINE: TEXT for a hit and LINE- TEXT for the others. The count includes the hits that are left out.
+func (p pattern) hits(env Env, name, text string) (hits []string, count int) {
 	if !p.files.matches(name) {
-		return nil
+		return nil, 0
 	}
 	env.Masker.Learn(text)
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
@@ -204,8 +178,8 @@ func (p pattern) hits(env Env, name, text string) (hits []string) {
 			hits = append(hits, fmt.Sprintf("%s%d%s %s", prefix, next+1, separator, gather.Clip(excerpt, hitTokens)))
 		}
 	}
-	if omitted > 0 {
+	if omitted > 0 && !p.singleFile {
 		hits = append(hits, name+": "+marker.Note(fmt.Sprintf("%d more hits: give this file as the path, or narrow the query", omitted)))
 	}
-	return hits
+	return hits, len(found) + omitted
 }
