@@ -19,6 +19,11 @@ type folder struct {
 	worth float64
 	files []*index.File // directly in it
 	names []string      // of those, the most telling first
+
+	below     []*folder
+	alike     []*folder // the folders that this line stands for, if its path ends in *
+	folded    bool      // another line stands for it
+	fileNames map[string]bool
 }
 
 // foldersOf sums up top and each folder under it.
@@ -30,6 +35,7 @@ func foldersOf(files []*index.File, top string) (folders []*folder) {
 		if found == nil {
 			if found = (&folder{path: dir}); dir != top {
 				found.above = folderAt(folderOf(dir))
+				found.above.below = append(found.above.below, found)
 			}
 			byPath[dir], folders = found, append(folders, found)
 		}
@@ -74,7 +80,7 @@ func (g *gatherer) namesOf(files []*index.File) []string {
 // treeOf draws the folders under top in about limit tokens. Larger and shallower folders are
 // chosen first, and each names as many of its files as there is room for.
 func (g *gatherer) treeOf(files []*index.File, top string, limit int) string {
-	folders := foldersOf(files, top)
+	folders := foldAlike(foldersOf(files, top))
 	for _, f := range folders {
 		depth := float64(strings.Count(strings.TrimPrefix(f.path, top+"/"), "/") + 1)
 		f.worth /= depth * depth * depth
@@ -91,6 +97,11 @@ func (g *gatherer) treeOf(files []*index.File, top string, limit int) string {
 	shown = slices.DeleteFunc(shown, func(f *folder) bool { return g.files.Withheld(f.path, true) != nil })
 	for _, f := range shown {
 		f.names = g.namesOf(f.files)
+		for _, sibling := range f.alike {
+			if g.files.Withheld(sibling.path, true) == nil {
+				f.names = append(f.names, path.Base(sibling.path)+"/")
+			}
+		}
 	}
 	slices.SortFunc(shown, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	text := ""

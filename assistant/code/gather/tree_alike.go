@@ -1,0 +1,71 @@
+package gather
+
+import (
+	"path"
+	"slices"
+)
+
+// minAlike is how many sibling folders must repeat each other's files to share a line.
+const minAlike = 8
+
+// foldAlike replaces siblings that hold much the same files, as locales do, by one line. The largest
+// stays as an example. A folder must precede those below it.
+func foldAlike(folders []*folder) (lines []*folder) {
+	for _, f := range folders {
+		if f.folded = f.folded || f.above != nil && f.above.folded; f.folded {
+			continue
+		}
+		lines = append(lines, f)
+		if alike := alikeBelow(f); len(alike) >= minAlike {
+			example := slices.MaxFunc(alike, byTotal)
+			group := &folder{path: path.Join(f.path, "*")}
+			for _, sibling := range alike {
+				if sibling != example {
+					sibling.folded = true
+					group.alike, group.total, group.worth = append(group.alike, sibling), group.total+sibling.total, group.worth+sibling.worth
+				}
+			}
+			lines = append(lines, group)
+		}
+	}
+	return lines
+}
+
+func byTotal(a, b *folder) int { return a.total - b.total }
+
+// alikeBelow lists the folders in parent of whose files most are also in a neighbour or in the largest sibling.
+func alikeBelow(parent *folder) (alike []*folder) {
+	siblings := parent.below
+	if len(siblings) < minAlike {
+		return nil
+	}
+	largest := slices.MaxFunc(siblings, byTotal)
+	for i, f := range siblings {
+		isRepeatedIn := func(other *folder) bool { return other != f && 4*f.filesAlsoIn(other) >= 3*f.total }
+		if isRepeatedIn(largest) || slices.ContainsFunc(siblings[max(0, i-1):min(i+2, len(siblings))], isRepeatedIn) {
+			alike = append(alike, f)
+		}
+	}
+	return alike
+}
+
+// filesAlsoIn counts the files below f that have the same path below other.
+func (f *folder) filesAlsoIn(other *folder) (count int) {
+	if other.fileNames == nil {
+		other.fileNames = map[string]bool{}
+		for _, file := range other.files {
+			other.fileNames[path.Base(file.Path)] = true
+		}
+	}
+	for _, file := range f.files {
+		if other.fileNames[path.Base(file.Path)] {
+			count++
+		}
+	}
+	for _, inner := range f.below {
+		if i := slices.IndexFunc(other.below, func(twin *folder) bool { return path.Base(twin.path) == path.Base(inner.path) }); i >= 0 {
+			count += inner.filesAlsoIn(other.below[i])
+		}
+	}
+	return count
+}
