@@ -22,12 +22,14 @@ func union(r *reader, n *node) *Expr {
 	return &Expr{Op: Union, Args: choices.Args}
 }
 
-// tagsOf lists the strings of a type such as "a" | "b". It gives nil if the type allows anything else.
+// tagsOf lists the strings of a type such as "a" | "b". It gives nil if the type allows any other value but undefined.
 func tagsOf(typ *node) (tags []string) {
 	switch {
 	case typ == nil:
 	case typ.kind == "literal_type" && isTag(typ.one("0")):
 		return []string{strings.Clone(typ.unquoted())}
+	case typ.text() == "never" || typ.text() == "undefined":
+		return []string{}
 	case typ.kind == "union_type":
 		for _, part := range typ.children() {
 			some := tagsOf(part)

@@ -105,8 +105,8 @@ function area(shape: Shape | null) { return shape && shape.label && shape.«size
 function side(square: Square, line: Line): Square { return { ...square, «size»: square.«size» + line.size } }
 `, nil},
 		"a union that may have been narrowed ties nothing": {"Circle.size", "extent", `-- a.ts --
-interface Circle { round: true; «size»: number }
-interface Square { round: false; size: number }
+interface Circle { round: true; side?: never; «size»: number }
+interface Square { round: false; side: string; size: number }
 type Shape = Circle | Square
 declare function pick(round: true): Circle
 declare function pick(round: false): Square
@@ -119,7 +119,8 @@ function e(circle: Circle) { const shape: Shape = circle; return shape.size }
 function f() { const shape = pick(true); return shape.size }
 function g(box: { shape: Shape }) { return box.shape.round && box.shape.size }
 function h(shape: Shape) { if (!("radius" in shape)) return; const same = shape; return same.size }
-`, []string{"a.ts:7", "a.ts:8", "a.ts:9", "a.ts:10", "a.ts:11", "a.ts:12", "a.ts:13", "a.ts:14"}},
+function i(shape: Shape) { return shape.side && shape.size }
+`, []string{"a.ts:7", "a.ts:8", "a.ts:9", "a.ts:10", "a.ts:11", "a.ts:12", "a.ts:13", "a.ts:14", "a.ts:15"}},
 		"a tag that selects one type of a union": {"Circle.size", "extent", `-- a.ts --
 interface Circle { kind: "circle" | "disc"; «size»: number }
 interface Square { kind: "square"; size: number }

@@ -20,10 +20,9 @@ type folder struct {
 	files []*index.File // directly in it
 	names []string      // of those, the most telling first
 
-	below     []*folder
-	alike     []*folder // the folders that this line stands for, if its path ends in *
-	folded    bool      // another line stands for it
-	fileNames map[string]bool
+	below  []*folder
+	alike  []*folder // the folders that this line stands for, if its path ends in *
+	folded bool      // another line stands for it
 }
 
 // foldersOf sums up top and each folder under it.

@@ -3,6 +3,9 @@ package gather
 import (
 	"path"
 	"slices"
+	"strings"
+
+	"aiserve/assistant/code/index"
 )
 
 // minAlike is how many sibling folders must repeat each other's files to share a line.
@@ -18,11 +21,11 @@ func foldAlike(folders []*folder) (lines []*folder) {
 		lines = append(lines, f)
 		if alike := alikeBelow(f); len(alike) >= minAlike {
 			example := slices.MaxFunc(alike, byTotal)
-			group := &folder{path: path.Join(f.path, "*")}
+			group := &folder{path: path.Join(f.path, "*"), worth: example.worth}
 			for _, sibling := range alike {
 				if sibling != example {
 					sibling.folded = true
-					group.alike, group.total, group.worth = append(group.alike, sibling), group.total+sibling.total, group.worth+sibling.worth
+					group.alike, group.total = append(group.alike, sibling), group.total+sibling.total
 				}
 			}
 			lines = append(lines, group)
@@ -49,21 +52,21 @@ func alikeBelow(parent *folder) (alike []*folder) {
 	return alike
 }
 
-// filesAlsoIn counts the files below f that have the same path below other.
+// filesAlsoIn counts the files below f that have the same path below other. It passes over a long list
+// of folders, since two packages are not alike just because each has its locales.
 func (f *folder) filesAlsoIn(other *folder) (count int) {
-	if other.fileNames == nil {
-		other.fileNames = map[string]bool{}
-		for _, file := range other.files {
-			other.fileNames[path.Base(file.Path)] = true
-		}
-	}
+	const longList = 3 * minAlike
 	for _, file := range f.files {
-		if other.fileNames[path.Base(file.Path)] {
+		_, found := slices.BinarySearchFunc(other.files, file.Path[len(f.path):], func(twin *index.File, name string) int {
+			return strings.Compare(twin.Path[len(other.path):], name)
+		})
+		if found {
 			count++
 		}
 	}
 	for _, inner := range f.below {
-		if i := slices.IndexFunc(other.below, func(twin *folder) bool { return path.Base(twin.path) == path.Base(inner.path) }); i >= 0 {
+		i := slices.IndexFunc(other.below, func(twin *folder) bool { return twin.path[len(other.path):] == inner.path[len(f.path):] })
+		if i >= 0 && len(inner.below) < longList {
 			count += inner.filesAlsoIn(other.below[i])
 		}
 	}

@@ -28,7 +28,7 @@ func (r *Resolver) withInferred(callee value, site *extractors.CallSite, sought 
 	}
 	for i, parameter := range function.Params[:min(len(function.Params), len(site.Args))] {
 		generic, unwrap := r.genericOf(parameter)
-		if i == sought || !slices.Contains(generics, generic) || callee.bindings != nil && len(callee.bindings.generics[generic]) > 0 {
+		if i == sought || !slices.Contains(generics, generic) || callee.bindings.has(generic) {
 			continue
 		}
 		argument := flatMap(r.givenFor(parameter, site.Args[i], in), unwrap)
@@ -46,7 +46,7 @@ func (r *Resolver) withInferred(callee value, site *extractors.CallSite, sought 
 // withExpectedResult binds a generic in a function's result from the type that the code around the call demands.
 func (r *Resolver) withExpectedResult(function value, expected *extractors.Expr, in *scope) *bindings {
 	generic, unwrap := r.genericOf(function.Type)
-	if !slices.Contains(function.Generics, generic) || function.bindings != nil && len(function.bindings.generics[generic]) > 0 {
+	if !slices.Contains(function.Generics, generic) || function.Bounds[generic] != nil || function.bindings.has(generic) {
 		return function.bindings
 	}
 	if result := flatMap(r.instances(expected, in), unwrap); slices.ContainsFunc(result, holdsDeclaredType) {

@@ -16,7 +16,7 @@ type lookupKey struct {
 
 // lookupName resolves a bare name, from the innermost declaration outwards.
 func (r *Resolver) lookupName(name string, in *scope) []value {
-	if in.bindings != nil && len(in.generics[name]) > 0 {
+	if in.has(name) {
 		return in.generics[name]
 	}
 	if found, declared := r.inEnclosing(name, in); declared {

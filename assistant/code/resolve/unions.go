@@ -66,6 +66,8 @@ func (s *Survey) sharedByUnion(at site) []value {
 // mayDiscriminate reports whether a test of a member could tell the types of a union apart, as one of kind: "circle" does.
 func (r *Resolver) mayDiscriminate(union []value, name string) bool {
 	members := flatMap(union, func(t value) []value { return r.members(t, name) })
-	// The type of a literal or of an enum's case evaluates to nothing.
-	return len(members) > 1 && slices.ContainsFunc(members, func(m value) bool { return m.is(extractors.Variable) && len(r.typeOf(m)) == 0 })
+	return len(members) > 1 && slices.ContainsFunc(members, func(m value) bool {
+		// A type such as true, null or an enum's case evaluates to nothing.
+		return m.is(extractors.Variable) && (m.Tags != nil || len(r.typeOf(m)) == 0)
+	})
 }

@@ -58,6 +58,8 @@ type bindings struct {
 	receiver []value
 }
 
+func (b *bindings) has(generic string) bool { return b != nil && len(b.generics[generic]) > 0 }
+
 func (b *bindings) with(names []string, arguments [][]value) *bindings {
 	extended := &bindings{generics: map[string][]value{}}
 	if b != nil {
