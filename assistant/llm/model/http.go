@@ -72,6 +72,8 @@ func (s Server) Do(request *http.Request) (*http.Response, error) {
 	for name, value := range s.Header {
 		request.Header.Set(name, value)
 	}
+	// A nil key is not sent. It lets net/http repeat a POST at once if a kept-alive connection proves to be closed.
+	request.Header["Idempotency-Key"] = nil
 	response, err := proxied().Do(request.WithContext(context.WithValue(request.Context(), serverKey{}, s)))
 	if err != nil || response.StatusCode == http.StatusOK {
 		return response, err

@@ -66,7 +66,7 @@ func FailedAt(err error, steps ...string) bool {
 func isTransient(err error) (wait time.Duration, transient bool) {
 	refusal, ok := errors.AsType[*ServerError](err)
 	if !ok { // a connection that was kept open may have been dropped meanwhile
-		return 0, errors.Is(err, io.EOF) || FailedAt(err, "read", "write")
+		return 0, errors.Is(err, io.EOF) || FailedAt(err, "read", "write", "readfrom") // The last is the writing of a large body.
 	}
 	// From a local server, a 500 is a fault that a retry would only repeat.
 	transient = slices.Contains(transientStatuses, refusal.Status) || refusal.Remote && refusal.Status == http.StatusInternalServerError

@@ -27,15 +27,16 @@ func (s *search) localServers(ctx context.Context) []localServer {
 	}
 	s.discovered = true
 	probes := make([]probeResult, len(s.LocalServers))
+	addresses := make([]string, len(s.LocalServers))
 	var all sync.WaitGroup
 	for i, address := range s.LocalServers {
-		if e := (Endpoint{BaseURL: address}); s.checkLocalOnly(e) == nil {
-			all.Go(func() { probes[i] = e.probe(ctx, true) })
+		if s.checkLocalOnly(Endpoint{BaseURL: address}) == nil {
+			all.Go(func() { addresses[i], probes[i] = discover(ctx, address) })
 		}
 	}
 	all.Wait()
 	for i, seen := range probes {
-		address := s.LocalServers[i]
+		address := addresses[i]
 		if refusal, ok := errors.AsType[*model.ServerError](seen.err); ok && strings.Contains(strings.ToLower(refusal.Message), "loading model") {
 			s.loading = fmt.Errorf("the server at %s is still loading its model: ask again in a moment", address)
 		} else if len(seen.offers) > 0 || seen.engine.Engine {
@@ -45,6 +46,17 @@ func (s *search) localServers(ctx context.Context) []localServer {
 		}
 	}
 	return s.running
+}
+
+// discover probes an address, and returns the server's base URL. That has the /v1 which the address may leave out.
+func discover(ctx context.Context, address string) (baseURL string, seen probeResult) {
+	seen = Endpoint{BaseURL: address}.probe(ctx, true)
+	if isA[*model.ServerError](seen.err) && !strings.HasSuffix(address, "/v1") {
+		if below := (Endpoint{BaseURL: address + "/v1"}).probe(ctx, true); below.err == nil {
+			return address + "/v1", below
+		}
+	}
+	return address, seen
 }
 
 // localServerWith finds a running server that has a model.
