@@ -55,6 +55,7 @@ func (g *Gate) diffsOf(root string, changes []journal.Change) []string {
 	diffs, size := make([]string, len(changes)), 0
 	for i, change := range changes {
 		name := textutil.Verbatim(change.Path)
+		change = change.AsSeen()
 		switch {
 		case size > maxDiffBytes:
 		case viewErr != nil || change.Ignored || !mayShow(view, change.Path) || withheld[change.Before.Data] || withheld[change.After.Data]:

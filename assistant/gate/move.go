@@ -48,7 +48,8 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 	warning := ""
 	if m.To == "" {
 		what, label, done = textutil.ListPaths(pathsOf(planner.changes)), "Delete", "Deleted"
-		shown = g.describe(view.Root, planner.changes)
+		seen, _ := m.withUnsavedText(view, planner.changes)
+		shown = g.describe(view.Root, seen)
 		shown.Applied = false
 		if gather.SecretsAdded(shown.Diff) < 0 {
 			warning += removesSecret
@@ -69,12 +70,17 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		return nil, ErrRefused
 	}
 	return func(ctx context.Context, _ *session.ToolCall) (Result, error) {
-		if _, err := g.apply(ctx, changeSet{header: g.newHeader(journal.ByMove, view.Root), changes: planner.changes, diskOnly: true}); err != nil {
+		now, err := s.View() // The user may have typed during the approval.
+		if err != nil {
+			return Result{}, err
+		}
+		changes, unsaved := m.withUnsavedText(now, planner.changes)
+		if _, err := g.apply(ctx, changeSet{header: g.newHeader(journal.ByMove, view.Root), changes: changes, diskOnly: true}); err != nil {
 			return Result{}, fmt.Errorf("nothing was changed: %w", err)
 		}
 		s.UI.Notice("%s %s. /undo takes it back.", done, what)
-		if len(planner.unsaved) > 0 {
-			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving.", textutil.ListPaths(planner.unsaved))
+		if len(unsaved) > 0 {
+			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving: /undo brings its text back too.", textutil.ListPaths(unsaved))
 		}
 		if planner.withheld > 0 {
 			s.UI.Notice("%d ignored or private entries of %s stay where they are.", planner.withheld, m.From)
@@ -83,6 +89,8 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		return Result{Text: "Done."}, nil
 	}, nil
 }
+
+func (m Move) targetOf(name string) string { return m.To + strings.TrimPrefix(name, m.From) }
 
 // movePlanner lists the changes of a move.
 type movePlanner struct {
@@ -94,7 +102,6 @@ type movePlanner struct {
 	files    int
 	bytes    int
 	withheld int
-	unsaved  []string
 }
 
 func (p *movePlanner) addTree(name string) error {
@@ -130,13 +137,10 @@ func (p *movePlanner) add(name string, file journal.File) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	p.changes = append(p.changes, journal.Change{Path: name, Before: file})
-	if document := p.view.Buffer(name); document != nil && document.Unsaved() && file.Type == journal.Regular {
-		p.unsaved, file.Data = append(p.unsaved, name), document.Text // The new file gets what the user sees.
-	}
 	if p.To == "" {
 		return nil
 	}
-	target := p.To + strings.TrimPrefix(name, p.From)
+	target := p.targetOf(name)
 	existing, err := p.disk.Read(target)
 	if err == nil && existing.Type != journal.Absent {
 		err = errors.New("it exists already: give the whole new path, or delete it first")

@@ -93,6 +93,7 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit, w
 		}
 		records, ids = append(records, record), append(ids, entry.ID)
 	}
+	records, rescued := g.withClosedBuffers(records)
 	set := g.inverseOf(log, records)
 	set.header.Undoes = ids
 	unreachable := g.inOtherBuffers(records)
@@ -107,6 +108,9 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit, w
 		return "", fmt.Errorf("the change to %s has been taken back already, and the next /undo goes further back", textutil.ListPaths(pathsOf(journal.Join(set.changes))))
 	case len(unreachable) > 0:
 		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", textutil.ListPaths(unreachable))
+	}
+	if len(rescued) > 0 {
+		g.session.UI.Notice("Your unsaved text is back in %s, and is now saved.", textutil.ListPaths(rescued))
 	}
 	g.showMade(g.rootOf(set.header), applied, event.LastChange)
 	commits, writes := g.leftBehind(ctx, log, edits, wholeTurn, g.rootOf(set.header))

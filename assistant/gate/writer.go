@@ -183,7 +183,7 @@ func planInBuffer(view *workspace.View, chain []journal.Change) (journal.Change,
 }
 
 func chainOnto(chain []journal.Change, current journal.File) (result journal.Change, err error) {
-	result = journal.Change{Path: chain[0].Path, Before: current, After: current, Ignored: chain[0].Ignored}
+	result = journal.Change{Path: chain[0].Path, Before: current, After: current, Ignored: chain[0].Ignored, Unsaved: chain[0].Unsaved}
 	for _, change := range chain {
 		if result.After, err = change.Onto(result.After); err != nil {
 			return result, err

@@ -45,6 +45,15 @@ type Change struct {
 	Before, After File
 	InBuffer      bool // it was made in the editor's buffer, and not on disk
 	Ignored       bool // git ignored the path beforehand, so it stays withheld even if the rule has gone too
+	Unsaved       File // what the editor's buffer held when the file was removed, if that was not Before
+}
+
+// AsSeen returns the change as the user saw it, with any unsaved text in the place of the disk's.
+func (c Change) AsSeen() Change {
+	if c.Unsaved.Type != Absent {
+		c.Before.Data, c.Unsaved = c.Unsaved.Data, File{}
+	}
+	return c
 }
 
 // FromEdit converts the changes of an edit, which know only texts.
@@ -78,7 +87,7 @@ func (c Change) OnlyFolders() bool {
 // Inverse returns the changes that take these back, in the order in which they must be made.
 func Inverse(changes []Change) (inverse []Change) {
 	for _, change := range slices.Backward(changes) {
-		change.Before, change.After = change.After, change.Before
+		change.Before, change.After, change.Unsaved = change.After, change.Before, File{}
 		inverse = append(inverse, change)
 	}
 	return inverse
