@@ -199,7 +199,10 @@ func (g *gatherer) addFocus(sharing bool) {
 		g.add(f.Source, about, f.Summary(f.Symbol), limit/2)
 		limit -= before - g.left
 	}
-	if !g.addCut(f.Source, about, f.whole, want, limit) {
+	whole := g.addCut(f.Source, about, f.whole, want, limit)
+	if !whole && g.Purpose == LookingUp {
+		g.notice("That is larger than the budget of %d tokens, so only its start is given. Give a line in one declaration, or call outline.", g.budget)
+	} else if !whole {
 		g.notice("The selection is larger than the budget of %d tokens, so only its start was sent. Select less, or %s.", g.budget+g.Extra, MoreRoom(g.Extra))
 	}
 }

@@ -52,6 +52,7 @@ type Context struct {
 	Text    string
 	Slices  []slice.Slice
 	Notices []string
+	Unknown []string // the words after an @ that name nothing
 
 	OnlyMatches bool // it has no code but what matches the question's words
 }
@@ -65,6 +66,7 @@ type gatherer struct {
 	resolver *resolve.Resolver
 	masker   *redact.Masker
 	notices  []string
+	unknown  []string
 	borrowed int // how much of Extra is spent
 }
 
@@ -114,7 +116,7 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	if g.Focus != nil && g.Purpose != LookingUp {
 		text += g.Focus.pointer(masker)
 	}
-	return Context{masker.Mask(text), g.describe(), g.notices, onlyMatches}
+	return Context{masker.Mask(text), g.describe(), g.notices, g.unknown, onlyMatches}
 }
 
 func (g *gatherer) notice(format string, args ...any) {

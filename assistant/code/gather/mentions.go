@@ -2,6 +2,7 @@ package gather
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -78,22 +79,21 @@ func (g *gatherer) findMentions() (found []mention) {
 	if !strings.Contains(g.Question, "@") {
 		return nil
 	}
-	for i, match := range mentionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(g.Question, " "), maxAtWords+1) {
+	prose := codePattern().ReplaceAllString(g.Question, " ")
+	for i, match := range mentionPattern().FindAllStringSubmatchIndex(prose, maxAtWords+1) {
 		if i == maxAtWords {
 			g.notice("Only the first %d words that start with @ were looked up. Put pasted code in a fenced block.", maxAtWords)
 			break
 		}
-		word := strings.ReplaceAll(match[1], `"`, "")
+		word := cmp.Or(g.spacedPath(prose[match[2]:], match[3]-match[2]), strings.ReplaceAll(prose[match[2]:match[3]], `"`, ""))
 		// The shorter readings drop a sentence's punctuation, and Chinese that follows with no space.
-		bare := strings.TrimSuffix(strings.TrimRight(word, ".,;:!?)]'("), "'s")
+		bare := strings.TrimSuffix(strings.TrimRight(word, punctuation), "'s")
 		ascii := bare[:strings.IndexFunc(bare+"…", func(r rune) bool { return r > '~' })]
-		for _, reading := range slices.Compact([]string{word, bare, ascii}) {
-			if m, ok := g.readMention(reading); ok {
-				if m.word != "" && !slices.ContainsFunc(found, func(old mention) bool { return old.word == m.word }) {
-					found = append(found, m)
-				}
-				break
-			}
+		m, ok := g.readFirst(slices.Compact([]string{word, bare, ascii}))
+		if !ok && bare != "" {
+			g.unknown = append(g.unknown, bare)
+		} else if ok && m.word != "" && !slices.ContainsFunc(found, func(old mention) bool { return old.word == m.word }) {
+			found = append(found, m)
 		}
 		if len(found) > MaxMentions {
 			g.notice("@%s and any later mentions were not sent: a question holds %d at most.", found[MaxMentions].word, MaxMentions)
@@ -101,6 +101,60 @@ func (g *gatherer) findMentions() (found []mention) {
 		}
 	}
 	return found
+}
+
+// punctuation is what a sentence may put right after a mention.
+const punctuation = ".,;:!?)]'("
+
+// spacedPath returns the longest start of text that is a file's path and runs past the first word, or "".
+// Some editors insert a path with spaces, and do not quote it.
+func (g *gatherer) spacedPath(text string, firstWord int) (longest string) {
+	const maxWords = 12
+	line, _, _ := strings.Cut(text, "\n")
+	end := firstWord
+	for range maxWords {
+		if end >= len(line) {
+			break
+		}
+		next := strings.IndexByte(line[end+1:]+" ", ' ')
+		end += 1 + next
+		candidate := strings.TrimRight(line[:end], punctuation)
+		if name, _ := SplitLines(candidate); len(candidate) > firstWord && (g.files.IsFile(g.fromRoot(name)) || g.isFileOutside(name)) {
+			longest = candidate
+		}
+	}
+	return longest
+}
+
+// fromRoot respells a whole path that leads into the workspace, as it may through a link to the folder.
+func (g *gatherer) fromRoot(name string) string {
+	if !filepath.IsAbs(name) {
+		return name
+	}
+	for _, spelling := range []string{name, filepath.Join(workspace.RealPath(filepath.Dir(name)), filepath.Base(name))} {
+		if relative, inside := workspace.Relative(g.files.Root, spelling); inside {
+			return relative
+		}
+	}
+	return name
+}
+
+func (g *gatherer) isFileOutside(name string) bool {
+	if !filepath.IsAbs(g.fromRoot(name)) {
+		return false
+	}
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// readFirst reads the first of these words that names something.
+func (g *gatherer) readFirst(words []string) (mention, bool) {
+	for _, word := range words {
+		if m, ok := g.readMention(word); ok {
+			return m, true
+		}
+	}
+	return mention{}, false
 }
 
 // readMention reports whether word names something. If that cannot be sent, it says so and returns no word.
@@ -111,10 +165,11 @@ func (g *gatherer) readMention(word string) (m mention, ok bool) {
 		return m, true
 	}
 	name, lines := SplitLines(word)
-	if relative, inside := workspace.Relative(g.files.Root, name); inside && filepath.IsAbs(name) {
-		name = relative
+	if g.isFileOutside(name) {
+		g.notice("@%s was not sent: %v.", word, workspace.ErrOutside)
+		return m, true
 	}
-	if name = path.Clean(filepath.ToSlash(name)); word == "" || name == "." && word != "./" {
+	if name = path.Clean(filepath.ToSlash(g.fromRoot(name))); word == "" || name == "." && word != "./" {
 		return m, false
 	}
 	if g.files.IsFolder(name) && lines == nil {
@@ -186,7 +241,9 @@ func (g *gatherer) addMentions(mentions []mention) {
 				}
 			}
 		}
-		if !whole {
+		if !whole && g.Purpose == LookingUp {
+			g.notice("@%s is larger than its share of the %d tokens, so only part of it is given. Name fewer lines, or one declaration.", m.word, g.budget)
+		} else if !whole {
 			g.notice("@%s is larger than its share of the %d tokens, so only part of it was sent. To send more, %s.", m.word, g.budget+g.Extra, MoreRoom(g.Extra))
 		}
 	}
