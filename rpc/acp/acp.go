@@ -38,6 +38,8 @@ type server struct {
 	version   string
 	start     folder // the workspace around the process, for requests that name none
 
+	cannotAuthenticate atomic.Bool // the client is stuck for good if session/new asks it to
+
 	files    atomic.Pointer[sdk.FileSystemCapabilities] // nil before initialize
 	sessions sync.Map                                   // sdk.SessionId to *session
 	folders  sync.Map                                   // the root of each folder that the client has named, to the folder
@@ -96,6 +98,7 @@ func withCode(result any, err error) (any, error) {
 
 // initialize answers every version with version 1. A client that cannot speak it then leaves.
 func (s *server) initialize(params sdk.InitializeRequest) (any, error) {
+	s.cannotAuthenticate.Store(params.ClientInfo != nil && params.ClientInfo.Name == "agent-shell") // No capability says so.
 	s.files.Store(&params.ClientCapabilities.Fs)
 	return sdk.InitializeResponse{
 		ProtocolVersion: 1,

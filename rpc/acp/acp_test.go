@@ -133,7 +133,6 @@ func TestAnyAnswerButYesChangesNothing(t *testing.T) {
 }
 
 func TestUnsavedText(t *testing.T) {
-	typed := cart + "\nfunc Typed() {}\n"
 	t.Run("is read, searched and kept", func(t *testing.T) {
 		c := begin(t, modeltest.Call("read_file", `{"path":"cart.go"}`), modeltest.Call("search", `{"query":"Typed"}`), double)
 		c.typeIn("cart.go", typed)
@@ -204,6 +203,7 @@ func TestWhatIsWrittenOnDisk(t *testing.T) {
 		c.Write("cart.go", mixed)
 		c.ask("Double it.")
 		Equal(t, c.Read("cart.go"), doubled(mixed))
+		Contains(t, c.text(), "reload it before you type")
 	})
 	t.Run("a new file", func(t *testing.T) {
 		c := begin(t, modeltest.Call("create", `{"path":"docs/tax.md","content":"# Tax\n"}`))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -27,15 +25,57 @@ const (
 type buffers struct {
 	session *session
 	offered sdk.FileSystemCapabilities
-	seed    maphash.Seed
 
-	mu      sync.Mutex
-	unsaved map[string]*workspace.Document // by key
-	saved   map[string]uint64              // by key, a hash of the client's text when it last matched the disk
+	mu    sync.Mutex
+	known map[string]*buffer // by key, each file that the client has given
 }
 
 func newBuffers(s *session, offered sdk.FileSystemCapabilities) *buffers {
-	return &buffers{session: s, offered: offered, seed: maphash.MakeSeed(), unsaved: map[string]*workspace.Document{}, saved: map[string]uint64{}}
+	return &buffers{session: s, offered: offered, known: map[string]*buffer{}}
+}
+
+// keys lists the known files that pass a test, which may also change them.
+func (b *buffers) keys(passes func(*buffer) bool) (keys []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for key, known := range b.known {
+		if passes(known) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// beginTurn takes what has happened on disk since the last turn for the user's own doing.
+func (b *buffers) beginTurn() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, known := range b.known {
+		if known.restat() {
+			known.behind = false
+		}
+		known.asked = false
+	}
+}
+
+// endTurn notes the files that the turn has changed on disk. It returns those that the client could not be trusted to write.
+func (b *buffers) endTurn() (bypassed []string) {
+	return b.keys(func(known *buffer) bool {
+		known.noticeDiskChange()
+		found := known.bypassed && known.info != nil
+		known.bypassed = false
+		return found
+	})
+}
+
+// askAgain has every buffer read anew, even one whose editor will ask the user to reload it.
+func (b *buffers) askAgain() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, known := range b.known {
+		known.asked = false
+	}
 }
 
 // editor is the workspace at this moment. It holds the files that are known to be unsaved, and fetches any other on demand.
@@ -45,10 +85,7 @@ func (b *buffers) editor(ctx context.Context) workspace.Editor {
 		return editor
 	}
 	editor.Fetch = func(key string) *workspace.Document { return b.fetch(ctx, key) }
-	b.mu.Lock()
-	keys := slices.Collect(maps.Keys(b.unsaved))
-	b.mu.Unlock()
-	for _, key := range keys {
+	for _, key := range b.keys(func(known *buffer) bool { return known.unsaved }) {
 		if document := b.fetch(ctx, key); document != nil {
 			editor = editor.Open(*document)
 		}
@@ -58,47 +95,58 @@ func (b *buffers) editor(ctx context.Context) workspace.Editor {
 
 // fetch returns a file's buffer, or nil if the file is to be read and written on disk.
 func (b *buffers) fetch(ctx context.Context, key string) *workspace.Document {
-	onDisk, diskErr := workspace.ReadText(key)
-	if diskErr != nil && !errors.Is(diskErr, os.ErrNotExist) {
-		return nil // It is binary or too large, and no buffer would change that.
+	if document, ok := b.recall(key); ok {
+		return document
+	}
+	document, _ := b.refresh(ctx, key) // A file that the client does not give is read from disk.
+	return document
+}
+
+// recall answers for a file that has changed beneath its buffer. Emacs asks the user to reload such a file
+// at every read, so the client is asked about it once in a turn, and not at all while the file is gone.
+func (b *buffers) recall(key string) (document *workspace.Document, ok bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	known := b.known[key]
+	if known == nil {
+		return nil, false
+	}
+	known.noticeDiskChange()
+	switch {
+	case known.behind && known.info == nil:
+		known.unsaved = false
+		return nil, true
+	case known.behind && known.asked:
+		return known.document(b.offered.WriteTextFile), true
+	}
+	return nil, false
+}
+
+// refresh asks the client for a file.
+func (b *buffers) refresh(ctx context.Context, key string) (*workspace.Document, error) {
+	if _, err := workspace.ReadText(key); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err // It is binary or too large, and no buffer would change that.
 	}
 	text, err := b.read(ctx, key)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return b.unsaved[key] // Silence does not mean that it has been saved.
-	}
-	delete(b.unsaved, key)
-	hash := maphash.String(b.seed, text)
+	known := b.known[key]
+	silent := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 	switch {
+	case silent && known != nil && known.unsaved: // Silence does not mean that it has been saved.
+		known.asked = true
+		return known.document(b.offered.WriteTextFile), err
+	case err != nil && known != nil:
+		known.unsaved = false
+		return nil, err
 	case err != nil:
-		return nil
-	case workspace.Decode(text) == onDisk:
-		b.saved[key] = hash
-		if !b.offered.WriteTextFile || !survivesWriting(key, text) {
-			return nil
-		}
-		return documentOf(key, text)
-	case b.saved[key] == hash:
-		return nil // The file has changed on disk, and the editor has not reloaded it.
+		return nil, err
+	case known == nil:
+		known = newBuffer(key)
+		b.known[key] = known
 	}
-	b.unsaved[key] = documentOf(key, text)
-	return b.unsaved[key]
-}
-
-// survivesWriting reports whether a saved file can be written through the client. If the client's text is not the
-// file's very bytes, as with mixed line ends or another encoding, lines that an edit does not touch could change.
-func survivesWriting(key, text string) bool {
-	info, err := os.Stat(key)
-	if err != nil || info.Mode().Perm()&0o200 == 0 {
-		return false
-	}
-	raw, err := workspace.ReadStart(key, workspace.MaxFileBytes)
-	return err == nil && string(raw) == text
-}
-
-func documentOf(key, text string) *workspace.Document {
-	return workspace.Editor{}.Open(workspace.Document{URI: workspace.URIOf(key), Key: key, Text: text}).Documents()[0]
+	known.text, known.asked = text, true
+	return known.document(b.offered.WriteTextFile), nil
 }
 
 func (b *buffers) read(ctx context.Context, key string) (string, error) {
@@ -121,18 +169,39 @@ func (b *buffers) write(ctx context.Context, document *workspace.Document, text 
 	if !b.offered.WriteTextFile {
 		return errors.New("it has unsaved text, and this editor does not let aiserve change that: save it first")
 	}
-	current, err := b.read(ctx, document.Key)
-	if err != nil {
+	key := document.Key
+	current, err := b.refresh(ctx, key)
+	switch {
+	case err != nil:
 		return fmt.Errorf("the editor did not give its text: %w", err)
-	} else if current != document.Text {
+	case current == nil || current.Text != document.Text:
 		return workspace.ErrMoved
+	case slices.Contains(b.keys(func(known *buffer) bool { return known.conflicts }), key):
+		return errors.New("it has changed on disk, and the same lines have unsaved changes in the editor: save or reload it first")
 	}
-	writeCtx, cancel := context.WithTimeout(ctx, writeLimit)
+	stored := styleOf(rawText(key))
+	if err := b.send(ctx, key, text); err != nil {
+		return err
+	}
+	// An editor puts back the line ends and the byte-order mark that it hides. A client that has not must be given them.
+	if styled := stored.apply(text); styled != text && styleOf(current.Text) != stored && rawText(key) == text {
+		if err := b.send(ctx, key, styled); err != nil {
+			return err
+		}
+	}
+	b.mu.Lock()
+	b.known[key] = newBuffer(key)
+	b.mu.Unlock()
+	b.fetch(ctx, key) // Some clients save the buffer, and others leave it unsaved.
+	return nil
+}
+
+func (b *buffers) send(ctx context.Context, key, text string) error {
+	ctx, cancel := context.WithTimeout(ctx, writeLimit)
 	defer cancel()
-	path, _ := b.session.clientPath(document.Key)
-	if err := b.session.peer.Ask(writeCtx, "fs/write_text_file", sdk.WriteTextFileRequest{SessionId: b.session.id, Path: path, Content: text}, nil); err != nil {
+	path, _ := b.session.clientPath(key)
+	if err := b.session.peer.Ask(ctx, "fs/write_text_file", sdk.WriteTextFileRequest{SessionId: b.session.id, Path: path, Content: text}, nil); err != nil {
 		return fmt.Errorf("the editor did not write it: %w", err)
 	}
-	b.fetch(ctx, document.Key) // Some clients save the buffer, and others leave it unsaved.
 	return nil
 }

@@ -42,6 +42,7 @@ type client struct {
 	buffers  map[string]string // by path, those that differ from the disk
 	answer   func() string     // gives the option to choose, or "" for no answer at all
 	silent   bool              // it answers no request about a file
+	restyles bool              // it saves with the line ends that it hides, as editors do
 	lastID   int
 }
 
@@ -108,7 +109,7 @@ func (c *client) serve(request gjson.Result) {
 	response, path := object{"id": request.Get("id").Int()}, request.Get("params.path").Str
 	c.mu.Lock()
 	text, unsaved := c.buffers[path]
-	answer, silent := c.answer, c.silent
+	answer, silent, restyles := c.answer, c.silent, c.restyles
 	c.mu.Unlock()
 	switch method := request.Get("method").Str; {
 	case method == "session/request_permission":
@@ -121,7 +122,11 @@ func (c *client) serve(request gjson.Result) {
 		return
 	case method == "fs/write_text_file":
 		c.locked(func() { delete(c.buffers, path) })
-		response["result"] = os.WriteFile(path, []byte(request.Get("params.content").Str), 0o600)
+		content := request.Get("params.content").Str
+		if restyles {
+			content = strings.ReplaceAll(content, "\n", "\r\n")
+		}
+		response["result"] = os.WriteFile(path, []byte(content), 0o600)
 	case unsaved:
 		response["result"] = object{"content": text}
 	default:
@@ -133,6 +138,9 @@ func (c *client) serve(request gjson.Result) {
 	}
 	c.send(response)
 }
+
+// closeBuffer drops a buffer without saving it.
+func (c *client) closeBuffer(name string) { c.locked(func() { delete(c.buffers, c.Path(name)) }) }
 
 // typeIn gives a file a buffer that differs from the disk.
 func (c *client) typeIn(name, text string) { c.locked(func() { c.buffers[c.Path(name)] = text }) }

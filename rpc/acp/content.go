@@ -30,14 +30,14 @@ type messageBuilder struct {
 	command.Message
 	assistant *assistant.Assistant
 	editor    workspace.Editor
-	root      string
+	folder
 }
 
 // messageOf reads a prompt. A linked selection becomes the location and any other linked file a
 // mention, so that both get the usual context, privacy rules and masking.
 func (s *session) messageOf(blocks []sdk.ContentBlock, editor workspace.Editor) (command.Message, error) {
-	b := &messageBuilder{assistant: s.assistant, editor: editor, root: s.root}
-	for _, block := range blocks {
+	b := &messageBuilder{assistant: s.assistant, editor: editor, folder: s.folder}
+	for _, block := range b.withRegions(blocks) {
 		if err := b.add(block); err != nil {
 			return command.Message{}, event.BadRequest("%w", err)
 		}
@@ -67,12 +67,14 @@ func (b *messageBuilder) add(block sdk.ContentBlock) error {
 	return errors.New("a prompt may hold text, images, links and resources, and nothing else")
 }
 
-// addWords keeps blocks apart, since a mention must stand between spaces.
-func (b *messageBuilder) addWords(words string) {
-	if b.Text != "" && strings.TrimRight(b.Text, " \n\t") == b.Text && strings.TrimLeft(words, " \n\t") == words {
-		b.Text += " "
+func (b *messageBuilder) addWords(words string) { b.Text = keptApart(b.Text, words) }
+
+// keptApart joins the texts of two blocks, since a mention must stand between spaces.
+func keptApart(first, second string) string {
+	if first != "" && strings.TrimRight(first, " \n\t") == first && strings.TrimLeft(second, " \n\t") == second {
+		return first + " " + second
 	}
-	b.Text += words
+	return first + second
 }
 
 func (b *messageBuilder) addImage(name, encoded string) error {

@@ -50,6 +50,9 @@ func (e effects) Approve(ctx context.Context, approval event.Approval) event.Dec
 	} else if selected != nil && slices.ContainsFunc(request.Options, func(option sdk.PermissionOption) bool { return option.OptionId == selected.OptionId }) {
 		decision.Choice = approval.ChoiceFor(string(selected.OptionId))
 	}
+	if subject.kind == sdk.ToolKindMove || subject.kind == sdk.ToolKindDelete {
+		s.buffers.askAgain() // No write follows that would notice what has been typed meanwhile.
+	}
 	e.shown.answered(subject.id, decision.Choice != event.No)
 	return decision
 }

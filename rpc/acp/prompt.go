@@ -40,6 +40,7 @@ func (s *session) runTurn(ctx context.Context, blocks []sdk.ContentBlock) (sdk.S
 	filesCtx, stopFiles := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopFiles()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelGrace, stopFiles) })()
+	s.buffers.beginTurn()
 	now := func() workspace.Editor { return s.buffers.editor(filesCtx) }
 
 	message, err := s.messageOf(blocks, now())
@@ -57,6 +58,10 @@ func (s *session) runTurn(ctx context.Context, blocks []sdk.ContentBlock) (sdk.S
 	outcome, err := s.assistant.Run(ctx, turn, rpc.Host{Outbox: outbox, Effects: effects{shown, filesCtx}})
 	outbox.Close()
 	shown.endOpenCalls()
+	for _, key := range s.buffers.endTurn() {
+		name, _ := workspace.Relative(s.root, key)
+		shown.render(event.Notice{Text: name + " was changed on disk, and not through the editor. If it is open, reload it before you type in it."})
+	}
 	s.follow(outcome.Conversation)
 	s.announceUsage()
 	if ctx.Err() != nil {

@@ -86,8 +86,10 @@ func (s *server) newSession(ctx context.Context, params sdk.NewSessionRequest) (
 	if err != nil {
 		return nil, err
 	}
-	if err := s.requireModel(ctx, place); err != nil {
-		return nil, err
+	if !s.cannotAuthenticate.Load() { // Otherwise each prompt looks for a model, and says how to get one.
+		if err := s.requireModel(ctx, place); err != nil {
+			return nil, err
+		}
 	}
 	// It has no title yet, so no list shows it until something has been asked.
 	opened, offered := s.open(ctx, place, s.assistant.Project(place.root).Create(""), servers)

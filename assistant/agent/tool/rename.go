@@ -21,6 +21,8 @@ type renameArguments struct {
 }
 
 func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, error) {
+	_, name := resolve.SplitName(arguments.Symbol)
+	env.Files.FetchMentioning(name)
 	resolver := resolve.New(env.Files)
 	survey, found, err := env.survey(ctx, resolver, arguments.declarationArguments)
 	if err != nil {
@@ -45,9 +47,12 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 	if place, collides := survey.Collision(target, usages, taken); collides {
 		return Plan{}, fmt.Errorf("the name %s would collide with the one at %s: choose another, or change that first", to, placeOf(place))
 	}
-	drafts := env.renameUsages(usages, to)
+	drafts, failures := env.renameUsages(usages, to)
 	plan, err := planEdit(drafts...)
 	plan.CoversUses = true
+	for _, failure := range failures {
+		plan.Notices = append(plan.Notices, fmt.Sprintf("The rename leaves the old name %s in %s.", target.Name, failure))
+	}
 	certain, doubtful := splitByDoubt(usages)
 	lines := []string{fmt.Sprintf("Renamed %s to %s: %s.", target.Title(), to, countUses(certain))}
 	if others := otherTitles(survey.Family(target), target); len(others) > 0 {
@@ -120,8 +125,9 @@ func isGenerated(text string) bool {
 	return generatedHeader.MatchString(text[:min(len(text), headerBytes)])
 }
 
-// renameUsages drafts each file's certain usages under a new name. It gives a doubt to those in a file that it may not change.
-func (e Env) renameUsages(usages []resolve.Usage, to string) (drafts []*Draft) {
+// renameUsages drafts each file's certain usages under a new name. It gives a doubt to those in a file that it may not change,
+// and lists each such file with the reason.
+func (e Env) renameUsages(usages []resolve.Usage, to string) (drafts []*Draft, failures []string) {
 	for len(usages) > 0 {
 		end := slices.IndexFunc(usages, func(u resolve.Usage) bool { return u.Source != usages[0].Source })
 		if end < 0 {
@@ -130,13 +136,16 @@ func (e Env) renameUsages(usages []resolve.Usage, to string) (drafts []*Draft) {
 		if draft, err := e.renameInFile(usages[:end], to); err == nil {
 			drafts = append(drafts, draft)
 		} else {
+			if slices.ContainsFunc(usages[:end], func(u resolve.Usage) bool { return u.Doubt == "" }) {
+				failures = append(failures, fmt.Sprintf("%s (%v)", usages[0].Source.Path, err))
+			}
 			for i := range end {
 				usages[i].Doubt = err.Error()
 			}
 		}
 		usages = usages[end:]
 	}
-	return drafts
+	return drafts, failures
 }
 
 func (e Env) renameInFile(usages []resolve.Usage, to string) (*Draft, error) {

@@ -214,8 +214,8 @@ func (s *Snapshot) listing() *listing { return cmp.Or(s.caughtUp, s.index.listin
 // Partial reports whether some of the workspace has not been checked, or not scanned.
 func (s *Snapshot) Partial() bool { return s.listing().partial }
 
-// withBuffers puts the unsaved buffers into a list of the files in dir. If dir is "", the list is of all files.
-func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
+// unsavedFiles returns the unsaved buffers by name.
+func (s *Snapshot) unsavedFiles() map[string]*File {
 	if s.buffers == nil {
 		s.buffers = map[string]*File{}
 		scans := s.index.buffers.scan(s.Documents())
@@ -225,8 +225,13 @@ func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
 			}
 		}
 	}
+	return s.buffers
+}
+
+// withBuffers puts the unsaved buffers into a list of the files in dir. If dir is "", the list is of all files.
+func (s *Snapshot) withBuffers(files []*File, dir string) []*File {
 	files = slices.Clone(files)
-	for name, buffer := range s.buffers {
+	for name, buffer := range s.unsavedFiles() {
 		if i, onDisk := find(files, name); onDisk {
 			files[i] = buffer
 		} else if dir == "" || path.Dir(name) == dir {
