@@ -12,6 +12,7 @@ func TestAMechanicalTaskGetsNoCodeForItsWords(t *testing.T) {
 	const archive = shop + "-- review.go --\npackage shop\n\n// Reviewed adds a comment line to the total of a file, and renames the sum.\nfunc Reviewed() { println(\"canary\") }\n"
 	for task, sent := range map[string]string{
 		"Add the comment line '// Reviewed in 2027.' to every Go file, one at a time.": "review.go",
+		"Move review.go to the folder sum.":                                            "cart.go",
 		"Rename the function Total to Sum, and commit.":                                "func Total(",
 	} {
 		t.Run(task, func(t *testing.T) {

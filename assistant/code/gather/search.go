@@ -63,21 +63,22 @@ func (g *gatherer) addMatches() {
 	g.addPassages(found.Passages)
 }
 
-// subjectsOfMechanicalTask recognises a rename, and a change to every file. Tools find the places of such a task,
+// subjectsOfMechanicalTask recognises a rename, a move and a change to every file. Tools find the places of such a task,
 // so code that merely shares its words would be sent with every step for nothing.
 func (g *gatherer) subjectsOfMechanicalTask(named []locate.Named) (subjects []locate.Named, mechanical bool) {
 	if !g.CanSearch {
 		return nil, false
 	}
 	owner, name := locate.Renamed(g.Question)
-	sweeps := locate.Sweeps(g.Question)
+	moved := locate.Moved(g.Question)
+	aboutFiles := locate.Sweeps(g.Question) || moved != "" && (g.files.IsFile(moved) || g.files.IsFolder(moved))
 	for _, each := range named {
 		isRenamed := each.Symbol.Name == name && (owner == "" || strings.HasSuffix(each.Symbol.FullName(), owner+"."+name) || each.Symbol.FullName() == name)
-		if isRenamed || sweeps && each.AsCode {
+		if isRenamed || aboutFiles && each.AsCode {
 			subjects = append(subjects, each)
 		}
 	}
-	return subjects, sweeps || len(subjects) > 0
+	return subjects, aboutFiles || len(subjects) > 0
 }
 
 func (g *gatherer) findMatches(question locate.Question) (found locate.Result) {

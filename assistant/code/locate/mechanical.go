@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"path"
 	"regexp"
 	"sync"
 )
@@ -11,6 +12,9 @@ var (
 		const restOfSentence = `(?:'[^'\n]*'|"[^"\n]*"|` + "`[^`\n]*`" + `|\.\w|[^.?!\n])*`
 		return regexp.MustCompile(`(?i)^\s*(?:please )?(?:add|append|delete|insert|prepend|put|remove|strip|write)\b` + restOfSentence +
 			`\b(?:from|in|of|to) (?:each|every|all)(?: of)?(?: the)?(?: \S+)? files?\s*(?:$|[,.:;]|and\b|in\b|under\b)`)
+	})
+	movePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)^\\s*(?:please )?(?:move|rename) (?:the )?(?:file |folder )?`?([^\\s`]*[./][^\\s`]*)`? (?:in)?to ")
 	})
 	renamePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)^\\s*(?:please )?rename (?:the )?(?:\\w+ )?`?(?:(\\w+)(?:\\.|::))?(\\w+)(?:\\(\\))?`? (?:to|as) `?\\w")
@@ -28,6 +32,14 @@ func Renamed(task string) (owner, name string) {
 		return match[1], match[2]
 	}
 	return "", ""
+}
+
+// Moved returns the path that a task starts by moving, or "".
+func Moved(task string) string {
+	if match := movePattern().FindStringSubmatch(task); match != nil {
+		return path.Clean(match[1])
+	}
+	return ""
 }
 
 // CodeNames returns the first few words of a text that are written as only code is.
