@@ -20,6 +20,8 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
   private id = "";
   private shown?: File;
   private shownAt = 0;
+  /** Whether the user's file gets the keyboard when the diffs close. */
+  private returnToFile = false;
   private opening?: Thenable<unknown>;
 
   constructor(private readonly panel: Panel) {}
@@ -28,10 +30,11 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
   async present(proposal?: Proposal): Promise<void> {
     this.proposal = proposal;
     this.id = randomUUID();
+    const preserveFocus = !this.returnToFile;
+    this.returnToFile = false;
     void vscode.commands.executeCommand("setContext", "aiserve.reviewing", proposal !== undefined);
     await this.opening;
-    // If a diff has the keyboard, the editor below it gets that. Otherwise VS Code moves nothing.
-    await vscode.window.tabGroups.close(tabs().filter((tab) => !proposedIn(tab)?.query.endsWith(this.id)));
+    await vscode.window.tabGroups.close(tabs().filter((tab) => !proposedIn(tab)?.query.endsWith(this.id)), preserveFocus);
     await this.show(proposal?.nextOpen() ?? 0, true);
   }
 
@@ -110,6 +113,7 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     if (proposal.nextOpen() < 0) {
       // This comes before the diff closes, so that the file below it never gets keys that are meant for the panel.
       if (from === "editor" && proposal.origin === "panel") await this.panel.focus();
+      this.returnToFile = from === "editor" && proposal.origin === "editor";
       return proposal.conclude();
     }
     for (const side of ["before", "after"] as const) this.textChanged.fire(this.uri(file, side));

@@ -11,7 +11,7 @@ const address = await model.listen();
 // The user has set nothing up, and the only local server wants a key.
 Object.assign(process.env, { AISERVE_BASE_URL: "", AISERVE_MODEL: "", AISERVE_LOCAL_SERVERS: address });
 
-const cases = [typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, background, saving, statuses, reloading, links, mentions, jobs, closedPairs];
+const cases = [typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, background, saving, statuses, reloading, links, mentions, writeTests, jobs, closedPairs];
 
 await withEditor(async (editor) => {
   await firstRun(editor);
@@ -132,6 +132,9 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   assert.equal(await input.inputValue(), "in the panel, all of it");
   await editor.press("Reject all");
   await editor.ended("Not applied");
+  await page.getByRole("tab", { name: "proposed" }).waitFor({ state: "detached" });
+  await page.keyboard.type(", and more");
+  assert.equal(await input.inputValue(), "in the panel, all of it, and more");
 
   await editor.ask("Make it three.");
   await editor.command("Terminal: Create New Terminal");
@@ -393,6 +396,17 @@ async function mentions(editor: Editor): Promise<void> {
   await model.say("A basket.");
   await editor.ended("A basket.");
   await editor.questions("Explain @Basket");
+}
+
+async function writeTests(editor: Editor): Promise<void> {
+  await openFunctions(editor, "tested.go", "Tested");
+  await editor.ask("/test");
+  await model.say('```go\npackage shop\n\nimport "testing"\n\nfunc TestTested(t *testing.T) { Tested() }\n```');
+  await editor.press("Accept all");
+  await editor.ended("1 file changed");
+  await editor.page.locator(".tab.active", { hasText: /tested_test\.go$/ }).waitFor();
+  await editor.shows("TestTested");
+  await editor.hasKeyboard();
 }
 
 async function jobs(editor: Editor): Promise<void> {
