@@ -50,7 +50,7 @@ func (a *Assistant) lookup(ctx context.Context, editor workspace.Editor, name, a
 		return "", errors.New("this workspace has local_only on, and aiserve cannot tell where another agent's model runs")
 	}
 	// The other agent changes files between its calls, so the index catches up each time.
-	env := tool.Env{Files: s.Code.Index.Snapshot(ctx, view), Masker: s.Masker(), Limit: maxLookupTokens}
+	env := tool.Env{Files: s.Code.Index.Snapshot(ctx, view), Masker: s.Masker(), Limit: maxLookupTokens, OtherAgent: true}
 	if name == tool.ContextTool {
 		env.Limit = s.Settings().ContextTokens
 	}

@@ -106,6 +106,12 @@ func TestTools(t *testing.T) {
 		{"a mention of a withheld file", "context", `{"question":"What is in @.env?"}`, "@.env was not sent"},
 		{"a definition", "definition", `{"symbol":"Of"}`, "price/price.go:5"},
 		{"references", "references", `{"symbol":"Of"}`, "cart/cart.go:7: sum += price.Of(item)"},
+		{"a line in the path", "context", `{"path":"cart/cart.go:7"}`, "// Of applies the discount."},
+		{"lines in the path", "context", `{"path":"cart/cart.go:6-8"}`, "// Of applies the discount."},
+		{"a line in an outline's path", "outline", `{"path":"price/price.go:3"}`, "8: func Unrelated()"},
+		{"a call", "definition", `{"symbol":"Of()"}`, "price/price.go:5"},
+		{"a method as Go prints it", "references", `{"symbol":"(*Item).Cents","path":"price/price.go:3"}`, "Item.Cents (price/price.go:3) has 1 use"},
+		{"a slip among other words", "context", `{"question":"Is the discount in @prise.go?"}`, "@prise.go was not found. Did you mean price/price.go?"},
 		{"an outline", "outline", `{"path":"price/price.go"}`, "8: func Unrelated()"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -123,6 +129,31 @@ func TestContextLeavesOutWhatADeclarationDoesNotUse(t *testing.T) {
 	Lacks(t, text, "Unrelated", "Total")
 }
 
+func TestTheLikeliestDoubtsComeFirst(t *testing.T) {
+	c := begin(t)
+	c.Write("core.py", "class Context:\n    def invoke(self): pass\nclass Runner:\n    def invoke(self): pass\n")
+	c.Write("a_test.py", "def test(runner):\n"+strings.Repeat("    runner.invoke()\n", 100))
+	c.Write("z.py", "def other(thing): thing.invoke()\ndef main(ctx): ctx.invoke()\n")
+	text, _ := c.call("references", `{"symbol":"invoke"}`)
+	lines := strings.Split(text, "\n")
+	Contains(t, lines[0], "may mean Context.invoke (core.py:2)", "Runner.invoke (core.py:4)")
+	Contains(t, lines[3], "ctx.invoke()")
+	Contains(t, lines[4], "thing.invoke()")
+	Contains(t, text, `"skip": 29`)
+	rest, _ := c.call("references", `{"symbol":"Context.invoke","skip":28}`)
+	Equal(t, strings.Count(text+rest, "runner.invoke()"), 100)
+}
+
+func TestResultsNameNoToolThatTheAgentLacks(t *testing.T) {
+	c := begin(t)
+	c.Write("long.py", "def pay():\n    \"\"\"Pays.\n\n"+strings.Repeat("    An example.\n", 20)+"    \"\"\"\n"+strings.Repeat("    total = total + 1\n", 5000))
+	for _, call := range [][]string{{"definition", `{"symbol":"pay"}`}, {"definition", `{"symbol":"example"}`}, {"context", `{"path":"long.py"}`}, {"context", `{"question":"@long.py"}`}} {
+		text, _ := c.call(call[0], call[1])
+		Contains(t, text, "long.py")
+		Lacks(t, text, "read_file", "search shows", "Select less", "context_tokens")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ name, tool, arguments, want string }{
 		{"no arguments", "context", `{}`, `give a "path" or a "question"`},
@@ -132,6 +163,12 @@ func TestRefusals(t *testing.T) {
 		{"line zero", "context", `{"path":"cart/cart.go","line":0}`, "no line 0"},
 		{"a wrong type", "context", `{"path":7}`, "must be of type string"},
 		{"a folder", "context", `{"path":"cart"}`, "is a folder"},
+		{"a slip in a file's name", "context", `{"question":"@crt.go:3-5"}`, "@crt.go:3-5 was not found. Did you mean cart/cart.go?"},
+		{"an unknown member", "context", `{"question":"@Item.Nope"}`, "@Item.Nope was not found."},
+		{"the wrong case", "definition", `{"symbol":"Item.cents"}`, "Did you mean Item.Cents?"},
+		{"a slip in a member", "references", `{"symbol":"Item.Cent"}`, "Did you mean Item.Cents?"},
+		{"a slip in a withheld name", "context", `{"question":"@takeover"}`, "was not found."},
+		{"a skip past the end", "references", `{"symbol":"Of","skip":500}`, "has 2 lines"},
 		{"a missing file", "context", `{"path":"none.go"}`, "no such file"},
 		{"a path outside", "context", `{"path":"../home/notes.go"}`, "outside the workspace"},
 		{"a link that leads outside", "outline", `{"path":"link.go"}`, "outside the workspace"},
@@ -145,7 +182,7 @@ func TestRefusals(t *testing.T) {
 			c.Link("link.go", c.Path("~/notes.go"))
 			text, failed := c.call(test.tool, test.arguments)
 			Contains(t, text, test.want)
-			Lacks(t, text, password, "Diary", "func Takeover")
+			Lacks(t, text, password, "Diary", "func Takeover", "mean Takeover", "search shows")
 			Equal(t, failed, true)
 		})
 	}

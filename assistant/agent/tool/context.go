@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"aiserve/assistant/code/gather"
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/workspace"
+	"aiserve/extractors"
 )
 
 // ContextTool is the name of the tool that gives another agent the code that a question would send.
@@ -50,8 +52,18 @@ func gatherContext(ctx context.Context, env Env, arguments contextArguments) (Pl
 		return Plan{}, errors.New(`give a "path" or a "question"`)
 	}
 	found := gather.Gather(ctx, env.Files, env.Masker, request)
+	var complaints []string
+	for _, word := range found.Unknown {
+		complaints = append(complaints, fmt.Sprintf("@%.200s was not found.%s", word, didYouMean(cmp.Or(env.similarSymbol(word), env.similarFile(word)))))
+	}
+	if len(complaints) > 0 && arguments.Path == "" && len(complaints) == len(strings.Fields(arguments.Question)) {
+		return Plan{}, errors.New(strings.Join(complaints, " ")) // Code that matches the slip would pass for what was meant.
+	}
 	if len(found.Slices) == 0 {
 		found.Text = "No code was found for that. Name a file or a symbol.\n"
+	}
+	if len(complaints) > 0 {
+		found.Text = marker.Note(strings.Join(complaints, " ")) + "\n" + found.Text
 	}
 	if env.Files.Partial() {
 		found.Notices = append(found.Notices, "Some files have not been indexed.")
@@ -62,8 +74,12 @@ func gatherContext(ctx context.Context, env Env, arguments contextArguments) (Pl
 	return Plan{Result: found.Text}, nil
 }
 
-// focusAt is a cursor on a line, or with no line a selection of the whole file.
+// focusAt is a cursor on a line, a selection of the lines that end the path, or else of the whole file.
 func (e Env) focusAt(written string, line *int) (*gather.Focus, error) {
+	written, lines := e.splitLines(written)
+	if line != nil {
+		lines = &extractors.Lines{First: *line - 1, Last: *line - 1}
+	}
 	name, err := e.Resolve(written, false)
 	if err != nil {
 		return nil, err
@@ -76,12 +92,15 @@ func (e Env) focusAt(written string, line *int) (*gather.Focus, error) {
 		return nil, err
 	}
 	location := workspace.WholeFile(workspace.URIOf(e.Files.Abs(name)))
-	if line != nil {
-		if *line < 1 || *line > source.LineCount() {
-			return nil, fmt.Errorf("%s has lines 1 to %d, so there is no line %d", name, source.LineCount(), *line)
+	if lines != nil {
+		if lines.First < 0 || lines.First >= source.LineCount() {
+			return nil, fmt.Errorf("%s has lines 1 to %d, so there is no line %d", name, source.LineCount(), lines.First+1)
 		}
-		cursor := workspace.Position{Line: *line - 1}
+		cursor := workspace.Position{Line: lines.First}
 		location.Range = workspace.Range{Start: cursor, End: cursor}
+		if lines.Last > lines.First {
+			location.Range.End = workspace.Position{Line: lines.Last + 1}
+		}
 	}
 	return gather.Locate(e.Files, *location)
 }

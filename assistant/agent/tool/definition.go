@@ -27,9 +27,9 @@ func (e Env) declarations(ctx context.Context, resolver *resolve.Resolver, symbo
 	}
 	switch {
 	case len(found) == 0:
-		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q. %s", symbol, e.mentions(ctx, symbol))
+		return nil, "", fmt.Errorf("the indexed code declares nothing by the name %q.%s %s", symbol, didYouMean(e.similarSymbol(symbol)), e.mentions(ctx, symbol))
 	case len(found) > maxNamesakes:
-		return found[:maxNamesakes], "More declarations have this name: write Type.Name, or use search.", nil
+		return found[:maxNamesakes], "More declarations have this name: write Type.Name, or " + e.advice("use search.", "search for its text."), nil
 	case e.Files.Partial():
 		return found, "Some files have not been indexed.", nil
 	}
@@ -47,7 +47,7 @@ func (e Env) mentions(ctx context.Context, symbol string) string {
 	result := e.find(ctx, p, ".")
 	summary := "No file that was searched holds that text."
 	if files := result.files(); len(files) > 0 {
-		summary = "The text occurs in " + textutil.SomeOf(files) + ": search shows where."
+		summary = "The text occurs in " + textutil.SomeOf(files) + e.advice(": search shows where.", ".")
 	} else if result.stopped {
 		summary = "A search for that text ran out of time."
 	}
@@ -55,7 +55,7 @@ func (e Env) mentions(ctx context.Context, symbol string) string {
 }
 
 func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, error) {
-	found, note, err := env.declarations(ctx, resolve.New(env.Files), arguments.Symbol)
+	found, note, err := env.declarations(ctx, resolve.New(env.Files), arguments.name())
 	var lines, quoted []string
 	var omitted string
 	for _, declaration := range found {
@@ -74,7 +74,7 @@ func definition(ctx context.Context, env Env, arguments symbolArguments) (Plan, 
 		}
 	}
 	if omitted != "" {
-		omitted = "Left out: " + omitted + ". read_file gives them."
+		omitted = "Left out: " + omitted + env.advice(". read_file gives them.", ". Read the file for them.")
 	}
 	return env.withEncodingNotes(env.lines(lines, "", omitted, note), quoted...), err
 }

@@ -125,7 +125,8 @@ func listDir(ctx context.Context, env Env, arguments listArguments) (Plan, error
 }
 
 func outline(_ context.Context, env Env, arguments pathArguments) (Plan, error) {
-	source, err := env.load(arguments.Path)
+	name, _ := env.splitLines(arguments.Path)
+	source, err := env.load(name)
 	if err != nil {
 		return Plan{}, err
 	}

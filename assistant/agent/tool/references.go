@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
 )
+
+// maxUnlikely is how many of a long run of unlikely doubts the first page shows.
+const maxUnlikely = 25
 
 type declarationArguments struct {
 	symbolArguments
@@ -23,22 +27,23 @@ type referencesArguments struct {
 
 // survey finds every mention of a symbol's name, and the declarations that the symbol may mean.
 func (e Env) survey(ctx context.Context, resolver *resolve.Resolver, arguments declarationArguments) (s *resolve.Survey, found []resolve.Declaration, err error) {
-	path := arguments.Path
+	symbol := arguments.name()
+	path, _ := e.splitLines(arguments.Path)
 	if path != "" {
 		if path, err = e.resolveReadable(path, false); err != nil {
 			return nil, nil, err
 		}
 	}
-	holder, name := resolve.SplitName(arguments.Symbol)
+	holder, name := resolve.SplitName(symbol)
 	if s, err = resolver.Survey(ctx, name); err != nil {
 		return nil, nil, err
 	}
 	if found = s.Declarations(holder, path); len(found) > 0 {
 		return s, found, nil
 	}
-	found, _, err = e.declarations(ctx, resolver, arguments.Symbol)
+	found, _, err = e.declarations(ctx, resolver, symbol)
 	if err == nil && path != "" && !e.Files.InLibrary(path) {
-		err = fmt.Errorf("%s does not declare %s, but %s does", path, arguments.Symbol, found[0].Source.Path)
+		err = fmt.Errorf("%s does not declare %s, but %s does", path, symbol, found[0].Source.Path)
 	}
 	return s, found, err
 }
@@ -49,6 +54,10 @@ func references(ctx context.Context, env Env, arguments referencesArguments) (Pl
 		return Plan{}, err
 	}
 	var lines, quoted []string
+	firstPage := math.MaxInt // how many lines it holds at most
+	if len(found) > 1 {
+		lines = append(lines, ambiguity(arguments.name(), found))
+	}
 	for _, declaration := range found {
 		usages := slices.DeleteFunc(survey.Usages(declaration), func(u resolve.Usage) bool {
 			return u.Kind == resolve.Documents || u.Kind == resolve.Declares && u.Source == declaration.Source && declaration.Contains(u.At)
@@ -58,26 +67,41 @@ func references(ctx context.Context, env Env, arguments referencesArguments) (Pl
 		lines = append(lines, env.quote(certain)...)
 		if len(doubtful) > 0 {
 			lines = append(lines, fmt.Sprintf("%d more may be uses:", len(doubtful)))
+			if likely := sortByLikelihood(doubtful, certain, declaration); len(doubtful)-likely > 2*maxUnlikely && arguments.Skip <= 0 {
+				firstPage = min(firstPage, len(lines)+likely+maxUnlikely)
+			}
 			lines = append(lines, env.quote(doubtful)...)
 		}
 		for _, usage := range usages {
 			quoted = append(quoted, usage.Source.Path)
 		}
 	}
+	if arguments.Skip >= len(lines) {
+		return Plan{}, fmt.Errorf(`the whole list has %s, so "skip": %d leaves none`, textutil.Count(len(lines), "line"), arguments.Skip)
+	}
 	coverage := env.coverage(survey, found[0])
 	if len(quoted) == 0 {
-		coverage = "No use could be confirmed. " + env.mentions(ctx, arguments.Symbol)
+		coverage = "No use could be confirmed. " + env.mentions(ctx, arguments.name())
 	}
 	coverage = marker.Note(coverage)
 	out := env.page()
 	out.left -= len(coverage) / 2
-	for i := min(max(arguments.Skip, 0), len(lines)); i < len(lines); i++ {
-		if !out.add(lines[i]) {
+	for i := max(arguments.Skip, 0); i < len(lines); i++ {
+		if i == firstPage || !out.add(lines[i]) {
 			coverage = fmt.Sprintf("%s Call again with \"skip\": %d to get them.\n%s", marker.MoreLines(len(lines)-i), i, coverage)
 			break
 		}
 	}
 	return env.withEncodingNotes(Plan{Result: out.String() + coverage}, quoted...), nil
+}
+
+// ambiguity names each declaration that a symbol may mean.
+func ambiguity(symbol string, found []resolve.Declaration) string {
+	var titles []string
+	for _, declaration := range found {
+		titles = append(titles, titleOf(declaration))
+	}
+	return fmt.Sprintf(`%s may mean %s: write Type.Name, or give "path"`, symbol, textutil.SomeOf(titles))
 }
 
 func splitByDoubt(usages []resolve.Usage) (certain, doubtful []resolve.Usage) {

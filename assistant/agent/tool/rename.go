@@ -21,7 +21,7 @@ type renameArguments struct {
 }
 
 func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, error) {
-	_, name := resolve.SplitName(arguments.Symbol)
+	_, name := resolve.SplitName(arguments.name())
 	env.Files.FetchMentioning(name)
 	resolver := resolve.New(env.Files)
 	survey, found, err := env.survey(ctx, resolver, arguments.declarationArguments)
@@ -29,11 +29,7 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 		return Plan{}, err
 	}
 	if len(found) > 1 {
-		var titles []string
-		for _, declaration := range found {
-			titles = append(titles, titleOf(declaration))
-		}
-		return Plan{}, fmt.Errorf(`%s may mean %s: write Type.Name, or give "path"`, arguments.Symbol, textutil.SomeOf(titles))
+		return Plan{}, errors.New(ambiguity(arguments.name(), found))
 	}
 	target, to := found[0], arguments.To
 	usages := survey.Usages(target)

@@ -36,6 +36,8 @@ type Env struct {
 	Masker *redact.Masker
 	Limit  int // tokens in a result
 
+	OtherAgent bool // the caller has only the tools of Lookups, so a result must name no other
+
 	// KnowsWhole reports whether the model has seen all of the version of a file that has this digest. It may be nil.
 	KnowsWhole func(path, digest string) bool
 }
@@ -106,6 +108,14 @@ func (e Env) Resolve(name string, isFolder bool) (string, error) {
 	name = e.relative(name)
 	resolved, err := e.resolveExisting(name, isFolder)
 	return resolved, named(name, err)
+}
+
+// advice words a next step for whoever has called.
+func (e Env) advice(own, otherAgent string) string {
+	if e.OtherAgent {
+		return otherAgent
+	}
+	return own
 }
 
 // relative respells a path from the root, if it was written in full and is inside.
