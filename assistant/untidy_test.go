@@ -183,6 +183,16 @@ func TestACallThatIsCutOffIsNamedAndAskedForAnew(t *testing.T) {
 	Contains(t, s.notices(), "the call was not made")
 }
 
+func TestAReplyThatIsCutOffBeforeAnyTextCanBeContinued(t *testing.T) {
+	t.Parallel()
+	s := start(t, "", modeltest.Code("sh", "echo old"), cutOff("<think>Hm", "length"), modeltest.Code("sh", "echo new"))
+	s.choices = []string{"Apply"}
+	for _, text := range []string{"One.", "Two.", "/continue", "/write a.sh"} {
+		s.ask(text)
+	}
+	Equal(t, s.Read("a.sh"), "echo new\n")
+}
+
 func TestAFullWindowIsNotCalledTheOutputLimit(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", cutOff("Half", "model_context_window_exceeded"))

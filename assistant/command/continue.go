@@ -14,7 +14,9 @@ import (
 )
 
 func continueAnswer(ctx context.Context, env *Env, _ string) (Result, error) {
-	if text, finish := lastReply(env.Session.Log()); text == "" || finish == model.Stop {
+	log := env.Session.Log()
+	cutBeforeText := history.Last[history.Answer](log).Finish == model.Length // as in its reasoning, or in a call
+	if text, finish := lastReply(log); !cutBeforeText && (text == "" || finish == model.Stop) {
 		return Result{}, event.BadRequest("there is no answer that was cut off")
 	}
 	request := env.withoutSelection(prompt.Text("continue"), agent.NoSearch)
@@ -35,7 +37,10 @@ func lastReply(log []history.Entry) (text string, finish model.Finish) {
 			if !history.Last[history.Question](log[:i]).Asked.Continues {
 				return entry.Text, entry.Finish
 			}
-			start, _ := lastReply(log[:i])
+			start, finish := lastReply(log[:i])
+			if finish == model.Stop { // The answer that was cut off had no text, so this is an older one.
+				start = ""
+			}
 			return joinReplies(start, entry.Text), entry.Finish
 		}
 	}

@@ -33,7 +33,7 @@ func (f *FallbackChain) Next(ctx context.Context, failure error) (provider.Endpo
 	if failure != nil {
 		f.client.pool.finder.Forget()
 		f.recordFailure(failure)
-		if refusal, ok := errors.AsType[*model.ServerError](failure); ok && refusal.MissingModel() && f.defaultOf != nil {
+		if refusal, ok := errors.AsType[*model.ServerError](failure); ok && f.defaultOf != nil && (refusal.MissingModel() || refusal.NoRoute()) {
 			f.remaining = slices.Insert(f.remaining, 0, *f.defaultOf) // The server's new list may give another default.
 		}
 	}

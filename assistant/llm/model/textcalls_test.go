@@ -96,6 +96,7 @@ var replies = map[string]struct {
 	"Gemma 4":              {`<|tool_call>call:create{content:<|"|>a, "b"\n}<|"|>,line:3}<tool_call|>`, reading{calls: `create {"content":"a, \"b\"\\n}","line":3};`}},
 	"Python":               {`[read_file(path="a"), create(content='it\'s é\n)', force=True, tags=[1, {"a": None},],)]`, reading{calls: readsA + `create {"content":"it's é\n)","force":true,"tags":[1,{"a":null}]};`}},
 	"Mistral's reasoning":  {"[THINK]a[0]\n```\ndraft\n```[/THINK]No.", reading{reasoning: "a[0]\n```\ndraft\n```", text: "No."}},
+	"Gemma's reasoning":    {"<|channel>thought\nHm.<channel|>No.", reading{reasoning: "\nHm.", text: "No."}},
 	"Mistral's, unopened":  {"Hm.[/THINK]No.", reading{reasoning: "Hm.", text: "No."}},
 	"only a reasoned call": {"<think>" + hermesCall + "</think>", reading{reasoning: hermesCall, unread: true}},
 	"gpt-oss calls": {

@@ -7,10 +7,10 @@ import (
 
 const maxHeldBytes = 100 // how much leading white space is held back in case a tag follows
 
-// The tags around reasoning, pair by pair. The second is Mistral's.
+// The tags around reasoning, pair by pair. The second is Mistral's, and the last is Gemma's.
 var (
-	thinkOpeners = []string{"<think>", "[THINK]", "<thinking>"}
-	thinkClosers = []string{"</think>", "[/THINK]", "</thinking>"}
+	thinkOpeners = []string{"<think>", "[THINK]", "<thinking>", "<|channel>thought"}
+	thinkClosers = []string{"</think>", "[/THINK]", "</thinking>", "<channel|>"}
 	thinkTags    = slices.Concat(thinkOpeners, thinkClosers)
 )
 
