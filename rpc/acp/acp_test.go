@@ -321,7 +321,7 @@ func TestALongListHasPages(t *testing.T) {
 	for i := range pageSize + 1 {
 		c.assistant.Project(c.Root).Create(fmt.Sprint("No. ", i))
 	}
-	OK(t, c.assistant.Project(c.Root).History.Flush())
+	Eventually(t, "the conversations on disk", func() bool { return c.assistant.Project(c.Root).History.Flush() == nil })
 	first := c.result("session/list", object{})
 	second := c.result("session/list", object{"cursor": first.Get("nextCursor").Str})
 	Equal(t, []string{first.Get("sessions.#").Raw, second.Get("sessions.#.title").Raw, second.Get("nextCursor").Raw}, []string{"200", `["No. 0"]`, ""})
