@@ -248,6 +248,40 @@ func TestNeovimCompletesInline(t *testing.T) {
 	Equal(t, n.Read("cart.go"), "package shop\n\nvar total = 42 // the answer\n")
 }
 
+func TestNeovimAcceptsOnlyASuggestionThatStillFits(t *testing.T) {
+	for name, test := range map[string]struct {
+		keys []string
+		want string
+	}{
+		"typed through":          {[]string{"O", "R"}, `é = parse("PORT", 8080)`},
+		"typed through at once":  {[]string{"OR"}, `é = parse("PORT", 8080)`},
+		"a slip that is deleted": {[]string{"O", "z", "BSpace"}, `é = parse("PORT", 8080)`},
+		"other keys":             {[]string{"z", "z"}, `é = parse("Pzz")`},
+		"a deleted start":        {[]string{"BSpace"}, `é = parse("")`},
+		"a new line":             {[]string{"Enter"}, "é = parse(\"P\n\")"},
+		"a change after CTRL-C":  {[]string{"C-c", "0xi"}, ` = parse("P")`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := withPlugin(t, modeltest.Code("go", `ORT", 8080)`))
+			if strings.HasPrefix(n.run("nvim", "--version"), "NVIM v0.11") {
+				t.Skip("inline completion needs Neovim 0.12")
+			}
+			n.model.Then(slices.Repeat([]modeltest.Script{held(nil, nil)}, 5)...) // No later reply mends anything.
+			n.Write("~/.config/aiserve/config.toml", `completion_model = "scripted"`)
+			n.Write("rates/时间 util.go", "package shop\n\né = parse(\"P\")\n")
+			n.start("+3", "+set indentexpr= noautoindent", "+inoremap <F5> <Cmd>lua vim.schedule(vim.cmd.write)<CR>", "rates/时间 util.go")
+			n.ex("lua vim.wait(30000, function() return vim.fn.maparg('<C-l>', 'i') ~= '' end)").press("$hi").sees("8080")
+			Contains(t, n.model.Requests()[0].Question(), "rates/时间 util.go\n")
+			for _, key := range test.keys {
+				n.press(key)
+			}
+			// Neovim accepts in a scheduled call, and so the file is written in a later one.
+			n.press("C-l").press("F5").sees("written")
+			Equal(t, n.Read("rates/时间 util.go"), "package shop\n\n"+test.want+"\n")
+		})
+	}
+}
+
 func TestNeovimTakesOptionsAndNamesBadOnes(t *testing.T) {
 	n := withPlugin(t)
 	options := `{ side = 'top', width = '40', keys = { send = '<C-j>', help = false, sned = 'x', stop = true } }`

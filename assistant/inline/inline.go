@@ -6,7 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -130,7 +130,7 @@ func (c *Completer) complete(ctx context.Context, client *llm.Client, settings c
 	// Nothing is tried again after a failure, because by then the user has typed on.
 	reply, err := client.Fill(ctx, endpoint, gap)
 	if errors.Is(err, model.ErrNoFill) {
-		reply, err = fillByChat(ctx, client, endpoint, gap, path.Base(location.URI))
+		reply, err = fillByChat(ctx, client, endpoint, gap, nameOf(view.Root, view.Document(location.URI)))
 	}
 	if err != nil {
 		return Offer{}, err
@@ -138,9 +138,17 @@ func (c *Completer) complete(ctx context.Context, client *llm.Client, settings c
 	return Fit(textutil.Printable(workspace.Decode(reply.Text)), at.before, at.after, reply.Finish != model.Stop), nil
 }
 
+// nameOf returns a document's path from the root. One that lies elsewhere gives away no folders.
+func nameOf(root string, document *workspace.Document) string {
+	if name, inside := workspace.Relative(root, document.Key); inside {
+		return name
+	}
+	return filepath.Base(document.Key)
+}
+
 // fillByChat serves a model that has no fill-in-the-middle.
 func fillByChat(ctx context.Context, client *llm.Client, endpoint provider.Endpoint, gap model.Gap, name string) (llm.Response, error) {
-	own := model.File{Path: textutil.Brief(name, textutil.TitleLength), Text: gap.Before + Cursor + gap.After}
+	own := model.File{Path: textutil.Verbatim(name), Text: gap.Before + Cursor + gap.After}
 	var question strings.Builder
 	for _, file := range append(slices.Clip(gap.Files), own) {
 		fmt.Fprintf(&question, "%s\n%s\n\n", file.Path, textutil.Fenced("", strings.TrimSuffix(file.Text, "\n")))

@@ -60,6 +60,7 @@ local function adopt(client)
   client.commands['aiserve.resume'] = function()
     require('aiserve.pickers').resume()
   end
+  require('aiserve.inline').follow_typing(client)
   adopted = client
 end
 
