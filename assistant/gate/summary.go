@@ -34,17 +34,35 @@ func (g *Gate) Summarize() {
 	g.nameUnsaved()
 }
 
+// changedFiles lists each path once. A path has several changes if the user has changed it in between.
 func (g *Gate) changedFiles(root string, changes []journal.Change) (files []event.ChangedFile) {
 	changes = slices.DeleteFunc(changes, journal.Change.OnlyFolders)
-	diffs := g.diffsOf(root, changes)
-	for i, diff := range diffs[:min(len(diffs), maxListedPaths)] {
-		file := event.ChangedFile{Path: changes[i].Path, Status: verbFor(changes[i]), Diff: diff}
-		if _, hunks, found := strings.Cut(diff, "\n@@"); found {
-			file.Added, file.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
+	for i, diff := range g.diffsOf(root, changes) {
+		change := changes[i]
+		at := slices.IndexFunc(files, func(file event.ChangedFile) bool { return file.Path == change.Path })
+		if at >= 0 {
+			addChange(&files[at], change, diff)
+		} else if len(files) < maxListedPaths {
+			files = append(files, event.ChangedFile{Path: change.Path, Status: verbFor(change)})
+			addChange(&files[len(files)-1], change, diff)
 		}
-		files = append(files, file)
 	}
 	return files
+}
+
+// addChange puts a change's hunks after those that a file has, so that the user's own lines are never among them.
+func addChange(file *event.ChangedFile, change journal.Change, diff string) {
+	if change.After.Type == journal.Absent || file.Status == "deleted" {
+		file.Status = verbFor(change)
+	}
+	_, hunks, found := strings.Cut(diff, "\n@@")
+	file.Added += strings.Count(hunks, "\n+")
+	file.Removed += strings.Count(hunks, "\n-")
+	if found && strings.Contains(file.Diff, "\n@@") {
+		file.Diff += "@@" + hunks
+	} else if file.Diff != diff {
+		file.Diff += diff
+	}
 }
 
 // nameUnsaved warns of changes that a terminal does not see yet, because they are only in the editor's buffers.
