@@ -18,7 +18,8 @@ type State struct {
 	Model        string         `json:"model,omitempty"`
 	Mode         config.Mode    `json:"mode"`
 	Modes        []ModeChoice   `json:"modes"`
-	Error        *event.Failure `json:"error,omitempty"` // why there is no usable model
+	Error        *event.Failure `json:"error,omitempty"`   // why there is no usable model
+	Notices      []string       `json:"notices,omitempty"` // what a switch has caused, such as the end of a job
 }
 
 // ModeChoice is a mode that a conversation can switch to.
@@ -62,9 +63,24 @@ func (a *Assistant) clientFor(root string, settings config.Settings) *llm.Client
 // Switch gives a conversation another model or mode, even during a turn. Either may be "". With no conversation it starts one.
 func (a *Assistant) Switch(ctx context.Context, editor workspace.Editor, location *workspace.Location, conversation, model, mode string) (State, error) {
 	message := command.Message{Text: "/mode " + mode, Model: model, Location: location}
-	outcome, err := a.Run(ctx, Turn{Message: message, Conversation: conversation, Editor: editor}, event.Unattended{})
+	host := new(noticeCollector)
+	outcome, err := a.Run(ctx, Turn{Message: message, Conversation: conversation, Editor: editor}, host)
 	if err != nil {
 		return State{}, err
 	}
-	return a.State(ctx, editor, location, outcome.Conversation), nil
+	state := a.State(ctx, editor, location, outcome.Conversation)
+	state.Notices = host.notices
+	return state, nil
+}
+
+// noticeCollector is the host of a turn that no front end draws.
+type noticeCollector struct {
+	event.Unattended
+	notices []string
+}
+
+func (c *noticeCollector) Emit(e event.Event) {
+	if notice, ok := e.(event.Notice); ok {
+		c.notices = append(c.notices, notice.Text)
+	}
 }

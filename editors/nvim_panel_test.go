@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -123,6 +124,7 @@ func TestNeovimShowsTheSameAfterARestart(t *testing.T) {
 	n.start("cart.go")
 	n.ex("Aiserve resume").sees(whole...)
 	n.at("见").press("Enter").sees("func Price()")
+	n.ex("echo 'in' bufname()").sees("in price.go")
 	n.at("Propose it again").press("Enter").sees("Changed 2 files", "!Propose it again", idle)
 	Contains(t, n.Read("price.go"), "8.88")
 }
@@ -140,6 +142,66 @@ func TestNeovimQueuesAnEditAndGoesOnInTheBackground(t *testing.T) {
 	close(release)
 	n.sees("has ended", "!Another one")
 	Contains(t, n.Read("rates/my prices.go"), "// Three.\nconst first = 2\n", "// 7\n\nconst last = 2\n")
+}
+
+func TestNeovimShowsSteeringUntilTheModelHasIt(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, held(release, modeltest.Call("run", `{"command":"true"}`)), modeltest.Pause("Halfway", nil))
+	n.start("cart.go")
+	n.ex("Aiserve ask Go").sees("Context", "Answering")
+	Eventually(t, "the request", func() bool { return len(n.model.Requests()) == 1 })
+	n.ex("Aiserve ask First").ex("Aiserve ask Second").sees("With the next step: First", "With the next step: Second")
+	close(release)
+	n.sees(armed, "With the next step: First", "With the next step: Second")
+	n.ex("Aiserve yes").sees("You: First", "You: Second", "Halfway", "!With the next step")
+
+	n.ex("Aiserve ask Third").sees("With the next step: Third")
+	n.ex("qall").awaitExit()
+	n.start("cart.go")
+	n.ex("Aiserve resume").sees("You: First", "The turn ended before the model got this", "Third")
+}
+
+func TestNeovimKeepsACommandsOutputWhileAnotherConversationIsShown(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, held(release, modeltest.Say("First answer.")), modeltest.Say("Second answer."))
+	n.start("cart.go")
+	n.ex("Aiserve ask Go").sees("Context", "Answering")
+	n.ex("Aiserve ask /info").ex("Aiserve ask /undo").sees("Queued: /info", "Queued: /undo")
+	n.ex("Aiserve new").sees("New conversation")
+	close(release)
+	n.sees("!Another one")
+	n.ex("Aiserve history").sees("1:   20")
+	n.press("1", "Enter").sees("First answer.", "Turns: 1")
+	n.ex("Aiserve ask More").sees("Second answer.", idle)
+	n.ex("Aiserve history").sees("1: ● 20")
+	n.press("1", "Enter").sees("-- INSERT --")
+	n.ex("Aiserve new").sees("New conversation")
+	n.ex("Aiserve resume").sees("Second answer.")
+	Equal(t, regexp.MustCompile(`❯ \S+|Turns: 1`).FindAllString(n.screen(), -1), []string{"❯ Go", "❯ /info", "Turns: 1", "❯ /undo", "❯ More"})
+}
+
+func TestNeovimSaysThatReadOnlyModeHasEndedAJob(t *testing.T) {
+	n := withPlugin(t, modeltest.Call("run", `{"command":"sleep 600","background":true}`), modeltest.Say("Serving."))
+	n.start("cart.go")
+	n.ex("Aiserve mode auto").ex("Aiserve ask Serve it").sees("Serving.", "● job 1", idle)
+	n.ex("Aiserve mode read-only").sees("because the mode is read-only", "!● job 1")
+	n.quit()
+	n.start("cart.go")
+	n.ex("Aiserve resume").sees("because the mode is read-only")
+}
+
+func TestNeovimCountsAFileOnceIfTheUserTypesBetweenItsEdits(t *testing.T) {
+	change := func(name string) modeltest.Script {
+		return modeltest.Call("edit", fmt.Sprintf(`{"edits":[{"path":"rates/my prices.go","old":"%s = 1","new":"%[1]s = 2"}]}`, name))
+	}
+	release := make(chan struct{})
+	n := withPlugin(t, change("first"), held(release, change("last")), modeltest.Say("Raised."))
+	n.start("rates/my prices.go")
+	n.ex("Aiserve mode accept-edits").ex("Aiserve ask Raise them").sees("✓ edit")
+	n.ex("1wincmd w | call append(7, '// mine')").sees("// mine")
+	close(release)
+	n.sees("Changed 1 file", "M rates/my prices.go +2 -2", idle)
+	n.at("M rates").press("Enter", "G").sees("+const first = 2", "+const last = 2", "!+// mine")
 }
 
 func TestNeovimShowsLiveOutputAndJobs(t *testing.T) {
@@ -169,9 +231,9 @@ func TestNeovimGuidesTheFirstRun(t *testing.T) {
 	n.press("What is this?", "C-s").sees("❯ What is this?", "[Set up a model]", idle)
 	n.at("Set up a model").press("Enter").sees("10: Another OpenAI-compatible")
 	n.press("10", "Enter").sees("URL, such as")
-	n.press(n.model.URL, "Enter").sees("Key:")
+	n.press(n.model.URL, "Enter").sees("Key (empty if it needs none):")
 	n.press(key).sees("*******", "!"+key)
-	n.press("Enter").sees("Model:")
+	n.press("Enter").sees("Model (empty for")
 	n.press("scripted", "Enter").sees("It totals.", "scripted answered in", "approve · scripted", "!no model", idle)
 	n.press("Thanks").sees("│ Thanks")
 	Contains(t, n.Read("~/.config/aiserve/.env"), key)
@@ -182,6 +244,7 @@ func TestNeovimOpensNewTestsAndCompletesMentions(t *testing.T) {
 	n.start("+3", "cart.go")
 	n.ex("Aiserve mode accept-edits").ex("Aiserve ask /test").sees("A cart_test.go +3", "\nfunc TestTotal() {}", idle)
 	n.ex("echo 'in' bufname()").sees("in cart.go")
+	n.ex("echo 'named' bufname(bufnr('cart_test'))").sees("named cart_test.go")
 	n.ex("Aiserve ask").press("看看@rates/my p").sees(`@"rates/my prices.go"`)
 	n.press("C-n", " ok").sees(`看看@"rates/my prices.go" ok`)
 }

@@ -108,7 +108,9 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 		if messages := inbox.take(); len(messages) > 0 {
 			text, _ := s.Shorten(strings.Join(messages, "\n\n"), exchange.budget.Question/2)
 			s.Append(&history.Feedback{Header: s.Header(text), FromUser: true})
-			s.UI.Emit(event.Steer{Text: text})
+			for _, message := range messages { // A front end counts these, to know which are still waiting.
+				s.UI.Emit(event.Steer{Text: message})
+			}
 		}
 		reply, err := exchange.nextReply(ctx)
 		result = Result{Finish: reply.Finish, Answer: reply.Text, windowFull: reply.WindowFull}
@@ -156,7 +158,7 @@ func keepUnread(s *session.Session, inbox *inbox) {
 	for !inbox.closeIfEmpty() {
 		for _, text := range inbox.take() {
 			s.AppendNote(text)
-			s.UI.Notice("The turn ended before the model got this, so it goes with your next question: %s", text)
+			s.NoticeAndKeep("The turn ended before the model got this, so it goes with your next question: " + text)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (g *Gate) CheckJobs(ctx context.Context) {
 	g.renewJobWatches(ctx)
 	g.Recover(ctx)
 	for _, line := range g.jobs.news(false) {
-		g.session.UI.Notice("%s", line)
+		g.session.NoticeAndKeep(line)
 	}
 }
 

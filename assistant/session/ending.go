@@ -31,6 +31,12 @@ func (s *Session) NoticeEnding(text string) {
 	s.UI.Notice("%s", text)
 }
 
+// NoticeAndKeep tells the user something, and keeps that for the transcript.
+func (s *Session) NoticeAndKeep(text string) {
+	s.Append(&history.Notice{Header: s.Header(text)})
+	s.UI.Notice("%s", text)
+}
+
 // End stores how the turn has ended, and shows what became of proposals and earlier changes. failure may be nil.
 func (s *Session) End(failure *event.Failure) {
 	s.endLocal()

@@ -85,7 +85,7 @@ func splitLocals(steps []history.Entry) (own []history.Entry, locals []localTurn
 		case *history.Local:
 			locals = append(locals, localTurn{Local: step})
 			continue
-		case *history.Edit, *history.Proposal, *history.Diff, *history.Undo, *history.Changed, *history.Failure:
+		case *history.Edit, *history.Proposal, *history.Diff, *history.Undo, *history.Changed, *history.Failure, *history.Notice:
 			if last := len(locals) - 1; last >= 0 {
 				locals[last].effects = append(locals[last].effects, step)
 				continue
@@ -190,6 +190,8 @@ func (r *replayer) addStep(step history.Entry) {
 		} else {
 			r.failure = event.NewFailure(step.Cause, step.Text, step.Path)
 		}
+	case *history.Notice:
+		r.add(event.Notice{Text: step.Text})
 	case *history.Undo:
 		r.add(event.Notice{Text: "An edit was undone."})
 	case *history.Clear:

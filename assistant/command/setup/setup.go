@@ -16,10 +16,11 @@ const otherProvider = "other"
 
 // Provider is somewhere that a model can come from.
 type Provider struct {
-	Name  string   `json:"name"`
-	Title string   `json:"title"`
-	Model string   `json:"model,omitempty"` // the default
-	Needs []string `json:"needs"`           // what the user is asked for, in order
+	Name     string   `json:"name"`
+	Title    string   `json:"title"`
+	Model    string   `json:"model,omitempty"`    // the default
+	Needs    []string `json:"needs"`              // what the user is asked for, in order
+	Optional []string `json:"optional,omitempty"` // the needs that may be left empty
 }
 
 // Providers lists the hosted providers, and last any other server.
@@ -34,7 +35,7 @@ func Providers() (providers []Provider) {
 			providers = append(providers, Provider{Name: each.Name, Title: each.Title, Model: each.Defaults[0], Needs: []string{"key"}})
 		}
 	}
-	return append(providers, Provider{Name: otherProvider, Title: "Another OpenAI-compatible server", Needs: everything})
+	return append(providers, Provider{Name: otherProvider, Title: "Another OpenAI-compatible server", Needs: everything, Optional: []string{"key", "model"}})
 }
 
 // Choice is what the user has picked. With no provider, Model names a model that is ready to use.

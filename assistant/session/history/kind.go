@@ -30,7 +30,7 @@ func (*Clear) Kind() string    { return "clear" }
 var prototypes = []Entry{
 	new(Start), new(Question), new(Answer), new(Amend), new(Result), new(Feedback), new(Note), new(Mentions), new(Picture),
 	new(Summary), new(Edit), new(Proposal), new(Diff), new(Undo), new(Mode), new(Model), new(Clear),
-	new(Local), new(Failure), new(Changed), new(Lasting),
+	new(Local), new(Failure), new(Changed), new(Lasting), new(Notice),
 }
 
 // decode builds an entry from its columns.

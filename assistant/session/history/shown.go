@@ -34,6 +34,9 @@ type Failure struct {
 	Path  string            `json:"path,omitempty"`
 }
 
+// Notice is something that the user has been told, and that a reader of the transcript must know too.
+type Notice struct{ Header }
+
 // Changed sums up the edits that have its batch.
 type Changed struct {
 	Header
@@ -53,6 +56,7 @@ type Lasting struct {
 func (*Lasting) Kind() string { return "lasting" }
 func (*Local) Kind() string   { return "local" }
 func (*Failure) Kind() string { return "failure" }
+func (*Notice) Kind() string  { return "notice" }
 func (*Changed) Kind() string { return "changed" }
 
 func (l *Local) mask(mask func(string) string) {

@@ -56,6 +56,9 @@ function receive(message: ToPanel): void {
     case "review":
       turn?.review(message.files);
       break;
+    case "steering":
+      turn?.showSteering(message.texts);
+      break;
     case "decided":
       turn?.decided();
       break;

@@ -75,9 +75,10 @@ export class Setup {
 
   private drawInputs(): void {
     const source = this.sources[this.source.selectedIndex];
-    const needs = source && "title" in source ? (source.needs ?? []) : [];
-    const labels = needs.map((name) => {
+    const provider = source && "title" in source ? source : undefined;
+    const labels = (provider?.needs ?? []).map((name) => {
       const { label, ...properties } = fields[name];
+      if (provider?.optional?.includes(name)) properties.placeholder = "May be empty";
       return element("label", {}, label, element("input", { ...properties, name, spellcheck: false, autocomplete: "off" }));
     });
     this.inputs.replaceChildren(...labels);

@@ -39,6 +39,7 @@ export class Turn {
   private readonly attached = element("span", "images");
   private readonly context = element("div");
   private readonly body = element("div", "body");
+  private readonly steering = element("div", "quiet steering");
   private readonly usage = element("span", "quiet grow");
   private readonly activity = element("span", {}, "Queued");
   private readonly stopwatch = new Stopwatch();
@@ -56,7 +57,7 @@ export class Turn {
     this.question = element("div", "words", text.replace(offerId, ""));
     this.showImages(images);
     const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), this.attached);
-    this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.working);
+    this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.steering, this.working);
   }
 
   /** A live event has the time at which it came. */
@@ -119,6 +120,11 @@ export class Turn {
     this.approval?.review(files);
   }
 
+  /** Shows the messages that wait for the model's next step. */
+  showSteering(texts: string[]): void {
+    this.steering.replaceChildren(...texts.map((text) => element("div", "notice", icon("account"), element("span", {}, `With the next step: ${text}`))));
+  }
+
   /** Takes the approval away. What came of it follows as an event. */
   decided(): void {
     this.approval?.element.remove();
@@ -127,6 +133,7 @@ export class Turn {
 
   end(finish?: Finish, error?: Failure): void {
     this.decided();
+    this.steering.remove();
     this.steps.end();
     this.failed = error !== undefined;
     // With neither, /retry would mean an earlier turn.

@@ -11,7 +11,7 @@ import { failureOf, type Server } from "./server";
 
 export class Chat implements Listener {
   current: Conversation;
-  /** The conversations that were still at work when another was opened. */
+  /** The conversations that were left while at work, or with turns that only they have. */
   private readonly background = new Set<Conversation>();
 
   constructor(
@@ -43,7 +43,7 @@ export class Chat implements Listener {
     await this.show(this.find(id) ?? new Conversation(this.server, this, id));
   }
 
-  /** The conversation with this id, if it is shown or at work. */
+  /** The conversation with this id, if it is shown or in the background. */
   find(id?: string): Conversation | undefined {
     return id ? this.all.find((conversation) => conversation.id === id) : undefined;
   }
@@ -87,9 +87,14 @@ export class Chat implements Listener {
       void this.memory.update("conversation", conversation.id);
       void this.showStatus();
     } else if (!conversation.busy) {
-      this.background.delete(conversation);
+      if (!conversation.hasUnstored) this.background.delete(conversation);
       void this.offer(conversation, "aiserve has finished in another conversation.");
     }
+  }
+
+  noticed(text: string): void {
+    // A notification makes links of Markdown, and a job's command is the model's text.
+    void vscode.window.showInformationMessage(text.replaceAll("](", "] ("));
   }
 
   wroteFile(conversation: Conversation, file: string): void {
@@ -113,7 +118,7 @@ export class Chat implements Listener {
   }
 
   private async show(conversation: Conversation): Promise<void> {
-    if (this.current.busy) this.background.add(this.current);
+    if (this.current.busy || this.current.hasUnstored) this.background.add(this.current);
     this.background.delete(conversation);
     this.current = conversation;
     void this.memory.update("conversation", conversation.id);

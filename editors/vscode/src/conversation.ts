@@ -18,6 +18,8 @@ interface Turn {
   cancel: vscode.CancellationTokenSource;
   /** Whether the server has the question, so that /retry means this one. */
   stored?: boolean;
+  /** The messages that its model does not have yet. */
+  steering?: { text: string }[];
   start?: { conversation: string; root?: string };
 }
 
@@ -25,6 +27,8 @@ export interface Listener {
   drew(conversation: Conversation, message: ToPanel): void;
   /** Its id, its model or its mode may have changed, or a turn has ended. */
   changed(conversation: Conversation): void;
+  /** The server has said something outside any turn. */
+  noticed(text: string): void;
   wroteFile(conversation: Conversation, file: string): void;
   /** An approval has begun or has ceased to wait. */
   approvalChanged(conversation: Conversation): Promise<void>;
@@ -51,6 +55,11 @@ export class Conversation {
     return this.unfinished.size > 0;
   }
 
+  /** Whether it shows turns that the server may not have, such as /usage. */
+  get hasUnstored(): boolean {
+    return this.unstored.size > 0;
+  }
+
   /** Resolves when the turns that have been sent so far have ended. */
   async settled(): Promise<void> {
     await this.queue;
@@ -71,7 +80,7 @@ export class Conversation {
   /** Gives text to the running turn, and reports whether that took it. It refuses a waiting approval, with text as the reason. */
   async steer(text: string): Promise<boolean> {
     if (this.unfinished.size !== 1 || !this.running?.stored || !this.id || text.startsWith("/")) return false;
-    if (!this.waiting) return (await this.server.request("aiserve/steer", { conversation: this.id, text })).taken;
+    if (!this.waiting) return this.sendSteering(this.running, this.id, text);
     const { turn, approval } = this.waiting;
     this.drawEvent(turn, { type: "steer", text });
     await this.approve(approval.approval, approval.choices.at(-1) ?? "", undefined, text);
@@ -93,7 +102,9 @@ export class Conversation {
   async choose(choice: Choice): Promise<void> {
     const change = async () => {
       const conversation = this.id ?? this.running?.start?.conversation;
-      this.id = (await this.server.request("aiserve/switch", { ...choice, conversation, location: editor.location() })).conversation;
+      const state = await this.server.request("aiserve/switch", { ...choice, conversation, location: editor.location() });
+      this.id = state.conversation;
+      for (const notice of state.notices ?? []) this.listener.noticed(notice);
     };
     // A turn that is about to start the conversation must not get a second one beside it.
     const changed = (this.id ?? this.running?.start) ? change() : this.queue.then(change);
@@ -110,6 +121,19 @@ export class Conversation {
     if (this.waiting?.approval.approval !== approval) return;
     await this.endApproval();
     await this.server.request("aiserve/approve", { approval, choice, hunks, reason });
+  }
+
+  private async sendSteering(turn: Turn, conversation: string, text: string): Promise<boolean> {
+    const message = { text };
+    this.setSteering(turn, [...(turn.steering ?? []), message]);
+    const { taken } = await this.server.request("aiserve/steer", { conversation, text });
+    if (!taken) this.setSteering(turn, turn.steering?.filter((each) => each !== message));
+    return taken;
+  }
+
+  private setSteering(turn: Turn, messages: Turn["steering"] = []): void {
+    turn.steering = messages;
+    this.draw({ type: "steering", key: turn.key, texts: messages.map(({ text }) => text) });
   }
 
   private takeUnstored(key = ""): Question | undefined {
@@ -184,6 +208,8 @@ export class Conversation {
         turn.stored = true;
         this.id = turn.start?.conversation;
         this.listener.changed(this);
+      } else if (event.type === "steer") {
+        this.setSteering(turn, turn.steering?.slice(1));
       } else if (event.type === "open") {
         this.listener.wroteFile(this, path.resolve(turn.start?.root ?? "", event.path));
       }

@@ -11,6 +11,7 @@ export type ToPanel =
   | { type: "begin"; key: string; text: string; images?: string[] }
   | { type: "event"; key: string; event: Event; at: number }
   | { type: "review"; key: string; files: FileState[] }
+  | { type: "steering"; key: string; texts: string[] }
   | { type: "decided"; key: string }
   | { type: "end"; key: string; finish?: Finish; error?: Failure }
   | { type: "drop"; key: string }

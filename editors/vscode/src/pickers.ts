@@ -128,7 +128,7 @@ export class Pickers {
     const conversation = this.chat.find(id);
     if (conversation?.waiting) return "waiting for your approval";
     if (conversation?.busy) return "working";
-    return conversation && "open";
+    return conversation === this.chat.current ? "open" : undefined;
   }
 }
 

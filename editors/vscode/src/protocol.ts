@@ -62,6 +62,8 @@ export interface Choice {
 export interface State extends Choice {
   conversation?: string;
   modes?: { name: string; detail: string }[];
+  /** What a switch has caused. */
+  notices?: string[];
   error?: Failure;
 }
 
@@ -75,6 +77,7 @@ export interface Provider {
   title: string;
   model?: string;
   needs: ("url" | "key" | "model")[] | null;
+  optional?: string[];
 }
 
 export interface Connection {

@@ -190,7 +190,9 @@ async function steer(editor: Editor): Promise<void> {
   await editor.approveCommand();
   await editor.input.fill("Try it out.");
   await editor.input.press("Enter");
+  await editor.lastTurn.locator(".steering", { hasText: "With the next step: Try it out." }).waitFor();
   await editor.lastTurn.locator(".command", { hasText: "true" }).waitFor();
+  assert.equal(await editor.lastTurn.locator(".steering").textContent(), "");
   await editor.input.fill("Use make.");
   await editor.input.press("Enter");
   await editor.ended(/Try it out.*Use make.*Understood/s);

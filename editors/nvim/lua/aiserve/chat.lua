@@ -52,6 +52,8 @@ local function listener(conversation, turn)
       return approval.begin(conversation, event)
     elseif event.type == 'start' then
       started = event.conversation
+    elseif event.type == 'steer' then
+      table.remove(conversation.steering, 1)
     elseif event.type == 'context' and event.turn or event.type == 'tool' then -- only now would the id outlive a crash
       conversation.id, conversation.title = started, conversation.title or event.turn and event.text
     elseif event.type == 'open' and conversation == shown.current then
@@ -72,7 +74,7 @@ local function run(conversation, question)
 
   ---@param changed? aiserve.Place
   local function go_on(changed)
-    conversation.running = nil
+    conversation.running, conversation.steering = nil, {}
     if conversation.queue[1] then
       run(conversation, table.remove(conversation.queue, 1))
     elseif conversation ~= shown.current then
@@ -147,10 +149,15 @@ local function steer(question)
     return approval.decide(false, question.text)
   end
   question.locationText = source.text_at(question.location)
+  table.insert(conversation.steering, question)
+  shown.update(conversation, nil, true)
   server.request('aiserve/steer', { conversation = conversation.id or '', text = question.text }, function(_, result)
     if result and result.taken then
-      return ui.mention('Your message goes with the next step.', vim.log.levels.INFO)
+      return
     end
+    conversation.steering = vim.tbl_filter(function(each)
+      return each ~= question
+    end, conversation.steering)
     M.ask(question, conversation)
   end)
 end
@@ -170,6 +177,14 @@ function M.switch(change)
     return false
   end
   conversation.id, conversation.state = conversation.id or state.conversation, state
+  if state.notices then
+    local text = table.concat(state.notices, '\n')
+    if conversation.running or not conversation.turns[1] then -- It must not divide an answer that is arriving.
+      conversation.note = { text, 'AiserveNotice' }
+    else
+      conversations.record(conversation, { type = 'notice', text = text })
+    end
+  end
   panel.open()
   shown.redraw(conversation)
   shown.refresh() -- It outdates any earlier request that is still on its way.

@@ -47,6 +47,7 @@ local M = {}
 ---@field title? string
 ---@field turns aiserve.Turn[]
 ---@field queue aiserve.Question[]
+---@field steering aiserve.Question[] sent to the running turn, whose model does not have them yet
 ---@field state aiserve.State
 ---@field jobs aiserve.Job[]
 ---@field running? { since: integer, cancel?: fun() }
@@ -55,7 +56,7 @@ local M = {}
 
 ---@return aiserve.Conversation
 function M.new()
-  return { turns = {}, queue = {}, state = {}, jobs = {} }
+  return { turns = {}, queue = {}, steering = {}, state = {}, jobs = {} }
 end
 
 ---@class aiserve.Place where a conversation has changed
@@ -196,6 +197,35 @@ function M.restore(conversation, stored)
       M.record(conversation, event)
     end
     M.finish(conversation, turn.error)
+  end
+end
+
+---Whether a turn was sent from here and called no model. The server stores only some of those.
+---@param turn aiserve.Turn
+---@return boolean
+function M.may_be_unstored(turn)
+  return turn.question ~= nil and not turn.id
+end
+
+---Puts the turns that the server does not store, such as /usage, back among those that were read from it.
+---@param conversation aiserve.Conversation
+---@param earlier aiserve.Turn[] the turns that it had before
+function M.keep_unstored(conversation, earlier)
+  local turns, place = conversation.turns, 0
+  for _, turn in ipairs(earlier) do
+    if M.may_be_unstored(turn) then
+      place = place + 1
+      if not (turns[place] and turns[place]['local'] and turns[place].text == turn.text) then
+        table.insert(turns, place, turn)
+      end
+    else
+      for index = place + 1, #turns do
+        if turns[index].id == turn.id then
+          place = index
+          break
+        end
+      end
+    end
   end
 end
 

@@ -63,10 +63,13 @@ function M.draw(conversation)
   local running = vim.tbl_filter(function(job)
     return job.status == 'running'
   end, conversation.jobs)
-  if running[1] or conversation.queue[1] then
+  if running[1] or conversation.steering[1] or conversation.queue[1] then
     rows.gap()
   end
   vim.iter(running):each(draw_job)
+  for _, question in ipairs(conversation.steering) do
+    rows.line({ { 'With the next step: ' .. question.text:match('[^\n]*'), 'AiserveMuted' } })
+  end
   for _, question in ipairs(conversation.queue) do
     rows.line({ { 'Queued: ' .. question.text:match('[^\n]*'), 'AiserveMuted' } })
   end

@@ -33,7 +33,8 @@ function M.history(query)
   list({ query = query }, function(found)
     local function describe(each)
       local live = shown.with_id(each.id) or {}
-      local text = each.updated:sub(1, 10)
+      local text = (live == shown.current and '● ' or '  ')
+        .. each.updated:sub(1, 10)
         .. (live.approval and '  [waiting for you]  ' or live.running and '  [running]  ' or '  ')
         .. each.title
         .. (each.excerpt and '  (' .. each.excerpt .. ')' or '')

@@ -34,10 +34,11 @@ local function connect(choice, done)
   end)
 end
 
-local prompts = { url = 'URL, such as http://localhost:8000/v1: ', model = 'Model: ' }
+local prompts = { url = 'URL, such as http://localhost:8000/v1: ', key = 'Key: ', model = 'Model: ' }
+local optional_prompts = { key = 'Key (empty if it needs none): ', model = "Model (empty for the server's own): " }
 
 ---Asks for each of a provider's needs in turn.
----@param provider { title: string, needs: string[] }
+---@param provider { title: string, needs: string[], optional?: string[] }
 ---@param choice table<string, any>
 ---@param done? fun()
 local function fill_in(provider, choice, done)
@@ -50,14 +51,15 @@ local function fill_in(provider, choice, done)
       fill_in(provider, choice, done)
     end
   end
+  local prompt = (vim.list_contains(provider.optional or {}, need) and optional_prompts or prompts)[need]
   if not need then
     connect(choice, done)
   elseif need == 'key' then -- vim.ui.input would show the key, and keep it in its history.
     local cancelled = '\27'
-    local ok, key = pcall(vim.fn.inputsecret, { prompt = 'Key: ', cancelreturn = cancelled })
+    local ok, key = pcall(vim.fn.inputsecret, { prompt = prompt, cancelreturn = cancelled })
     take(ok and key ~= cancelled and key or nil)
   else
-    vim.ui.input({ prompt = prompts[need] }, take)
+    vim.ui.input({ prompt = prompt }, take)
   end
 end
 

@@ -11,6 +11,9 @@ local M = {}
 M.current = conversations.new()
 M.background = {} ---@type aiserve.Conversation[] those that were left while they were running
 
+---By id, the conversations that were left with turns which the server may not have.
+local left = {} ---@type table<string, aiserve.Conversation?>
+
 ---Draws a conversation's changes, if it is the one in the panel.
 ---@param conversation aiserve.Conversation
 ---@param changed? aiserve.Place
@@ -56,6 +59,11 @@ end
 ---Puts a conversation in the panel. The one that was there goes on.
 ---@param conversation aiserve.Conversation
 function M.show(conversation)
+  for _, each in ipairs({ M.current, unpack(M.background) }) do
+    if each.id then
+      left[each.id] = (each.running or vim.iter(each.turns):any(conversations.may_be_unstored)) and each or nil
+    end
+  end
   M.background = vim.tbl_filter(function(each)
     return each.running ~= nil and each ~= conversation
   end, { M.current, unpack(M.background) })
@@ -106,7 +114,13 @@ function M.load(id, done)
   if conversation == known then
     return show(true)
   end
-  M.read(conversation, id, show)
+  M.read(conversation, id, function(found)
+    local earlier = known or left[id]
+    if found and earlier and earlier.id == id then -- /switch gives one another id.
+      conversations.keep_unstored(conversation, earlier.turns)
+    end
+    show(found)
+  end)
 end
 
 -- A setting may change at any time, in this editor or outside it.

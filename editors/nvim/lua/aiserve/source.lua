@@ -165,11 +165,20 @@ function M.diagnostics()
   return all
 end
 
+---A file's listed buffer. A new one is named from the current folder, as if the user had opened it.
+---@param path string absolute
+---@return integer
+local function buffer_of(path)
+  local name = vim.fn.fnamemodify(path, ':.')
+  local buffer = vim.fn.bufadd(vim.startswith(name, '~') and path or name)
+  vim.bo[buffer].buflisted = true
+  return buffer
+end
+
 ---Shows a file beside the code. It leaves the focus and every other window's buffer as they are.
 ---@param path string absolute
 function M.reveal(path)
-  local buffer = vim.fn.bufadd(path)
-  vim.bo[buffer].buflisted = true
+  local buffer = buffer_of(path)
   if vim.fn.bufwinid(buffer) < 0 then
     pcall(vim.api.nvim_open_win, buffer, false, { split = 'below', win = M.window() or -1 }) -- There may be no room.
   end
@@ -179,8 +188,7 @@ end
 ---@param path string absolute
 ---@param line integer
 function M.jump(path, line)
-  local buffer, window = vim.fn.bufadd(path), M.window()
-  vim.bo[buffer].buflisted = true
+  local buffer, window = buffer_of(path), M.window()
   vim.api.nvim_set_current_win(window or vim.api.nvim_open_win(buffer, false, { split = 'left', win = -1 }))
   vim.cmd("normal! m'")
   vim.cmd.buffer({ count = buffer, mods = { hide = true, keepjumps = true } })
