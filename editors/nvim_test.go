@@ -253,13 +253,13 @@ func TestNeovimAcceptsOnlyASuggestionThatStillFits(t *testing.T) {
 		keys []string
 		want string
 	}{
-		"typed through":          {[]string{"O", "R"}, `é = parse("PORT", 8080)`},
-		"typed through at once":  {[]string{"OR"}, `é = parse("PORT", 8080)`},
-		"a slip that is deleted": {[]string{"O", "z", "BSpace"}, `é = parse("PORT", 8080)`},
-		"other keys":             {[]string{"z", "z"}, `é = parse("Pzz")`},
-		"a deleted start":        {[]string{"BSpace"}, `é = parse("")`},
-		"a new line":             {[]string{"Enter"}, "é = parse(\"P\n\")"},
-		"a change after CTRL-C":  {[]string{"C-c", "0xi"}, ` = parse("P")`},
+		"typed through":          {[]string{"O", "R", "C-l"}, `é = parse("PORT", 8080)`},
+		"typed through at once":  {[]string{"OR C-l"}, `é = parse("PORT", 8080)`},
+		"a slip that is deleted": {[]string{"O", "z", "BSpace", "C-l"}, `é = parse("PORT", 8080)`},
+		"other keys":             {[]string{"z", "z", "C-l"}, `é = parse("Pzz")`},
+		"a changed start":        {[]string{"BSpace", "Q", "C-l"}, `é = parse("Q")`},
+		"a new line":             {[]string{"Enter", "C-l"}, "é = parse(\"P\n\")"},
+		"a change after CTRL-C":  {[]string{"C-c", "0ylPi", "C-l"}, `éé = parse("P")`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := withPlugin(t, modeltest.Code("go", `ORT", 8080)`))
@@ -272,11 +272,10 @@ func TestNeovimAcceptsOnlyASuggestionThatStillFits(t *testing.T) {
 			n.start("+3", "+set indentexpr= noautoindent", "+inoremap <F5> <Cmd>lua vim.schedule(vim.cmd.write)<CR>", "rates/时间 util.go")
 			n.ex("lua vim.wait(30000, function() return vim.fn.maparg('<C-l>', 'i') ~= '' end)").press("$hi").sees("8080")
 			Contains(t, n.model.Requests()[0].Question(), "rates/时间 util.go\n")
-			for _, key := range test.keys {
-				n.press(key)
+			for _, keys := range test.keys {
+				n.press(strings.Fields(keys)...)
 			}
-			// Neovim accepts in a scheduled call, and so the file is written in a later one.
-			n.press("C-l").press("F5").sees("written")
+			n.press("F5").sees("written") // Neovim accepts in a scheduled call, so this writes in a later one.
 			Equal(t, n.Read("rates/时间 util.go"), "package shop\n\n"+test.want+"\n")
 		})
 	}
