@@ -259,6 +259,7 @@ async function background(editor: Editor): Promise<void> {
   await editor.press("Show", notification);
   await editor.approveCommand();
   await editor.press("New Conversation", page.locator(".sidebar"));
+  await editor.questions();
   await model.say("The slow answer.");
   await model.say("The queued answer.");
   await page.locator(".notification-toast", { hasText: "has finished" }).waitFor();
