@@ -10,7 +10,7 @@ import (
 // verbatim names the fields that are stored as they are. They hold IDs, paths, digests, words of
 // aiserve's own, or what a provider must get back unchanged.
 var verbatim = strings.Fields(`ID Conversation Turn Root Roots Paths Path Slices Earlier Location Target Replaces Since Through Undoes Batch
-	Finish Status Endpoint Opaque CacheKey CallID Read Whole Calls.Name Extra Type Data Steps.Name Cause`)
+	Finish Status Endpoint Opaque CacheKey CallID Read Whole Calls.Name Extra Type Data Steps.Name Cause Commit Change`)
 
 // A new field fails this test until it is either masked or listed above.
 func TestEveryTextOfEveryEntryIsMasked(t *testing.T) {
