@@ -30,9 +30,9 @@ var cheaper = modeltest.Call("edit", `{"edits":[{"path":"price.go","old":"9.99",
 
 func TestNeovimLeavesTheKeyboardWhereItIs(t *testing.T) {
 	for name, test := range map[string]struct{ enter, shows string }{
-		"in a file":     {"call feedkeys('Go// ')", "// gy and gy, gn"},
+		"in a file":     {"call feedkeys('Go// ', 'i')", "// gy and gy, gn"},
 		"in the draft":  {"Aiserve ask", "│ gy and gy, gn"},
-		"in a terminal": {"split | terminal cat\ncall feedkeys('i')", "gy and gy, gn"},
+		"in a terminal": {"split | terminal cat\ncall feedkeys('i', 'i')", "gy and gy, gn"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			release := make(chan struct{})

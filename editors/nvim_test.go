@@ -183,7 +183,7 @@ func TestNeovimSteersAndGivesAReason(t *testing.T) {
 	n := withPlugin(t, modeltest.Pause("Looking.", release), modeltest.Call("run", `{"command":"true"}`), modeltest.Say("Understood."))
 	n.start("cart.go")
 	n.ex("Aiserve ask Why?").sees("Looking.")
-	n.ex("Aiserve ask").press("Try it out", "C-s").sees("goes with the next step", "!Try it out")
+	n.ex("Aiserve ask").press("Try it out", "C-s").sees("With the next step: Try it out")
 	close(release)
 	n.sees("You: Try it out", "Waiting for you", armed)
 	n.press("Use make", "C-s").sees("You: Use make", "Understood.", idle)
