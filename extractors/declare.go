@@ -15,6 +15,7 @@ func (r *reader) declare(n *node, rule rule) *Expr {
 		return r.declareVariables(n, rule, names)
 	}
 	symbol := &Symbol{Span: n.Span, Name: rule.defaultName, Kind: rule.kind, Open: rule.open, Macro: rule.macro}
+	symbol.OwnScope = r.language.contextual && n.kind == "enum_declaration"
 	shape := &Expr{Op: Shape, Symbol: symbol}
 	if r.holder == nil && rule.kind == Type && r.language.contextual {
 		r.localTypes[symbol] = true

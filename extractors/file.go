@@ -66,6 +66,7 @@ type Symbol struct {
 	Owner     string // the type that it belongs to, when it is declared outside that type
 	Qualifier *Expr  // its owner as written, with any path and type arguments
 	Open      bool   // its members are visible without naming it
+	OwnScope  bool   // its members are in scope inside it, though those of the language's classes are not
 	Exported  bool   // it has an export keyword
 	Parent    *Symbol
 	Members   []*Symbol

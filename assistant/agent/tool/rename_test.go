@@ -172,6 +172,14 @@ function f(pair: Tuple<string>, byName: Record<string, Item>, all: Set<Item>) {
   return Object.values(byName)[0].«price» + Array.from(all)[0].«price»
 }
 `, nil},
+		"a case that its own enum uses": {"Flag.Read", "Load", `-- a.ts --
+enum Flag { «Read» = 1, Write = 2, Both = «Read» | Write }
+const Read = Flag.«Read»
+`, nil},
+		"a constant that an enum's case hides": {"Read", "Load", `-- a.ts --
+const «Read» = 4
+enum Flag { Read = 1, Both = Read | 2 }
+`, nil},
 		"a static member, apart from an instance's and a subclass's": {"Slow.rate", "speed", `-- a.ts --
 class Clock { static rate = 1 }
 class Slow extends Clock {

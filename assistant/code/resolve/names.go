@@ -46,7 +46,7 @@ func (r *Resolver) inEnclosing(name string, in *scope) (found []value, declared 
 		here := Declaration{in.Source, symbol}
 		// An alias has no scope of its own.
 		isObject := symbol.Kind == extractors.Type && symbol.Type == nil || symbol.Kind != extractors.Extension && len(symbol.Members) > 0
-		if symbol.Kind == extractors.Namespace || isObject && language.Traits.ImplicitSelf {
+		if symbol.Kind == extractors.Namespace || symbol.OwnScope || isObject && language.Traits.ImplicitSelf {
 			found = r.members(value{Declaration: here, bindings: in.bindings}, name)
 		}
 		if len(found) == 0 && symbol.Owner != "" && language.Traits.ImplicitSelf {

@@ -147,7 +147,8 @@ func (m matcher) reference(at site) verdict {
 		return m.local(at)
 	}
 	isBare := at.Expr.Op == extractors.Name
-	if isBare && m.member && !at.source.Language.Traits.ImplicitSelf && at.Expr.X == nil {
+	inOwnScope := slices.ContainsFunc(at.refers, func(v value) bool { return v.Symbol != nil && v.Parent != nil && v.Parent.OwnScope })
+	if isBare && m.member && !inOwnScope && !at.source.Language.Traits.ImplicitSelf && at.Expr.X == nil {
 		return verdict{yes: m.inClassBody(at)}
 	}
 	v, settled := m.among(at.refers)
