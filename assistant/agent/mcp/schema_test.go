@@ -212,3 +212,17 @@ func (g generator) schema(depth int) object {
 	}
 	return schema
 }
+
+func FuzzAnyJSONBecomesAPortableSchema(f *testing.F) {
+	f.Add(`{"type":"object","properties":{"a":{"$ref":"#/$defs/a"},"b":{"type":["array","null"],"items":{"enum":["x"]}}},"$defs":{"a":{"allOf":[{"$ref":"#"}]}}}`)
+	f.Add(`{"oneOf":[{"properties":{"a":true},"required":["a","b"]},{"additionalProperties":{"const":1}}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var schema any
+		if json.Unmarshal([]byte(text), &schema) != nil {
+			t.Skip()
+		}
+		encoded, err := json.Marshal(portable(schema))
+		OK(t, err)
+		Equal(t, departure(decode(t, string(encoded)).(object)), "")
+	})
+}

@@ -1,6 +1,7 @@
 package gather_test
 
 import (
+	"os"
 	"testing"
 
 	"aiserve/assistant/code/gather"
@@ -27,6 +28,21 @@ func FuzzNoMentionSendsWhatIsWithheld(f *testing.F) {
 				if lines[0] < 1 || lines[1] < lines[0] {
 					t.Errorf("%+v has no such lines", each)
 				}
+			}
+		}
+	})
+}
+
+func FuzzALinkIsAPartOfItsTextAndLeadsToAFile(f *testing.F) {
+	w := Make(f, "-- a b/cart.go --\npackage shop\n-- Makefile --\nall:\n")
+	var files index.Index
+	f.Cleanup(files.Close)
+	f.Add("定义在a b/cart.go:1–9, (Makefile:3) and example.com:8080")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, link := range gather.Links(files.Snapshot(t.Context(), w.View()), nil, text) {
+			Contains(t, text, link.Text)
+			if info, err := os.Stat(link.Path); err != nil || info.IsDir() {
+				t.Errorf("%+v leads to no file", link)
 			}
 		}
 	})

@@ -47,16 +47,7 @@ func (r Rules) DeniesCommand(line string, network bool) string {
 	if len(patterns) == 0 {
 		return ""
 	}
-	commands, _, err := parse(line)
-	if err != nil {
-		return patterns[0]
-	}
-	for _, words := range commands {
-		if pattern := r.deniesWords(patterns, words, network); pattern != "" {
-			return pattern
-		}
-	}
-	return ""
+	return denial{patterns, map[string]bool{}}.ofLine(line)
 }
 
 // wrappers run a command that is among their arguments, and shells run one that is inside an argument.
@@ -65,20 +56,43 @@ var (
 	shells   = strings.Fields("sh bash zsh dash eval")
 )
 
-func (r Rules) deniesWords(patterns, words []string, network bool) string {
+// denial is one search for a deny pattern that matches.
+type denial struct {
+	patterns []string
+	tried    map[string]bool // A chain of shells leads to the same inner line in very many ways.
+}
+
+func (d denial) ofLine(line string) string {
+	if d.tried[line] {
+		return ""
+	}
+	d.tried[line] = true
+	commands, _, err := parse(line)
+	if err != nil {
+		return d.patterns[0]
+	}
+	for _, words := range commands {
+		if pattern := d.ofWords(words); pattern != "" {
+			return pattern
+		}
+	}
+	return ""
+}
+
+func (d denial) ofWords(words []string) string {
 	program := path.Base(words[0])
-	if pattern := firstMatch(patterns, strings.Join(slices.Concat([]string{program}, words[1:]), " ")); pattern != "" {
+	if pattern := firstMatch(d.patterns, strings.Join(slices.Concat([]string{program}, words[1:]), " ")); pattern != "" {
 		return pattern
 	}
-	if pattern := firstMatch(patterns, strings.Join(words, " ")); pattern != "" {
+	if pattern := firstMatch(d.patterns, strings.Join(words, " ")); pattern != "" {
 		return pattern
 	}
 	for i := 1; i < len(words); i++ {
 		pattern := ""
 		if slices.Contains(wrappers, program) && !slices.Contains(wrappers, path.Base(words[i])) {
-			pattern = r.deniesWords(patterns, words[i:], network)
+			pattern = d.ofWords(words[i:])
 		} else if slices.Contains(shells, program) {
-			pattern = r.DeniesCommand(strings.ReplaceAll(strings.Join(words[i:], " "), unknown, "_"), network)
+			pattern = d.ofLine(strings.ReplaceAll(strings.Join(words[i:], " "), unknown, "_"))
 		}
 		if pattern != "" {
 			return pattern

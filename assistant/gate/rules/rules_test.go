@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"strings"
 	"testing"
 
 	. "aiserve/assistant/workspace/workspacetest"
@@ -32,4 +33,31 @@ func TestALineIsDeniedIfAnyOfItsCommandsIs(t *testing.T) {
 	}
 	Equal(t, rules.DeniesCommand("curl x", true), "curl *")
 	Equal(t, []string{rules.DeniesTool("tickets/delete_all"), rules.DeniesTool("tickets/list")}, []string{"*/delete*", ""})
+}
+
+func TestAChainOfShellsIsJudgedWithoutTryingEveryWayThroughIt(t *testing.T) {
+	t.Parallel()
+	rules, chain := Rules{Deny: []string{"rm *"}}, strings.Repeat("eval env ", 40)
+	for line, want := range map[string]string{chain + "ls": "", chain + "rm x": "rm *"} {
+		if got := rules.DeniesCommand(line, false); got != want {
+			t.Errorf("got %q, want %q for %s", got, want, line)
+		}
+	}
+}
+
+func FuzzNothingBeforeACommandHidesIt(f *testing.F) {
+	for _, line := range []string{"go test ./...", `go test "$(go env)" 2>&1 | go vet`, "go test <<E\nx\nE", "sh -c 'go test'"} {
+		f.Add(line)
+	}
+	rules := Rules{Allow: []string{"go *"}, Deny: []string{"curl *"}}
+	f.Fuzz(func(t *testing.T, line string) {
+		rules.DeniesCommand(line, true)
+		if strings.Contains(line, "<<") {
+			return // What follows may be the text of a here-document.
+		}
+		// The empty line ends a continued line. A line that is allowed has closed its quotes.
+		if both := line + "\n\ncurl x"; rules.AllowsCommand(line, false) && (rules.AllowsCommand(both, false) || rules.DeniesCommand(both, false) == "") {
+			t.Errorf("the last command of %q is not seen", both)
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package frontmatter_test
 
 import (
+	"strings"
 	"testing"
 
 	"aiserve/assistant/support/frontmatter"
@@ -31,4 +32,20 @@ func TestATextNeedNotBeYAML(t *testing.T) {
 	} {
 		Equal(t, field(t, value).Text(), want)
 	}
+}
+
+func FuzzTheBodyIsTheEndOfTheText(f *testing.F) {
+	f.Add("---\ndescription: >\n  two\n  lines\nglobs: *.{ts,tsx}, [a]\nalwaysApply: true\n---\nBody\n")
+	f.Add("\n---\npaths:\n- &a x\n- *a\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		document, err := frontmatter.Parse(text)
+		if err == nil && !strings.HasSuffix(strings.TrimSpace(text), strings.TrimSpace(document.Body)) {
+			t.Errorf("%q has the body %q", text, document.Body)
+		}
+		for _, field := range document.Fields {
+			field.Text()
+			field.Flag()
+			field.List()
+		}
+	})
 }
