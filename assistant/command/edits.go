@@ -97,9 +97,7 @@ func applyProposal(ctx context.Context, env *Env, kept *history.Proposal) (Resul
 	proposed.Warning += tool.ElisionWarning(proposed.Changes)
 	result, err := endWithEdit(ctx, env, proposed)
 	if err == nil {
-		closed := *kept
-		closed.Closed, closed.Changes = true, slices.Clone(kept.Changes)
-		env.Session.Append(&closed)
+		env.Gate.CloseProposal(kept)
 	}
 	return result, err
 }

@@ -49,7 +49,11 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		accepted = approver.chooseChanges(ctx, e.Changes, e.Warning)
 	}
 	if len(accepted) == 0 {
-		return nil, e.keepUnapplied(s, diff, ErrRefused)
+		err := e.keepUnapplied(s, diff, ErrRefused)
+		if approver.reason != "" {
+			g.sentBack = append(g.sentBack, history.Last[history.Proposal](s.Log()))
+		}
+		return nil, err
 	}
 	for _, change := range accepted {
 		if err := approver.confirmNewSecrets(ctx, change); err != nil {
@@ -69,6 +73,7 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 			s.UI.Notice("Nothing was changed: %s holds that text already.", textutil.ListPaths(accepted.Paths()))
 			return Result{Text: "The files held that text already."}, nil
 		}
+		g.closeCorrected(e.Changes.Paths())
 		s.UI.Notice("Changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
 		if !slices.Equal(accepted, e.Changes) {
 			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted)}, nil
@@ -78,7 +83,7 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 }
 
 func (e Edit) keepUnapplied(s *session.Session, diff string, cause error) error {
-	s.Append(&history.Proposal{Header: s.Header(diff), Files: storedFiles(e.Root, e.Changes)})
+	s.Append(&history.Proposal{Header: s.Header(diff), Files: storedFiles(cmp.Or(e.Root, s.Code.Root), e.Changes)})
 	s.UI.Notice("Nothing was changed: %v. The proposal is kept for /apply.", cause)
 	return fmt.Errorf("the edit was not applied: %w", cause)
 }

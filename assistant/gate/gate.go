@@ -15,6 +15,7 @@ import (
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/session"
+	"aiserve/assistant/session/history"
 )
 
 // The reasons for which the gate refuses a plan.
@@ -45,6 +46,8 @@ type Gate struct {
 	rootInfo fs.FileInfo // the folder that was at root when the turn began; may be nil
 	jobs     *jobSet     // the conversation's
 	allJobs  *Jobs
+
+	sentBack []*history.Proposal // the edits of this turn that the user has refused with a reason
 }
 
 // New returns the gate of a session. It can start no job until Attend is called.
@@ -97,6 +100,7 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	}
 	if err != nil && asker.reason != "" {
 		err = &RefusalError{Reason: asker.reason, cause: err}
+		g.session.Append(&history.Notice{Header: g.session.Header("Your reason: " + asker.reason)})
 	} else if errors.Is(err, ErrRefused) && asker.nobodyAsked {
 		err = fmt.Errorf("%w, because %w", err, ErrUnattended)
 	}
@@ -105,13 +109,23 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 	}
 	// The user may have changed the mode while the question was waiting.
 	if err := g.checkMode(plan.Effect); err != nil {
-		return Result{}, err
+		return Result{}, g.refuseLate(plan.Effect, err)
 	}
 	plan.Call.SetStatus(event.Running)
 	g.CheckJobs(ctx)
 	g.jobs.beginEffect()
 	defer g.jobs.endEffect(context.WithoutCancel(ctx))
 	return act(ctx, plan.Call)
+}
+
+// refuseLate says why an effect that was approved does not happen. An edit is kept.
+func (g *Gate) refuseLate(effect Effect, cause error) error {
+	s := g.session
+	if e, ok := effect.(Edit); ok {
+		return e.keepUnapplied(s, proposal(s, e.Changes).Diff, cause)
+	}
+	s.NoticeAndKeep(fmt.Sprintf("That was not done: %v.", cause))
+	return cause
 }
 
 func (g *Gate) checkMode(effect Effect) error {

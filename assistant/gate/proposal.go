@@ -26,6 +26,24 @@ func (g *Gate) RestoreProposal(proposal *history.Proposal) (Edit, error) {
 	return Edit{Changes: set, Root: proposal.Root}, err
 }
 
+// CloseProposal ends the keeping of a proposal.
+func (g *Gate) CloseProposal(kept *history.Proposal) {
+	closed := *kept
+	closed.Closed, closed.Changes = true, slices.Clone(kept.Changes)
+	g.session.Append(&closed)
+}
+
+// closeCorrected closes each proposal that was refused with a reason, once an edit to all its files has taken its place.
+func (g *Gate) closeCorrected(edited []string) {
+	g.sentBack = slices.DeleteFunc(g.sentBack, func(kept *history.Proposal) bool {
+		corrected := !slices.ContainsFunc(kept.Paths, func(path string) bool { return !slices.Contains(edited, path) })
+		if corrected {
+			g.CloseProposal(kept)
+		}
+		return corrected
+	})
+}
+
 func storedFiles(root string, set edit.Set) history.Files {
 	return history.Files{Root: root, Paths: set.Paths(), Changes: storedChanges(set)}
 }

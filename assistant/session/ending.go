@@ -46,8 +46,8 @@ func (s *Session) End(failure *event.Failure) {
 	if failure != nil && stored {
 		s.Append(&history.Failure{Header: s.Header(failure.Text), Cause: failure.Kind, Path: failure.Path})
 	}
-	for _, entry := range s.appended {
-		if proposal, ok := entry.(*history.Proposal); ok {
+	for i, entry := range s.appended {
+		if proposal, ok := entry.(*history.Proposal); ok && history.Index(s.appended[i+1:], proposal.ID) < 0 {
 			s.UI.Emit(proposalEvent(proposal))
 		}
 	}

@@ -183,7 +183,8 @@ func (r *replayer) addStep(step history.Entry) {
 	case *history.Diff:
 		r.add(event.Edit{Diff: step.Text, Paths: step.Paths})
 	case *history.Changed:
-		r.closing = append(r.closing, event.Changes{ID: step.Batch, Files: step.Files, Undone: slices.Contains(r.undone, step.Batch)})
+		changes := event.Changes{ID: step.Batch, Files: step.Files, Undone: slices.Contains(r.undone, step.Batch)}
+		r.closing = append(event.List{changes}, r.closing...) // A live turn shows it before the proposals.
 	case *history.Failure:
 		if step.Cause == "" {
 			r.add(event.Notice{Text: step.Text})
