@@ -18,6 +18,8 @@ export class Composer {
   private readonly banner = element("div", { className: "row quiet editing", hidden: true });
   readonly element: HTMLElement;
   private editing?: { turn: Turn; draft: string };
+  /** Where the caret was when the user last left or pressed a shortcut. A mention belongs there, before all that was typed while it was on its way. */
+  private mentionAt = this.input.value.length;
 
   constructor() {
     const attach = iconButton("attach", "Attach an image", () => this.images.choose());
@@ -35,6 +37,7 @@ export class Composer {
     this.place.onclick = () => (this.place.ariaPressed = String(this.place.ariaPressed !== "true"));
     this.input.onkeydown = (event) => this.press(event);
     document.addEventListener("keydown", (event) => this.pressAnywhere(event));
+    window.addEventListener("blur", () => (this.mentionAt = this.input.selectionStart));
     this.input.oninput = () => host.setState({ draft: this.input.value });
     this.input.onpaste = (event) => {
       // Office programs copy a picture of the text beside it.
@@ -50,7 +53,7 @@ export class Composer {
   }
 
   focus(mention?: string): void {
-    if (mention) this.write(`${this.input.value.replace(/(?<=\S)$/, " ")}${mention} `);
+    if (mention) this.insertMention(mention);
     this.input.focus();
   }
 
@@ -95,8 +98,18 @@ export class Composer {
     this.banner.hidden = !replaces;
   }
 
+  private insertMention(mention: string): void {
+    const { value, selectionEnd } = this.input;
+    const at = Math.min(this.mentionAt, value.length);
+    const start = `${value.slice(0, at).replace(/(?<=\S)$/, " ")}${mention} `;
+    this.write(start + value.slice(at));
+    const caret = start.length + Math.max(selectionEnd - at, 0);
+    this.input.setSelectionRange(caret, caret);
+  }
+
   private write(text: string): void {
     this.input.value = text;
+    this.mentionAt = text.length;
     this.suggestions.close();
     host.setState({ draft: text });
   }
@@ -113,6 +126,7 @@ export class Composer {
 
   /** Escape works anywhere in the panel, and typing that is in no field goes to the question. */
   private pressAnywhere(event: KeyboardEvent): void {
+    if (event.altKey) this.mentionAt = this.input.selectionStart;
     if (event.defaultPrevented || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape" && this.editing) this.endEditing();
     else if (event.key === "Escape") this.stop.click();

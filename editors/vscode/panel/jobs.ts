@@ -45,7 +45,7 @@ class JobRow {
     if (JSON.stringify(job) === this.drawn) return; // To draw it anew would lose a click that is under way.
     this.drawn = JSON.stringify(job);
     const { command, status, ending = status, ports = [] } = job;
-    const addresses = ports.map(({ port, url }) => (url && webAddress.test(url) ? element("a", { href: url, title: url }, `:${port}`) : `:${port}`));
+    const addresses = ports.map(({ port, url }) => (url && webAddress.test(url) ? element("a", { href: url, title: url }, `:${new URL(url).port || port}`) : `:${port}`));
     const stop = iconButton("debug-stop", `Stop job ${this.id}`, { type: "stopJob", job: this.id });
     const dismiss = iconButton("close", `Dismiss job ${this.id}`, () => this.element.remove());
     this.line.dataset.status = status;

@@ -2,7 +2,7 @@
 import type { ToPanel } from "../src/messages";
 import type { Failure, State } from "../src/protocol";
 import { Composer } from "./composer";
-import { announce, element, ignoreSecondClicks } from "./dom";
+import { announce, button, element, icon, ignoreSecondClicks } from "./dom";
 import { host, settleQuery } from "./host";
 import { Jobs } from "./jobs";
 import { Log } from "./log";
@@ -12,6 +12,7 @@ import { Setup } from "./setup";
 const composer = new Composer();
 const log = new Log((turn) => composer.edit(turn));
 const trouble = element("div", "trouble");
+const unsaved = element("div", { className: "unsaved", role: "status" });
 const jobs = new Jobs();
 const setup = new Setup();
 const unfinished = new Set<string>();
@@ -30,6 +31,12 @@ function showStatus(state: State): void {
   trouble.replaceChildren(...(error && !firstRun ? [problem(error, { type: "refresh" })] : []));
 }
 
+function showUnsaved(names: string[]): void {
+  const text = `Not saved yet: ${names.join(", ")}. Until you save, your terminal and other programs see the old text.`;
+  const save = button(names.length > 1 ? `Save ${names.length} files` : "Save", { type: "save" });
+  unsaved.replaceChildren(...(names.length > 0 ? [element("div", "quiet notice", icon("warning"), element("span", "grow", text), save)] : []));
+}
+
 function receive(message: ToPanel): void {
   const turn = "key" in message ? log.live(message.key) : undefined;
   switch (message.type) {
@@ -39,6 +46,7 @@ function receive(message: ToPanel): void {
     case "transcript":
       unfinished.clear();
       jobs.clear();
+      announce("");
       composer.endEditing();
       log.show(message.turns);
       break;
@@ -61,6 +69,7 @@ function receive(message: ToPanel): void {
       break;
     case "decided":
       turn?.decided();
+      announce("");
       break;
     case "end":
       unfinished.delete(message.key);
@@ -80,6 +89,9 @@ function receive(message: ToPanel): void {
     case "jobs":
       jobs.show(message.jobs);
       break;
+    case "unsaved":
+      showUnsaved(message.names);
+      break;
     case "place":
       composer.setPlace(message.label);
       break;
@@ -96,7 +108,7 @@ function keepKeyboard(): void {
   if (document.hasFocus() && document.activeElement === document.body) composer.focus();
 }
 
-document.body.append(log.element, trouble, setup.element, jobs.element, composer.element);
+document.body.append(log.element, trouble, unsaved, setup.element, jobs.element, composer.element);
 ignoreSecondClicks();
 window.addEventListener("message", (event: MessageEvent<ToPanel[]>) => {
   requestAnimationFrame(() => host.postMessage({ type: "drawn" }));

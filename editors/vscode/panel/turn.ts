@@ -3,8 +3,7 @@ import type { FileState } from "../src/messages";
 import type { Event, Failure, Finish, Slice } from "../src/protocol";
 import { ApprovalCard } from "./approval";
 import { diffView } from "./code";
-import { button, copyButton, element, fold, icon, iconButton, subject } from "./dom";
-import { query } from "./host";
+import { copyButton, element, fold, icon, iconButton, subject } from "./dom";
 import { fileLink } from "./links";
 import type { Offers } from "./offers";
 import { problem } from "./problem";
@@ -106,7 +105,7 @@ export class Turn {
         this.working.hidden = true;
         break;
       case "notice":
-        this.add(element("div", "quiet notice", icon(event.unsaved ? "warning" : "info"), element("div", {}, event.text, event.unsaved && this.saveButton(event.unsaved))));
+        this.add(element("div", "quiet notice", icon("info"), element("div", {}, event.text)));
         break;
       case "steer":
         this.add(element("div", "notice", icon("account"), element("span", {}, event.text)));
@@ -162,18 +161,6 @@ export class Turn {
   private showImages(names: string[]): void {
     this.images = names;
     this.attached.replaceChildren(...names.map((name) => element("span", "chip", icon("file-media"), element("span", {}, name))));
-  }
-
-  private saveButton(paths: string[]): HTMLElement {
-    const buttons = element("div", "buttons");
-    const save = () =>
-      query("save", { root: this.root, paths }).then(
-        () => buttons.replaceChildren("Saved."),
-        (error: unknown) => buttons.replaceChildren(made, (error as Error).message),
-      );
-    const made = button(paths.length > 1 ? `Save ${paths.length} files` : "Save", () => void save());
-    buttons.append(made);
-    return buttons;
   }
 
   private contextOf(slices: Slice[], tokens: number): HTMLElement {

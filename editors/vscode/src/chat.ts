@@ -8,6 +8,8 @@ import type { Panel } from "./panel";
 import type { Job } from "./protocol";
 import type { Review } from "./review";
 import { failureOf, type Server } from "./server";
+import type { Unsaved } from "./unsaved";
+import type { Unsent } from "./unsent";
 
 export class Chat implements Listener {
   current: Conversation;
@@ -18,6 +20,8 @@ export class Chat implements Listener {
     private readonly server: Server,
     private readonly panel: Panel,
     private readonly review: Review,
+    private readonly unsaved: Unsaved,
+    private readonly unsent: Unsent,
     private readonly memory: vscode.Memento,
   ) {
     this.current = new Conversation(server, this, memory.get("conversation"));
@@ -80,9 +84,25 @@ export class Chat implements Listener {
 
   drew(conversation: Conversation, message: ToPanel): void {
     if (conversation === this.current) this.panel.tell(message);
+    if (message.type === "begin") this.unsent.remember(this.all);
+  }
+
+  started(): void {
+    this.unsent.remember(this.all);
+  }
+
+  takeUnsent({ id }: Conversation): string[] {
+    const texts = this.unsent.take(id);
+    this.unsent.remember(this.all);
+    return texts;
+  }
+
+  leftUnsaved(root: string, paths: string[]): void {
+    this.unsaved.add(root, paths);
   }
 
   changed(conversation: Conversation): void {
+    this.unsent.remember(this.all);
     if (conversation === this.current) {
       void this.memory.update("conversation", conversation.id);
       void this.showStatus();

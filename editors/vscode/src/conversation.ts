@@ -30,6 +30,11 @@ export interface Listener {
   /** The server has said something outside any turn. */
   noticed(text: string): void;
   wroteFile(conversation: Conversation, file: string): void;
+  leftUnsaved(root: string, paths: string[]): void;
+  /** A turn has left the queue. */
+  started(): void;
+  /** Gives, once, the questions that were queued when the window was last closed. */
+  takeUnsent(conversation: Conversation): string[];
   /** An approval has begun or has ceased to wait. */
   approvalChanged(conversation: Conversation): Promise<void>;
 }
@@ -58,6 +63,11 @@ export class Conversation {
   /** Whether it shows turns that the server may not have, such as /usage. */
   get hasUnstored(): boolean {
     return this.unstored.size > 0;
+  }
+
+  /** The questions that the server has not begun. */
+  get queued(): string[] {
+    return [...this.unfinished].filter((turn) => !turn.start).map((turn) => turn.question.text);
   }
 
   /** Resolves when the turns that have been sent so far have ended. */
@@ -167,7 +177,17 @@ export class Conversation {
     this.id = conversation;
     this.loaded = true;
     this.draw({ type: "transcript", turns: stored?.turns ?? [] });
+    for (const text of this.listener.takeUnsent(this)) this.showUnsent(text);
     for (const turn of this.unfinished) this.begin(turn);
+  }
+
+  /** It has no Retry, since the selection that it was about is not known any more. */
+  private showUnsent(text: string): void {
+    const turn: Turn = { key: randomUUID(), question: { text }, origin: "panel", cancel: new vscode.CancellationTokenSource() };
+    this.unstored.set(turn.key, turn);
+    this.begin(turn);
+    const reason = "This was not sent, because the window closed while it was queued. The pencil takes it up again.";
+    this.draw({ type: "end", key: turn.key, finish: "stop", error: { text: reason, kind: "request", actions: null } });
   }
 
   private async run(turn: Turn): Promise<void> {
@@ -204,6 +224,7 @@ export class Conversation {
       afterApproval = event.type === "approval";
       if (event.type === "start") {
         turn.start = event;
+        this.listener.started();
       } else if (event.type === "context" && event.turn) {
         turn.stored = true;
         this.id = turn.start?.conversation;
@@ -212,6 +233,9 @@ export class Conversation {
         this.setSteering(turn, turn.steering?.slice(1));
       } else if (event.type === "open") {
         this.listener.wroteFile(this, path.resolve(turn.start?.root ?? "", event.path));
+      } else if (event.type === "notice" && event.unsaved) {
+        this.listener.leftUnsaved(turn.start?.root ?? "", event.unsaved);
+        return;
       }
       // The panel has no use for whole files.
       this.drawEvent(turn, event.type === "approval" ? { ...event, files: event.files && [] } : event);

@@ -11,8 +11,10 @@ import type { Question } from "./protocol";
 import { answer } from "./queries";
 import { Review, scheme } from "./review";
 import { describe, Server } from "./server";
+import { Unsaved } from "./unsaved";
+import { Unsent } from "./unsent";
 
-let running: Server | undefined;
+let running: { server: Server; unsent: Unsent } | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
@@ -20,10 +22,13 @@ export function activate(context: vscode.ExtensionContext): void {
     "aiserve.ask": (question?: Question) => (question ? ask(question) : panel.focus()),
     "aiserve.resume": () => pickers.resume().then(() => panel.focus()),
   });
-  const server = (running = new Server(context.extensionUri, keys, actions));
+  const server = new Server(context.extensionUri, keys, actions);
+  const unsent = new Unsent(context.workspaceState);
+  running = { server, unsent };
   const panel = new Panel(context.extensionUri);
   const review = new Review(panel);
-  const chat = new Chat(server, panel, review, context.workspaceState);
+  const unsaved = new Unsaved(panel, context.workspaceState);
+  const chat = new Chat(server, panel, review, unsaved, unsent, context.workspaceState);
   const pickers = new Pickers(server, chat, panel);
 
   function ask(question: Question): void {
@@ -56,6 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     switch (message.type) {
       case "ready":
         showPlace();
+        unsaved.show();
         return chat.redraw();
       case "send":
         return send(message);
@@ -73,6 +79,8 @@ export function activate(context: vscode.ExtensionContext): void {
         return message.action === "show" ? review.focus(message.file) : review.decideFromPanel(message.action, message.file);
       case "open":
         return editor.open(message.root, message.path, message.first, message.last);
+      case "save":
+        return unsaved.save();
       case "stopJob":
         return server.request("aiserve/stopJob", { conversation: chat.current.id ?? "", job: message.job });
       case "settings":
@@ -90,6 +98,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands = {
     "chat.addSelection": () => panel.focus({ type: "focus", mention: editor.mention() }),
+    // Its keybinding has focused the panel. To do that again would drop keys.
+    "chat.mention": () => panel.tellWhenReady({ type: "focus", mention: editor.mention() }),
     "chat.new": () => Promise.all([panel.focus(), chat.open()]),
     "chat.history": () => panel.reveal().then(() => pickers.history()),
     "chat.rename": () => pickers.rename().then(() => panel.focus()),
@@ -108,6 +118,7 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     "review.focus": () => review.focus(),
     "review.decide": (verdict: Verdict | null, uri: vscode.Uri, hunk: number) => review.decideHunk(verdict, uri, hunk),
+    "review.finish": (verdict: Verdict, extent: "hunk" | "all") => review.finish(verdict, extent),
     "review.acceptHunk": () => review.decideNearest("accept"),
     "review.rejectHunk": () => review.decideNearest("reject"),
     "review.acceptFile": (uri?: vscode.Uri) => review.decideFile("accept", uri),
@@ -122,6 +133,11 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.registerTextDocumentContentProvider(scheme, review),
     vscode.languages.registerCodeLensProvider({ scheme }, review),
     vscode.workspace.onDidChangeTextDocument((change) => review.followText(change)),
+    vscode.window.tabGroups.onDidChangeTabs(() => review.updateKeys()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => review.updateKeys()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => unsaved.follow(document)),
+    vscode.workspace.onDidSaveTextDocument((document) => unsaved.follow(document)),
+    vscode.workspace.onDidCloseTextDocument((document) => unsaved.follow(document)),
     panel.onMessage((message) => report(receive(message))),
     server.onJobsChanged(({ conversation, jobs }) => chat.showJobs(conversation, jobs)),
     vscode.window.onDidChangeActiveTextEditor(showPlace),
@@ -140,7 +156,8 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.stop();
+  running?.unsent.close();
+  await running?.server.stop();
 }
 
 function report(...tasks: Promise<unknown>[]): void {

@@ -18,12 +18,13 @@ export type ToPanel =
   | { type: "status"; state: State }
   | { type: "setup" }
   | { type: "jobs"; jobs: Job[] }
+  | { type: "unsaved"; names: string[] }
   | { type: "place"; label?: string }
   | { type: "focus"; mention?: string }
   | { type: "reply"; id: number; result?: unknown; error?: string };
 
 export type FromPanel =
-  | { type: "ready" | "refresh" }
+  | { type: "ready" | "refresh" | "save" }
   | Send
   | { type: "ask"; text: string }
   | { type: "retry"; key?: string }
@@ -55,7 +56,6 @@ export interface Queries {
   setup: [undefined, Setup];
   connect: [Connection, Connected];
   jobOutput: [job: number, string];
-  save: [{ root: string; paths: string[] }, undefined];
 }
 
 export type PageState = { type: "drawn" } | { type: "keyboard"; here: boolean };

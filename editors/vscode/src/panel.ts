@@ -57,8 +57,13 @@ export class Panel implements vscode.WebviewViewProvider {
   /** Gives the page the keyboard, and then the message that says where to put it. */
   async focus(then: ToPanel = { type: "focus" }): Promise<void> {
     await vscode.commands.executeCommand("aiserve.chat.focus");
-    if (this.ready) this.tell(then);
-    else this.early.push(then);
+    this.tellWhenReady(then);
+  }
+
+  /** Keeps a message for a page that is still loading. */
+  tellWhenReady(message: ToPanel): void {
+    if (this.ready) this.tell(message);
+    else this.early.push(message);
   }
 
   async reveal(): Promise<void> {

@@ -25,6 +25,10 @@ export class Proposal {
     this.report();
   }
 
+  get openHunks(): number {
+    return this.files.flatMap((file) => file.verdicts).filter((given) => given === null).length;
+  }
+
   /** The first file with an open hunk, where the preferred one comes before all others. It is -1 if there is none. */
   nextOpen(preferred = 0): number {
     return this.files[preferred]?.verdicts.includes(null) ? preferred : this.files.findIndex((file) => file.verdicts.includes(null));

@@ -1,6 +1,4 @@
 // Answers what the panel asks.
-import * as path from "node:path";
-import * as vscode from "vscode";
 import type { Chat } from "./chat";
 import * as editor from "./editor";
 import type { Queries, ToPanel } from "./messages";
@@ -15,12 +13,6 @@ export async function answer(server: Server, chat: Chat, { id, name, params }: {
     setup: () => server.request("aiserve/setup", { location: editor.location() }),
     connect: (connection) => server.request("aiserve/connect", { ...chat.params, ...connection }).finally(() => void chat.showStatus()),
     jobOutput: async (job) => (await server.request("aiserve/jobOutput", { conversation: chat.current.id ?? "", job })).text,
-    save: async ({ root, paths }) => {
-      for (const name of paths) {
-        if (!(await editor.save(vscode.Uri.file(path.resolve(root, name))))) throw new Error(`${name} could not be saved.`);
-      }
-      return undefined;
-    },
   };
   try {
     return { type: "reply", id, result: await handlers[name](params as never) };

@@ -32,10 +32,34 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
     this.id = randomUUID();
     const preserveFocus = !this.returnToFile;
     this.returnToFile = false;
-    void vscode.commands.executeCommand("setContext", "aiserve.reviewing", proposal !== undefined);
+    this.updateKeys();
     await this.opening;
     await vscode.window.tabGroups.close(tabs().filter((tab) => !proposedIn(tab)?.query.endsWith(this.id)), preserveFocus);
     await this.show(proposal?.nextOpen() ?? 0, true);
+  }
+
+  /** Tells the keybindings where the diff is and where a review ends, so that they move the keyboard without waiting for this process. */
+  updateKeys(): void {
+    const { proposal } = this;
+    const front = tabs().find((tab) => tab.isActive && this.locate(proposedIn(tab))?.file.verdicts.includes(null));
+    const context = {
+      reviewing: proposal !== undefined,
+      reviewColumn: front?.group.viewColumn,
+      reviewOrigin: this.couldBeRead() ? proposal?.origin : undefined,
+      lastHunk: front !== undefined && proposal?.openHunks === 1,
+    };
+    for (const [name, value] of Object.entries(context)) void vscode.commands.executeCommand("setContext", `aiserve.${name}`, value);
+  }
+
+  /** Gives the last verdicts, for a keybinding that has already taken the keyboard back to where the user asked. */
+  async finish(verdict: Verdict, extent: "hunk" | "all"): Promise<void> {
+    const { proposal } = this;
+    if (!proposal) return;
+    // The keybinding may have gone by an older state.
+    if (!this.couldBeRead() || (extent === "hunk" && proposal.openHunks > 1)) return this.show(proposal.nextOpen(), true);
+    proposal.decideRest(verdict);
+    this.returnToFile = proposal.origin === "editor";
+    await proposal.conclude();
   }
 
   /** Gives the keyboard to the diff of a file, by default the first that is still open. */
@@ -124,7 +148,11 @@ export class Review implements vscode.TextDocumentContentProvider, vscode.CodeLe
   private async show(index: number, preserveFocus: boolean): Promise<void> {
     const file = this.proposal?.files[index];
     if (!file) return;
-    if (file !== this.shown) [this.shown, this.shownAt] = [file, Date.now()];
+    if (file !== this.shown) {
+      [this.shown, this.shownAt] = [file, Date.now()];
+      setTimeout(() => this.updateKeys(), doubleClickTime + 10); // A timer may be a little early.
+    }
+    this.updateKeys();
     const title = `${path.posix.basename(file.path)} (${file.creates ? "new file" : "proposed"})`;
     const selection = lineAt(compose(file, "after").starts[file.verdicts.indexOf(null)]);
     const viewColumn = tabs()[0]?.group.viewColumn ?? freeColumn(this.panel.hasKeyboard);

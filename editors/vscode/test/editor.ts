@@ -49,9 +49,16 @@ export class Editor {
 
   /** Picks an item in the list that is open, or that these keys open. */
   async pick(label: string, keys?: string, typed = label): Promise<void> {
-    if (keys) await this.page.keyboard.press(keys);
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    const box = this.page.locator(".quick-input-box input");
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
+    // A command such as Close All Editors moves the keyboard when it ends, which closes a list that has opened meanwhile.
+    await eventually(async () => {
+      if (keys) await this.page.keyboard.press(keys);
+      const timeout = keys ? 10_000 : patience;
+      await box.fill(typed, { timeout });
+      await row.click({ timeout, trial: true });
+    });
+    await row.click();
   }
 
   async command(name: string): Promise<void> {
@@ -131,6 +138,11 @@ export class Editor {
 
   async press(name: string, within: Locator | FrameLocator = this.panel): Promise<void> {
     await within.getByRole("button", { name }).last().click();
+  }
+
+  /** The process that runs the extension, which is the server's parent. */
+  extensionHostId(): number {
+    return Number(execFileSync("ps", ["-o", "ppid=", "-p", String(this.serverId())], { encoding: "utf8" }));
   }
 
   /** The aiserve process under this code-server. */

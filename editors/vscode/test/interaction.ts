@@ -11,7 +11,7 @@ const address = await model.listen();
 // The user has set nothing up, and the only local server wants a key.
 Object.assign(process.env, { AISERVE_BASE_URL: "", AISERVE_MODEL: "", AISERVE_LOCAL_SERVERS: address });
 
-const cases = [typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, background, saving, statuses, reloading, links, mentions, writeTests, jobs, closedPairs];
+const cases = [typingAtOnce, typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, queuedAtReload, background, saving, statuses, reloading, links, mentions, writeTests, jobs, closedPairs];
 
 await withEditor(async (editor) => {
   await firstRun(editor);
@@ -95,6 +95,45 @@ async function firstRun(editor: Editor): Promise<void> {
   await editor.command("aiserve: Settings");
   await editor.page.locator(".setting-item-label", { hasText: "Base Url" }).waitFor();
   await editor.press("Close", editor.page.locator(".monaco-modal-editor-block"));
+}
+
+async function typingAtOnce(editor: Editor): Promise<void> {
+  const { page, input } = editor;
+  const { keyboard } = page;
+  const whileHostIsStopped = async (keys: string[], text: string) => {
+    const host = editor.extensionHostId();
+    process.kill(host, "SIGSTOP");
+    try {
+      for (const each of keys) await keyboard.press(each, { delay: 80 });
+      await keyboard.type(text, { delay: 80 });
+    } finally {
+      process.kill(host, "SIGCONT");
+    }
+  };
+  await openFunctions(editor, "once.go", "Once");
+  await keyboard.press("Shift+End");
+  await whileHostIsStopped(["Alt+i"], "why");
+  await page.locator(".quick-input-title", { hasText: "Edit once.go:4" }).waitFor();
+  await keyboard.press("Escape");
+  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  // VS Code itself drops the keys that come while it hands the keyboard to a panel, so only the end is certain.
+  await whileHostIsStopped(["Alt+a"], "why is this");
+  await keyboard.type(" here", { delay: 80 });
+  await eventually(async () => assert.match(await input.inputValue(), /^@once\.go:4 [why is]*this here$/));
+  assert.equal(await page.locator(".tab.dirty").count(), 0);
+
+  await input.press("Enter");
+  await model.asked();
+  await editor.open("once.go", 4);
+  await model.edit(["once.go", "1", "2"]);
+  await editor.proposes("return 2");
+  await pause(1000);
+  await whileHostIsStopped(["Alt+d", "Control+Enter"], "thanks a lot");
+  await model.say("It is two.");
+  await editor.ended("1 file changed");
+  assert.match(await input.inputValue(), / a lot$/);
+  assert.equal(read("once.go"), "package shop\n\nfunc Once() int {\n\treturn 2\n}\n");
+  await input.fill("");
 }
 
 async function typingInFile(editor: Editor): Promise<void> {
@@ -240,6 +279,16 @@ async function queuedEdit(editor: Editor): Promise<void> {
   assert.match(read("queued.go"), /return a\n}\n\nfunc Two\(\) int {\n\treturn 1\n}\n\nfunc Three\(\) int {\n\treturn 3\n}\n$/);
 }
 
+async function queuedAtReload(editor: Editor): Promise<void> {
+  await editor.ask("A slow one, cut short.");
+  await model.asked();
+  await editor.ask("/edit the queued one");
+  await editor.lastTurn.getByText("Queued", { exact: true }).waitFor();
+  await editor.reload();
+  await editor.ended(/the queued one.*This was not sent/s);
+  await model.idle();
+}
+
 async function background(editor: Editor): Promise<void> {
   const { page } = editor;
   await editor.ask("A slow one.");
@@ -271,7 +320,7 @@ async function background(editor: Editor): Promise<void> {
 }
 
 async function saving(editor: Editor): Promise<void> {
-  const { page, lastTurn } = editor;
+  const { page } = editor;
   writeFileSync("closed.go", "package shop\n\nconst Closed = 1\n");
   await openFunctions(editor, "dirty.go", "Dirty");
   await page.keyboard.press("Control+End");
@@ -283,8 +332,14 @@ async function saving(editor: Editor): Promise<void> {
   await model.say("Changed.");
   await editor.ended("3 files changed");
   assert.deepEqual(["closed.go", "clean.go", "dirty.go"].map((file) => read(file).includes("2")), [true, true, false]);
-  await editor.press("Save", lastTurn.locator(".notice", { hasText: "dirty.go" }));
-  await lastTurn.getByText("Saved.").waitFor();
+  const warning = editor.panel.locator(".unsaved .notice", { hasText: "Not saved yet: dirty.go." });
+  await editor.command("aiserve: New Conversation");
+  await editor.questions();
+  await editor.command("aiserve: Conversations");
+  await editor.pick("Change all three.");
+  await editor.ended("3 files changed");
+  await editor.press("Save", warning);
+  await warning.waitFor({ state: "detached" });
   assert.match(read("dirty.go"), /return 2[^]*My own typing/);
 
   const changes = editor.panel.getByRole("group", { name: "Changed files" }).first();

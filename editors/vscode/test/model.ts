@@ -42,6 +42,13 @@ export class Model {
     });
   }
 
+  /** Waits until every request has been answered or given up. */
+  async idle(): Promise<void> {
+    await eventually(() => {
+      if (this.waiting.length > 0) throw new Error("The model is still being asked.");
+    });
+  }
+
   private stream(delta: object, finish: string): Promise<string> {
     const chunk = { choices: [{ index: 0, delta, finish_reason: finish }] };
     return this.reply(200, "text/event-stream", `data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
