@@ -38,16 +38,12 @@ var (
 	})
 )
 
-// Declarations returns the tree of the declarations that span touches. Its root is the file itself.
+// Declarations returns the tree of the declarations that span touches. Its root is the file itself,
+// which has its own decorators only if span is near its top.
 func (f *File) Declarations(span Span) *Declaration {
-	return f.declarationsOfPart(Span{0, len(f.code)}, span)
-}
-
-// declarationsOfPart is Declarations, but it parses only part, which must be whole top-level statements.
-func (f *File) declarationsOfPart(part, span Span) *Declaration {
 	file := &Declaration{}
 	if f.Language != nil {
-		code, offset := f.Language.standalone(f.code, part)
+		code, offset := f.Language.standalone(f.code, f.statementsAround(span))
 		f.Language.parse(code, offset, func(root *node) {
 			file.Decorators, file.Members = f.ownDecorators(root), f.declarationsIn(root, span, 0)
 		})
@@ -57,7 +53,7 @@ func (f *File) declarationsOfPart(part, span Span) *Declaration {
 
 // DecoratorsOf returns the decorators of a symbol, in order.
 func (f *File) DecoratorsOf(symbol *Symbol) []Decorator {
-	for d := f.declarationsOfPart(f.withLeadingStatements(symbol), Span{symbol.Start, symbol.Start}); len(d.Members) > 0; {
+	for d := f.Declarations(Span{symbol.Start, symbol.Start}); len(d.Members) > 0; {
 		d = d.Members[len(d.Members)-1]
 		if d.Name == symbol.Name && d.Subject >= symbol.Start {
 			return d.Decorators
@@ -66,20 +62,23 @@ func (f *File) DecoratorsOf(symbol *Symbol) []Decorator {
 	return nil
 }
 
-// withLeadingStatements returns the top-level statement around symbol, and the statements before it that
+// statementsAround returns the top-level statements that span touches, and the statements before them that
 // declare nothing. Some grammars make a statement of each attribute.
-func (f *File) withLeadingStatements(symbol *Symbol) Span {
-	last := slices.IndexFunc(f.statements, func(s Span) bool { return s.End >= symbol.End })
-	if last < 0 || f.Broken {
-		return Span{0, len(f.code)}
+func (f *File) statementsAround(span Span) Span {
+	part := Span{0, len(f.code)}
+	if f.Broken {
+		return part
 	}
-	for _, statement := range slices.Backward(f.statements[:last]) {
-		declares := slices.ContainsFunc(f.Symbols, func(s *Symbol) bool { return s.Overlaps(statement) })
-		if declares && statement.End <= symbol.Start {
-			return Span{statement.End, f.statements[last].End}
+	if last := slices.IndexFunc(f.statements, func(s Span) bool { return s.End > span.End }); last >= 0 {
+		part.End = f.statements[last].End
+	}
+	for _, statement := range slices.Backward(f.statements) {
+		if statement.End < span.Start && slices.ContainsFunc(f.Symbols, func(s *Symbol) bool { return s.Overlaps(statement) }) {
+			part.Start = statement.End
+			break
 		}
 	}
-	return Span{0, f.statements[last].End}
+	return part
 }
 
 // ownDecorators finds those of the whole file: Rust's inner attributes, and Go's directives above the package clause.
