@@ -134,6 +134,20 @@ async function typingAtOnce(editor: Editor): Promise<void> {
   assert.match(await input.inputValue(), / a lot$/);
   assert.equal(read("once.go"), "package shop\n\nfunc Once() int {\n\treturn 2\n}\n");
   await input.fill("");
+
+  // In this window the panel has no page yet.
+  await editor.command("View: Show Explorer");
+  await pause(1000);
+  await page.reload();
+  await editor.shows("return 2");
+  await editor.open("once.go", 4);
+  await editor.command("aiserve: Stop"); // The extension's keys are known by then.
+  await keyboard.press("Shift+End");
+  await keyboard.press("Alt+a");
+  await keyboard.type("why", { delay: 80 });
+  await eventually(async () => assert.match(await input.inputValue(), /@once\.go:4 /));
+  assert.equal(await page.locator(".tab.dirty").count(), 0);
+  await input.fill("");
 }
 
 async function typingInFile(editor: Editor): Promise<void> {
@@ -282,10 +296,13 @@ async function queuedEdit(editor: Editor): Promise<void> {
 async function queuedAtReload(editor: Editor): Promise<void> {
   await editor.ask("A slow one, cut short.");
   await model.asked();
+  await editor.ask("Mind the tax.");
+  await editor.lastTurn.locator(".steering", { hasText: "Mind the tax." }).waitFor();
   await editor.ask("/edit the queued one");
   await editor.lastTurn.getByText("Queued", { exact: true }).waitFor();
   await editor.reload();
   await editor.ended(/the queued one.*This was not sent/s);
+  await editor.panel.getByText("Mind the tax.").waitFor();
   await model.idle();
 }
 
@@ -309,6 +326,7 @@ async function background(editor: Editor): Promise<void> {
   await editor.approveCommand();
   await editor.press("New Conversation", page.locator(".sidebar"));
   await editor.questions();
+  assert.equal(await editor.panel.getByText("Approval needed").count(), 0);
   await model.say("The slow answer.");
   await model.say("The queued answer.");
   await page.locator(".notification-toast", { hasText: "has finished" }).waitFor();
@@ -350,6 +368,16 @@ async function saving(editor: Editor): Promise<void> {
   await changes.getByText("Undone").waitFor();
   await eventually(() => assert.doesNotMatch(read("closed.go") + read("clean.go") + read("dirty.go"), /2/));
   assert.match(read("dirty.go"), /My own typing/);
+
+  await editor.open("dirty.go", 1);
+  await page.keyboard.type("// More typing.\n");
+  await editor.ask("Change it again.");
+  await model.edit(["dirty.go", "return 1", "return 3"]);
+  await model.say("Changed again.");
+  await warning.waitFor();
+  await editor.open("dirty.go", 1);
+  await page.keyboard.press("Control+s");
+  await warning.waitFor({ state: "detached" });
 }
 
 async function statuses(editor: Editor): Promise<void> {
