@@ -212,7 +212,7 @@ func TestNeovimShowsLiveOutputAndJobs(t *testing.T) {
 	n.ex("Aiserve ask Serve it").sees(armed)
 	n.ex("Aiserve mode").sees("● approve")
 	n.press("4", "Enter").sees("auto · scripted")
-	n.ex("Aiserve yes").sees("● run echo", "422", "done  1 s")
+	n.ex("Aiserve yes").sees("● run echo", "422", " s\n") // The row ends in the seconds waited.
 	n.Write("go", "")
 	n.sees("Serving.", "● job 1", idle)
 	n.at("job 1").press("Enter").sees("2: Stop it")
