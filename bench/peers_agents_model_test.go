@@ -85,6 +85,9 @@ func (m *responsesModel) answer(w http.ResponseWriter, r *http.Request) {
 	response := object{"id": fmt.Sprint("resp_", number), "created_at": time.Now().Unix(), "model": agentModel}
 	send("created", object{"response": response})
 	send("output_item.added", object{"output_index": 0, "item": item})
+	if item["type"] == "message" {
+		send("output_text.delta", object{"item_id": item["id"], "output_index": 0, "content_index": 0, "delta": "Done."})
+	}
 	send("output_item.done", object{"output_index": 0, "item": item})
 	tokens := len(body) / 4 // counting them here would be charged to the agent's time
 	response["status"], response["output"] = "completed", []object{item}
