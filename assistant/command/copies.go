@@ -116,11 +116,7 @@ func exportConversation(ctx context.Context, env *Env, argument string) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	files, err := env.files(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	draft, err := files.Draft(name)
+	files, draft, err := env.draft(ctx, name)
 	if err != nil {
 		return Result{}, err
 	}

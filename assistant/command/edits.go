@@ -29,11 +29,7 @@ func writeFile(ctx context.Context, env *Env, argument string) (Result, error) {
 	if name == "" {
 		return Result{}, event.BadRequest("write /write PATH")
 	}
-	files, err := env.files(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	draft, err := files.Draft(wholePath(name))
+	files, draft, err := env.draft(ctx, wholePath(name))
 	if err != nil {
 		return Result{}, err
 	}

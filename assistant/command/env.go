@@ -89,6 +89,16 @@ func (e *Env) files(ctx context.Context) (tool.Env, error) {
 	return agent.ToolEnv(ctx, e.Session, e.outputLimit())
 }
 
+// draft opens a file for an edit, and also returns the files among which it was found.
+func (e *Env) draft(ctx context.Context, name string) (tool.Env, *tool.Draft, error) {
+	files, err := e.files(ctx)
+	if err != nil {
+		return files, nil, err
+	}
+	draft, err := files.Draft(name)
+	return files, draft, err
+}
+
 func (e *Env) plugins() plugin.Catalog {
 	return Plugins(e.Session.Projects.Sources(), e.Session.Home.Root)
 }

@@ -51,11 +51,7 @@ func proposeAgentsFile(ctx context.Context, env *Env, name, answer string) (Resu
 		env.Session.UI.Notice("%s was not written: %v.", name, err)
 		return Result{}, nil
 	}
-	files, err := env.files(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	draft, err := files.Draft(name)
+	files, draft, err := env.draft(ctx, name)
 	if err != nil {
 		return Result{}, err
 	}
