@@ -3,6 +3,7 @@ package assistant
 import (
 	"errors"
 	"io/fs"
+	"time"
 
 	"aiserve/assistant/workspace"
 )
@@ -34,4 +35,15 @@ func (a *Assistant) ReadLinked(editor workspace.Editor, uri string) (string, err
 	text, err := view.Read(name)
 	a.projects.Secrets.Masker().Learn(text)
 	return text, err
+}
+
+// Overwritten returns the texts that a file of root has had before the changes that commands, jobs
+// and edits have made on disk since a moment, newest first. An editor may still show one of them.
+func (a *Assistant) Overwritten(root, key string, since time.Time) []string {
+	name, inside := workspace.Relative(root, key)
+	now, err := workspace.ReadText(key)
+	if !inside || err != nil {
+		return nil
+	}
+	return a.projects.Get(root).Journal.Overwritten(name, now, since)
 }

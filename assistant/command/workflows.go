@@ -120,7 +120,8 @@ func readWorkflow(s *session.Session, wanted string) (name, text string, err err
 	case !isYAML(workspace.RealPath(path)) || inside && view.Confidential(name, false):
 		return "", "", fmt.Errorf("%s is private, or a link to a file of another kind", wanted)
 	case inside && document != nil && document.Unsaved():
-		return name, workspace.Decode(document.Text), nil
+		text, _ = view.MergedText(document) // In a conflict, the user's text wins.
+		return name, workspace.Decode(text), nil
 	case !inside:
 		name = path
 	}

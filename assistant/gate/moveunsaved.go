@@ -25,7 +25,7 @@ func (m Move) withUnsavedText(view *workspace.View, planned []journal.Change) (c
 		if asked++; asked <= maxAskedBuffers {
 			view.FetchBuffer(change.Path)
 		}
-		text, found := unsavedText(view.Buffer(change.Path), change.Before.Data)
+		text, found := unsavedText(view, view.Buffer(change.Path), change.Before.Data)
 		if !found {
 			continue
 		}
@@ -40,18 +40,19 @@ func (m Move) withUnsavedText(view *workspace.View, planned []journal.Change) (c
 }
 
 // unsavedText returns what saving a buffer would make of its file's bytes, if that is anything new.
-func unsavedText(document *workspace.Document, raw string) (text string, found bool) {
+func unsavedText(view *workspace.View, document *workspace.Document, raw string) (text string, found bool) {
 	if document == nil || !document.Unsaved() {
 		return "", false
 	}
-	plain := workspace.Decode(document.Text)
+	text, _ = view.MergedText(document) // In a conflict, the journal keeps both versions.
+	plain := workspace.Decode(text)
 	if readsAs(raw, plain) {
 		return "", false
 	}
 	if restyled, err := edit.Restyle(raw, plain); err == nil { // An editor may hide line ends and a byte-order mark.
 		return restyled, true
 	}
-	return document.Text, true
+	return text, true
 }
 
 // readsAs reports whether an editor could show raw as plain. A line in an unknown encoding could be shown as anything.

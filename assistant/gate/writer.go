@@ -154,7 +154,7 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 		return journal.Change{}, fmt.Errorf("%s: it is a link that leads nowhere", name)
 	case isNewEdit && current.Type == journal.Regular && current.Permissions&0o200 == 0:
 		return journal.Change{}, fmt.Errorf("%s: it is read-only", name)
-	case document != nil && !w.set.diskOnly && document.Unsaved() && current.Type == journal.Regular:
+	case document != nil && !w.set.diskOnly && document.Unsaved() && current.Type == journal.Regular && !view.IsBehind(document):
 		if change, err := planInBuffer(view, chain); err != nil || !change.IsEmpty() {
 			return change, err
 		}
@@ -253,16 +253,32 @@ func (w *writer) write(ctx context.Context, view *workspace.View, step journal.C
 	case step.IsEmpty():
 		return nil
 	case step.InBuffer:
-		if text, _ := view.ReadRaw(step.Path); document == nil || text != step.Before.Data {
-			return workspace.ErrMoved
-		}
-		return w.session.UI.WriteBuffer(ctx, document, step.After.Data)
+		return w.writeBuffer(ctx, view, document, step)
 	case document != nil && w.set.edited[step.Path] && step.Before.Type == journal.Regular && step.After.Type == journal.Regular:
 		return workspace.ErrMoved // The file has been opened meanwhile.
 	case w.disk == nil:
 		return errors.New("it is not a file")
 	}
 	return w.disk.Write(step)
+}
+
+// writeBuffer also brings a buffer up to date that is behind its file, since the step was planned on the two merged.
+func (w *writer) writeBuffer(ctx context.Context, view *workspace.View, document *workspace.Document, step journal.Change) error {
+	if document == nil {
+		return workspace.ErrMoved
+	}
+	onDisk, unreadable := workspace.ReadText(document.Key)
+	if _, err := view.MergedText(document); err != nil {
+		return err
+	}
+	if text, _ := view.ReadRaw(step.Path); text != step.Before.Data {
+		return workspace.ErrMoved
+	}
+	err := w.session.UI.WriteBuffer(ctx, document, step.After.Data)
+	if err == nil && unreadable == nil {
+		document.MarkMerged(onDisk)
+	}
+	return err
 }
 
 // amendRecord keeps the journal true to what is about to be written.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aiserve/assistant/config"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/event"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/session/statedir"
@@ -152,6 +153,7 @@ func (p *Projects) View(editor workspace.Editor, root string) (*workspace.View, 
 func (p *Projects) ViewWith(settings config.Settings, editor workspace.Editor, root string) *workspace.View {
 	view := workspace.NewView(editor, root, p.UserHome(), settings.Ignore)
 	view.Libraries = p.libraryAccess(settings, root)
+	view.Merge = edit.CatchUp
 	return view
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"go.lsp.dev/uri"
 )
@@ -35,7 +36,8 @@ type Document struct {
 	Text       string
 	Serial     uint64 // stays the same from its opening until it is closed
 
-	saved    *string // what it held when it last matched the disk
+	saved    *string                 // what it held when it last matched the disk
+	base     *atomic.Pointer[string] // the version of its file that it was typed on top of; nil if there is none
 	lastSave Save
 }
 
@@ -111,8 +113,13 @@ func (e Editor) Open(document Document) Editor {
 	if document.Serial == 0 {
 		document.Serial = openedDocuments.Add(1)
 	}
-	if onDisk, err := ReadText(document.Key); err == nil && onDisk == Decode(document.Text) {
+	onDisk, err := ReadText(document.Key)
+	matches := err == nil && onDisk == Decode(document.Text)
+	if matches {
 		document.saved = new(document.Text)
+	}
+	if matches || err == nil && document.base == nil {
+		document = document.BasedOn(onDisk)
 	}
 	return e.with(document.Key, &document)
 }
@@ -120,7 +127,7 @@ func (e Editor) Open(document Document) Editor {
 // Save notes that a buffer has been written.
 func (e Editor) Save(documentURI string) Editor {
 	if document := e.Document(documentURI); document != nil {
-		saved := *document
+		saved := document.BasedOn(Decode(document.Text))
 		saved.lastSave = Save{At: time.Now(), Text: document.Text}
 		return e.Open(saved)
 	}
@@ -145,10 +152,15 @@ func (e Editor) Change(documentURI string, version int32, changes []Change) Edit
 		}
 		document.Text = document.Text[:start] + change.Text + document.Text[end:]
 	}
-	if old.Unsaved() || len(changes) == 0 {
+	if len(changes) == 0 || old.Unsaved() && isKeystroke(changes, len(document.Text)-len(old.Text)) {
 		return e.with(document.Key, &document)
 	}
 	return e.Open(document) // this may be the editor reloading the file
+}
+
+// isKeystroke reports whether changes type or erase about one character. Those are too frequent to read the file for.
+func isKeystroke(changes []Change, growth int) bool {
+	return len(changes) == 1 && len(changes[0].Text) <= utf8.UTFMax && growth >= -utf8.UTFMax
 }
 
 // Close drops a buffer, so that the disk speaks for the file again.

@@ -19,6 +19,7 @@ type View struct {
 	Editor
 	Root      string         // "" when there is no folder, and nothing on disk can be read
 	Libraries *LibraryAccess // nil when libraries are not read
+	Merge     MergeFunc      // nil when an unsaved buffer hides any change on disk
 
 	home       string
 	private    []pattern
@@ -92,10 +93,17 @@ func (v *View) readResolved(name, last string) (string, error) {
 		return readAgain(v.Abs(name), last)
 	}
 	text, err := v.ReadBuffer(document)
-	if err != nil || document.Unsaved() {
-		return text, err
+	if err != nil {
+		return "", err
 	}
-	return readAgain(v.Abs(name), text) // many editors do not notice when a file changes under them
+	// Many editors do not notice when a file changes under them.
+	if !document.Unsaved() {
+		return readAgain(v.Abs(name), text)
+	}
+	if merged, _ := v.MergedText(document); merged != document.Text { // In a conflict, the user's text wins.
+		return Decode(merged), nil
+	}
+	return text, nil
 }
 
 // ReadRaw is ReadStored without decoding, for text that is to be edited.
@@ -105,8 +113,10 @@ func (v *View) ReadRaw(name string) (string, error) {
 		return "", err
 	}
 	name, _ = v.Resolve(name, false) // ReadStored has checked it
-	if document := v.Buffer(name); document != nil && Decode(document.Text) == text {
-		return document.Text, nil
+	if document := v.Buffer(name); document != nil {
+		if merged, _ := v.MergedText(document); document.Unsaved() || Decode(merged) == text {
+			return merged, nil
+		}
 	}
 	var raw bytes.Buffer
 	err = readInto(&raw, v.Abs(name))

@@ -16,19 +16,32 @@ type buffer struct {
 	base string      // the disk's decoded text when the buffer was last in step with it
 	info fs.FileInfo // the file when it was last looked at; nil if there was none
 
-	behind bool // the file has changed on disk since base, and the editor may not have reloaded it
-	asked  bool // the client has given its text in this turn
+	behind   bool // the file has changed on disk since base, and the editor may not have reloaded it
+	untraced bool // the file may have changed on disk between turns, or before the client first gave it
+	asked    bool // the client has given its text in this turn
 
-	unsaved   bool
-	conflicts bool // the change on disk cannot be merged with the unsaved text
-	inexact   bool // the client could not write the file's bytes back
-	bypassed  bool // it is inexact, and this turn has changed it on disk
+	unsaved  bool
+	inexact  bool // the client could not write the file's bytes back
+	bypassed bool // it is inexact, and this turn has changed it on disk
 }
 
 func newBuffer(key string) *buffer {
 	b := &buffer{key: key, base: workspace.Decode(rawText(key))}
 	b.restat()
 	return b
+}
+
+// traceBase is for a buffer whose file has changed while nobody asked the client about it. overwritten
+// gives the file's earlier texts. If the buffer is as near to one of those as to the disk, it is behind.
+func (b *buffer) traceBase(overwritten func() []string) {
+	b.untraced = false
+	onDisk, plain := workspace.Decode(rawText(b.key)), workspace.Decode(b.text)
+	if plain == onDisk {
+		return
+	}
+	if base := edit.Nearest(plain, append(overwritten(), onDisk)...); base != onDisk {
+		b.base, b.behind = base, true
+	}
 }
 
 // restat reports whether the file has been written, made or removed since the last call.
@@ -45,6 +58,7 @@ func (b *buffer) restat() (changed bool) {
 func (b *buffer) noticeDiskChange() {
 	if b.restat() {
 		b.behind, b.bypassed = true, b.inexact
+		b.asked = b.asked && !b.unsaved // The change may be the user's save.
 	}
 }
 
@@ -52,7 +66,7 @@ func (b *buffer) noticeDiskChange() {
 func (b *buffer) document(canWrite bool) *workspace.Document {
 	raw := rawText(b.key)
 	onDisk, plain, text := workspace.Decode(raw), workspace.Decode(b.text), b.text
-	b.unsaved, b.conflicts, b.inexact = false, false, false
+	b.unsaved, b.inexact = false, false
 	switch {
 	case plain == onDisk:
 		b.base = onDisk
@@ -66,15 +80,13 @@ func (b *buffer) document(canWrite bool) *workspace.Document {
 	case plain == b.base:
 		b.behind = true // The editor has not reloaded the file, and has nothing to lose.
 		return nil
-	case b.behind: // The user has typed in an old version. Writing that back must not revert the disk's change.
-		merged, err := edit.Change{Path: b.key, Before: b.base, After: onDisk}.Onto(plain)
-		if b.unsaved, b.conflicts = true, err != nil; !b.conflicts {
-			text = styleOf(text).apply(merged.After)
-		}
+	case b.behind: // The user has typed in an old version, which a view merges with the disk.
+		b.unsaved = true
 	default:
 		b.base, b.unsaved = onDisk, true
 	}
-	return workspace.Editor{}.Open(workspace.Document{URI: workspace.URIOf(b.key), Key: b.key, Text: text}).Documents()[0]
+	document := workspace.Document{URI: workspace.URIOf(b.key), Key: b.key, Text: text}
+	return workspace.Editor{}.Open(document.BasedOn(b.base)).Documents()[0]
 }
 
 // rawText returns a file's bytes, or "" if it has none to give.

@@ -20,6 +20,9 @@ const (
 	writeLimit = 30 * time.Second
 )
 
+// started is when the editor started this process. The journal is searched no further back for the version that a buffer shows.
+var started = time.Now()
+
 // buffers reads and writes a session's files through the client. The protocol neither lists the
 // open files nor says which are unsaved, so a file counts as unsaved if its text is not the disk's.
 type buffers struct {
@@ -47,13 +50,13 @@ func (b *buffers) keys(passes func(*buffer) bool) (keys []string) {
 	return keys
 }
 
-// beginTurn takes what has happened on disk since the last turn for the user's own doing.
+// beginTurn takes what has happened on disk since the last turn for the user's own doing, unless the journal knows better.
 func (b *buffers) beginTurn() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, known := range b.known {
 		if known.restat() {
-			known.behind = false
+			known.behind, known.untraced = false, true
 		}
 		known.asked = false
 	}
@@ -143,9 +146,13 @@ func (b *buffers) refresh(ctx context.Context, key string) (*workspace.Document,
 		return nil, err
 	case known == nil:
 		known = newBuffer(key)
+		known.untraced = true
 		b.known[key] = known
 	}
 	known.text, known.asked = text, true
+	if known.untraced {
+		known.traceBase(func() []string { return b.session.assistant.Overwritten(b.session.root, key, started) })
+	}
 	return known.document(b.offered.WriteTextFile), nil
 }
 
@@ -176,8 +183,6 @@ func (b *buffers) write(ctx context.Context, document *workspace.Document, text 
 		return fmt.Errorf("the editor did not give its text: %w", err)
 	case current == nil || current.Text != document.Text:
 		return workspace.ErrMoved
-	case slices.Contains(b.keys(func(known *buffer) bool { return known.conflicts }), key):
-		return errors.New("it has changed on disk, and the same lines have unsaved changes in the editor: save or reload it first")
 	}
 	stored := styleOf(rawText(key))
 	if err := b.send(ctx, key, text); err != nil {

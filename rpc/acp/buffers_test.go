@@ -113,3 +113,32 @@ func TestARenameReachesUnsavedFilesThatNobodyHasNamed(t *testing.T) {
 	Contains(t, c.Read("cart.go"), "return Cost(cents)", "var typed = Cost(2)")
 	Contains(t, c.text(), "leaves the old name Price in made.go")
 }
+
+func TestAnEditKeepsACommandsChangeThatTheEditorHasNotLoaded(t *testing.T) {
+	const changed = "/run sed -i 's/return P/return 2 * P/' cart.go"
+	renamed := func(text string) string { return strings.Replace(text, "shop", "store", 1) }
+	for name, test := range map[string]struct {
+		before       []string // prompts, of which the last changes the file
+		buffer, want string
+	}{
+		"the old text":             {[]string{changed}, cart, renamed(doubled(cart))},
+		"typed on in the old text": {[]string{changed}, typed, renamed(doubled(typed))},
+		"two commands behind":      {[]string{changed, "/run sed -i s/Total/Sum/ cart.go"}, typed, strings.Replace(renamed(doubled(typed)), "Total", "Sum", 1)},
+		"asked for beforehand":     {[]string{"/read cart.go", changed}, typed, renamed(doubled(typed))},
+		"reloaded, then typed on":  {[]string{changed}, doubled(typed), renamed(doubled(typed))},
+		"the same line":            {[]string{changed}, strings.Replace(cart, "Price(cents)", "cents", 1), doubled(cart)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := begin(t, renamePackage)
+			c.onQuestion(func() string { return "Run" })
+			for _, prompt := range test.before {
+				c.typeIn("cart.go", cart)
+				c.ask(prompt)
+			}
+			c.typeIn("cart.go", test.buffer)
+			c.onQuestion(func() string { return "Apply" })
+			c.ask("Rename the package.")
+			Equal(t, c.Read("cart.go"), test.want)
+		})
+	}
+}

@@ -222,6 +222,9 @@ func (s *Snapshot) unsavedFiles() map[string]*File {
 		for _, name := range s.openFiles() {
 			if document := s.Buffer(name); document.Unsaved() {
 				s.buffers[name] = &File{Path: name, Language: extractors.ForPath(name), words: scans[document]}
+				if merged, _ := s.MergedText(document); merged != document.Text {
+					s.buffers[name].words = scan([]byte(workspace.Decode(merged)), s.buffers[name].Language)
+				}
 			}
 		}
 	}

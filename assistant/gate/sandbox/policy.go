@@ -57,7 +57,7 @@ func PolicyFor(view *workspace.View, home string, getenv func(string) string, pr
 	}
 	for _, name := range view.OpenFiles() {
 		if document := view.Buffer(name); document.Unsaved() {
-			p.Unsaved[document.Key] = document.Text
+			p.Unsaved[document.Key], _ = view.MergedText(document) // In a conflict, the user's text wins.
 		}
 	}
 	err := p.protect(view)
