@@ -160,6 +160,31 @@ func TestAFormatterChangesAnUnsavedBufferAndKeepsTheTyping(t *testing.T) {
 	Equal(t, s.buffer("a.txt"), "ugly\n\n\n\ntyped last\n")
 }
 
+func TestACommandCanTakeAFileFromUnderItsUnsavedBuffer(t *testing.T) {
+	t.Parallel()
+	needSandbox(t)
+	s := start(t, "-- a.txt --\nsaved\n")
+	s.open("a.txt", "typed\n")
+	s.step("it is written anew", func(t *testing.T) {
+		s.ask("/run sed -i.bak s/t/T/ a.txt")
+		Equal(t, s.buffer("a.txt")+s.Read("a.txt")+s.Read("a.txt.bak"), "Typed\nsaved\ntyped\n")
+		s.ask("/undo turn")
+		Equal(t, s.buffer("a.txt")+s.Read("a.txt"), "typed\nsaved\n")
+	})
+	s.step("it is moved", func(t *testing.T) {
+		s.ask("/run mv a.txt b.txt")
+		Equal(t, s.Read("b.txt"), "typed\n")
+		s.ask("/undo")
+		Equal(t, s.buffer("a.txt")+s.Read("a.txt"), "typed\nsaved\n")
+	})
+	s.step("it is removed, and then its buffer is closed", func(t *testing.T) {
+		s.ask("/run rm a.txt")
+		s.editor = s.editor.Close(s.URI("a.txt"))
+		s.ask("/undo")
+		Equal(t, s.Read("a.txt"), "typed\n")
+	})
+}
+
 func TestTheModelIsToldWhenThereIsNobodyToAsk(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", modeltest.Call("run", callRun("true"), "create", `{"path":"a.txt","content":"a"}`))

@@ -111,6 +111,8 @@ func (c Command) question(s *session.Session, heading string) event.Approval {
 func (c Command) run(ctx context.Context, g *Gate, call *session.ToolCall, command sandbox.Command) (Result, error) {
 	var log job.Log
 	command.Live = &log
+	started := time.Now()
+	command.StillUnsaved = func(path string) bool { return g.stillUnsaved(command.Policy.Root, path, started) }
 	stopShowing := g.showLive(call, &log)
 	ended, err := sandbox.Run(ctx, command)
 	stopShowing()
@@ -121,7 +123,9 @@ func (c Command) run(ctx context.Context, g *Gate, call *session.ToolCall, comma
 		ended.Ending += "; it did not see the editor's unsaved changes, so ask the user to save"
 	}
 	ended.Notes = append(ended.Notes, g.jobs.news(true)...)
-	return c.describe(g.session, ended), nil
+	result := c.describe(g.session, ended)
+	result.displaced = displacedTexts(command.Policy, ended.Displaced)
+	return result, nil
 }
 
 func rulesOf(s *session.Session) rules.Rules {

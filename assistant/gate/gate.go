@@ -82,6 +82,7 @@ type Result struct {
 	Failed bool   // a command did not succeed
 
 	rewritten []sandbox.Rewrite
+	displaced map[string]string // by name, the unsaved text of each file that a command has taken from under its buffer
 }
 
 // Execute carries out a plan, if the mode and the user allow it. It gives plan.Call its final status.

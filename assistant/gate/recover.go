@@ -33,7 +33,7 @@ func (g *Gate) recoverCommand(ctx context.Context, pending *journal.Pending) {
 	}
 	defer watch.Close()
 	g.session.UI.NoticeOnce(fmt.Sprintf("aiserve ended, or lost the project's folder, while a command%s was running.", g.whose(pending.Header)))
-	g.finishWatch(ctx, watch, true) // The user only hears of it now, and can undo it.
+	g.finishWatch(ctx, watch, nil, true) // The user only hears of it now, and can undo it.
 }
 
 // keepLaterFiles saves the earlier versions of files that were written after a command was cut

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"aiserve/assistant/config"
@@ -55,4 +56,30 @@ func (g *Gate) checkRewritten(ctx context.Context, changes []journal.Change, app
 		return nil
 	}
 	return ErrRefused
+}
+
+// stillUnsaved reports whether a file has unsaved text, and the editor has not saved it since a moment.
+func (g *Gate) stillUnsaved(root, path string, since time.Time) bool {
+	s := g.session
+	name, _ := workspace.Relative(root, path) // Only files inside can be written.
+	document := s.Projects.ViewWith(s.Settings(), s.EditorNow(), root).Buffer(name)
+	return document != nil && document.Unsaved() && !document.LastSave().At.After(since)
+}
+
+func displacedTexts(policy sandbox.Policy, paths []string) map[string]string {
+	texts := map[string]string{}
+	for _, path := range paths {
+		name, _ := workspace.Relative(policy.Root, path)
+		texts[name] = policy.Unsaved[path]
+	}
+	return texts
+}
+
+// keepDisplacedTexts has the journal keep the unsaved text of the files that a command has removed, as it does for a Move.
+func keepDisplacedTexts(changes []journal.Change, texts map[string]string) {
+	for i, change := range changes {
+		if text, found := texts[change.Path]; found {
+			changes[i].Unsaved = savedVersion(change, text)
+		}
+	}
 }

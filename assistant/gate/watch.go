@@ -34,7 +34,7 @@ func (g *Gate) watched(ctx context.Context, approver *approver, run func() (Resu
 	result, err := run()
 	watch.MarkEnded()
 	showOutput(approver.call, result)
-	if report := g.finishWatch(ctx, watch, approver.asked); report != "" {
+	if report := g.finishWatch(ctx, watch, result.displaced, approver.asked); report != "" {
 		result.Text += "\n" + strings.TrimSpace(report)
 	}
 	return result, err
@@ -71,7 +71,8 @@ func (g *Gate) startWatch(ctx context.Context, approver *approver) (*journal.Wat
 
 // finishWatch records what a command has changed, and shows that to the user. It returns a
 // sentence for the model, or "" if nothing has changed. approved says whether the user was asked about the command.
-func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved bool) (report string) {
+// displaced is as in Result.
+func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, displaced map[string]string, approved bool) (report string) {
 	s, root := g.session, g.rootOf(watch.Header)
 	// The privacy rules do not matter here, so settings that the command has broken do not either.
 	view := s.Projects.ViewWith(s.Settings(), s.EditorNow(), root)
@@ -81,6 +82,7 @@ func (g *Gate) finishWatch(ctx context.Context, watch *journal.Watch, approved b
 		return ""
 	}
 	g.keepLaterFiles(watch, found.Later)
+	keepDisplacedTexts(found.Changes, displaced)
 	watch.Changes, report = g.returnExposedFiles(ctx, view, watch.Header, withoutOthersChanges(s.Home.Journal, view, watch.Header, found.Changes))
 	if !approved && s.Mode() == config.Auto {
 		var refusal string
@@ -127,7 +129,7 @@ func withoutOthersChanges(records journal.Journal, view *workspace.View, header 
 			change.Before.Permissions = cmp.Or(file.Permissions, change.After.Permissions)
 		}
 		if document := view.Buffer(change.Path); document != nil && document.LastSave().At.After(header.Started) {
-			change.Before = savedVersion(*change, document.LastSave().Text)
+			change.Before, change.Unsaved = savedVersion(*change, document.LastSave().Text), journal.File{}
 		}
 	}
 	return slices.DeleteFunc(changes, func(change journal.Change) bool {

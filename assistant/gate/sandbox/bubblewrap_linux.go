@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"slices"
 )
@@ -33,13 +34,31 @@ var bubblewrap = backend{name: "bubblewrap", overlays: true, holder: bubblewrapH
 			args = append(args, "--ro-bind", m.From, m.To)
 		}
 	}
-	args = slices.Concat(args, seals, []string{"--"}, shellArgs(j.Line))
+	program := shellArgs(j.Line)
+	if self, unsaved := ownPath(), unsavedPaths(mounts); self != "" && len(unsaved) > 0 && slices.Contains(mounts, mount{To: "/run"}) {
+		args = append(args, "--ro-bind", self, superviseHelper)
+		program = slices.Concat([]string{superviseHelper}, unsaved, []string{"--"}, program)
+	}
+	args = slices.Concat(args, seals, []string{"--"}, program)
 	if j.Loopback == nil {
 		return exec.CommandContext(ctx, "bwrap", args...), nil
 	}
-	program, err := exec.LookPath("bwrap") // The helper has the command's PATH, which is not to be trusted.
+	bwrap, err := exec.LookPath("bwrap") // The helper has the command's PATH, which is not to be trusted.
 	if err != nil {
 		return nil, err
 	}
-	return j.Loopback.helper(ctx, runHelper, append([]string{program}, args...)...)
+	return j.Loopback.helper(ctx, runHelper, append([]string{bwrap}, args...)...)
 }}
+
+// ownPath returns this program's file, or "" if that cannot serve as a helper, as after an upgrade.
+func ownPath() string {
+	path, _ := os.Executable() // Without it, there is nothing to find below.
+	onDisk, err := os.Stat(path)
+	if err != nil || !initialized {
+		return ""
+	}
+	if running, err := os.Stat("/proc/self/exe"); err != nil || !os.SameFile(running, onDisk) {
+		return ""
+	}
+	return path
+}

@@ -17,6 +17,9 @@ const (
 	loopbackHelper = "aiserve-loopback"        // makes a Loopback
 	runHelper      = "aiserve-joined-run"      // starts a sandbox inside a Loopback
 	forwardHelper  = "aiserve-joined-forward"  // passes connections into a Loopback
+
+	// bubblewrap can only name a program by its path, so this program is mounted there.
+	superviseHelper = "/run/aiserve/supervise" // runs the shell inside bubblewrap, if a file is unsaved
 )
 
 // notRun is a helper's exit status if it has failed, or if aiserve has gone.
@@ -39,6 +42,8 @@ func Init() {
 		help = runJoined
 	case forwardHelper:
 		help = forwardJoined
+	case superviseHelper:
+		help = superviseInBubblewrap
 	default:
 		return
 	}

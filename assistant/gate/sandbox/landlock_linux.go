@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	"golang.org/x/sys/unix"
@@ -69,29 +68,7 @@ func confineAndRun(args []string) (status int, err error) {
 		return notRun, err
 	}
 	go exitWithAiserve()
-	process := exec.Command(o.Args[0], o.Args[1:]...)
-	process.Dir, process.Stdout, process.Stderr = o.Root, os.Stdout, os.Stderr
-	renames := interceptRenames(o.Mounts)
-	if err := process.Start(); err != nil {
-		return notRun, err
-	}
-	if renames == nil {
-		return reap(process.Process.Pid), nil
-	}
-	go func() { os.Exit(reap(process.Process.Pid)) }()
-	return notRun, renames.serve()
-}
-
-// reap waits for the shell, and returns its exit status. It reaps orphans too.
-func reap(shell int) int {
-	for {
-		var ending syscall.WaitStatus
-		if pid, err := syscall.Wait4(-1, &ending, 0, nil); pid == shell {
-			return statusOf(ending)
-		} else if err != nil && !errors.Is(err, syscall.EINTR) {
-			return notRun
-		}
-	}
+	return supervise(o.Args, o.Root, unsavedPaths(o.Mounts))
 }
 
 // arrange makes everything read-only, and lays the mounts over it.

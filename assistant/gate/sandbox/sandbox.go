@@ -27,6 +27,10 @@ type Command struct {
 	// Typed words the result's notes for a user who has given the command with /run.
 	Typed bool
 
+	// StillUnsaved reports whether the user has not saved one of the policy's unsaved files since the
+	// command began. Without it, the command cannot move or remove such a file.
+	StillUnsaved func(path string) bool
+
 	// Loopback is the network of a command that has no other. With nil, it has one of its own.
 	Loopback *Loopback
 
@@ -54,6 +58,7 @@ type Result struct {
 	Notes  []string // sentences for the user and the model about what the sandbox did to the command
 
 	Rewritten []Rewrite // the files on disk are as they were
+	Displaced []string  // the unsaved files that it has moved, removed or replaced on disk
 }
 
 // Rewrite is a command's change to the text of an unsaved file.

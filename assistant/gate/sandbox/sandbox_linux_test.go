@@ -162,28 +162,6 @@ func TestThereIsNoNetworkUnlessApproved(t *testing.T) {
 	})
 }
 
-func TestUnsavedBuffersAreSeenAndTheirFilesAreLeftAlone(t *testing.T) {
-	eachBackend(t, "-- sub/a.txt --\nsaved\n-- .husky/hook --\n-- .aiserveignore --\n", func(r rig) {
-		for _, name := range []string{"sub/a.txt", ".husky/hook", ".aiserveignore"} {
-			r.editor = r.editor.Open(workspace.Document{URI: r.URI(name), Text: "typed\n"})
-		}
-		Equal(r.t, r.run("cat sub/a.txt; touch b; mv b c"), Result{Output: "typed\n", Ending: "exit status 0"})
-		Equal(r.t, r.run("echo x > .husky/hook; echo x > .aiserveignore").Rewritten, nil)
-		lines := []string{"echo Typed > sub/a.txt"}
-		if r.backend.name == landlocked.name {
-			lines = append(lines, "sed -i s/t/T/ sub/a.txt", "cd sub && echo Typed > d && mv d a.txt && test ! -e d", `sed -i s/t/T/ "$PWD/sub/a.txt"`)
-		} else {
-			for _, line := range []string{"sed -i s/t/T/ sub/a.txt", "sed -i s/t/T/ sub/*.txt", "sed -i s/t/T/ sub/a.txt; true"} {
-				Contains(r.t, r.run(line).Notes, "has unsaved changes in the editor", "Have the user save")
-			}
-		}
-		r.each(lines, func(r rig, line string) {
-			Equal(r.t, r.run(line), Result{Ending: "exit status 0", Rewritten: []Rewrite{{Path: r.Path("sub/a.txt"), Before: "typed\n", After: "Typed\n"}}})
-			Equal(r.t, r.Read("sub/a.txt"), "saved\n")
-		})
-	})
-}
-
 func running(marker string) bool {
 	lines, _ := filepath.Glob("/proc/*/cmdline")
 	for _, path := range lines {
