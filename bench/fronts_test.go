@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -41,9 +43,10 @@ type caller func(method string, params object) gjson.Result
 
 // fronts starts each interface.
 var fronts = []struct {
-	name  string
-	start func(*testing.B, site) caller
-}{{"LSP", overLSP}, {"JSON-RPC", overLines}, {"HTTP", overHTTP}, {"ACP", overACP}, {"shell", overShell}}
+	name       string
+	start      func(*testing.B, site) caller
+	hasMethods bool // it has every aiserve/* method, and not only turns
+}{{"LSP", overLSP, true}, {"JSON-RPC", overLines, true}, {"HTTP", overHTTP, true}, {"ACP", overACP, false}, {"shell", overShell, false}}
 
 func (s site) start(b *testing.B, args ...string) (command *exec.Cmd, in io.Writer, out, log *bufio.Reader) {
 	command = s.command(b, args...)
@@ -55,17 +58,19 @@ func (s site) start(b *testing.B, args ...string) (command *exec.Cmd, in io.Writ
 	return command, in, bufio.NewReader(stdout), bufio.NewReader(stderr)
 }
 
-func overLSP(b *testing.B, s site) caller {
-	lsp := s.startLSP(b, lspOptions{})
-	return func(method string, params object) gjson.Result {
-		var result json.RawMessage
-		lsp.call(method, params, &result)
-		return gjson.ParseBytes(result)
-	}
+func overLSP(b *testing.B, s site) caller { return s.startLSP(b, lspOptions{}).result }
+
+// result is the server as a caller.
+func (s *server) result(method string, params object) gjson.Result {
+	var result json.RawMessage
+	s.call(method, params, &result)
+	return gjson.ParseBytes(result)
 }
 
-func encodeRequest(method string, params object) []byte {
-	encoded, _ := json.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+func encodeRequest(method string, params object) []byte { return encodeNumbered(1, method, params) }
+
+func encodeNumbered(id int64, method string, params object) []byte {
+	encoded, _ := json.Marshal(object{"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 	return append(encoded, '\n')
 }
 
@@ -87,12 +92,36 @@ func resultAfter(b *testing.B, lines *bufio.Reader, notified func(gjson.Result))
 	}
 }
 
+// overLines matches responses to requests by their ids, so that a request can be made during a turn.
 func overLines(b *testing.B, s site) caller {
 	_, in, out, _ := s.start(b, "serve")
+	var (
+		lastID  atomic.Int64
+		waiting sync.Map // from an id to the channel for its response
+		ended   = make(chan struct{})
+	)
+	go func() {
+		defer close(ended)
+		for line, err := out.ReadString('\n'); err == nil; line, err = out.ReadString('\n') {
+			message := gjson.Parse(line)
+			if response, found := waiting.LoadAndDelete(message.Get("id").Int()); found {
+				response.(chan gjson.Result) <- message
+			}
+		}
+	}()
 	return func(method string, params object) gjson.Result {
-		_, err := in.Write(encodeRequest(method, params))
+		id, response := lastID.Add(1), make(chan gjson.Result, 1)
+		waiting.Store(id, response)
+		_, err := in.Write(encodeNumbered(id, method, params))
 		OK(b, err)
-		return resultIn(b, out)
+		select {
+		case message := <-response:
+			Equal(b, message.Get("error").Raw, "")
+			return message.Get("result")
+		case <-ended:
+			b.Fatal("the service has ended")
+			return gjson.Result{}
+		}
 	}
 }
 

@@ -39,12 +39,13 @@ func overMCP(b *testing.B, s site) caller {
 // timeLookups times each tool of aiserve mcp in a root that makeRoot has made.
 func timeLookups(b *testing.B, s site) {
 	call := overMCP(b, s)
-	text, err := os.ReadFile(filepath.Join(s.root, "command.go"))
-	OK(b, err)
-	before, _, _ := strings.Cut(string(text), "func (c *Command) ExecuteC()")
+	at := func(name, text string) object {
+		return object{"path": name, "line": locationOf(b, s.root, name, text).Range.Start.Line + 1}
+	}
 	for _, each := range []feature{
-		{name: "context at a line", method: "context", params: object{"path": "command.go", "line": strings.Count(before, "\n") + 1}, want: "InitDefaultCompletionCmd("},
+		{name: "context at a line", method: "context", params: at("command.go", "func (c *Command) ExecuteC()"), want: "InitDefaultCompletionCmd("},
 		{name: "context of a question", method: "context", params: object{"question": "How is a flag group marked mutually exclusive?"}, want: "MarkFlagsMutuallyExclusive("},
+		{name: "library definition", method: "definition", params: object{"symbol": "pflag.FlagSet.Lookup"}, want: "func (f *FlagSet) Lookup("},
 		{name: "definition", method: "definition", params: object{"symbol": "MatchAll"}, want: "func MatchAll("},
 		{name: "references", method: "references", params: object{"symbol": "Command.ExecuteC"}, want: "c.ExecuteC()"},
 		{name: "outline", method: "outline", params: object{"path": "command.go"}, want: "func (c *Command) ExecuteC()"},

@@ -43,8 +43,11 @@ func corpus(b *testing.B) string {
 	return workspace.RealPath(filepath.Join(goEnv(b, "GOROOT"), "src"))
 }
 
-func goEnv(b *testing.B, name string) string {
-	value, err := exec.Command("go", "env", name).Output()
+func goEnv(b *testing.B, name string) string { return goOutput(b, "env", name) }
+
+// goOutput runs the go command, and returns what it prints.
+func goOutput(b *testing.B, args ...string) string {
+	value, err := exec.Command("go", args...).Output()
 	OK(b, err)
 	return strings.TrimSpace(string(value))
 }
