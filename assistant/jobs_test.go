@@ -142,6 +142,7 @@ func TestWhatChangesBesideAJobIsUndoneOnlyOnRequest(t *testing.T) {
 		release := s.startScript("rm victim.txt")
 		s.use("run", callRun("echo two > edited.txt"))
 		Lacks(t, s.notices(), "While a background job")
+		Contains(t, s.notices(), "A background job was running too")
 		release()
 		s.Write("mine.txt", "typed in another program\n")
 

@@ -133,7 +133,7 @@ func rulesOf(s *session.Session) rules.Rules {
 }
 
 func errDenied(pattern string) error {
-	return fmt.Errorf("%w by the pattern %q in the user's deny setting", ErrRefused, pattern)
+	return fmt.Errorf("%w by the pattern %q in the deny setting", ErrRefused, pattern)
 }
 
 // confine prepares the command for the workspace's sandbox.

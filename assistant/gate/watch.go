@@ -31,11 +31,15 @@ func (g *Gate) watched(ctx context.Context, approver *approver, run func() (Resu
 		return result, err
 	}
 	defer watch.Close()
+	besideJob, changesBefore := g.jobs.runsIn(g.session.Code.Root), g.changes
 	result, err := run()
 	watch.MarkEnded()
 	showOutput(approver.call, result)
 	if report := g.finishWatch(ctx, watch, result.displaced, approver.asked); report != "" {
 		result.Text += "\n" + strings.TrimSpace(report)
+	}
+	if besideJob && g.changes > changesBefore { // The system does not say which program has written a file.
+		g.session.UI.Notice("A background job was running too. What it wrote meanwhile is part of that change.")
 	}
 	return result, err
 }
