@@ -43,6 +43,7 @@ type Outcome struct {
 	Usage        model.Usage  `json:"usage"`
 	Reload       bool         `json:"reload,omitzero"`  // a command has changed which turns the conversation has
 	Unasked      bool         `json:"unasked,omitzero"` // something was refused because there was nobody to ask
+	Failed       bool         `json:"failed,omitzero"`  // the command or block of a /run has not succeeded
 }
 
 // Assistant serves any number of turns at once. It opens nothing until a turn needs it.
@@ -113,7 +114,7 @@ func (a *Assistant) run(ctx context.Context, turn Turn, host event.Host) (outcom
 	}
 	return Outcome{
 		Conversation: cmp.Or(result.SwitchTo, s.ID), Text: s.UI.Text(), Finish: cmp.Or(result.Finish, model.Stop),
-		Usage: client.Reported(), Reload: result.Reload, Unasked: s.UI.Unasked(),
+		Usage: client.Reported(), Reload: result.Reload, Unasked: s.UI.Unasked(), Failed: result.Failed,
 	}, err
 }
 

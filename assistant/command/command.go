@@ -45,6 +45,7 @@ type Result struct {
 	Finish   model.Finish // "" means model.Stop
 	SwitchTo string       // another conversation to go on with
 	Reload   bool         // the conversation's turns have changed
+	Failed   bool         // what /run was given has run, and has not succeeded
 }
 
 func reply(format string, args ...any) (Result, error) {

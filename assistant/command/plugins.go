@@ -160,7 +160,7 @@ func followPlugin(ctx context.Context, env *Env, files tool.Env, p plugin.Plugin
 		err = saveDrafts(ctx, env, "", drafts...)
 	}
 	if err == nil && wanted.Run != "" {
-		err = runLine(ctx, env, gate.Command{Line: wanted.Run})
+		_, err = runLine(ctx, env, gate.Command{Line: wanted.Run})
 	}
 	if err != nil || wanted.Ask == "" {
 		return Result{}, err

@@ -32,7 +32,7 @@ func runCommand(ctx context.Context, env *Env, argument string) (Result, error) 
 		return runBlock(ctx, env, command, argument)
 	}
 	command.Line = argument
-	return Result{}, runLine(ctx, env, command)
+	return runLine(ctx, env, command)
 }
 
 // namesBlock tells [DATABASE] [N], and a block that is written out, from a command.
@@ -60,13 +60,13 @@ func runShell(ctx context.Context, env *Env, command gate.Command) (gate.Result,
 }
 
 // runLine calls no model. The output goes with the next question.
-func runLine(ctx context.Context, env *Env, command gate.Command) error {
+func runLine(ctx context.Context, env *Env, command gate.Command) (Result, error) {
 	result, err := runShell(ctx, env, command)
 	if err != nil {
-		return fmt.Errorf("it was not run: %w", err)
+		return Result{}, fmt.Errorf("it was not run: %w", err)
 	}
 	env.Session.AppendNote(fmt.Sprintf("I ran this:\n%s\nIt gave:\n%s", textutil.Fenced("sh", command.Line), textutil.Fenced("", result.Text)))
-	return nil
+	return Result{Failed: result.Failed}, nil
 }
 
 // runBlock runs a shell or SQL block, or hands a block to its plugin. If shell or SQL fails, the model gets to try again.
@@ -98,10 +98,12 @@ func runBlock(ctx context.Context, env *Env, shell gate.Command, argument string
 	if result.Failed && ctx.Err() == nil {
 		request := env.withoutSelection(report+"\nIt failed. Give a corrected version.", agent.NoSearch)
 		request.Title = "After the failed run"
-		return env.answer(ctx, request)
+		answered, err := env.answer(ctx, request)
+		answered.Failed = true
+		return answered, err
 	}
 	env.Session.AppendNote(report)
-	return Result{}, nil
+	return Result{Failed: result.Failed}, nil
 }
 
 // commandsIn returns a shell block's script. If the block is a transcript, only the lines with a prompt count.

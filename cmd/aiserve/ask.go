@@ -14,10 +14,11 @@ import (
 	"aiserve/cmd/aiserve/console"
 )
 
-// The exit statuses of an answer that is not complete.
+// The exit statuses of a turn that has an answer, but has not succeeded.
 const (
 	statusIncomplete exitStatus = 3
 	statusUnasked    exitStatus = 4
+	statusRunFailed  exitStatus = 5
 	statusCancelled  exitStatus = 130
 )
 
@@ -88,6 +89,8 @@ func statusOf(outcome assistant.Outcome, err error) error {
 	switch {
 	case err == nil && outcome.Finish == model.Stop && outcome.Unasked:
 		return statusUnasked
+	case err == nil && outcome.Finish == model.Stop && outcome.Failed:
+		return statusRunFailed
 	case err != nil || outcome.Finish == model.Stop:
 		return err
 	case outcome.Finish == model.Cancelled:

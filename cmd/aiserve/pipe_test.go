@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -173,4 +174,17 @@ func TestServeOnStandardInputAndOverHTTP(t *testing.T) {
 		Contains(t, events.Text(), `"text":"Half","finish":"cancelled"`)
 		OK(t, command.Wait())
 	})
+}
+
+func TestAFailedRunHasAnExitStatus(t *testing.T) {
+	t.Parallel()
+	if sandbox.Name() == "" {
+		t.Skip("with no sandbox, every command needs approval")
+	}
+	s := newShell(t)
+	s.run(0, "ask", "--mode", "auto", "/run true")
+	s.run(5, "ask", "--mode", "auto", "/run false")
+	s.run(5, "ask", "--mode", "auto", "/run ```sh\nexit 3\n```")
+	result, _ := s.run(5, "ask", "--mode", "auto", "--json", "/run false")
+	Contains(t, result, `"failed":true`)
 }
