@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aiserve/assistant/code/slice"
+	"aiserve/assistant/event"
 	"aiserve/assistant/llm/ledger"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/session/export"
@@ -21,8 +22,8 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// The files in testdata/format1 were written from what stands here, and are never written again.
-// A new format gets a folder of its own beside it.
+// The files in testdata/format1 and format2 were written from what stands here, and are never
+// written again. A new format gets a folder of its own beside them.
 
 var (
 	storedAt    = time.UnixMicro(1_798_761_600_000_000)
@@ -31,7 +32,7 @@ var (
 	storedEdit  = []history.Change{{Path: "cart.go", Before: []byte("a\xff\r\n"), After: []byte("b\xff\r\n")}, {Path: "new.go", Before: []byte{}, After: []byte("c"), Creates: true}}
 )
 
-// storedLog has every kind of entry, and every field. Its second question is replaced by the third.
+// storedLog has every kind of entry of the first format, and every field. Its second question is replaced by the third.
 func storedLog() []history.Entry {
 	images := []model.Image{{Name: "a.png", Type: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")}}
 	log := []history.Entry{
@@ -85,6 +86,30 @@ func storedLog() []history.Entry {
 		header := entry.Head()
 		header.ID, header.Conversation = cmp.Or(header.ID, fmt.Sprint("entry", i)), "talk"
 		header.At = storedAt.Add(time.Duration(i) * time.Second)
+	}
+	return log
+}
+
+// addedInSecondFormat has the kinds and fields that the second format has added. It follows storedLog there.
+func addedInSecondFormat() []history.Entry {
+	inTurn := func(text string) history.Header { return history.Header{Turn: "fifth", Text: text} }
+	log := []history.Entry{
+		&history.Question{Header: history.Header{ID: "fifth", Text: "Commit it"}, Title: "Commit"},
+		&history.Answer{Header: inTurn(""), Finish: model.Stop, Calls: []model.Call{{ID: "run", Name: "run", Arguments: `{"command":"make"}`}}},
+		&history.Result{Header: inTurn("built"), CallID: "run", Status: event.Done, Whole: []string{"cart.go"}, Shown: "built, and more"},
+		&history.Feedback{Header: inTurn("Use the helper."), FromUser: true},
+		&history.Notice{Header: inTurn("Your reason: no")},
+		&history.Mentions{Header: inTurn("@cart.go")},
+		&history.Edit{Header: inTurn("a diff"), Files: history.Files{Root: "/shop", Paths: []string{"cart.go"}}, Batch: "batch"},
+		&history.Lasting{Header: inTurn(""), Batch: "batch", Commit: "3fa91c07", Paths: []string{"cart.go"}},
+		&history.Changed{Header: inTurn(""), Batch: "batch", Files: []event.ChangedFile{{Path: "cart.go", Status: "changed", Added: 1, Removed: 2, Diff: "a diff"}}},
+		&history.Failure{Header: inTurn("The server has gone.")},
+		&history.Local{Header: inTurn("/run ls"), Root: "/shop", Steps: []history.Step{{ID: "step", Name: "run", Subject: "ls", Status: event.Done, Output: "cart.go"}}, Ended: true},
+	}
+	for i, entry := range log {
+		header := entry.Head()
+		header.ID, header.Conversation = cmp.Or(header.ID, fmt.Sprint("added", i)), "talk"
+		header.At = storedAt.Add(time.Hour + time.Duration(i)*time.Second)
 	}
 	return log
 }
@@ -143,6 +168,27 @@ func TestTheFirstFormatOfTheHistoryOpensWhole(t *testing.T) {
 	})
 }
 
+func TestTheSecondFormatOfTheHistoryOpensWhole(t *testing.T) {
+	s := siteWithFixtures(t)
+	s.replaceDatabase(s.historyPath(), read(t, "testdata/format2/history.db"))
+	store := &history.Store{Path: s.historyPath()}
+	got, err := store.Entries("talk")
+	OK(t, errors.Join(err, store.Close()))
+	Equal(t, got[len(liveLog()):], addedInSecondFormat())
+}
+
+// The release that wrote the first format refuses a later version, and fails on an unknown kind.
+func TestAnUpgradedHistoryHasItsEntriesAndANewVersion(t *testing.T) {
+	s := siteWithFixtures(t)
+	const rows = "SELECT concat_ws('|', sequence, id, kind, turn, at, request, searchable, text, details, changes) FROM entries WHERE conversation = 'talk'"
+	before := query(t, s.historyPath(), rows)
+	p := s.start()
+	p.ask("", "hello")
+	p.leave()
+	Equal(t, query(t, s.historyPath(), rows), before)
+	Equal(t, query(t, s.historyPath(), "PRAGMA user_version"), []string{"2"})
+}
+
 func TestTheFirstFormatOfTheUsageOpensWhole(t *testing.T) {
 	usage := &ledger.Ledger{Path: siteWithFixtures(t).usagePath()}
 	OK(t, usage.Add(storedUsage...))
@@ -184,6 +230,9 @@ func TestAChangedFormatHasANewVersionAndAFixture(t *testing.T) {
 			fixture := filepath.Join(t.TempDir(), "fixture.db")
 			s.replaceDatabase(fixture, read(t, filepath.Join("testdata", "format"+query(t, path, "PRAGMA user_version")[0], filepath.Base(path))))
 			Equal(t, query(t, path, schema), query(t, fixture, schema))
+			if path == s.historyPath() {
+				Equal(t, slices.Sorted(slices.Values(history.Kinds())), query(t, fixture, "SELECT DISTINCT kind FROM entries ORDER BY kind"))
+			}
 		})
 	}
 }

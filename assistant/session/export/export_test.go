@@ -63,3 +63,16 @@ func TestAnAmendedTurnIsExportedWithNoResultOfACallThatItLacks(t *testing.T) {
 		&history.Amend{Header: history.Header{Turn: "q", Text: "because"}},
 	}), `"tool"`)
 }
+
+func TestWhatTheUserHasTypedDuringATurnIsExportedAsTheirs(t *testing.T) {
+	t.Parallel()
+	exported := JSON("", []history.Entry{
+		&history.Question{Header: history.Header{ID: "q", Text: "why?"}},
+		&history.Feedback{Header: history.Header{Turn: "q", Text: "be brief"}, FromUser: true},
+		&history.Feedback{Header: history.Header{Turn: "q", Text: "the check fails"}},
+	})
+	_, entries, err := imported(t, t.TempDir(), exported)
+	OK(t, err)
+	Contains(t, Markdown("", entries), "## You\n\nbe brief")
+	Lacks(t, Markdown("", entries), "the check fails")
+}

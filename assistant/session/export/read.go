@@ -65,7 +65,7 @@ func (b *logBuilder) add(m message) error {
 	case role == "user" && b.turn != "" && m.Kind == noteKind:
 		b.entries = append(b.entries, &history.Note{Header: header})
 	case role == "user" && b.turn != "" && m.Kind == feedbackKind:
-		b.entries, b.answered = append(b.entries, &history.Feedback{Header: header}), false
+		b.entries, b.answered = append(b.entries, &history.Feedback{Header: header, FromUser: m.Steers}), false
 	case role == "user":
 		header.Turn, header.Text = "", strings.TrimSpace(header.Text)
 		b.entries = append(b.entries, &history.Question{Header: header, Title: m.Title, Context: b.preface.String() + m.Context, Images: m.Content.images})

@@ -18,6 +18,7 @@ import (
 	"aiserve/assistant/support/textutil"
 )
 
+// version changes only if an earlier release would misread a file. It passes over fields that it does not know.
 const version = 1
 
 type document struct {
@@ -33,6 +34,7 @@ type message struct {
 	CallID  string               `json:"tool_call_id,omitempty"`
 
 	Kind      string           `json:"kind,omitempty"`
+	Steers    bool             `json:"steers,omitzero"` // the user has typed this feedback
 	Status    event.ToolStatus `json:"status,omitempty"`
 	At        time.Time        `json:"at,omitzero"`
 	Title     string           `json:"title,omitempty"`
@@ -60,7 +62,7 @@ func JSON(title string, entries []history.Entry) string {
 			case *history.Question:
 				m.Content.images, m.Title, m.Context = entry.Images, entry.Title, entry.Context
 			case *history.Feedback:
-				m.Kind = feedbackKind
+				m.Kind, m.Steers = feedbackKind, entry.FromUser
 			case *history.Note:
 				m.Kind = noteKind
 			case *history.Answer:
@@ -104,6 +106,10 @@ func Markdown(title string, entries []history.Entry) string {
 				}
 				if step.Finish != model.Stop {
 					out.WriteString("\n*This answer is incomplete.*\n")
+				}
+			case *history.Feedback:
+				if step.FromUser {
+					fmt.Fprintf(&out, "\n## You\n\n%s\n\n## %s\n", edit.Closed(step.Text), cmp.Or(turn.Answer().Model, "Assistant"))
 				}
 			case *history.Edit, *history.Diff:
 				fmt.Fprintf(&out, "\n%s\n", textutil.Fenced("diff", strings.TrimSuffix(step.Head().Text, "\n")))

@@ -10,7 +10,10 @@ import (
 
 // The changes of an edit are whole files, so they stand last in their row and are read only
 // when they are needed. words is the index for search: see search.go.
-var format = sqlite.Format{Version: 1, Schema: `
+//
+// The version also stands for the kinds of entry, since a release cannot read a conversation with a
+// kind that it does not know. Version 2 has the same tables as version 1, and the kinds in shown.go.
+var format = sqlite.Format{Version: 2, Schema: `
 CREATE TABLE IF NOT EXISTS conversations (
 	number  INTEGER PRIMARY KEY,
 	id      TEXT NOT NULL UNIQUE,

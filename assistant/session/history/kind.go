@@ -33,6 +33,14 @@ var prototypes = []Entry{
 	new(Local), new(Failure), new(Changed), new(Lasting), new(Notice),
 }
 
+// Kinds names every kind of entry. A new one needs a new version of the format.
+func Kinds() (kinds []string) {
+	for _, prototype := range prototypes {
+		kinds = append(kinds, prototype.Kind())
+	}
+	return kinds
+}
+
 // decode builds an entry from its columns.
 func decode(kind string, header Header, details []byte) (Entry, error) {
 	for _, prototype := range prototypes {
