@@ -1,8 +1,10 @@
 package acp
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"aiserve/assistant/llm/model/modeltest"
@@ -81,4 +83,31 @@ func TestAClientThatCannotAuthenticateGoesOnOnceThereIsAModel(t *testing.T) {
 	c.Write("~/.config/aiserve/config.toml", "base_url = '"+c.model.URL+"'\n")
 	c.ask("Hello.")
 	Contains(t, c.updates("config_option_update", "configOptions.#.id"), "model")
+}
+
+func TestASecretFromAnEnvFileIsMaskedHoweverItIsPasted(t *testing.T) {
+	const env = "HOST=localhost\r\nSIGNER=q7Rw2LmZx9TbKc4VnYd8\r\nexport SMTP_PASS='plum tree 42'\r\nADMIN_PASSWORD=sunflower\r\n" +
+		"# OLD_TOKEN=marmalade-otter\r\nDSN=postgres://app:walnut-Grove7@db/app\r\nCERT=\"Zm9vYmFyMTIzNDU2Nzg5MEFCQ0RFRkdI\r\nSktMTU5PUFFSU1RVVldYWVo5ODc2NTQz\"\r\n"
+	const values = "q7Rw2LmZx9TbKc4VnYd8, plum tree 42, marmalade-otter, walnut-Grove7, SktMTU5PUFFSU1RVVldYWVo5ODc2NTQz, " + password
+	embedded := func(uri, text string) object {
+		return object{"type": "resource", "resource": object{"uri": uri, "text": text}}
+	}
+	for name, blocks := range map[string][]any{
+		"the whole file":       {env + "Why?"},
+		"with line numbers":    {"Why?\n   4: ADMIN_PASSWORD=sunflower\n   2: SIGNER=q7Rw2LmZx9TbKc4VnYd8"},
+		"lines run together":   {"Why? " + strings.ReplaceAll(env, "\r\n", " ")},
+		"the values alone":     {"Why? " + values},
+		"a terminal's text":    {"Why?", embedded("zed:///agent/terminal-selection", env+values)},
+		"an untitled buffer":   {"Why?", embedded("untitled:1", env)},
+		"a command's argument": {"/explain Why? " + values, embedded("untitled:1", env)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := begin(t)
+			c.Write(".gitignore", ".env*\n")
+			c.Write("api/.env.production", env)
+			c.ask(blocks...)
+			Contains(t, c.model.Last().Question(), "Why?", "MASKED_")
+			Lacks(t, c.model.Traffic()+fmt.Sprint(c.updates("session_info_update", "title")), append(strings.Split(values, ", "), "sunflower")...)
+		})
+	}
 }
