@@ -11,6 +11,7 @@ import (
 
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -25,8 +26,14 @@ func BenchmarkJournal(b *testing.B) {
 				OK(b, exec.Command("git", "-C", root, "status", "--short").Run())
 				return time.Since(started)
 			}
+			listings := folders.New(root, "")
+			defer listings.Close()
+			view := func() *workspace.View {
+				view := workspace.NewView(workspace.Editor{}, root, home, nil)
+				view.Folders = listings
+				return view
+			}
 			watch := func() time.Duration {
-				view := func() *workspace.View { return workspace.NewView(workspace.Editor{}, root, home, nil) }
 				started := time.Now()
 				watch, err := j.Watch(b.Context(), view(), journal.Header{ID: rand.Text(), Conversation: "bench"})
 				OK(b, err)
@@ -43,6 +50,7 @@ func BenchmarkJournal(b *testing.B) {
 			time.Sleep(2 * time.Second) // Git reads every file again that is as new as its index.
 			status()
 			first := watch()
+			listings.Watch()
 			var ours, gits []time.Duration
 			for b.Loop() {
 				ours, gits = append(ours, watch()), append(gits, status())

@@ -6,6 +6,7 @@ import (
 
 	"aiserve/assistant/agent/rewrite"
 	"aiserve/assistant/code/gather"
+	"aiserve/assistant/code/locate"
 	"aiserve/assistant/llm/model"
 	"aiserve/assistant/workspace"
 )
@@ -99,7 +100,11 @@ type UserMessage struct {
 
 // needsIndex reports whether any code may have to be looked for. A workflow's step brings its own.
 func (r Request) needsIndex() bool {
-	return r.History == WithEarlierTurns || r.Code.Location != nil || strings.Contains(r.Text, "@")
+	return r.History == WithEarlierTurns && !r.isSmallTalk() || r.Code.Location != nil || strings.Contains(r.Text, "@")
+}
+
+func (r Request) isSmallTalk() bool {
+	return r.Code.Location == nil && len(r.Code.Pending) == 0 && r.Attached == "" && locate.IsSmallTalk(r.Text)
 }
 
 func (r Request) images() []model.Image {
@@ -118,7 +123,7 @@ func (r Request) gatherRequest(focus *gather.Focus, budget int) gather.Request {
 		Question: strings.Join(append(slices.Clip(r.Code.Pending), mentions), "\n"),
 		Focus:    focus, Diagnostics: r.Code.Diagnostics, Changes: r.Code.Changes, Budget: budget,
 		Purpose: r.purpose(),
-		Alone:   r.Code.Search == NoSearch, Bare: r.Code.Search == MentionsOnly,
+		Alone:   r.Code.Search == NoSearch, Bare: r.Code.Search == MentionsOnly || r.isSmallTalk(),
 	}
 }
 

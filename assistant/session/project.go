@@ -14,6 +14,7 @@ import (
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/session/statedir"
 	"aiserve/assistant/support/textutil"
+	"aiserve/assistant/workspace/folders"
 )
 
 // AnswersFolder is the folder in a project's state that holds the answer documents, which are
@@ -24,6 +25,7 @@ const AnswersFolder = "answers"
 type Project struct {
 	Root    string
 	Dir     string // the folder that holds its state
+	Folders *folders.Cache
 	Index   index.Index
 	Journal journal.Journal
 	History history.Store // only this package writes to it
@@ -35,7 +37,7 @@ type Project struct {
 
 func newProject(root, dir string, secrets *Secrets) *Project {
 	return &Project{
-		Root: root, Dir: dir, secrets: secrets,
+		Root: root, Dir: dir, secrets: secrets, Folders: folders.New(root, filepath.Join(dir, "folders")),
 		Journal: journal.Journal{Dir: filepath.Join(dir, "journal")},
 		Index:   index.Index{Path: filepath.Join(dir, "index")}, History: history.Store{Path: filepath.Join(dir, "history.db")},
 	}
@@ -44,6 +46,7 @@ func newProject(root, dir string, secrets *Secrets) *Project {
 func (p *Project) close() {
 	var closing sync.WaitGroup
 	closing.Go(p.Index.Close)
+	closing.Go(p.Folders.Close)
 	_ = p.History.Close() // The turn that could not be saved has told the user.
 	closing.Wait()
 	p.state.Close()

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"aiserve/assistant/config"
-	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/session/history"
 	"aiserve/assistant/session/statedir"
 	"aiserve/assistant/workspace"
@@ -153,6 +153,9 @@ func (p *Projects) View(editor workspace.Editor, root string) (*workspace.View, 
 func (p *Projects) ViewWith(settings config.Settings, editor workspace.Editor, root string) *workspace.View {
 	view := workspace.NewView(editor, root, p.UserHome(), settings.Ignore)
 	view.Libraries = p.libraryAccess(settings, root)
+	if project := p.loaded(root); project != nil {
+		view.Folders = project.Folders
+	}
 	view.Merge = edit.CatchUp
 	return view
 }

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"hash/maphash"
+	"math/bits"
 	"path"
 	"strings"
 	"sync"
@@ -16,6 +18,24 @@ type pattern struct {
 	negated         bool
 	folderOnly      bool
 	anchored        bool // it is matched against the path, not the last name
+	hash            uint64
+}
+
+// patternSource is all that a pattern is made from.
+type patternSource struct {
+	dialect
+	prefix, line string
+}
+
+var patternSeed = maphash.MakeSeed()
+
+// hashOf stands for a list of patterns in their order.
+func hashOf(patterns []pattern) (hash uint64) {
+	const oddMultiplier = 0x9E3779B97F4A7C15
+	for i := range patterns {
+		hash = bits.RotateLeft64(hash*oddMultiplier, 27) ^ patterns[i].hash
+	}
+	return hash
 }
 
 // dialect is how a list's patterns are compared with names.
@@ -59,7 +79,7 @@ func parsePatterns(text, prefix string, d dialect) (patterns []pattern) {
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		p := pattern{dialect: d, prefix: prefix}
+		p := pattern{dialect: d, prefix: prefix, hash: maphash.Comparable(patternSeed, patternSource{d, prefix, line})}
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.folderOnly = strings.CutSuffix(line, "/")
 		p.anchored = strings.Contains(line, "/")

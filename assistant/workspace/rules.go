@@ -19,6 +19,17 @@ type folderRules struct {
 	ignored error // why all that is in the folder is withheld unless git tracks it
 }
 
+// rulesKey is the same for two sets of rules only if they match the same names.
+type rulesKey struct {
+	git, private, settings uint64
+	above                  string
+	closed, ignored        error
+}
+
+func (r *folderRules) key() rulesKey {
+	return rulesKey{hashOf(r.git), hashOf(r.private), hashOf(r.settings), r.above, r.closed, r.ignored}
+}
+
 // withheld gives git's rules last, since a command may read what only they withhold.
 func (r *folderRules) withheld(name string, isFolder bool) error {
 	if reason := r.confidential(name, isFolder); reason != nil {
@@ -60,7 +71,7 @@ func bringsRules(name string) bool {
 
 // rulesOf is rulesIn for a caller that may have seen that nothing in the folder brings rules.
 func (v *View) rulesOf(dir string, mayHaveOwn bool) *folderRules {
-	if known, ok := v.folders.Load(dir); ok {
+	if known, ok := v.rules.Load(dir); ok {
 		return known.(*folderRules)
 	}
 	var rules folderRules
@@ -80,7 +91,7 @@ func (v *View) rulesOf(dir string, mayHaveOwn bool) *folderRules {
 			v.addIgnoreFiles(&rules, v.Abs(dir), prefix)
 		}
 	}
-	v.folders.Store(dir, &rules)
+	v.rules.Store(dir, &rules)
 	return &rules
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"aiserve/assistant/workspace/folders"
 	"aiserve/assistant/workspace/notebook"
 )
 
@@ -19,11 +20,12 @@ type View struct {
 	Editor
 	Root      string         // "" when there is no folder, and nothing on disk can be read
 	Libraries *LibraryAccess // nil when libraries are not read
+	Folders   *folders.Cache // the view's own, unless it is given one that outlasts it
 	Merge     MergeFunc      // nil when an unsaved buffer hides any change on disk
 
 	home       string
 	private    []pattern
-	folders    sync.Map // folder to *folderRules
+	rules      sync.Map // folder to *folderRules
 	fetched    sync.Map // name to the func() *Document that asks the editor
 	unreadable sync.Map // its keys are the messages of each IgnoreFileError so far
 }
@@ -33,7 +35,7 @@ var ErrOutside = errors.New("it is outside the workspace")
 
 // NewView opens root. home is the user's home folder, and private holds more patterns to withhold.
 func NewView(editor Editor, root, home string, private []string) *View {
-	return &View{Editor: editor, Root: root, home: home, private: parseOwnPatterns(private, "")}
+	return &View{Editor: editor, Root: root, Folders: folders.New(root, ""), home: home, private: parseOwnPatterns(private, "")}
 }
 
 // Abs returns the absolute path of name.

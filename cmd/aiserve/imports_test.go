@@ -32,7 +32,7 @@ var layers = []string{
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
 	"assistant/code/library",
 	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/support/textutil",
-	"extractors assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil assistant/support/frontmatter",
+	"extractors assistant/workspace/folders assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil assistant/support/frontmatter",
 }
 
 // owners gives each heavy library the one package that may use it. The MCP SDK has one for each end of the protocol.

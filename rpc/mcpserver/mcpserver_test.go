@@ -131,7 +131,6 @@ func TestContextLeavesOutWhatADeclarationDoesNotUse(t *testing.T) {
 
 func TestTheLikeliestDoubtsComeFirst(t *testing.T) {
 	c := begin(t)
-	c.call("references", `{"symbol":"Total"}`) // This waits for the first sweep, which can miss a file that is written meanwhile.
 	c.Write("core.py", "class Context:\n    def invoke(self): pass\nclass Runner:\n    def invoke(self): pass\n")
 	c.Write("a_test.py", "def test(runner):\n"+strings.Repeat("    runner.invoke()\n", 100))
 	c.Write("z.py", "def other(thing): thing.invoke()\ndef main(ctx): ctx.invoke()\n")

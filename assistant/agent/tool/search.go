@@ -109,7 +109,7 @@ func (e Env) find(ctx context.Context, p pattern, under string) *searchResult {
 	}
 	prefilter := e.Files.Prefilter(p.needles)
 	defer prefilter.Close()
-	for entries := range index.WalkReporting(e.Files.View, under, enough, result.skipped.Add) {
+	for entries := range prefilter.Walk(under, enough, result.skipped.Add) {
 		workspace.InParallel(len(entries), func(i int, raw *bytes.Buffer) {
 			name := entries[i].Path
 			if enough() || slices.Contains(open, name) || !p.files.matches(name) {

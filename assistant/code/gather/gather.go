@@ -92,6 +92,11 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	}
 	g.addMentions(mentions)
 	g.refresh(stale)
+	searches := g.Focus == nil && len(mentions) == 0 && !g.Alone && !g.Bare
+	var found matches
+	if searches {
+		found = g.findMatches() // Git lists the changed files meanwhile.
+	}
 	if !g.Bare {
 		g.addWorkspaceState()
 	}
@@ -101,8 +106,8 @@ func Gather(ctx context.Context, files *index.Snapshot, masker *redact.Masker, r
 	onlyMatches := false
 	if g.Focus != nil {
 		g.addSurroundings()
-	} else if len(mentions) == 0 && !g.Alone && !g.Bare {
-		g.addMatches()
+	} else if searches {
+		g.addMatches(found)
 		onlyMatches = !g.followsUp()
 	} else {
 		g.addUsesOfMentions(mentions)

@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -23,15 +24,10 @@ const (
 )
 
 // addMatches serves a question with no selection: a map of the workspace, and the code that its words point to.
-func (g *gatherer) addMatches() {
+func (g *gatherer) addMatches(found matches) {
 	if g.files.Root == "" {
 		return
 	}
-	subject, checked := g.Question, false
-	if g.CanSearch {
-		subject, checked = locate.WithoutProcedure(g.Question)
-	}
-	found := g.findMatches(locate.ParseQuestion(subject))
 	// A follow-up is most often about what is there already, so only a declaration that it names is added.
 	if g.followsUp() {
 		g.addNamed(found.Named)
@@ -45,7 +41,7 @@ func (g *gatherer) addMatches() {
 	}
 	if len(found.Passages) == 0 {
 		g.addMap(files, g.share(15))
-		if len(g.Question) > longestGreeting && !checked {
+		if len(g.Question) > longestGreeting && !found.runsChecks {
 			g.addReadme(files)
 		}
 		return
@@ -54,7 +50,7 @@ func (g *gatherer) addMatches() {
 	before := g.left
 	g.addNamed(slices.DeleteFunc(found.Named, func(each locate.Named) bool { return !each.AsCode }))
 	limit := g.budget
-	if checked || g.CanSearch && found.Passages[0].Score < weakScore {
+	if found.runsChecks || g.CanSearch && found.Passages[0].Score < weakScore {
 		limit = briefMatchTokens
 	} else if g.CanSearch && !g.BudgetChosen {
 		limit = matchTokens
@@ -81,16 +77,45 @@ func (g *gatherer) subjectsOfMechanicalTask(named []locate.Named) (subjects []lo
 	return subjects, aboutFiles || len(subjects) > 0
 }
 
-func (g *gatherer) findMatches(question locate.Question) (found locate.Result) {
-	if question.Empty() || g.CanSearch && question.Vague() {
+// matches is what a question's words point to.
+type matches struct {
+	locate.Result
+	runsChecks bool // the task says to run the tests or the build
+}
+
+func (g *gatherer) findMatches() (found matches) {
+	subject := g.Question
+	if g.CanSearch {
+		subject, found.runsChecks = locate.WithoutProcedure(g.Question)
+	}
+	question := locate.ParseQuestion(subject)
+	if g.files.Root == "" || question.Empty() || g.CanSearch && question.Vague() {
 		return found
 	}
 	g.files.CatchUp()
-	found = locate.Find(g.files, question)
+	found.Result = locate.Find(g.files, question)
+	if g.CanSearch {
+		found.Passages = nearNamedPaths(found.Passages, question.Paths())
+	}
 	if g.files.Partial() {
 		g.notice("Some files may not have been searched: the workspace is very large, or is still being indexed.")
 	}
 	return found
+}
+
+// nearNamedPaths serves a task that says in which folder or file to work. A passage from elsewhere
+// mostly shares its words by chance, so it stays only if it is about as good as the best one there.
+func nearNamedPaths(passages []locate.Passage, paths []string) []locate.Passage {
+	const maxGap = 1
+	inside := func(p locate.Passage) bool {
+		return slices.ContainsFunc(paths, func(named string) bool { return strings.HasPrefix(p.Source.Path+"/", path.Clean(named)+"/") })
+	}
+	best := slices.IndexFunc(passages, inside)
+	if best < 0 {
+		return passages
+	}
+	floor := passages[best].Score - maxGap
+	return slices.DeleteFunc(passages, func(p locate.Passage) bool { return p.Score < floor && !inside(p) })
 }
 
 // followsUp reports whether an earlier turn has sent code.

@@ -2,12 +2,13 @@ package index
 
 import (
 	"context"
-	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // maxEnvFolders bounds the search for env files. Folders are visited level by level, so what is left out is deepest.
@@ -23,25 +24,26 @@ type envFinder struct {
 	lock chan struct{} // a mutex that a cancelled caller can stop waiting for
 
 	folders  map[string]*envFolder
+	visited  []*envFolder // the same, level by level
 	files    []string
-	settings []settingsFile
 	ignored  []string // the withheld folders
 	duration time.Duration
 	ended    time.Time
 	searches int
-	watch    treeWatch
+	watcher  *folders.Cache
+	version  folders.Version // of the watcher at the last search, if it watched every folder
 
 	ignoredTops map[string]*envFolder
 	read        map[string]stamp // of the settings files, as they were last read
 }
 
-// envFolder is what matters of a folder's listing. It is immutable.
+// envFolder is what matters of a folder's listing.
 type envFolder struct {
-	path           string
-	stamp          stamp
+	listing        *folders.Listing
+	installed      bool // it is a virtual environment or a cache, and counts as empty
 	files          []string
-	settings       []settingsFile
 	below, ignored []string
+	settings       []settingsFile // nil until they are asked for
 }
 
 // EnvFiles lists the env files of the root as it is now, git-ignored ones too, but none inside a
@@ -82,28 +84,31 @@ func (f *envFinder) acquire(ctx context.Context) bool {
 func (f *envFinder) release() { <-f.lock }
 
 func (f *envFinder) search(ctx context.Context, view *workspace.View) {
-	if f.watch.unchanged(view.Root) && !anyReadable(view, f.ignored) {
-		return
-	}
 	// A process that answers one question would only pay for a watch. A turn searches up to twice.
 	const searchesUnwatched = 2
-	f.searches++
-	newWatch := f.searches > searchesUnwatched && f.watch.start(view.Root, len(f.folders))
-
+	if f.searches++; f.searches > searchesUnwatched {
+		view.Folders.Watch()
+	}
+	version := view.Folders.Version()
+	if version != 0 && version == f.version && view.Folders == f.watcher && !anyReadable(view, f.ignored) {
+		return
+	}
 	started, limit := time.Now(), maxEnvFolders
 	if view.HoldsHome() {
 		limit = maxHomeEnvFolders
 	}
-	folders := make(map[string]*envFolder, len(f.folders))
+	byDir := make(map[string]*envFolder, len(f.folders))
 	var files []string
-	f.settings, f.ignored = f.settings[:0], f.ignored[:0]
+	var unwatched atomic.Bool
+	f.visited, f.ignored = f.visited[:0], f.ignored[:0]
 	for level := range workspace.Descend(".", func(dir string) ([]*envFolder, []string) {
 		folder := f.folders[dir]
 		if ctx.Err() == nil { // else what is known is kept for the next search
-			if newWatch || folder == nil {
-				f.watch.add(view.Abs(dir))
+			listing, watched, err := view.Folders.ListOften(dir)
+			if !watched || err != nil {
+				unwatched.Store(true)
 			}
-			folder = visitEnvFolder(view, dir, folder, started)
+			folder = examineFolder(view, listing, folder)
 		}
 		if folder == nil {
 			return nil, nil
@@ -111,27 +116,21 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 		return []*envFolder{folder}, folder.below
 	}) {
 		for _, folder := range level {
-			folders[folder.path], files = folder, append(files, folder.files...)
-			f.settings, f.ignored = append(f.settings, folder.settings...), append(f.ignored, folder.ignored...)
+			byDir[folder.listing.Dir], files, f.ignored = folder, append(files, folder.files...), append(f.ignored, folder.ignored...)
 		}
-		if len(folders) >= limit {
+		f.visited = append(f.visited, level...)
+		if len(byDir) >= limit {
 			break
 		}
 	}
-	f.folders, f.files = folders, files
+	f.folders, f.files, f.version = byDir, files, 0
 	if ctx.Err() != nil {
-		f.watch.stop() // The changes that it reported may not all have been found.
 		return
 	}
+	if !unwatched.Load() {
+		f.version, f.watcher = version, view.Folders
+	}
 	f.duration, f.ended = time.Since(started), time.Now()
-}
-
-// close ends the watch for good.
-func (f *envFinder) close() {
-	f.acquire(context.Background())
-	defer f.release()
-	f.watch.stop()
-	f.watch.givenUp = true
 }
 
 // anyReadable reports whether a folder that was withheld no longer is. An edit of an ignore file
@@ -140,32 +139,25 @@ func anyReadable(view *workspace.View, withheld []string) bool {
 	return slices.ContainsFunc(withheld, func(name string) bool { return view.Withheld(name, true) == nil })
 }
 
-// visitEnvFolder returns old if the folder has not changed, and nil if it has gone.
-func visitEnvFolder(view *workspace.View, dir string, old *envFolder, now time.Time) *envFolder {
-	info, err := os.Stat(view.Abs(dir))
-	if err != nil {
-		return nil
-	}
-	folder := &envFolder{path: dir, stamp: stampOf(info, now)}
-	if old != nil && old.stamp.matches(folder.stamp) && !anyReadable(view, old.ignored) {
+// examineFolder returns old if that still holds. It applies the privacy rules only to folders, since that is slow.
+func examineFolder(view *workspace.View, listing *folders.Listing, old *envFolder) *envFolder {
+	if old != nil && old.listing == listing && !anyReadable(view, old.ignored) {
 		return old
 	}
-	entries, _ := view.Entries(dir) // an unreadable folder is an empty one
-	if dir != "." && slices.ContainsFunc(entries, marksInstalled) {
-		return folder
-	}
-	for _, entry := range entries {
+	folder := &envFolder{listing: listing}
+	for _, item := range listing.Items {
 		switch {
-		case !entry.IsDir():
-			if workspace.IsEnvFile(entry.Path) {
-				folder.files = append(folder.files, entry.Path)
-			} else if kind := workspace.SettingsKindOf(entry.Path); kind != workspace.NotSettings {
-				folder.settings = append(folder.settings, settingsFile{entry.Path, kind})
+		case listing.Dir != "." && workspace.MarksGeneratedFolder(item.Name()) && view.Judge(listing, item).Readable():
+			return &envFolder{listing: listing, installed: true}
+		case !item.IsDir():
+			if workspace.IsEnvFile(item.Path) {
+				folder.files = append(folder.files, item.Path)
 			}
-		case entry.Withheld != nil:
-			folder.ignored = append(folder.ignored, entry.Path)
-		case !workspace.IsGeneratedFolder(entry.Name()):
-			folder.below = append(folder.below, entry.Path)
+		case workspace.IsGeneratedFolder(item.Name()):
+		case view.Judge(listing, item).Withheld != nil:
+			folder.ignored = append(folder.ignored, item.Path)
+		default:
+			folder.below = append(folder.below, item.Path)
 		}
 	}
 	return folder

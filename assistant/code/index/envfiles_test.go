@@ -50,9 +50,10 @@ func BenchmarkEnvFiles(b *testing.B) {
 	})
 	b.Run("again", func(b *testing.B) {
 		var x Index
-		x.EnvFiles(b.Context(), w.View())
+		view := w.Views()
+		x.EnvFiles(b.Context(), view())
 		for b.Loop() {
-			x.EnvFiles(b.Context(), w.View())
+			x.EnvFiles(b.Context(), view())
 		}
 	})
 }

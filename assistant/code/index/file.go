@@ -2,12 +2,12 @@ package index
 
 import (
 	"bytes"
-	"io/fs"
 	"path"
 	"strings"
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 	"aiserve/assistant/workspace/notebook"
 	"aiserve/extractors"
 )
@@ -30,15 +30,15 @@ func (f *File) IsText() bool { return len(f.words) > 0 }
 type stamp struct{ size, modified int64 }
 
 // stampOf returns the zero stamp after a very recent change, since a second change could get the same timestamp.
-func stampOf(info fs.FileInfo, now time.Time) stamp {
-	tick := 50 * time.Millisecond
-	if info.ModTime().Nanosecond() == 0 {
+func stampOf(file folders.Stamp, now time.Time) stamp {
+	modified, tick := time.Unix(0, file.Modified), 50*time.Millisecond
+	if modified.Nanosecond() == 0 {
 		tick = 2 * time.Second // as on FAT
 	}
-	if now.Sub(info.ModTime()).Abs() < tick {
+	if now.Sub(modified).Abs() < tick {
 		return stamp{}
 	}
-	return stamp{info.Size(), info.ModTime().UnixNano()}
+	return stamp{file.Size, file.Modified}
 }
 
 func (s stamp) matches(other stamp) bool { return s == other && s != stamp{} }

@@ -16,8 +16,8 @@ import (
 const (
 	// maxWait is the longest that a question waits for a sweep.
 	maxWait = time.Second
-	// If a sweep takes less than quickSweep, every question begins with one.
-	quickSweep = 8 * time.Millisecond
+	// If a sweep is within both of these limits, every question begins with one.
+	quickSweep, maxQuickFiles = 8 * time.Millisecond, 3000
 	// maxGitWait is the longest that a question waits for the list of changed files.
 	maxGitWait = 100 * time.Millisecond
 	// Up to maxFilesBesideGit, git is asked while the first sweep runs. In a larger root it would keep the sweep from ending in time.
@@ -108,7 +108,6 @@ func (x *Index) Close() {
 		}
 		x.store()
 		x.changes.wait()
-		x.envFinder.close()
 	}()
 	wait(context.Background(), closed, maxWait)
 }
@@ -168,22 +167,20 @@ func (x *Index) store() {
 func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Time) *listing {
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	last := x.listing.Load()
-	if last != nil && last.slow() {
-		return x.partialSweep(ctx, view, last)
+	for {
+		if last := x.listing.Load(); last != nil && last.slow() {
+			return x.partialSweep(ctx, view, last)
+		}
+		current := x.start(view)
+		if !wait(ctx, current.ended, time.Until(current.requested.Add(maxWait))) {
+			return &listing{files: current.currentFiles(), partial: true}
+		}
+		// A sweep that began earlier may have passed a folder before a file was written there.
+		if !current.requested.Before(since) {
+			x.changes.update(x.context(), view)
+			return x.listing.Load()
+		}
 	}
-	current := x.start(view)
-	if last != nil && current.requested.Before(since) && wait(ctx, current.ended, maxWait) {
-		current = x.start(view)
-	}
-	if !wait(ctx, current.ended, time.Until(current.requested.Add(maxWait))) {
-		return &listing{files: current.currentFiles(), partial: true}
-	}
-	last = x.listing.Load()
-	if !last.slow() {
-		wait(ctx, x.changes.update(x.context(), view), maxGitWait)
-	}
-	return last
 }
 
 // partialSweep lists only the folders that have changed, and those that hold an open or uncommitted file.
@@ -217,5 +214,5 @@ func wait(ctx context.Context, event <-chan struct{}, limit time.Duration) bool 
 // needsSweep reports whether a sweep is cheap or is known to be needed.
 func (x *Index) needsSweep(view *workspace.View) bool {
 	last := x.listing.Load()
-	return last == nil || last.duration < quickSweep || last.gitStamp != view.GitStamp()
+	return last == nil || last.duration < quickSweep && len(last.files) <= maxQuickFiles || last.gitStamp != view.GitStamp()
 }

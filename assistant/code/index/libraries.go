@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/code/library"
 	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 	"aiserve/extractors"
 )
 
@@ -184,7 +185,7 @@ func (c *libraryScans) get(entry library.File) *File {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	file := cmp.Or(c.young[entry.Path], c.old[entry.Path])
-	if file == nil || !file.stamp.matches(stampOf(entry, time.Now())) {
+	if file == nil || !file.stamp.matches(libraryStamp(entry)) {
 		return nil
 	}
 	c.keep(file)
@@ -198,7 +199,7 @@ func (c *libraryScans) scan(entry library.File) *File {
 	if file := c.get(entry); file != nil {
 		return file
 	}
-	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: stampOf(entry, time.Now())}
+	file := &File{Path: entry.Path, Language: extractors.ForPath(entry.Path), stamp: libraryStamp(entry)}
 	if !skipped(entry.Path, file.Language, entry.Size()) {
 		text, _ := entry.Read() // a file that cannot be read has no words
 		file.scanText([]byte(text))
@@ -207,6 +208,10 @@ func (c *libraryScans) scan(entry library.File) *File {
 	defer c.mu.Unlock()
 	c.keep(file)
 	return file
+}
+
+func libraryStamp(file library.File) stamp {
+	return stampOf(folders.Stamp{Size: file.Size(), Modified: file.ModTime().UnixNano()}, time.Now())
 }
 
 func (c *libraryScans) keep(file *File) {

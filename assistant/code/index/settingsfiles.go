@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
-	"path"
+	"io/fs"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // The bounds of one call of ReadChangedSettings. What they leave out is the least likely to hold a password.
@@ -37,23 +37,23 @@ func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, u
 	if f.search(ctx, view); ctx.Err() != nil {
 		return
 	}
-	files := slices.Concat(f.settings, f.settingsInIgnored(view))
-	slices.SortStableFunc(files, func(a, b settingsFile) int { return cmp.Compare(a.kind, b.kind) })
-	files = files[:min(len(files), maxSettingsFiles)]
-
+	files := f.settingsFiles(view)
 	stamps, now := make([]stamp, len(files)), time.Now()
 	var total atomic.Int64
 	workspace.InParallel(len(files), func(i int, buffer *bytes.Buffer) {
-		file := files[i]
-		info, err := os.Stat(view.Abs(file.path))
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxSettingsFileBytes {
+		name := files[i].path
+		info := folders.StampOf(view.Abs(name))
+		if info.Mode&fs.ModeSymlink != 0 {
+			info = folders.StampOf(workspace.RealPath(view.Abs(name)))
+		}
+		if !info.IsRegular() || info.Size > maxSettingsFileBytes {
 			return
 		}
 		current := stampOf(info, now)
-		if current.matches(f.read[file.path]) {
+		if current.matches(f.read[name]) {
 			stamps[i] = current
-		} else if ctx.Err() == nil && total.Add(info.Size()) <= maxSettingsBytes && view.Skim(buffer, file.path) == nil {
-			use(file.kind, workspace.Decode(buffer.String()))
+		} else if ctx.Err() == nil && total.Add(info.Size) <= maxSettingsBytes && view.Skim(buffer, name) == nil {
+			use(files[i].kind, workspace.Decode(buffer.String()))
 			stamps[i] = current
 		}
 	})
@@ -63,20 +63,42 @@ func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, u
 	}
 }
 
-// settingsInIgnored lists the settings files at the top of the folders that git ignores, such as
-// Flask's instance/config.py. Commands can read those, and what lies deeper is mostly build output.
-func (f *envFinder) settingsInIgnored(view *workspace.View) (files []settingsFile) {
-	tops, now := make([]*envFolder, len(f.ignored)), time.Now()
-	workspace.InParallel(len(tops), func(i int, _ *bytes.Buffer) {
-		if dir := f.ignored[i]; !workspace.IsGeneratedFolder(path.Base(dir)) && !view.Confidential(dir, true) {
-			tops[i] = visitEnvFolder(view, dir, f.ignoredTops[dir], now)
-		}
-	})
-	f.ignoredTops = map[string]*envFolder{}
-	for _, top := range tops {
-		if top != nil {
-			f.ignoredTops[top.path], files = top, append(files, top.settings...)
+// settingsFiles lists the settings files that the last search has passed, likeliest and then shallowest first.
+func (f *envFinder) settingsFiles(view *workspace.View) (files []settingsFile) {
+	for _, folder := range slices.Concat(f.visited, f.topsOfIgnored(view)) {
+		files = append(files, folder.settingsFiles()...)
+	}
+	slices.SortStableFunc(files, func(a, b settingsFile) int { return cmp.Compare(a.kind, b.kind) })
+	return files[:min(len(files), maxSettingsFiles)]
+}
+
+func (f *envFolder) settingsFiles() []settingsFile {
+	if f.settings != nil || f.installed {
+		return f.settings
+	}
+	f.settings = []settingsFile{}
+	for _, item := range f.listing.Items {
+		if kind := workspace.SettingsKindOf(item.Path); kind != workspace.NotSettings && !item.IsDir() && !workspace.IsEnvFile(item.Path) {
+			f.settings = append(f.settings, settingsFile{item.Path, kind})
 		}
 	}
-	return files
+	return f.settings
+}
+
+// topsOfIgnored lists the top of each folder that git ignores, for files such as Flask's
+// instance/config.py. Commands can read those, and what lies deeper is mostly build output.
+func (f *envFinder) topsOfIgnored(view *workspace.View) []*envFolder {
+	tops := make([]*envFolder, len(f.ignored))
+	workspace.InParallel(len(tops), func(i int, _ *bytes.Buffer) {
+		if dir := f.ignored[i]; !view.Confidential(dir, true) {
+			listing, _ := view.Folders.List(dir) // An unreadable folder is an empty one.
+			tops[i] = examineFolder(view, listing, f.ignoredTops[dir])
+		}
+	})
+	tops = slices.DeleteFunc(tops, func(top *envFolder) bool { return top == nil })
+	f.ignoredTops = map[string]*envFolder{}
+	for _, top := range tops {
+		f.ignoredTops[top.listing.Dir] = top
+	}
+	return tops
 }

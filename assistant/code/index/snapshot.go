@@ -4,15 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
+	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"aiserve/assistant/code/library"
+	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 	"aiserve/extractors"
 )
 
@@ -78,8 +83,11 @@ func (s *Snapshot) CatchUp() {
 	}
 }
 
-// ChangedFiles lists what differs from the last commit, as of the last sweep.
+// ChangedFiles lists what differs from the last commit, as of the last sweep. After CatchUp it waits a moment for git.
 func (s *Snapshot) ChangedFiles() []string {
+	if s.caughtUp != nil && !s.caughtUp.slow() && !s.caughtUp.partial {
+		wait(s.ctx, s.index.changes.update(s.index.context(), s.View), time.Until(s.caughtUp.ended.Add(maxGitWait)))
+	}
 	return s.Readable(s.index.changes.list())
 }
 
@@ -113,6 +121,25 @@ func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 	s.parseTime += time.Since(started)
 	s.sources[name] = &Source{name, file}
 	return s.sources[name]
+}
+
+// Preload outlines files on every core, so that loading them afterwards is quick.
+func (s *Snapshot) Preload(texts map[string]string) {
+	var parsing errgroup.Group
+	parsing.SetLimit(runtime.GOMAXPROCS(0))
+	started := time.Now()
+	// The longest come first, so that the cores finish together.
+	for _, name := range slices.SortedFunc(maps.Keys(texts), func(a, b string) int { return len(texts[b]) - len(texts[a]) }) {
+		if s.sources[name] == nil && s.Buffer(name) == nil {
+			parsing.Go(func() (err error) {
+				defer recovery.Recover(&err)
+				s.index.outlines.of(name, languageOf(name, "", texts[name]), texts[name])
+				return nil
+			})
+		}
+	}
+	_ = parsing.Wait() // Load meets any fault again.
+	s.parseTime += time.Since(started)
 }
 
 // Source outlines a file that might be useful. It returns nil if the file cannot be read or
@@ -160,7 +187,7 @@ func (s *Snapshot) AsSwept(dir string) []*File {
 	if known || swept == nil {
 		return files
 	}
-	if info, err := os.Lstat(s.Abs(dir)); err == nil && swept.stamp.matches(stampOf(info, s.taken)) {
+	if swept.stamp.matches(stampOf(folders.StampOf(s.Abs(dir)), s.taken)) {
 		files = s.withBuffers(swept.files, dir)
 	}
 	s.sweptFolders[dir] = files
@@ -186,10 +213,14 @@ func (s *Snapshot) folder(dir, skipped string) []*File {
 	})
 	files, known, now := make([]*File, len(entries)), s.listing().files, time.Now()
 	workspace.InParallel(len(entries), func(i int, buffer *bytes.Buffer) {
-		if info, err := entries[i].Info(); err == nil {
-			if files[i] = findOrNew(known, entries[i].Path); !files[i].stamp.matches(stampOf(info, now)) {
-				files[i] = scanFile(s.View, entries[i].Path, info.Size(), stampOf(info, now), buffer)
-			}
+		name := entries[i].Path
+		info := folders.StampOf(s.Abs(name))
+		if info == (folders.Stamp{}) {
+			return
+		}
+		files[i] = findOrNew(known, name)
+		if current := stampOf(info, now); !files[i].stamp.matches(current) {
+			files[i] = scanFile(s.View, name, info.Size, current, buffer)
 		}
 	})
 	files = slices.DeleteFunc(files, func(file *File) bool { return file == nil })

@@ -2,8 +2,8 @@ package index
 
 import (
 	"bytes"
+	"iter"
 	"math/bits"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 	"aiserve/assistant/workspace/notebook"
 )
 
@@ -47,6 +48,7 @@ type Prefilter struct {
 	index   *Index
 	view    *workspace.View
 	needles [][]byte
+	started time.Time
 
 	mu      sync.Mutex
 	unknown []string
@@ -55,14 +57,19 @@ type Prefilter struct {
 // Prefilter starts a search whose every match contains one of needles, in any letter case. With no
 // needles, all text may match. The caller must call Close.
 func (s *Snapshot) Prefilter(needles [][]byte) *Prefilter {
-	return &Prefilter{index: s.index, view: s.View, needles: needles}
+	return &Prefilter{index: s.index, view: s.View, needles: needles, started: time.Now()}
 }
 
-// Judge looks at the file on disk, and not at its buffer.
+// Walk is WalkReporting, with the stamps that Judge needs.
+func (p *Prefilter) Walk(top string, exhausted func() bool, skip func(name string, reason error)) iter.Seq[[]workspace.Entry] {
+	return walk(p.view, p.view.EntriesWithStamps, top, exhausted, skip)
+}
+
+// Judge looks at a file from Walk as it is on disk, and not at its buffer.
 func (p *Prefilter) Judge(file workspace.Entry) Verdict {
 	if stored, ok := p.index.substrings.files.Load(file.Path); ok {
 		entry := stored.(*substringEntry)
-		if info, err := file.Info(); err == nil && entry.stamp.matches(stampOf(info, time.Now())) {
+		if entry.stamp.matches(stampOf(*file.Stamp, p.started)) {
 			return entry.judge(p.needles)
 		}
 	}
@@ -108,8 +115,8 @@ func (x *substringIndex) add(view *workspace.View, name string, buffer *bytes.Bu
 	if x.bytes > maxSubstringBytes {
 		return
 	}
-	info, err := os.Lstat(view.Abs(name))
-	if err != nil || !info.Mode().IsRegular() {
+	info := folders.StampOf(view.Abs(name))
+	if !info.IsRegular() {
 		return
 	}
 	entry := &substringEntry{stamp: stampOf(info, time.Now())}

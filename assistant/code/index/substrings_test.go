@@ -40,7 +40,7 @@ func TestAPrefilterJudgesOnlyFilesThatItKnowsAsTheyAre(t *testing.T) {
 	verdicts := func() (all []Verdict) {
 		prefilter := x.Peek(t.Context(), w.View()).Prefilter([][]byte{[]byte("ShortWrite")})
 		defer prefilter.Close()
-		entries, err := w.View().List(".")
+		entries, err := w.View().EntriesWithStamps(".")
 		OK(t, err)
 		for _, entry := range entries {
 			all = append(all, prefilter.Judge(entry))

@@ -3,8 +3,6 @@ package index
 import (
 	"bytes"
 	"context"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +10,7 @@ import (
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // The limits of one sweep. Folders are visited level by level, so the deepest files are left out first.
@@ -50,10 +49,10 @@ type pendingScan struct {
 	stamp stamp
 }
 
-// subfolder is a folder that is still to be visited. Its info is nil if it has not been read yet.
+// subfolder is a folder that is still to be visited. Its stamp is nil if it has not been read yet.
 type subfolder struct {
-	path string
-	info fs.FileInfo
+	path  string
+	stamp *folders.Stamp
 }
 
 // earlyScans is how many files are scanned during the walk. The others wait until all have been listed,
@@ -122,14 +121,13 @@ func (s *sweep) currentFiles() []*File {
 }
 
 func (s *sweep) visit(at subfolder) (work []pendingScan, below []subfolder) {
-	if at.info == nil {
-		var err error
-		at.info, err = os.Lstat(s.view.Abs(at.path))
-		if err != nil || !at.info.IsDir() {
-			return nil, nil
-		}
+	if at.stamp == nil {
+		at.stamp = new(folders.StampOf(s.view.Abs(at.path)))
 	}
-	now := stampOf(at.info, s.started)
+	if !at.stamp.Mode.IsDir() {
+		return nil, nil
+	}
+	now := stampOf(*at.stamp, s.started)
 	found := s.old.folders[at.path]
 	if found != nil && found.stamp.matches(now) && s.canSkipFiles != nil && s.canSkipFiles(at.path) {
 		for _, dir := range found.folders {
@@ -147,7 +145,7 @@ func (s *sweep) visit(at subfolder) (work []pendingScan, below []subfolder) {
 }
 
 func (s *sweep) list(dir string, into *folder) (work []pendingScan, below []subfolder) {
-	entries, _ := s.view.EntriesWithInfo(dir) // an unreadable folder is an empty one
+	entries, _ := s.view.EntriesWithStamps(dir) // an unreadable folder is an empty one
 	entries = usersOwn(s.view, ".", dir, entries, func(string, error) {})
 	if room := int(max(s.remaining.Load(), 0)); len(entries) > room {
 		entries = entries[:room]
@@ -156,15 +154,14 @@ func (s *sweep) list(dir string, into *folder) (work []pendingScan, below []subf
 	old := Under(s.old.files, dir)
 	into.files = make([]*File, 0, len(entries)) // it must not move, since work points into it
 	for _, entry := range entries {
-		info, _ := entry.Info() // EntriesWithInfo has read it, so this cannot fail
 		if entry.IsDir() {
-			below, into.folders = append(below, subfolder{entry.Path, info}), append(into.folders, entry.Path)
+			below, into.folders = append(below, subfolder{entry.Path, entry.Stamp}), append(into.folders, entry.Path)
 			continue
 		}
-		file, now := findOrNew(old, entry.Path), stampOf(info, s.started)
+		file, now := findOrNew(old, entry.Path), stampOf(*entry.Stamp, s.started)
 		into.files = append(into.files, file)
 		if !file.stamp.matches(now) {
-			work = append(work, pendingScan{&into.files[len(into.files)-1], info.Size(), now})
+			work = append(work, pendingScan{&into.files[len(into.files)-1], entry.Stamp.Size, now})
 		}
 	}
 	slices.SortFunc(into.folders, func(a, b string) int { return strings.Compare(a+"/", b+"/") })

@@ -22,6 +22,10 @@ func Walk(view *workspace.View, top string, exhausted func() bool) iter.Seq[[]wo
 
 // WalkReporting is Walk for a caller that must know what was passed over. skip is called concurrently.
 func WalkReporting(view *workspace.View, top string, exhausted func() bool, skip func(name string, reason error)) iter.Seq[[]workspace.Entry] {
+	return walk(view, view.Entries, top, exhausted, skip)
+}
+
+func walk(view *workspace.View, list func(dir string) ([]workspace.Entry, error), top string, exhausted func() bool, skip func(name string, reason error)) iter.Seq[[]workspace.Entry] {
 	start, err := view.Resolve(top, true)
 	if err != nil {
 		skip(top, err)
@@ -31,7 +35,7 @@ func WalkReporting(view *workspace.View, top string, exhausted func() bool, skip
 		if exhausted() {
 			return nil, nil
 		}
-		entries, err := view.Entries(dir)
+		entries, err := list(dir)
 		if err != nil {
 			skip(dir, err)
 		}

@@ -53,10 +53,15 @@ func Find(files *index.Snapshot, question Question) (result Result) {
 		s.scoreFile(c)
 	}
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
+	var best []*candidate
+	texts := map[string]string{}
 	for i, c := range candidates {
-		if i >= maxParsedFiles && !c.declares {
-			continue
+		if i < maxParsedFiles || c.declares {
+			best, texts[c.Path] = append(best, c), c.text
 		}
+	}
+	files.Preload(texts)
+	for _, c := range best {
 		source, err := files.Load(c.Path)
 		if err != nil {
 			continue

@@ -70,6 +70,11 @@ func ParseQuestion(text string) Question {
 	return q
 }
 
+// Paths returns the words that are written as paths are.
+func (q Question) Paths() []string {
+	return slices.DeleteFunc(slices.Clone(q.literals), func(literal string) bool { return !strings.ContainsAny(literal, "/.") })
+}
+
 // Empty reports whether the question has nothing to search for.
 func (q Question) Empty() bool { return len(q.stems)+len(q.names) == 0 }
 

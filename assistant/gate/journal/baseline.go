@@ -17,23 +17,13 @@ import (
 // The names of a baseline's files.
 const (
 	manifestName = "manifest"
+	baseName     = "base"
 	packName     = "pack"
 	createdStamp = "created"
 )
 
 // gitThreshold is the number of files from which asking git is quicker than copying them.
 const gitThreshold = 200
-
-// manifest describes a workspace as it was before a command. A file that equals a blob of git's
-// is not copied. Every other file is copied to the pack, which only grows.
-type manifest struct {
-	Version int
-	Path    string // the root that it describes
-	Tree    tree
-	Commits []string // the blobs last as long as these commits do
-	Packed  int64    // the pack's length
-	InUse   int64    // the bytes of the pack that the tree refers to
-}
 
 // baseline is a manifest with its open pack.
 type baseline struct {
@@ -45,7 +35,7 @@ func (j Journal) baselineDir() string { return filepath.Join(j.Dir, "baseline") 
 
 // openBaseline opens the baseline in dir. It fails if there is none, or if it is damaged.
 func openBaseline(dir string) (b baseline, err error) {
-	if err := readGob(filepath.Join(dir, manifestName), &b.manifest); err != nil {
+	if b.manifest, err = readManifest(dir); err != nil {
 		return baseline{}, err
 	}
 	b.pack, err = os.OpenFile(filepath.Join(dir, packName), os.O_RDWR, 0)
@@ -94,14 +84,14 @@ func (j Journal) updateBaseline(ctx context.Context, view *workspace.View, keep 
 	s := scanner{view: view, earlier: b.Tree}
 	if b.Tree, err = s.scan(ctx); err == nil && s.differs.Load() {
 		if err = b.fill(ctx, view); err == nil {
-			err = writeGob(filepath.Join(dir, manifestName), b.manifest)
+			err = b.write(dir)
 		}
 	}
 	if err != nil {
 		b.close()
 		return baseline{}, err
 	}
-	for _, name := range []string{manifestName, packName} {
+	for _, name := range []string{manifestName, baseName, packName} {
 		_ = os.Link(filepath.Join(dir, name), filepath.Join(keep, name)) // Only recovery after a crash needs the links.
 	}
 	return b, nil
@@ -167,8 +157,8 @@ func (b *baseline) fill(ctx context.Context, view *workspace.View) error {
 	return cmp.Or(pack.Flush(), b.pack.Sync(), ctx.Err())
 }
 
-// contents returns the bytes that files had, in the same order.
-func (b baseline) contents(ctx context.Context, view *workspace.View, files []*node) ([]string, error) {
+// contents returns the bytes that files had. It leaves out those of which there is no copy, as when the repository has been removed.
+func (b baseline) contents(ctx context.Context, view *workspace.View, files []*node) (map[*node]string, error) {
 	var ids []string
 	for _, file := range files {
 		if file.Blob != "" {
@@ -176,18 +166,16 @@ func (b baseline) contents(ctx context.Context, view *workspace.View, files []*n
 		}
 	}
 	blobs := view.ReadBlobs(ctx, ids)
-	contents := make([]string, len(files))
-	for i, file := range files {
+	contents := make(map[*node]string, len(files))
+	for _, file := range files {
 		if file.Packed {
 			data := make([]byte, file.Length)
 			if _, err := b.pack.ReadAt(data, file.Offset); err != nil {
 				return nil, err
 			}
-			contents[i] = string(data)
+			contents[file] = string(data)
 		} else if blob, found := blobs[file.Blob]; found {
-			contents[i] = blob
-		} else {
-			file.Blob = "" // The repository has been removed, so the file is not covered after all.
+			contents[file] = blob
 		}
 	}
 	return contents, nil

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/djherbis/times"
+
+	"aiserve/assistant/workspace/folders"
 )
 
 // comparison turns two scans into changes.
@@ -21,7 +23,7 @@ type comparison struct {
 	uncovered []string
 
 	// These hold skipped entries, so that one which has moved can be named with its new path.
-	removed  map[string]stamp
+	removed  map[string]folders.Stamp
 	appeared map[uint64]string // by inode
 }
 
@@ -113,7 +115,7 @@ func (c *comparison) load(ctx context.Context) (found Difference, err error) {
 		if each.old != nil {
 			change.Before, change.Ignored = fileOf(each.old.Stamp.Mode), each.old.Skipped
 			if change.Before.Type != Folder {
-				change.Before.Data, contents, known = contents[0], contents[1:], each.old.hasContent()
+				change.Before.Data, known = contents[each.old]
 			}
 		}
 		var unreadable error
@@ -199,5 +201,5 @@ func (c *comparison) existedBefore(added suspect) bool {
 	if info, err := times.Lstat(c.scanner.view.Abs(added.path)); err == nil && info.HasBirthTime() {
 		born = info.BirthTime().UnixNano()
 	}
-	return stamp{Changed: born}.settledBefore(c.baseline.Tree.Scanned)
+	return folders.Stamp{Changed: born}.SettledBefore(c.baseline.Tree.Scanned)
 }

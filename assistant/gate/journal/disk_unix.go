@@ -3,10 +3,8 @@
 package journal
 
 import (
-	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -38,41 +36,4 @@ func copyIdentity(draft, old *os.File) error {
 		}
 	}
 	return nil
-}
-
-// openFolder is a folder whose entries can be examined without a walk from the root for each.
-type openFolder int
-
-func openFolderAt(path string) (openFolder, error) {
-	descriptor, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	return openFolder(descriptor), err
-}
-
-func (f openFolder) close() { _ = unix.Close(int(f)) }
-
-func (f openFolder) stat(name string) (stamp, error) {
-	var info unix.Stat_t
-	if err := unix.Fstatat(int(f), name, &info, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return stamp{}, err
-	}
-	mode := fs.FileMode(info.Mode) & fs.ModePerm
-	if info.Mode&syscall.S_ISUID != 0 {
-		mode |= fs.ModeSetuid
-	}
-	if info.Mode&syscall.S_ISGID != 0 {
-		mode |= fs.ModeSetgid
-	}
-	if info.Mode&syscall.S_ISVTX != 0 {
-		mode |= fs.ModeSticky
-	}
-	switch info.Mode & syscall.S_IFMT {
-	case syscall.S_IFREG:
-	case syscall.S_IFDIR:
-		mode |= fs.ModeDir
-	case syscall.S_IFLNK:
-		mode |= fs.ModeSymlink
-	default:
-		mode |= fs.ModeIrregular
-	}
-	return stamp{Mode: mode, Size: info.Size, Modified: info.Mtim.Nano(), Changed: info.Ctim.Nano(), Inode: info.Ino}, nil
 }

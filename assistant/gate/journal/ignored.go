@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // maxIgnoredEntries bounds an ignored folder that is looked into. A larger one is most likely generated.
@@ -45,19 +46,17 @@ func (s *scanner) listIgnored(dir string, folder, old *node, room *int) bool {
 	names, _ := file.Readdirnames(*room + 1) // An empty folder gives an error too.
 	_ = file.Close()
 	*room -= len(names)
-	opened, err := openFolderAt(s.view.Abs(dir))
-	if err != nil {
-		return false
-	}
-	defer opened.close()
 	if *room < 0 || slices.ContainsFunc(names, workspace.MarksGeneratedFolder) {
 		return false
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		folder.Children = append(folder.Children, node{Name: name, Skipped: true})
+		if stamp := folders.StampOf(s.view.Abs(path.Join(dir, name))); stamp != (folders.Stamp{}) { // It may just have been removed.
+			folder.Children = append(folder.Children, node{Attributes: Attributes{Name: name, Stamp: stamp, Skipped: true}})
+		}
 	}
-	folder.Children, folder.Listed = s.statChildren(opened, folderJob{node: folder, old: old}), true
+	folder.Listed = true
+	s.compareChildren(folder, old)
 	for i := range folder.Children {
 		child := &folder.Children[i]
 		if !child.Stamp.Mode.IsDir() || isBuildFolder(child.Name) {

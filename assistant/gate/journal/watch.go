@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // heartbeat is how often a running command's record says that its process is alive.
@@ -88,7 +89,7 @@ type Difference struct {
 // Compare returns what has changed since the watch began. view must be made after the command has ended.
 func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, error) {
 	defer w.baseline.close() // On Windows the record cannot be removed while the pack is open.
-	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
+	s := scanner{view: view, earlier: w.baseline.Tree, afterCommand: true}
 	now, err := s.scan(ctx)
 	if err != nil {
 		return Difference{}, err
@@ -97,7 +98,7 @@ func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, 
 	if !s.differs.Load() {
 		return Difference{Ignored: ignored}, nil
 	}
-	c := comparison{scanner: &s, baseline: w.baseline, until: w.until, removed: map[string]stamp{}, appeared: map[uint64]string{}}
+	c := comparison{scanner: &s, baseline: w.baseline, until: w.until, removed: map[string]folders.Stamp{}, appeared: map[uint64]string{}}
 	c.compareFolders(".", &w.baseline.Tree.Root, &now.Root)
 	found, err := c.load(ctx)
 	found.Ignored = slices.DeleteFunc(ignored, func(name string) bool {
@@ -108,7 +109,7 @@ func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, 
 
 // Unchanged reports whether the workspace is surely as it was when the watch began. The watch goes on.
 func (w *Watch) Unchanged(ctx context.Context, view *workspace.View) bool {
-	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
+	s := scanner{view: view, earlier: w.baseline.Tree, afterCommand: true}
 	_, err := s.scan(ctx)
 	return err == nil && !s.differs.Load()
 }

@@ -93,7 +93,7 @@ func (p Policy) ReadOnly() Policy {
 func (p *Policy) protect(view *workspace.View) error {
 	var seen atomic.Int64
 	for entries := range workspace.Descend(".", func(dir string) (guarded []workspace.Entry, folders []string) {
-		entries, _ := view.EntriesDespiteGit(dir) // what cannot be listed here cannot be by the command either
+		entries, _ := view.Entries(dir) // what cannot be listed here cannot be by the command either
 		installed := dir != "." && slices.ContainsFunc(entries, func(e workspace.Entry) bool { return e.Name() == "pyvenv.cfg" })
 		if installed || seen.Add(int64(len(entries))) > maxEntries {
 			return nil, nil

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"aiserve/assistant/workspace"
+	"aiserve/assistant/workspace/folders"
 )
 
 // Workspace is a root and a home folder of its own.
@@ -112,6 +113,17 @@ func (w *Workspace) Editor() workspace.Editor {
 
 // View reads the root as it is now.
 func (w *Workspace) View() *workspace.View { return workspace.NewView(w.Editor(), w.Root, w.Home, nil) }
+
+// Views returns a source of views that share their listings, as those of a running server do.
+func (w *Workspace) Views() func() *workspace.View {
+	shared := folders.New(w.Root, "")
+	w.t.Cleanup(shared.Close)
+	return func() *workspace.View {
+		view := w.View()
+		view.Folders = shared
+		return view
+	}
+}
 
 func (w *Workspace) must(err error) {
 	w.t.Helper()

@@ -16,12 +16,12 @@ import (
 func TestEnvFilesOfALargeTreeAreCurrentAfterEveryChange(t *testing.T) {
 	t.Parallel()
 	w, random := Make(t, ""), rand.New(rand.NewPCG(1, 2))
-	for i := range 2 * minWatchedFolders {
+	for i := range 200 {
 		w.Write(fmt.Sprintf("kept/%d/main.go", i), "")
 	}
 	folder := func() string { return fmt.Sprintf("%d/%d", random.IntN(3), random.IntN(3)) }
 	var x Index
-	defer x.Close()
+	view := w.Views()
 	for step := range 150 {
 		// A change that fails, such as the removal of a missing file, is a step in which nothing happens.
 		switch random.IntN(7) {
@@ -36,7 +36,7 @@ func TestEnvFilesOfALargeTreeAreCurrentAfterEveryChange(t *testing.T) {
 			OK(t, os.RemoveAll(name))
 			OK(t, os.MkdirAll(name, 0o700))
 		case 5:
-			w.Write(fmt.Sprintf("kept/%d/.env.local", random.IntN(minWatchedFolders)), "A=1")
+			w.Write(fmt.Sprintf("kept/%d/.env.local", random.IntN(100)), "A=1")
 		}
 		var want []string
 		OK(t, fs.WalkDir(os.DirFS(w.Root), ".", func(name string, _ fs.DirEntry, err error) error {
@@ -46,7 +46,7 @@ func TestEnvFilesOfALargeTreeAreCurrentAfterEveryChange(t *testing.T) {
 			return err
 		}))
 		slices.Sort(want)
-		if got := slices.Sorted(slices.Values(x.EnvFiles(t.Context(), w.View()))); !slices.Equal(got, want) {
+		if got := slices.Sorted(slices.Values(x.EnvFiles(t.Context(), view()))); !slices.Equal(got, want) {
 			t.Fatalf("step %d: got %q, want %q", step, got, want)
 		}
 	}
@@ -55,7 +55,7 @@ func TestEnvFilesOfALargeTreeAreCurrentAfterEveryChange(t *testing.T) {
 func TestEnvFilesOfALargeTreeFollowChangesOutsideItsFolders(t *testing.T) {
 	t.Parallel()
 	fill := func(t *testing.T, root string) {
-		for i := range 2 * minWatchedFolders {
+		for i := range 200 {
 			OK(t, os.MkdirAll(filepath.Join(root, fmt.Sprint(i)), 0o700))
 		}
 	}
@@ -73,12 +73,12 @@ func TestEnvFilesOfALargeTreeFollowChangesOutsideItsFolders(t *testing.T) {
 			w.Root = outer.Path("above/root")
 			fill(t, w.Root)
 			var x Index
-			defer x.Close()
+			view := w.Views()
 			for range 5 {
-				Equal(t, len(x.EnvFiles(t.Context(), w.View())), 0)
+				Equal(t, len(x.EnvFiles(t.Context(), view())), 0)
 			}
 			change(t, outer)
-			Equal(t, strings.Join(x.EnvFiles(t.Context(), w.View()), " "), "hidden/.env")
+			Equal(t, strings.Join(x.EnvFiles(t.Context(), view()), " "), "hidden/.env")
 		})
 	}
 }
