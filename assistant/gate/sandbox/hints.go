@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -26,6 +27,12 @@ func hints(c Command, output string) (notes []string) {
 	} else if paths := c.Policy.outOfSight(output); len(paths) > 0 {
 		notes = append(notes, fmt.Sprintf("The sandbox does not show %s. If the command needs that, the user can add it to the setting sandbox_readable.", listOf(paths)))
 	}
+	if !c.Typed && namesFile(refusedWrites(output), ".git") {
+		notes = append(notes, "To commit, use the commit tool.")
+	}
+	if c.Policy.lacksOwnersRights(output) {
+		notes = append(notes, "In the sandbox, root has no rights over other users' files, and this workspace is another user's. The user can run aiserve as its owner.")
+	}
 	cure := "it must ask for the network, which the user has to approve."
 	if c.Typed {
 		cure = "write /run --network before it."
@@ -38,6 +45,11 @@ func hints(c Command, output string) (notes []string) {
 		notes = append(notes, "If the command must reach a server outside the sandbox, even on this computer, "+cure)
 	}
 	return notes
+}
+
+// lacksOwnersRights reports whether a command was refused what root could do outside the sandbox, as in a container with a mounted project.
+func (p Policy) lacksOwnersRights(output string) bool {
+	return os.Geteuid() == 0 && strings.Contains(strings.ToLower(output), "permission denied") && !ownedByRoot(p.Root)
 }
 
 // partialHints is hints for a partial confinement, which refuses as a file's own permissions do.

@@ -52,3 +52,9 @@ func inGroup(process *exec.Cmd) (end func()) {
 	process.Cancel = func() error { return syscall.Kill(-process.Process.Pid, syscall.SIGKILL) }
 	return func() { _ = process.Cancel() } // fails when nothing is left
 }
+
+// ownedByRoot is also true if the path cannot be examined.
+func ownedByRoot(path string) bool {
+	var info syscall.Stat_t
+	return syscall.Stat(path, &info) != nil || info.Uid == 0
+}

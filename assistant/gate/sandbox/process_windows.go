@@ -56,3 +56,6 @@ func inGroup(process *exec.Cmd) (end func()) {
 	}
 	return func() {}
 }
+
+// ownedByRoot is never called here, where no user is root.
+func ownedByRoot(string) bool { return true }

@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"errors"
 	"maps"
+	"os"
 	"os/exec"
 	"slices"
 	"testing"
@@ -46,18 +48,30 @@ func TestAFailureThatTheSandboxCausedIsExplained(t *testing.T) {
 		r.Git("init", "-q")
 		r.editor = r.editor.Open(workspace.Document{URI: r.URI("a.txt"), Text: "typed\n"})
 		want := map[string]string{
-			"touch ~/x":                  "sandbox_writable",
-			"cat ~/sdk/tool":             "sandbox_readable",
-			"git add a.txt":              "cannot stage",
-			"rm a.txt":                   "a.txt, which has unsaved changes",
-			"mv a.txt b.txt; echo rc=$?": "a.txt, which has unsaved changes",
-			"rm *.txt | cat":             "Have the user save",
-			"rm .env":                    "protects .env",
+			"touch ~/x":                     "sandbox_writable",
+			"cat ~/sdk/tool":                "sandbox_readable",
+			"git add a.txt":                 "cannot stage",
+			"git commit --allow-empty -m x": "use the commit tool",
+			"rm a.txt":                      "a.txt, which has unsaved changes",
+			"mv a.txt b.txt; echo rc=$?":    "a.txt, which has unsaved changes",
+			"rm *.txt | cat":                "Have the user save",
+			"rm .env":                       "protects .env",
 			"echo 'curl: (6) Could not resolve host'; false": "had no network",
 		}
 		r.each(slices.Collect(maps.Keys(want)), func(r rig, line string) { Contains(r.t, r.run(line).Notes, want[line]) })
 		Equal(r.t, r.run("cat ~/missing").Notes, nil)
 		Equal(r.t, r.run("cat a.txt; echo connection refused").Notes, nil)
+	})
+}
+
+func TestRootIsToldWhyItCannotWriteInAnotherUsersWorkspace(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a folder away")
+	}
+	eachBackend(t, "-- a.txt --\n", func(r rig) {
+		Equal(r.t, r.run("echo permission denied; false").Notes, nil)
+		OK(r.t, errors.Join(os.Chmod(r.Root, 0o755), os.Chown(r.Root, 1000, 1000)))
+		Contains(r.t, r.run("touch b.txt").Notes, "run aiserve as its owner")
 	})
 }
 
