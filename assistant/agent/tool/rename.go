@@ -57,7 +57,7 @@ func rename(ctx context.Context, env Env, arguments renameArguments) (Plan, erro
 	if len(doubtful) > 0 {
 		lines = append(lines, fmt.Sprintf("Left unchanged, for you to decide (%d):", len(doubtful)))
 	}
-	plan.Result = env.lines(append(lines, env.quote(doubtful)...), "", env.coverage(survey, target), renameCaveat(target)).Result
+	plan.Result = env.lines(append(lines, env.quote(doubtful)...), "", env.coverage(survey, target), renameCaveat(target), env.examplesCaveat(target)).Result
 	return plan, err
 }
 

@@ -58,6 +58,7 @@ func (r *Resolver) importsLeadingTo(source *index.Source, wanted func(path strin
 	r.origin = source
 	top := r.scopeOf(Declaration{Source: source})
 	add := func(at extractors.Span, target *extractors.Expr) {
+		at = quotedModule(source, at, target)
 		if len(sites) > 0 && source.Line(sites[len(sites)-1].At.Start) == source.Line(at.Start) {
 			return
 		}
@@ -86,6 +87,22 @@ func (r *Resolver) importsLeadingTo(source *index.Source, wanted func(path strin
 		}
 	}
 	return sites
+}
+
+// quotedModule narrows an import to the string that names its module, if it has one. An import may span many lines.
+func quotedModule(source *index.Source, whole extractors.Span, target *extractors.Expr) extractors.Span {
+	for part := target; part != nil; part = part.X {
+		if part.Op != extractors.Module {
+			continue
+		}
+		for _, quote := range []string{`"`, `'`} {
+			if i := strings.Index(source.TextOf(whole), quote+part.Name+quote); i >= 0 {
+				start := whole.Start + i + len(quote)
+				return extractors.Span{Start: start, End: start + len(part.Name)}
+			}
+		}
+	}
+	return whole
 }
 
 // pathOf returns the workspace's path of a module, or with declarations that of a declaration too. It may return "".
