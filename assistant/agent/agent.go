@@ -103,6 +103,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 	edits := &editTracker{Deps: exchange.Deps, target: exchange.target}
 	calls := &callRunner{Deps: exchange.Deps, edits: edits}
 	defer func() { result.Edits = edits.outcome }()
+	prepared := false
 	for range maxSteps - 1 {
 		exchange.condenseIfLong(ctx)
 		if messages := inbox.take(); len(messages) > 0 {
@@ -126,6 +127,10 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 			exchange.offerEffects(ctx)
 			if err := calls.run(ctx, reply.Calls, exchange.tools, limit); err != nil {
 				return result, err
+			}
+			if !prepared { // A model that has called one tool is likely to go on.
+				prepared = true
+				defer exchange.Gate.Prepare(ctx)()
 			}
 			exchange.sendRulesForCalls()
 			exchange.refreshExternalTools(ctx)

@@ -102,14 +102,27 @@ func (s *Session) learnEnvFiles(ctx context.Context) error {
 
 // LearnSettingsFiles learns the secrets in the workspace's settings files, since a program can print
 // a value without the name that marks it. It reads only the files that have changed since the last call.
-func (s *Session) LearnSettingsFiles(ctx context.Context) {
-	learn := func(kind workspace.SettingsKind, text string) {
-		if kind == workspace.SampleData {
-			s.Masker().LearnSamples(text)
-		} else {
-			s.Masker().LearnSettings(text)
-		}
+func (s *Session) LearnSettingsFiles(ctx context.Context) { s.readSettingsFiles(ctx, s.learnSettings) }
+
+// LearnSettingsFilesAhead is LearnSettingsFiles for the background. It keeps to one core, so that the turn is not held up.
+func (s *Session) LearnSettingsFilesAhead(ctx context.Context) {
+	var oneAtATime sync.Mutex
+	s.readSettingsFiles(ctx, func(kind workspace.SettingsKind, text string) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		s.learnSettings(kind, text)
+	})
+}
+
+func (s *Session) learnSettings(kind workspace.SettingsKind, text string) {
+	if kind == workspace.SampleData {
+		s.Masker().LearnSamples(text)
+	} else {
+		s.Masker().LearnSettings(text)
 	}
+}
+
+func (s *Session) readSettingsFiles(ctx context.Context, learn func(kind workspace.SettingsKind, text string)) {
 	view := s.Projects.ViewWith(s.Settings(), s.EditorNow(), s.Code.Root)
 	s.Projects.Get(s.Code.Root).Index.ReadChangedSettings(ctx, view, learn)
 	for _, name := range view.OpenFiles() {

@@ -18,7 +18,7 @@ import (
 // The file holds storeHeader, a record for each file in order of path, and a checksum. A record holds
 // the stamp, the length of the path, the length of the filter, the path and the filter.
 const (
-	storeHeader      = "aiserve index 3\n" // raise the number whenever scan gives other filters
+	storeHeader      = "aiserve index 4\n" // raise the number whenever scan gives other filters
 	recordHeaderSize = 24
 )
 

@@ -100,5 +100,5 @@ func TestOnlyIndexesThatAreLongUnusedAreRemoved(t *testing.T) {
 // Words that an older scan has stored would be looked up wrongly.
 func TestAChangedScanNeedsANewStoreHeader(t *testing.T) {
 	const sample = "package a\n\ntype HTTPServers struct{}\nfunc (s *S) retriesHandled(x int) {\n\treturn call(库存量, é)\n}\n  def retry_count<T>\n"
-	Equal(t, fmt.Sprintf("%s%x", storeHeader, crc32.ChecksumIEEE(scan([]byte(sample), nil))), "aiserve index 3\n8733776c")
+	Equal(t, fmt.Sprintf("%s%x", storeHeader, crc32.ChecksumIEEE(scan([]byte(sample), nil))), "aiserve index 4\n8733776c")
 }

@@ -18,8 +18,8 @@ import (
 // maxSubstringBytes bounds the memory of a root's substring filters. Files past it are read by every search.
 const maxSubstringBytes = 64 << 20
 
-// substringIndex tells a text search which files it need not read. The filters of words cannot, since a
-// query may be a part of a word. It is built after the first search, so that start-up does not pay for it.
+// substringIndex tells a text search which files it need not read. The filters of words seldom can, since a
+// query may be a part of a word. It is built from the files that searches had to read, so that start-up does not pay for it.
 type substringIndex struct {
 	files    sync.Map // of *substringEntry, by path
 	bytes    int      // belongs to the goroutine that has set building
@@ -48,6 +48,8 @@ type Prefilter struct {
 	index   *Index
 	view    *workspace.View
 	needles [][]byte
+	words   [][]probe // for each needle, the whole words in it
+	swept   []*File
 	started time.Time
 
 	mu      sync.Mutex
@@ -57,7 +59,39 @@ type Prefilter struct {
 // Prefilter starts a search whose every match contains one of needles, in any letter case. With no
 // needles, all text may match. The caller must call Close.
 func (s *Snapshot) Prefilter(needles [][]byte) *Prefilter {
-	return &Prefilter{index: s.index, view: s.View, needles: needles, started: time.Now()}
+	p := &Prefilter{index: s.index, view: s.View, needles: needles, swept: s.listing().files, started: time.Now()}
+	for _, needle := range needles {
+		p.words = append(p.words, wholeWordsIn(needle))
+	}
+	return p
+}
+
+// wholeWordsIn returns the words that a needle bounds on both sides, which a scan must have seen in any text that holds it.
+func wholeWordsIn(needle []byte) (words []probe) {
+	const foldedUnderscore = '_' | 0x20
+	start := -1
+	for i, c := range needle {
+		switch {
+		case c >= utf8.RuneSelf:
+			start = -1
+		case !wordBytes()[c] && c != foldedUnderscore:
+			if start >= 0 && start < i && needle[start] > '9' {
+				words = append(words, probeOf(hash(needle[start:i]), anywhere))
+			}
+			start = i + 1
+		}
+	}
+	return words
+}
+
+// lacksWords reports whether the last sweep shows that a file holds none of the needles.
+func (p *Prefilter) lacksWords(path string, current stamp) bool {
+	at, found := find(p.swept, path)
+	if !found || len(p.words) == 0 || !p.swept[at].IsText() || !p.swept[at].stamp.matches(current) {
+		return false
+	}
+	lacks := func(word probe) bool { return !p.swept[at].words.has(word) }
+	return !slices.ContainsFunc(p.words, func(words []probe) bool { return !slices.ContainsFunc(words, lacks) })
 }
 
 // Walk is WalkReporting, with the stamps that Judge needs.
@@ -67,11 +101,12 @@ func (p *Prefilter) Walk(top string, exhausted func() bool, skip func(name strin
 
 // Judge looks at a file from Walk as it is on disk, and not at its buffer.
 func (p *Prefilter) Judge(file workspace.Entry) Verdict {
-	if stored, ok := p.index.substrings.files.Load(file.Path); ok {
-		entry := stored.(*substringEntry)
-		if entry.stamp.matches(stampOf(*file.Stamp, p.started)) {
-			return entry.judge(p.needles)
-		}
+	current := stampOf(*file.Stamp, p.started)
+	if stored, ok := p.index.substrings.files.Load(file.Path); ok && stored.(*substringEntry).stamp.matches(current) {
+		return stored.(*substringEntry).judge(p.needles)
+	}
+	if p.lacksWords(file.Path, current) {
+		return NoMatch
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

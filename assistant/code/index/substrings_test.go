@@ -53,3 +53,25 @@ func TestAPrefilterJudgesOnlyFilesThatItKnowsAsTheyAre(t *testing.T) {
 	w.Write("lacks.go", "ShortWrite")
 	Equal(t, verdicts(), []Verdict{MayMatch, MayMatch, Binary, MayMatch, MayMatch})
 }
+
+func TestTheWholeWordsOfANeedleAreInTheFilterOfItsText(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(5, 6))
+	pieces, words := []string{"a", "Bc", "_", "7", " ", ".", "(", "\n", "[", "é", "\xe9", "库", "😀"}, 0
+	for range 3000 {
+		var text []byte
+		for range 12 {
+			text = append(text, pieces[random.IntN(len(pieces))]...)
+		}
+		needle := bytes.Clone(text[random.IntN(len(text)):])
+		for i := range needle[:len(needle)*random.IntN(2)] {
+			needle[i] |= 0x20 // as a search in any letter case does
+		}
+		for _, word := range wholeWordsIn(needle) {
+			if words++; !scan(text, nil).has(word) {
+				t.Fatalf("a word of %q is missing from %q", needle, text)
+			}
+		}
+	}
+	Equal(t, words > 200, true)
+}

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"aiserve/extractors"
 )
@@ -85,7 +86,8 @@ func scan(text []byte, language *extractors.Language) bloomFilter {
 				lineStart = i + 1
 			} else if c >= ideographStart {
 				f.add(probeOf(hash(text[i:min(i+6, len(text))]), anywhere)) // these scripts have no spaces: take pairs
-				i += 2
+				_, size := utf8.DecodeRune(text[i:])
+				i += min(size, 3) - 1
 			}
 			i++
 			continue

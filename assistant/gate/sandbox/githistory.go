@@ -19,9 +19,9 @@ type history struct {
 
 var histories sync.Map // from a repository's folder to its *history
 
-// withHistory brings a repository's history up to date and hands it to use. If ctx ends first,
-// the reading goes on, so that a history too long for one command is ready for a later one.
-func withHistory(ctx context.Context, repo *repository, use func(blobs map[string][]string)) error {
+// readHistory starts to bring a repository's history up to date. It returns a function that waits for that, and hands
+// the history to use. If ctx ends first, the reading goes on, so that a history too long for one command is ready for a later one.
+func readHistory(ctx context.Context, repo *repository) func(use func(blobs map[string][]string)) error {
 	known, _ := histories.LoadOrStore(repo.dir, &history{blobs: map[string][]string{}})
 	h := known.(*history)
 	done := make(chan error, 1)
@@ -34,16 +34,20 @@ func withHistory(ctx context.Context, repo *repository, use func(blobs map[strin
 				err = h.update(context.WithoutCancel(ctx), tree.gitDir)
 			}
 		}
-		if err == nil {
-			use(h.blobs)
-		}
 		done <- err
 	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
+	return func(use func(blobs map[string][]string)) error {
+		select {
+		case err := <-done:
+			if err == nil {
+				h.mu.Lock()
+				defer h.mu.Unlock()
+				use(h.blobs)
+			}
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 }
 

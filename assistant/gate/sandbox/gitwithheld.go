@@ -22,6 +22,7 @@ type withheldInGit struct {
 // withheldIn finds every version of every withheld file in a repository.
 func (p Policy) withheldIn(ctx context.Context, repo *repository, visible func(path string) bool) (withheldInGit, error) {
 	found := withheldInGit{skipped: map[worktree][]string{}}
+	withHistory := readHistory(ctx, repo)
 	secret := map[string]bool{}
 	tracked := map[string]bool{}  // readable paths in an index
 	readable := map[string]bool{} // their blobs
@@ -47,7 +48,7 @@ func (p Policy) withheldIn(ctx context.Context, repo *repository, visible func(p
 	}
 	// Content that a readable file has now is no secret, and git must be able to restore that file.
 	isSecret := func(blob string) bool { return secret[blob] && !readable[blob] && !slices.Contains(emptyBlobs, blob) }
-	err := withHistory(ctx, repo, func(versions map[string][]string) {
+	err := withHistory(func(versions map[string][]string) {
 		// A former path that once held a secret blob is an earlier name of a withheld file.
 		former := map[string][]string{}
 		for path, blobs := range versions {

@@ -35,11 +35,11 @@ type knownStamps struct {
 	stamps  []Stamp
 }
 
-// Stamps returns a stamp for each item of a listing. The caller must not change them. While a watch
-// reports no write in the folder, its files are not examined again.
+// Stamps returns a stamp for each item of a listing, no older than the call of List that gave it. The caller
+// must not change them. While a watch reports no write in the folder, its files are not examined again.
 func (c *Cache) Stamps(listing *Listing) ([]Stamp, error) {
 	known := listing.stamps.Load()
-	if known == nil || known.version != c.watch.versionsOf(listing.Dir).contents {
+	if known == nil || known.version != c.watch.add(listing.Dir).contents {
 		return c.FreshStamps(listing)
 	}
 	// The folder's watch does not report what happens inside a subfolder, or through another link.

@@ -96,14 +96,13 @@ func (t *treeWatch) versionsOf(dir string) folderVersions {
 	return t.current(dir).versions()
 }
 
-// add is versionsOf, but first has the folder watched if that is possible.
+// add has a folder watched if that is possible. Its versions may be older than versionsOf would give.
 func (t *treeWatch) add(dir string) folderVersions {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.notifier == nil {
 		return folderVersions{}
 	}
-	t.catchUp(dir)
 	return t.watch(dir).versions()
 }
 
@@ -115,13 +114,9 @@ func (f *watchedFolder) versions() folderVersions {
 }
 
 func (t *treeWatch) current(dir string) *watchedFolder {
-	if t.byDir[dir] != nil {
-		t.catchUp(dir)
+	if t.byDir[dir] == nil {
+		return nil
 	}
-	return t.byDir[dir]
-}
-
-func (t *treeWatch) catchUp(dir string) {
 	t.notifier.drain(t.apply)
 	// Renaming a folder above the root puts another tree in its place, with no report. Every walk begins at the root.
 	if top := t.byDir["."]; dir == "." && top != nil {
@@ -129,6 +124,7 @@ func (t *treeWatch) catchUp(dir string) {
 			t.drop(top)
 		}
 	}
+	return t.byDir[dir]
 }
 
 // watch returns nil if the folder cannot be watched.
