@@ -73,6 +73,18 @@ func TestARefusalsReasonReachesTheModel(t *testing.T) {
 	Equal(t, s.Read("a.txt"), "one\ntwo\nthree\n")
 }
 
+func TestTheUserCanWriteACommitsMessage(t *testing.T) {
+	t.Parallel()
+	s := committed(t, notes)
+	s.Write("a.txt", "changed\n")
+	s.Git("add", ".")
+	s.model.Then(modeltest.Say("Change a"), modeltest.Say("Alter a"))
+	_, err := s.tryAs(t.Context(), &objector{s, []string{`"alter", not "change"`, `"My own words"`}}, command.Message{Text: "/commit"})
+	OK(t, err)
+	Equal(t, len(s.model.Requests()), 2)
+	Equal(t, strings.TrimSpace(s.Git("log", "-1", "--format=%B")), "My own words")
+}
+
 func TestSteering(t *testing.T) {
 	t.Parallel()
 	s := start(t, notes)

@@ -26,21 +26,29 @@ func commitChanges(ctx context.Context, env *Env, hint string) (Result, error) {
 	return Commit{Hint: hint}.run(ctx, env)
 }
 
-// run drafts the message again for as long as the user refuses it with a reason.
+// run changes the message for as long as the user refuses it with a reason.
 func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
 	effect, budget, err := chooseCommit(ctx, env)
 	if err != nil {
 		return Result{}, err
 	}
-	for {
-		if effect.Message, err = c.draftMessage(ctx, env, effect.Changes, min(budget.Extended, budget.Question)*8/10); err == nil {
-			_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", textutil.ListPaths(effect.Changes.Paths()))})
-		}
+	limit := min(budget.Extended, budget.Question) * 8 / 10
+	effect.Message, err = c.draftMessage(ctx, env, effect.Changes, limit)
+	if err == nil && env.Gate.CheckWritable() == nil {
+		env.Session.UI.Notice("To edit the message in the terminal or a panel, refuse with a reason, or with your own message in double quotes.")
+	}
+	for err == nil {
+		_, err = env.Gate.Execute(ctx, gate.Plan{Effect: effect, Call: env.Session.UI.StartStep("commit", textutil.ListPaths(effect.Changes.Paths()))})
 		refusal, hasReason := errors.AsType[*gate.RefusalError](err)
 		if !hasReason {
 			break
 		}
+		if own := inQuotes(refusal.Reason); own != "" {
+			effect.Message, err = env.Session.Masker().Mask(own)+"\n", nil
+			continue
+		}
 		c.Hint += fmt.Sprintf("\n\nAn earlier draft was:\n%s\nChange it as follows: %s", textutil.Fenced("", effect.Message), refusal.Reason)
+		effect.Message, err = c.draftMessage(ctx, env, effect.Changes, limit)
 	}
 	if errors.Is(err, gate.ErrReadOnly) {
 		env.Session.UI.Notice("Nothing was committed, since the mode is read-only.")
@@ -48,6 +56,14 @@ func (c Commit) run(ctx context.Context, env *Env) (Result, error) {
 		return Result{}, fmt.Errorf("nothing was committed: %w", err)
 	}
 	return Result{}, nil
+}
+
+// inQuotes returns the text of a reason that is one quotation, and otherwise "".
+func inQuotes(reason string) string {
+	if parts := strings.Split(strings.TrimSpace(reason), `"`); len(parts) == 3 && parts[0] == "" && parts[2] == "" {
+		return strings.TrimSpace(parts[1])
+	}
+	return ""
 }
 
 // chooseCommit picks the staged changes. If nothing is staged, it offers to take all the uncommitted ones.
