@@ -2,12 +2,19 @@ package acp
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
+	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	m.Run()
+}
 
 const typed = cart + "\nfunc Typed() {}\n"
 
@@ -141,4 +148,41 @@ func TestAnEditKeepsACommandsChangeThatTheEditorHasNotLoaded(t *testing.T) {
 			Equal(t, c.Read("cart.go"), test.want)
 		})
 	}
+}
+
+func TestACommandThatWritesAnUnsavedFileAnew(t *testing.T) {
+	if !sandbox.ShowsUnsaved() {
+		t.Skip("commands see only saved files here")
+	}
+	const anew = "/run sed -i.bak 's/return P/return 2 * P/' cart.go && rm cart.go.bak"
+	unsaved := func(t *testing.T) *client {
+		c := begin(t)
+		c.typeIn("cart.go", typed)
+		c.ask("See @cart.go")
+		c.onQuestion(func() string { return "Run" })
+		return c
+	}
+	t.Run("changes the buffer", func(t *testing.T) {
+		c := unsaved(t)
+		c.ask(anew)
+		Equal(t, c.Read("cart.go"), doubled(typed))
+		c.ask("/undo")
+		Equal(t, c.Read("cart.go"), typed)
+	})
+	t.Run("leaves what the user saves meanwhile", func(t *testing.T) {
+		c := unsaved(t)
+		c.Write(".gitignore", "build/\n")
+		ended := c.start("session/prompt", c.promptOf(anew+"; mkdir build; until test -e build/saved; do sleep 0.02; done"))
+		Eventually(t, "the command", func() bool {
+			_, err := os.Stat(c.Path("build"))
+			return err == nil
+		})
+		c.Write("cart.go", typed+"// Saved.\n")
+		c.closeBuffer("cart.go")
+		c.Write("build/saved", "")
+		ended()
+		Equal(t, c.Read("cart.go"), typed+"// Saved.\n")
+		c.ask("/undo")
+		Equal(t, c.Read("cart.go"), typed)
+	})
 }
