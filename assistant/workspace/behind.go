@@ -29,15 +29,23 @@ func (d *Document) MarkMerged(onDisk string) {
 	}
 }
 
+// changeOnDisk compares the file with the buffer's base. A file that has gone, or is no text, has no change to merge.
+func (d *Document) changeOnDisk() (base, onDisk string, changed bool) {
+	if d.base != nil {
+		base = *d.base.Load()
+	}
+	onDisk, err := readAgain(d.Key, base)
+	return base, onDisk, err == nil && onDisk != base
+}
+
 // MergedText returns a buffer's text, with the change on disk if it is unsaved and behind its file.
 // With ErrDiverged it returns the text as it is.
 func (v *View) MergedText(document *Document) (string, error) {
 	if v.Merge == nil || document.base == nil || !document.Unsaved() {
 		return document.Text, nil
 	}
-	base := *document.base.Load()
-	onDisk, err := readAgain(document.Key, base)
-	if err != nil || onDisk == base { // A file that has gone, or is no text, has nothing to merge.
+	base, onDisk, changed := document.changeOnDisk()
+	if !changed {
 		return document.Text, nil
 	}
 	merged, err := v.Merge(base, onDisk, document.Text)

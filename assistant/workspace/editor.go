@@ -152,15 +152,20 @@ func (e Editor) Change(documentURI string, version int32, changes []Change) Edit
 		}
 		document.Text = document.Text[:start] + change.Text + document.Text[end:]
 	}
-	if len(changes) == 0 || old.Unsaved() && isKeystroke(changes, len(document.Text)-len(old.Text)) {
+	if len(changes) == 0 || old.Unsaved() && !old.mayReload(changes, document.Text) {
 		return e.with(document.Key, &document)
 	}
 	return e.Open(document) // this may be the editor reloading the file
 }
 
-// isKeystroke reports whether changes type or erase about one character. Those are too frequent to read the file for.
-func isKeystroke(changes []Change, growth int) bool {
-	return len(changes) == 1 && len(changes[0].Text) <= utf8.UTFMax && growth >= -utf8.UTFMax
+// mayReload reports whether changes, which give an unsaved buffer this text, could be the editor
+// loading a newer file. Keystrokes are too frequent to read the file for.
+func (d *Document) mayReload(changes []Change, text string) bool {
+	if len(changes) == 1 && len(changes[0].Text) <= utf8.UTFMax && len(d.Text)-len(text) <= utf8.UTFMax {
+		return false
+	}
+	_, _, changed := d.changeOnDisk()
+	return changed
 }
 
 // Close drops a buffer, so that the disk speaks for the file again.
