@@ -1,6 +1,7 @@
 package assistant_test
 
 import (
+	"strings"
 	"testing"
 
 	"aiserve/assistant/llm/model/modeltest"
@@ -27,6 +28,33 @@ func TestAMechanicalTaskGetsNoCodeForItsWords(t *testing.T) {
 			t.Parallel()
 			Contains(t, start(t, archive).sent(nil, task), "canary")
 		})
+	}
+}
+
+func TestATaskThatNamesAFolderGetsNoWeakMatchesFromElsewhere(t *testing.T) {
+	t.Parallel()
+	const archive = `-- lib/sets/set.go --
+package sets
+
+// Values lists the elements of a set in any order.
+func Values(set map[int]bool) (elements []int) { return nil }
+-- web/menu.go --
+package web
+
+func draw(order int) { println("canary", order) }
+`
+	Contains(t, start(t, archive).sent(nil, "Sort the elements of the sets in order"), "func Values(", "canary")
+	question := start(t, archive).sent(nil, "Sort the elements of lib/sets in order")
+	Contains(t, question, "func Values(")
+	Lacks(t, question, "canary")
+}
+
+func TestOnlySmallTalkGoesWithoutTheMap(t *testing.T) {
+	t.Parallel()
+	s := start(t, shop)
+	for message, wantsMap := range map[string]bool{"Hi there!": false, "谢谢": false, "Hi, what is this?": true, "?": true} {
+		s.conversation = ""
+		Equal(t, strings.Contains(s.sent(nil, message), "cart.go"), wantsMap)
 	}
 }
 

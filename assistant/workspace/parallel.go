@@ -24,7 +24,17 @@ func Descend[F, T any](top F, visit func(folder F) (found []T, below []F)) iter.
 
 // InParallel calls work for each number below n, with a buffer that is the worker's own.
 func InParallel(n int, work func(i int, buffer *bytes.Buffer)) {
-	const maxWorkers, itemsPerWorker = 8, 16
+	const itemsPerWorker = 16
+	onWorkers(n/itemsPerWorker, n, work)
+}
+
+// SlowInParallel is InParallel for work so slow that even two items are worth two cores.
+func SlowInParallel(n int, work func(i int)) {
+	onWorkers(n, n, func(i int, _ *bytes.Buffer) { work(i) })
+}
+
+func onWorkers(wanted, n int, work func(i int, buffer *bytes.Buffer)) {
+	const maxWorkers = 8
 	var next atomic.Int64
 	worker := func() {
 		var buffer bytes.Buffer
@@ -33,7 +43,7 @@ func InParallel(n int, work func(i int, buffer *bytes.Buffer)) {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers, n/itemsPerWorker) - 1 {
+	for range min(runtime.GOMAXPROCS(0), maxWorkers, wanted) - 1 {
 		workers.Go(worker)
 	}
 	worker()

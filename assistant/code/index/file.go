@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/workspace"
@@ -21,6 +22,8 @@ type File struct {
 	Language *extractors.Language // nil for other files
 	words    bloomFilter          // empty if the file is binary or too large
 	stamp    stamp
+
+	prominence atomic.Uint64 // the bits of a float64, or zero until it is asked for
 }
 
 // IsText reports whether the file was scanned.

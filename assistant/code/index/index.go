@@ -132,12 +132,16 @@ func (x *Index) run(current *backgroundSweep) {
 			x.changes.askEarly(x.context(), current.view)
 		}
 	}
-	x.publish(&current.sweep, last, current.run(x.context(), old))
+	x.finish(current, last, current.run(x.context(), old))
+	x.store()
+}
+
+func (x *Index) finish(current *backgroundSweep, old, fresh *listing) {
+	x.publish(&current.sweep, old, fresh)
 	x.mu.Lock()
 	x.running = nil
 	x.mu.Unlock()
 	close(current.ended)
-	x.store()
 }
 
 func (x *Index) publish(s *sweep, old, fresh *listing) {

@@ -3,6 +3,7 @@ package index
 import (
 	"strings"
 	"testing"
+	"time"
 
 	. "aiserve/assistant/workspace/workspacetest"
 	"aiserve/extractors"
@@ -29,6 +30,21 @@ func TestASweepListsOnlyTheUsersOwnFiles(t *testing.T) {
 	files := x.Snapshot(t.Context(), w.View())
 	files.CatchUp()
 	Equal(t, paths(Mentioning(files.Files(), "NEXT")), []string{"a.go"})
+}
+
+func TestAQuestionDuringTheFirstSweepSeesWhatWasWrittenBeforeIt(t *testing.T) {
+	w := Make(t, "-- a.go --\n")
+	var x Index
+	defer x.Close()
+	early := &backgroundSweep{sweep: sweep{view: w.View()}, requested: time.Now(), ended: make(chan struct{})}
+	x.running = early
+	passed := early.run(t.Context(), &listing{})
+	w.Write("b.go", "")
+	files := x.Peek(t.Context(), w.View())
+	files.taken = early.requested.Add(time.Nanosecond)
+	time.AfterFunc(10*time.Millisecond, func() { x.finish(early, nil, passed) })
+	files.CatchUp()
+	Equal(t, paths(files.Files()), []string{"a.go", "b.go"})
 }
 
 func TestAFileWhoseFilterIsWrongGivesWay(t *testing.T) {

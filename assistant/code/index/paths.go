@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,13 @@ import (
 
 // Prominence is lower for files that a question is seldom about.
 func Prominence(file *File) float64 {
+	if file.prominence.Load() == 0 {
+		file.prominence.Store(math.Float64bits(prominenceOf(file)))
+	}
+	return math.Float64frombits(file.prominence.Load())
+}
+
+func prominenceOf(file *File) float64 {
 	prominence := 1.0
 	if file.Language == nil {
 		prominence = 0.6
@@ -24,11 +32,7 @@ func Prominence(file *File) float64 {
 
 // SortByProminence puts the most prominent files first, and keeps the order of equals.
 func SortByProminence(files []*File) {
-	prominence := make(map[*File]float64, len(files))
-	for _, file := range files {
-		prominence[file] = Prominence(file)
-	}
-	slices.SortStableFunc(files, func(a, b *File) int { return cmp.Compare(prominence[b], prominence[a]) })
+	slices.SortStableFunc(files, func(a, b *File) int { return cmp.Compare(Prominence(b), Prominence(a)) })
 }
 
 // IsTest reports whether a path is that of a test, by the conventions of any language.

@@ -4,18 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"aiserve/assistant/code/library"
-	"aiserve/assistant/support/recovery"
 	"aiserve/assistant/workspace"
 	"aiserve/assistant/workspace/folders"
 	"aiserve/extractors"
@@ -121,25 +116,6 @@ func (s *Snapshot) Adopt(name, languageID, text string) *Source {
 	s.parseTime += time.Since(started)
 	s.sources[name] = &Source{name, file}
 	return s.sources[name]
-}
-
-// Preload outlines files on every core, so that loading them afterwards is quick.
-func (s *Snapshot) Preload(texts map[string]string) {
-	var parsing errgroup.Group
-	parsing.SetLimit(runtime.GOMAXPROCS(0))
-	started := time.Now()
-	// The longest come first, so that the cores finish together.
-	for _, name := range slices.SortedFunc(maps.Keys(texts), func(a, b string) int { return len(texts[b]) - len(texts[a]) }) {
-		if s.sources[name] == nil && s.Buffer(name) == nil {
-			parsing.Go(func() (err error) {
-				defer recovery.Recover(&err)
-				s.index.outlines.of(name, languageOf(name, "", texts[name]), texts[name])
-				return nil
-			})
-		}
-	}
-	_ = parsing.Wait() // Load meets any fault again.
-	s.parseTime += time.Since(started)
 }
 
 // Source outlines a file that might be useful. It returns nil if the file cannot be read or

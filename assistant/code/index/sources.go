@@ -17,8 +17,9 @@ func (s *Snapshot) Sources(files []*File) (sources []*Source) {
 		_, known := s.sources[file.Path]
 		return known || file.Language == nil || s.InLibrary(file.Path)
 	})
+	slices.SortStableFunc(unknown, func(a, b *File) int { return b.Size() - a.Size() }) // so that the cores finish together
 	outlines, started := make([]*extractors.File, len(unknown)), time.Now()
-	workspace.InParallel(len(unknown), func(i int, _ *bytes.Buffer) {
+	workspace.SlowInParallel(len(unknown), func(i int) {
 		if s.parseTime+time.Since(started) >= maxParseTime || s.ctx.Err() != nil {
 			return
 		}
@@ -39,6 +40,22 @@ func (s *Snapshot) Sources(files []*File) (sources []*Source) {
 		}
 	}
 	return sources
+}
+
+// Where keeps the files whose text passes a test, which must be safe for concurrent use. In a large
+// workspace many filters match by chance, and reading a file costs far less than parsing it.
+func (s *Snapshot) Where(files []*File, test func(file *File, text string) bool) (passed []*File) {
+	passes := make([]bool, len(files))
+	workspace.InParallel(len(files), func(i int, _ *bytes.Buffer) {
+		text, err := s.Text(files[i].Path)
+		passes[i] = err == nil && test(files[i], text)
+	})
+	for i, file := range files {
+		if passes[i] {
+			passed = append(passed, file)
+		}
+	}
+	return passed
 }
 
 // AllowParsing adds to the question's share of parsing, for work whose answer must be complete.

@@ -54,13 +54,13 @@ func Find(files *index.Snapshot, question Question) (result Result) {
 	}
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
 	var best []*candidate
-	texts := map[string]string{}
+	var toParse []*index.File
 	for i, c := range candidates {
 		if i < maxParsedFiles || c.declares {
-			best, texts[c.Path] = append(best, c), c.text
+			best, toParse = append(best, c), append(toParse, c.File)
 		}
 	}
-	files.Preload(texts)
+	files.Sources(toParse)
 	for _, c := range best {
 		source, err := files.Load(c.Path)
 		if err != nil {

@@ -16,9 +16,11 @@ import (
 type scanner struct {
 	view    *workspace.View
 	earlier tree
-	// afterCommand examines every file, whatever a watch says of it. It also keeps the earlier verdict on
-	// what is skipped, or a command that edits .gitignore would seem to create or delete all that the file covers.
-	afterCommand bool
+	// keepSkipped keeps the earlier verdict on what is skipped. Otherwise a command that edits
+	// .gitignore would seem to create or delete all that the file covers.
+	keepSkipped bool
+	// thorough examines every file, even where the system has reported no write.
+	thorough bool
 
 	differs atomic.Bool // the result is not the same as earlier
 }
@@ -97,14 +99,14 @@ func (s *scanner) compareChildren(folder, earlier *node) {
 // list fills in a folder's entries, and decides which of them are skipped.
 func (s *scanner) list(job folderJob) {
 	entriesOf := s.view.EntriesWithStamps
-	if s.afterCommand {
+	if s.thorough {
 		entriesOf = s.view.EntriesWithFreshStamps
 	}
 	entries, err := entriesOf(job.path)
 	isGenerated := slices.ContainsFunc(entries, func(entry workspace.Entry) bool {
 		return workspace.MarksGeneratedFolder(entry.Name())
 	})
-	wasCovered := s.afterCommand && job.old != nil
+	wasCovered := s.keepSkipped && job.old != nil
 	if err != nil || isGenerated && job.path != "." && !wasCovered && !s.view.Tracked(job.path, true) {
 		job.node.Skipped = true
 		return
@@ -113,7 +115,7 @@ func (s *scanner) list(job folderJob) {
 	for i, entry := range entries {
 		child := node{Attributes: Attributes{Name: entry.Name(), Stamp: *entry.Stamp}}
 		var old *node
-		if s.afterCommand {
+		if s.keepSkipped {
 			old = job.old.child(child.Name)
 		}
 		if old != nil && old.Stamp.Mode.IsDir() == entry.IsDir() {
