@@ -165,7 +165,8 @@ func (a arena) compareTasks(b *testing.B, agents []codingAgent) {
 	scores := scoreboard{}
 	var commands []time.Duration
 	for b.Loop() {
-		commands = append(commands, doWithoutAgent(b, a.root, env))
+		alone := doWithoutAgent(b, a.root, env)
+		commands = append(commands, alone)
 		a.takeChanges(b)
 		for _, agent := range agents {
 			run := a.ask(b, agent, giteaQuestion, giteaTask, false)
@@ -173,6 +174,7 @@ func (a arena) compareTasks(b *testing.B, agents []codingAgent) {
 				b.Fatalf("%s changed:\n%s\nwant:\n%s", agent.name, got, want)
 			}
 			scores.addTask(b, agent, run)
+			scores.addTime("own-ms", agent, run.ended.Sub(run.started)-alone)
 		}
 	}
 	b.ReportMetric(milliseconds(commands), "commands-alone-ms")

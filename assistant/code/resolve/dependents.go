@@ -23,21 +23,21 @@ func (r *Resolver) ImportsOf(name string, isFolder bool) (sites []ImportSite, co
 	r.files.CatchUp()
 	within := func(other string) bool { return other == name || strings.HasPrefix(other, name+"/") }
 	candidates := slices.DeleteFunc(r.possibleImporters(name, isFolder), func(f *index.File) bool { return f.Language == nil || within(f.Path) })
-	for _, file := range candidates {
-		source := r.files.Source(file.Path)
-		if source == nil {
-			return sites, false
-		}
+	sources := r.files.Sources(candidates)
+	for _, source := range sources {
 		sites = append(sites, r.importsLeadingTo(source, within)...)
 	}
-	return sites, true
+	return sites, len(sources) == len(candidates)
 }
 
 // possibleImporters lists the files that have the words by which an import would name a path.
 func (r *Resolver) possibleImporters(name string, isFolder bool) []*index.File {
 	mentioning := func(base string) []*index.File {
 		words := strings.FieldsFunc(base, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-		return slices.Clone(index.Mentioning(r.files.Files(), slices.DeleteFunc(words, func(word string) bool { return len(word) < 2 })...))
+		files := index.Mentioning(r.files.Files(), slices.DeleteFunc(words, func(word string) bool { return len(word) < 2 })...)
+		return r.files.Where(files, func(file *index.File, text string) bool {
+			return file.Language != nil && (base == "" || !quotesImports(file.Language) || hasInPath(text, base))
+		})
 	}
 	base := path.Base(name)
 	if isFolder {
@@ -51,6 +51,25 @@ func (r *Resolver) possibleImporters(name string, isFolder bool) []*index.File {
 	files := slices.Concat(mentioning(path.Base(path.Dir(name))), r.files.Folder(path.Dir(name)))
 	slices.SortFunc(files, func(a, b *index.File) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(files, func(a, b *index.File) bool { return a.Path == b.Path })
+}
+
+func quotesImports(language *extractors.Language) bool {
+	return language.Modules == extractors.GoModules || language.Modules == extractors.NodeModules || language.Modules == extractors.Includes
+}
+
+// hasInPath reports whether text has an element where a quoted path could have it. An alias may put a sign before the path.
+func hasInPath(text, element string) bool {
+	const delimiters = "/\\\"'`"
+	for {
+		before, after, found := strings.Cut(text, element)
+		if !found || after == "" {
+			return false
+		}
+		if before != "" && strings.Contains(delimiters+"<@#~$", before[len(before)-1:]) && strings.Contains(delimiters+">.?", after[:1]) {
+			return true
+		}
+		text = after
+	}
 }
 
 // importsLeadingTo returns the imports of source that pass through a wanted path, one for each line.
