@@ -185,6 +185,16 @@ func TestACommandCanTakeAFileFromUnderItsUnsavedBuffer(t *testing.T) {
 	})
 }
 
+// A command that was killed may have left unsaved text on disk, and the next process does not know that.
+func TestAnUndoOnDiskLeavesTheTypingInABufferThatLacksTheChange(t *testing.T) {
+	t.Parallel()
+	s := start(t, "-- a.txt --\none\n\n\nfour\n")
+	s.ask("/run sed -i s/one/ONE/ a.txt; echo typed >> a.txt")
+	s.open("a.txt", "one\n\n\nfour\ntyped\n")
+	s.ask("/undo")
+	Equal(t, s.buffer("a.txt")+s.Read("a.txt"), "one\n\n\nfour\ntyped\n"+"one\n\n\nfour\n")
+}
+
 func TestTheModelIsToldWhenThereIsNobodyToAsk(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", modeltest.Call("run", callRun("true"), "create", `{"path":"a.txt","content":"a"}`))

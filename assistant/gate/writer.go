@@ -154,7 +154,7 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 		return journal.Change{}, fmt.Errorf("%s: it is a link that leads nowhere", name)
 	case isNewEdit && current.Type == journal.Regular && current.Permissions&0o200 == 0:
 		return journal.Change{}, fmt.Errorf("%s: it is read-only", name)
-	case document != nil && !w.set.diskOnly && document.Unsaved() && current.Type == journal.Regular && !view.IsBehind(document):
+	case document != nil && !w.set.diskOnly && document.Unsaved() && current.Type == journal.Regular && !view.IsBehind(document) && !lacksUndone(document, chain):
 		if change, err := planInBuffer(view, chain); err != nil || !change.IsEmpty() {
 			return change, err
 		}
@@ -164,6 +164,13 @@ func (w *writer) plan(view *workspace.View, chain []journal.Change) (journal.Cha
 		err = fmt.Errorf("%s has been closed meanwhile", name)
 	}
 	return change, err
+}
+
+// lacksUndone reports whether a buffer lacks a part of the change on disk that chain takes back. Its
+// text then does not come from that file, and what the two have in common may be the user's typing.
+func lacksUndone(document *workspace.Document, chain []journal.Change) bool {
+	redone, err := chainOnto(journal.Inverse(chain), journal.File{Type: journal.Regular, Data: document.Text})
+	return err == nil && !redone.Before.SameContent(redone.After)
 }
 
 func planInBuffer(view *workspace.View, chain []journal.Change) (journal.Change, error) {
