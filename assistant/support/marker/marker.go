@@ -5,6 +5,7 @@ package marker
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -44,6 +45,9 @@ func Note(text string) string { return fmt.Sprintf(note, text) }
 
 // FindAll returns the markers in text.
 func FindAll(text string) (found []string) {
+	if !slices.ContainsFunc(definitions, func(each definition) bool { return strings.Contains(text, each.literal) }) {
+		return nil
+	}
 	for line := range strings.Lines(text) {
 		for _, each := range definitions {
 			if strings.Contains(line, each.literal) {
