@@ -107,10 +107,19 @@ func withVariable(text, name, value string) string {
 		out.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 	}
 	if value != "" {
-		line, _ := godotenv.Marshal(map[string]string{name: value}) // It never fails.
-		out.WriteString(line + "\n")
+		out.WriteString(assignment(name, value) + "\n")
 	}
 	return out.String()
+}
+
+// assignment is the line of a .env text that gives a variable its value.
+func assignment(name, value string) string {
+	line, _ := godotenv.Marshal(map[string]string{name: value}) // It never fails.
+	if parsed, _ := parseEnv("", line); parsed[name] == value {
+		return line
+	}
+	// godotenv drops a number's leading zeros, and cannot read back a quoted value that ends in a quote or a backslash.
+	return name + "=" + strings.ReplaceAll(value, "$", `\$`)
 }
 
 // writePrivately replaces a file in one step with one that only the user can read. A link to the file stays a link.
