@@ -73,7 +73,7 @@ func conformEach(schema map[string]any, items []any, name string) (err error) {
 func conformObject(schema, object map[string]any, name string) (_ any, err error) {
 	properties, _ := schema["properties"].(map[string]any)
 	known := slices.Sorted(maps.Keys(properties))
-	if len(known) == 1 && len(object) > 0 && object[known[0]] == nil && properties[known[0]].(map[string]any)["type"] == "array" {
+	if len(known) == 1 && len(object) > 0 && !hasKey(object, known[0]) && properties[known[0]].(map[string]any)["type"] == "array" {
 		object = map[string]any{known[0]: object} // The model has given one item of the only list.
 	}
 	given := slices.Sorted(maps.Keys(object))
@@ -87,4 +87,9 @@ func conformObject(schema, object map[string]any, name string) (_ any, err error
 		}
 	}
 	return object, nil
+}
+
+func hasKey(object map[string]any, key string) bool {
+	_, found := object[key]
+	return found
 }
