@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"aiserve/assistant"
 	"aiserve/assistant/command"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -352,6 +354,17 @@ func TestModesAndModels(t *testing.T) {
 	Equal(t, c.Read("cart.go"), doubled(cart))
 	Equal(t, c.requests("session/request_permission", "toolCall"), nil)
 	Equal(t, gjson.Get(c.model.Last().Body, "model").Str, "other")
+}
+
+func TestTheClientIsToldWhatAModeHasEnded(t *testing.T) {
+	if sandbox.Name() == "" && os.Getenv("CI") == "" {
+		t.Skip("this computer has no sandbox")
+	}
+	c := begin(t, modeltest.Call("run", `{"command":"sleep 600","background":true}`), modeltest.Say("Serving."))
+	c.onQuestion(func() string { return "Run" })
+	c.ask("Serve it.")
+	c.result("session/set_mode", object{"sessionId": c.session, "modeId": "read-only"})
+	Contains(t, c.text(), "Serving.\n\n> ", "because the mode is read-only")
 }
 
 func TestAModeSetDuringAnApprovalHolds(t *testing.T) {

@@ -152,8 +152,14 @@ func (s *server) choose(ctx context.Context, id sdk.SessionId, option, value str
 	default:
 		return options{}, event.BadRequest("there is no option %.40q: the options are %s and %s", option, modeOption, modelOption)
 	}
-	if _, err := s.assistant.Switch(ctx, opened.editor(), nil, opened.current(), model, mode); err != nil {
+	state, err := s.assistant.Switch(ctx, opened.editor(), nil, opened.current(), model, mode)
+	if err != nil {
 		return options{}, err
+	}
+	shown := newRenderer(opened, opened.update)
+	for _, notice := range state.Notices {
+		shown.midText = true // A turn may be writing its answer.
+		shown.render(event.Notice{Text: notice})
 	}
 	return opened.announceOptions(ctx), nil
 }
