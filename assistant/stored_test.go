@@ -60,6 +60,23 @@ func TestATranscriptDrawsLikeTheLiveTurn(t *testing.T) {
 	Equal(t, []any{turn.Text, turn.Root, turn.Finish}, []any{"/review closely", s.Root, model.Stop})
 }
 
+func TestAStepKeepsItsTime(t *testing.T) {
+	t.Parallel()
+	for name, question := range map[string]string{"of the model": "Wait.", "of a command": "/run sleep 1"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, "", modeltest.Call("run", `{"command":"sleep 1"}`))
+			s.choices = []string{"Run"}
+			s.ask(question)
+			live := last[event.ToolUpdate](s)
+			Equal(t, live.Seconds > 0, true)
+			s.restart()
+			s.events = s.transcript().Turns[0].Events
+			Equal(t, last[event.ToolUpdate](s).Seconds, live.Seconds)
+		})
+	}
+}
+
 func TestAnEarlierQuestionIsChangedAndTheRestGoesOnFromThere(t *testing.T) {
 	t.Parallel()
 	s := start(t, shop)

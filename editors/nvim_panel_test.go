@@ -109,13 +109,13 @@ func TestNeovimShowsTheSameAfterARestart(t *testing.T) {
 	n.model.SetPage("/v1/models", `{"data":[{"id":"scripted","max_model_len":99999},{"id":"second","max_model_len":99999}]}`)
 	n.start("+3", "cart.go")
 	n.ex("Aiserve ask /model second").sees("approve · second", idle)
-	n.ex("Aiserve ask /run echo $((6*7))1; false").sees(armed)
+	n.ex("Aiserve ask /run sleep 1; echo $((6*7))1; false").sees(armed)
 	n.ex("Aiserve yes").sees("421", idle)
 	n.ex("Aiserve ask Lower it").sees(armed)
 	n.ex("Aiserve no").sees("Propose it again", idle)
 	n.ex("Aiserve mode accept-edits").ex("Aiserve ask Why?")
 	whole := []string{
-		"accept-edits · second", "✗ run echo", "421", "☑ Read it", "☐ Lower it", "⊘ edit price.go and 1 more file  refused",
+		"accept-edits · second", "✗ run sleep", " s  2 lines", "421", "☑ Read it", "☐ Lower it", "⊘ edit price.go and 1 more file  refused",
 		"注意：见price.go:3，__init__.py", "☑ one↵two", "[Propose it again]", "sent earlier", "Wrong key", "[Set up a model]", "![Retry]", "!interrupted", idle,
 	}
 	n.sees(whole...)
@@ -127,6 +127,19 @@ func TestNeovimShowsTheSameAfterARestart(t *testing.T) {
 	n.ex("echo 'in' bufname()").sees("in price.go")
 	n.at("Propose it again").press("Enter").sees("Changed 2 files", "!Propose it again", idle)
 	Contains(t, n.Read("price.go"), "8.88")
+}
+
+func TestNeovimFoldsTextThatProvesToBeReasoning(t *testing.T) {
+	release := make(chan struct{})
+	n := withPlugin(t, modeltest.Say("Looking.\n", `<tool_call>{"name":"list_dir","arguments":{"path":"."}}`), func(w *modeltest.Writer) {
+		w.Text("Perhaps 四十.\nOr not.\n")
+		held(release, modeltest.Say("</think>", "It is 42."))(w)
+	})
+	n.start("cart.go")
+	n.ex("Aiserve ask How much?").sees("Looking.", "Perhaps 四十.")
+	close(release)
+	n.sees("Looking.", "Reasoning", "!Perhaps", "!Or not", "It is 42.", idle)
+	n.at("Reasoning").press("Enter").sees("Perhaps 四十.", "Or not.")
 }
 
 func TestNeovimQueuesAnEditAndGoesOnInTheBackground(t *testing.T) {

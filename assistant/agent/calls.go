@@ -150,6 +150,7 @@ func (r *callRunner) finish(ctx context.Context, call pendingCall, limit int) {
 		text = paragraphs(text, r.watch.news(ctx, r.Session, limit/4))
 	}
 	result.Header, result.Status = r.Session.Header(r.Session.CapOutput(text, limit)), call.progress.Status()
+	result.Seconds = call.progress.Seconds()
 	r.Session.Append(result)
 	r.repeats.record(call.Call, result.Text)
 }

@@ -71,6 +71,9 @@ type ToolUpdate struct {
 	Name   string     `json:"name"`
 	Status ToolStatus `json:"status"`
 	Output string     `json:"output,omitempty"` // set when a command has ended
+
+	// Seconds is how long the call has run, without its waits for approval. Only a final status has it.
+	Seconds int `json:"seconds,omitzero"`
 }
 
 // Remark is what a front end that only appends lines shows of the update: the output, or else

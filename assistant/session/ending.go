@@ -95,7 +95,7 @@ func (u *UI) record(e event.Event) {
 		u.steps = append(u.steps, history.Step{ID: e.ID, Name: e.Name, Subject: e.Subject, Status: e.Status})
 	case event.ToolUpdate:
 		if i := slices.IndexFunc(u.steps, func(step history.Step) bool { return step.ID == e.ID }); i >= 0 {
-			u.steps[i].Status, u.steps[i].Output = e.Status, e.Output
+			u.steps[i].Status, u.steps[i].Output, u.steps[i].Seconds = e.Status, e.Output, e.Seconds
 		}
 	}
 }

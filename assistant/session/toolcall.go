@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -21,6 +22,8 @@ type ToolCall struct {
 	id, name string
 	subject  string
 	status   event.ToolStatus
+	since    time.Time     // when it got its status
+	ran      time.Duration // before that
 }
 
 // StartCall announces a call that the model has made.
@@ -40,7 +43,7 @@ func (u *UI) StartStep(name, subject string) *ToolCall {
 
 func (u *UI) start(start event.ToolStart) *ToolCall {
 	u.Emit(start)
-	return &ToolCall{ui: u, id: start.ID, name: start.Name, subject: start.Subject, status: start.Status}
+	return &ToolCall{ui: u, id: start.ID, name: start.Name, subject: start.Subject, status: start.Status, since: time.Now()}
 }
 
 // startEvent says in a few words what a call is about.
@@ -76,6 +79,9 @@ func (c *ToolCall) Title() string { return strings.TrimSpace(c.name + " " + c.su
 // Status returns the call's latest status.
 func (c *ToolCall) Status() event.ToolStatus { return c.status }
 
+// Seconds returns how long a call that has ended has run, without its waits for approval.
+func (c *ToolCall) Seconds() int { return int(c.ran.Seconds()) }
+
 // SetStatus reports a new status. A final status is never changed.
 func (c *ToolCall) SetStatus(status event.ToolStatus) { c.End(status, "") }
 
@@ -88,9 +94,18 @@ func (c *ToolCall) ShowOutput(masked string, skipped int) {
 
 // End is SetStatus with a command's output.
 func (c *ToolCall) End(status event.ToolStatus, output string) {
-	if c == nil || c.status == status || c.status != event.Running && c.status != event.Waiting {
+	if c == nil || c.status == status || isFinal(c.status) {
 		return
 	}
-	c.status = status
-	c.ui.Emit(event.ToolUpdate{ID: c.id, Name: c.name, Status: status, Output: output})
+	if c.status == event.Running {
+		c.ran += time.Since(c.since)
+	}
+	c.status, c.since = status, time.Now()
+	update := event.ToolUpdate{ID: c.id, Name: c.name, Status: status, Output: output}
+	if isFinal(status) {
+		update.Seconds = c.Seconds()
+	}
+	c.ui.Emit(update)
 }
+
+func isFinal(status event.ToolStatus) bool { return status != event.Running && status != event.Waiting }

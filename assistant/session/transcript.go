@@ -145,7 +145,7 @@ func replayLocal(local localTurn, undone []string) StoredTurn {
 	r := replayer{events: event.List{}, undone: undone}
 	for _, step := range local.Steps {
 		r.add(event.ToolStart{ID: step.ID, Name: step.Name, Subject: step.Subject, Status: event.Running})
-		r.add(event.ToolUpdate{ID: step.ID, Name: step.Name, Status: step.Status, Output: step.Output})
+		r.add(event.ToolUpdate{ID: step.ID, Name: step.Name, Status: step.Status, Output: step.Output, Seconds: step.Seconds})
 	}
 	for _, effect := range slices.DeleteFunc(local.effects, history.Is[*history.Undo]) { // The reply tells of an undo.
 		r.addStep(effect)
@@ -224,7 +224,7 @@ func (r *replayer) addResult(result *history.Result) {
 	if at < 0 {
 		return
 	}
-	update := event.ToolUpdate{ID: result.CallID, Name: r.openCalls[at].Name, Status: cmp.Or(result.Status, event.Done), Output: result.Shown}
+	update := event.ToolUpdate{ID: result.CallID, Name: r.openCalls[at].Name, Status: cmp.Or(result.Status, event.Done), Output: result.Shown, Seconds: result.Seconds}
 	if result.Status == "" && strings.HasPrefix(result.Text, "Error: ") { // Imported and older results have no status.
 		update.Status = event.Failed
 	}

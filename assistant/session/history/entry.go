@@ -101,6 +101,8 @@ type Result struct {
 	Whole  []string          `json:"whole,omitempty"` // the files among those of which the model knows every line
 	Images []model.Image     `json:"images,omitempty"`
 	Shown  string            `json:"shown,omitempty"` // what the user saw of the result, if that is not its text
+
+	Seconds int `json:"seconds,omitzero"` // how long the call has run
 }
 
 // Feedback is a message to the model in the middle of a turn.

@@ -25,6 +25,7 @@ type Step struct {
 	Subject string           `json:"subject"`
 	Status  event.ToolStatus `json:"status"`
 	Output  string           `json:"output,omitempty"`
+	Seconds int              `json:"seconds,omitzero"`
 }
 
 // Failure says in its text why a turn has no whole answer.

@@ -18,14 +18,14 @@ export class Steps {
 
   constructor(private readonly add: (part: HTMLElement) => void) {}
 
-  update({ id, name, status, text, output }: ToolEvent, at?: number): void {
+  update({ id, name, status, text, output, seconds }: ToolEvent, at?: number): void {
     if (text !== undefined) {
       const step = new Step(name, text);
       this.steps.set(id, step);
       this.add(step.element);
     }
     const step = this.steps.get(id);
-    step?.setStatus(status, at);
+    step?.setStatus(status, at, seconds);
     if (name === "todo" && status === "done") {
       step?.element.remove();
       this.showTodo(output ?? "");
@@ -65,14 +65,14 @@ class Step {
     return this.status === "waiting" || this.status === "running";
   }
 
-  setStatus(status: Status, at?: number): void {
+  setStatus(status: Status, at?: number, seconds = 0): void {
     if (status === this.status) return;
     this.status = this.line.dataset.status = status;
     this.line.firstElementChild?.replaceWith(icon(icons[status]));
     this.word.textContent = status;
     this.word.className = status === "done" || status === "running" ? "unseen" : ""; // Their icons say enough.
     if (this.unfinished) this.stopwatch.start(at);
-    else this.stopwatch.stop(at);
+    else this.stopwatch.stop(seconds);
   }
 
   /** Shows the end of what a running command has printed. */

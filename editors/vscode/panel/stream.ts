@@ -6,7 +6,7 @@ import { Markdown } from "./markdown";
 export class Stream {
   readonly element: HTMLElement;
   private readonly markdown: Markdown;
-  private text = "";
+  text = "";
   private shown: boolean;
   private ended = false;
 

@@ -29,8 +29,8 @@ export class Turn {
   readonly key?: string;
   id?: string;
   text: string;
-  answer = "";
   images: string[] = [];
+  ended = false;
   failed = false;
   private root: string;
   private slices: Slice[] = [];
@@ -45,6 +45,8 @@ export class Turn {
   private readonly working = element("div", "quiet row working", icon("loading codicon-modifier-spin"), this.activity, this.stopwatch.element);
   private readonly steps = new Steps((part) => this.add(part));
   private stream?: Stream;
+  /** The stretches of the answer, between which stand steps and reasoning. */
+  private readonly texts: Stream[] = [];
   private approval?: ApprovalCard;
 
   constructor(
@@ -57,6 +59,10 @@ export class Turn {
     this.showImages(images);
     const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), this.attached);
     this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.steering, this.working);
+  }
+
+  get answer(): string {
+    return this.texts.map((stream) => stream.text).join("\n\n");
   }
 
   /** A live event has the time at which it came. */
@@ -78,11 +84,8 @@ export class Turn {
         this.context.replaceChildren(...(event.slices?.length ? [this.contextOf(event.slices, event.tokens ?? 0)] : []));
         break;
       case "text":
-        this.answer += (this.answer && this.stream?.type !== "text" ? "\n\n" : "") + event.text;
-        this.streamOf("text").append(event.text);
-        break;
       case "reasoning":
-        this.streamOf("reasoning").append(event.text);
+        this.streamOf(event.type).append(event.text);
         break;
       case "tool":
         this.steps.update(event, at);
@@ -106,6 +109,7 @@ export class Turn {
         break;
       case "notice":
         this.add(element("div", "quiet notice", icon("info"), element("div", {}, event.text)));
+        if (event.retracts) this.retract(event.retracts.length);
         break;
       case "steer":
         this.add(element("div", "notice", icon("account"), element("span", {}, event.text)));
@@ -134,7 +138,7 @@ export class Turn {
     this.decided();
     this.steering.remove();
     this.steps.end();
-    this.failed = error !== undefined;
+    [this.ended, this.failed] = [true, error !== undefined];
     // With neither, /retry would mean an earlier turn.
     const repeatable = this.id !== undefined || (this.key !== undefined && finish !== "stop");
     const again = repeatable ? ({ type: "retry", key: this.key } as const) : undefined;
@@ -153,9 +157,31 @@ export class Turn {
 
   private streamOf(type: Stream["type"]): Stream {
     if (this.stream?.type === type) return this.stream;
-    const stream = new Stream(type, this.root, this.slices.map((slice) => slice.path));
+    const stream = this.newStream(type);
     this.add(stream.element);
     return (this.stream = stream);
+  }
+
+  private newStream(type: Stream["type"]): Stream {
+    const stream = new Stream(type, this.root, this.slices.map((slice) => slice.path));
+    if (type === "text") this.texts.push(stream);
+    return stream;
+  }
+
+  /** Makes reasoning of this many characters at the end of the answer. */
+  private retract(length: number): void {
+    const last = this.texts.pop();
+    if (!last) return;
+    const cut = last.text.length - length;
+    const drawn = (type: Stream["type"], text: string) => {
+      const stream = this.newStream(type);
+      stream.append(text);
+      stream.end();
+      return stream.element;
+    };
+    if (cut > 0) last.element.before(drawn("text", last.text.slice(0, cut)));
+    last.element.replaceWith(drawn("reasoning", last.text.slice(-length)));
+    if (cut < 0) this.retract(-cut);
   }
 
   private showImages(names: string[]): void {

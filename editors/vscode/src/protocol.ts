@@ -119,7 +119,7 @@ export type Event =
   | { type: "rewind"; turn: string; text: string }
   | { type: "context"; turn?: string; slices?: Slice[]; tokens?: number; images?: string[]; text?: string }
   | { type: "text" | "reasoning" | "steer"; text: string }
-  | { type: "notice"; text: string; unsaved?: string[] }
+  | { type: "notice"; text: string; unsaved?: string[]; retracts?: string }
   | ToolEvent
   | { type: "output"; id: string; text: string; skipped?: number }
   | { type: "edit"; diff: string; paths: string[] }
@@ -226,4 +226,6 @@ export interface ToolEvent {
   status: "waiting" | "running" | "done" | "failed" | "refused";
   text?: string;
   output?: string;
+  /** How long it has run, once it has ended. */
+  seconds?: number;
 }

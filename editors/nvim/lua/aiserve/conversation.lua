@@ -88,9 +88,8 @@ local live_lines = 8
 local merge = {}
 
 function merge.tool(step, update)
-  local now = vim.uv.now()
-  step.took = step.status == 'running' and step.since and now - step.since or nil
-  step.status, step.output, step.since, step.live = update.status, update.output, step.since and now, nil
+  step.status, step.output, step.seconds = update.status, update.output, update.seconds
+  step.since, step.live = vim.uv.now(), nil
 end
 
 function merge.output(step, update)
@@ -141,6 +140,25 @@ local function rewind(conversation, event)
   return { turn = place, event = 0 }
 end
 
+---Makes reasoning of the end of the last turn's text.
+---@param conversation aiserve.Conversation
+---@param length integer in bytes
+---@return aiserve.Place
+local function retract(conversation, length)
+  local events = conversation.turns[#conversation.turns].events
+  for index = #events, 1, -1 do
+    local event = events[index]
+    if event.type == 'text' and #event.text <= length then
+      event.type, length = 'reasoning', length - #event.text
+    elseif event.type == 'text' then
+      table.insert(events, index + 1, { type = 'reasoning', text = event.text:sub(#event.text - length + 1) })
+      event.text = event.text:sub(1, #event.text - length)
+      break
+    end
+  end
+  return { turn = #conversation.turns, event = 0 }
+end
+
 ---Adds an event to the last turn. It returns a place if more than the end has changed.
 ---@param conversation aiserve.Conversation
 ---@param event aiserve.Event
@@ -155,10 +173,12 @@ function M.record(conversation, event)
   elseif old then
     merge[event.type](old, event)
   else
-    event.since = event.type == 'tool' and conversation.running and vim.uv.now() or nil
+    event.since = event.type == 'tool' and vim.uv.now() or nil
     table.insert(turn.events, event)
   end
-  if event.type == 'context' and event.turn then
+  if event.retracts then
+    return retract(conversation, #event.retracts)
+  elseif event.type == 'context' and event.turn then
     turn.id, turn.slices, turn.images = event.turn, event.slices, event.images
     return { turn = #conversation.turns, event = 0 }
   end

@@ -52,7 +52,7 @@ end
 function draw.tool(event)
   local sign, group, word = unpack(statuses[event.status] or statuses.running)
   local output = event.name ~= 'todo' and event.output and rows.split(event.output)
-  local took = event.status == 'running' and event.since and vim.uv.now() - event.since or event.took or 0
+  local took = event.status == 'running' and event.since and vim.uv.now() - event.since or (event.seconds or 0) * 1000
   rows.step({
     { sign .. ' ', group },
     { event.name, 'AiserveTool' },

@@ -87,10 +87,8 @@ function M.read(conversation, id, done)
       require('aiserve.ui').say(failure.text, vim.log.levels.ERROR)
       return done(false)
     end
-    local running = conversation.running
-    conversation.running, conversation.jobs = nil, {} -- Stored steps have no times.
+    conversation.jobs = {}
     conversations.restore(conversation, stored)
-    conversation.running = running
     server.call('aiserve/jobs', { conversation = id }, function(result)
       conversation.jobs = result.jobs or {}
       M.redraw(conversation)
