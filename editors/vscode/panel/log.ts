@@ -1,4 +1,5 @@
 // The list of turns. It follows an answer while the user is at the bottom, and draws older turns as they scroll up.
+// Every turn on the page adds to the cost of each frame, even off the screen, so a new question takes the older ones off again.
 import type { StoredTurn } from "../src/protocol";
 import { button, element, icon } from "./dom";
 import { Offers } from "./offers";
@@ -13,7 +14,8 @@ export class Log {
   readonly element = element("main", { tabIndex: 0, ariaLabel: "Conversation" }, this.content);
   readonly offers = new Offers();
   private turns: Turn[] = [];
-  private undrawn: StoredTurn[] = [];
+  /** The turns before those: first the ones that were never drawn, then the ones that were taken off the page. */
+  private earlier: (StoredTurn | Turn)[] = [];
   private following = true;
   private lastTop = 0;
 
@@ -38,7 +40,7 @@ export class Log {
   }
 
   show(stored: StoredTurn[]): void {
-    [this.turns, this.undrawn] = [[], stored];
+    [this.turns, this.earlier] = [[], stored];
     this.offers.reset(stored.flatMap((turn) => turn.events));
     this.list.replaceChildren();
     this.drawEarlier();
@@ -49,6 +51,7 @@ export class Log {
     const turn = new Turn({ key, text, images }, this.offers, this.edit);
     this.turns.push(turn);
     this.list.append(turn.element);
+    this.putAwayEarlier();
     this.follow();
   }
 
@@ -58,7 +61,7 @@ export class Log {
 
   /** Removes the turns that a live one replaces: from the one with this id up to itself. */
   rewind(id: string, live: Turn): void {
-    while (this.undrawn.some((turn) => turn.id === id)) this.drawEarlier();
+    while (this.earlier.some((turn) => turn.id === id)) this.drawEarlier();
     const from = this.turns.findIndex((turn) => turn.id === id);
     if (from >= 0) this.turns.slice(from, this.turns.indexOf(live)).forEach((turn) => this.remove(turn));
   }
@@ -76,16 +79,28 @@ export class Log {
 
   private drawEarlier(): void {
     const fromBottom = this.element.scrollHeight - this.element.scrollTop;
-    const earlier = this.undrawn.splice(-pageSize).map((stored) => {
-      const turn = new Turn({ ...stored, id: stored.local ? undefined : stored.id }, this.offers, this.edit);
-      for (const event of stored.events) turn.draw(event);
-      turn.end(stored.finish, stored.error);
-      return turn;
-    });
-    this.turns.unshift(...earlier);
-    this.list.prepend(...earlier.map((turn) => turn.element));
-    this.more.hidden = this.undrawn.length === 0;
+    const page = this.earlier.splice(-pageSize).map((turn) => (turn instanceof Turn ? turn : this.drawStored(turn)));
+    this.turns.unshift(...page);
+    this.list.prepend(...page.map((turn) => turn.element));
+    this.more.hidden = this.earlier.length === 0;
     this.element.scrollTop = this.element.scrollHeight - fromBottom;
+  }
+
+  private drawStored(stored: StoredTurn): Turn {
+    const turn = new Turn({ ...stored, id: stored.local ? undefined : stored.id }, this.offers, this.edit);
+    for (const event of stored.events) turn.draw(event);
+    turn.end(stored.finish, stored.error);
+    return turn;
+  }
+
+  /** Leaves a page of ended turns above those that are running or queued. */
+  private putAwayEarlier(): void {
+    const ended = this.turns.findIndex((turn) => !turn.ended);
+    for (const turn of this.turns.splice(0, ended - pageSize)) {
+      turn.element.remove();
+      this.earlier.push(turn);
+    }
+    this.more.hidden = this.earlier.length === 0;
   }
 }
 

@@ -11,6 +11,7 @@ import { continueAt, inPieces, startOf } from "./lists";
 const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
 
 const blocksInSection = 40;
+const linesOfLongCode = 30;
 const drawnText = new WeakMap<Element, string>();
 const codeBlocks = new WeakMap<Element, CodeBlock>();
 
@@ -19,6 +20,8 @@ export class Markdown {
   private unfinished = "";
   /** The number that it starts at, if it is the rest of a list. */
   private listStart?: number;
+  /** The lines that were cut out of it, if it starts with a long block of code. */
+  private earlierCode = "";
   private finishedBlocks = 0;
   private sections = 0;
 
@@ -28,19 +31,39 @@ export class Markdown {
     this.unfinished += text;
     const parsed = blocks.parse(this.unfinished, {});
     if (parsed[0] && this.listStart !== undefined) continueAt(parsed[0], this.listStart);
+    if (parsed[0]) parsed[0].content = this.earlierCode + parsed[0].content;
     const tokens = inPieces(parsed);
     this.draw(tokens);
 
     // The last block may yet turn out to belong to the one before it, as "2" does in a list.
     const starts = tokens.filter((token) => token.level === 0 && token.map);
-    const kept = starts.at(-2);
-    if (kept && starts.length > 2) {
-      this.unfinished = this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(kept.map?.[0]).join("");
-      this.listStart = kept.attrGet("class") ? startOf(kept) : undefined;
-      this.finishedBlocks += starts.length - 2;
-    }
+    const [first, last] = [starts.at(-2), starts.at(-1)];
+    if (last?.type === "fence" && this.linesOf(last).length > linesOfLongCode) this.keepEndOfCode(last, starts.length - 1);
+    else if (first && starts.length > 2) this.keepFrom(first, starts.length - 2);
     // Moving them would take away what the user has selected.
     if (this.finishedBlocks - this.sections >= blocksInSection && getSelection()?.type !== "Range") this.gather();
+  }
+
+  /** The lines from the start of a block to the end of the text. */
+  private linesOf(block: Token): string[] {
+    return this.unfinished.split(/(?<=\n|\r(?!\n))/).slice(block.map?.[0]);
+  }
+
+  private keepFrom(block: Token, blocksBefore: number): void {
+    this.unfinished = this.linesOf(block).join("");
+    this.listStart = block.attrGet("class") ? startOf(block) : undefined;
+    this.earlierCode = "";
+    this.finishedBlocks += blocksBefore;
+  }
+
+  /** Keeps only the opening fence and the last lines, so that a new line costs the same however many came before. */
+  private keepEndOfCode(block: Token, blocksBefore: number): void {
+    const [fence = "", ...lines] = this.linesOf(block);
+    const earlier = blocksBefore === 0 ? this.earlierCode : "";
+    const finished = block.content.slice(earlier.length).split(/(?<=\n)/).slice(0, -1);
+    this.keepFrom(block, blocksBefore);
+    this.unfinished = `${fence.trimEnd()}\n${lines.slice(finished.length).join("")}`;
+    this.earlierCode = earlier + finished.join("");
   }
 
   /** Puts finished blocks in a section, which costs nothing once it is off the screen. */

@@ -10,7 +10,7 @@ declare const bundled: { Markdown: typeof Markdown };
 const parts = [
   ...["\n", "\n", "\n\n", "\r\n", "  ", "    ", "words", "**bold** `a.go:3`", "# ", "#tag", "- ", "1. ", "2. ", "> ", "---", "===", "<b>", "项目😀"],
   ...["```go\n", "```\n", "~~~", "| a | b |\n", "|:-:|--:|\n", "[a](b.go#L2)", "[a]: https://example.com", "x := 1 // note\n\n".repeat(20)],
-  ...["\n- a".repeat(50), "\n1. a\n   - b".repeat(45)],
+  ...["\n- a".repeat(50), "\n1. a\n   - b".repeat(45), "\n  ```go\n" + "\tx := `\r\n   y\n".repeat(40)],
 ];
 
 export async function checkStreaming(page: Page): Promise<void> {

@@ -18,8 +18,9 @@ async function measure(editor: Editor, name: string, question: string): Promise<
   await editor.ask(question);
   await editor.input.evaluate(() => Object.assign(delays, { text: [], panel: [], keys: [] }));
   await editor.lastTurn.locator(".markdown").waitFor();
-  // Playwright's own searches would load the page that is being measured.
-  while (await editor.input.evaluate(() => document.querySelector(".working") !== null)) {
+  // A locator would search the page that is being measured at each use, and a handle does not.
+  const input = await editor.input.elementHandle();
+  while (await input.evaluate(() => document.querySelector(".working") !== null)) {
     await editor.page.keyboard.type("and then ", { delay: 100 });
   }
   for (const [what, times] of Object.entries(await editor.input.evaluate(() => delays))) {
