@@ -1,13 +1,14 @@
 // Where the user writes a question, and chooses what goes with it.
 import type { Choice } from "../src/protocol";
 import { button, element, icon, iconButton, isComposing } from "./dom";
+import { loadDraft, saveDraft } from "./draft";
 import { host } from "./host";
 import { Images } from "./images";
 import { Suggestions } from "./suggestions";
 import type { Turn } from "./turn";
 
 export class Composer {
-  private readonly input = element("textarea", { ariaLabel: "Question", value: host.getState()?.draft ?? "" });
+  private readonly input = element("textarea", { ariaLabel: "Question", value: loadDraft() });
   private readonly suggestions = new Suggestions(this.input);
   private readonly images = new Images();
   private readonly placeName = element("span");
@@ -38,7 +39,7 @@ export class Composer {
     this.input.onkeydown = (event) => this.press(event);
     document.addEventListener("keydown", (event) => this.pressAnywhere(event));
     window.addEventListener("blur", () => (this.mentionAt = this.input.selectionStart));
-    this.input.oninput = () => host.setState({ draft: this.input.value });
+    this.input.oninput = () => saveDraft(this.input.value);
     this.input.onpaste = (event) => {
       // Office programs copy a picture of the text beside it.
       if (!event.clipboardData?.getData("text/plain")) this.images.add(event.clipboardData?.files);
@@ -53,8 +54,19 @@ export class Composer {
   }
 
   focus(mention?: string): void {
-    if (mention) this.insertMention(mention);
+    if (mention) this.insert(mention);
     this.input.focus();
+  }
+
+  /** Adds a mention, and what the user has typed before the page had the keyboard. */
+  insert(mention?: string, typed = ""): void {
+    const { value, selectionEnd } = this.input;
+    const at = Math.min(this.mentionAt, value.length);
+    const before = value.slice(0, at);
+    const start = (mention ? `${before.replace(/(?<=\S)$/, " ")}${mention} ` : before) + typed;
+    this.write(start + value.slice(at));
+    const caret = start.length + Math.max(selectionEnd - at, 0);
+    this.input.setSelectionRange(caret, caret);
   }
 
   setBusy(busy: boolean): void {
@@ -98,20 +110,11 @@ export class Composer {
     this.banner.hidden = !replaces;
   }
 
-  private insertMention(mention: string): void {
-    const { value, selectionEnd } = this.input;
-    const at = Math.min(this.mentionAt, value.length);
-    const start = `${value.slice(0, at).replace(/(?<=\S)$/, " ")}${mention} `;
-    this.write(start + value.slice(at));
-    const caret = start.length + Math.max(selectionEnd - at, 0);
-    this.input.setSelectionRange(caret, caret);
-  }
-
   private write(text: string): void {
     this.input.value = text;
     this.mentionAt = text.length;
     this.suggestions.close();
-    host.setState({ draft: text });
+    saveDraft(text);
   }
 
   private press(event: KeyboardEvent): void {
@@ -133,7 +136,7 @@ export class Composer {
     else if (/^\S$/u.test(event.key) && !(event.target as Element).matches("input, select")) this.input.focus();
   }
 
-  private async send(): Promise<void> {
+  async send(): Promise<void> {
     const text = this.input.value.trim();
     this.focus();
     if (!text) return;

@@ -1,11 +1,7 @@
 // The page's one connection to the extension.
 import type { FromPanel, PageState, Queries } from "../src/messages";
 
-interface Saved {
-  draft: string;
-}
-
-declare function acquireVsCodeApi(): { postMessage(message: FromPanel | PageState): void; getState(): Saved | undefined; setState(state: Saved): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel | PageState): void; getState(): { draft: string } | undefined };
 
 export const host = acquireVsCodeApi();
 

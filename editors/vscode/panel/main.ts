@@ -98,6 +98,10 @@ function receive(message: ToPanel): void {
     case "focus":
       composer.focus(message.mention);
       break;
+    case "typed":
+      composer.insert(message.mention, message.text);
+      if (message.send) void composer.send();
+      break;
     case "reply":
       settleQuery(message.id, message.result, message.error);
   }
@@ -111,7 +115,6 @@ function keepKeyboard(): void {
 document.body.append(log.element, trouble, unsaved, setup.element, jobs.element, composer.element);
 ignoreSecondClicks();
 window.addEventListener("message", (event: MessageEvent<ToPanel[]>) => {
-  requestAnimationFrame(() => host.postMessage({ type: "drawn" }));
   event.data.forEach(receive);
   composer.setBusy(unfinished.size > 0);
   keepKeyboard();

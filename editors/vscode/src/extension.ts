@@ -25,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionUri, keys, actions);
   const unsent = new Unsent(context.workspaceState);
   running = { server, unsent };
-  const panel = new Panel(context.extensionUri);
+  const panel = new Panel(context.extensionUri, context.storageUri?.toString() ?? "");
   const review = new Review(panel);
   const unsaved = new Unsaved(panel, context.workspaceState);
   const chat = new Chat(server, panel, review, unsaved, unsent, context.workspaceState);

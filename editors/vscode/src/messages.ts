@@ -4,7 +4,7 @@ import type { Completions, Connected, Connection, Event, Failure, Finish, Image,
 /** Milliseconds for which a new approval takes no answer, since a click that soon was aimed at what was there before. */
 export const doubleClickTime = 500;
 
-/** These go in batches, each of which the panel answers with "drawn". */
+/** These go in batches. */
 export type ToPanel =
   | { type: "clock"; now: number }
   | { type: "transcript"; turns: StoredTurn[] }
@@ -21,6 +21,7 @@ export type ToPanel =
   | { type: "unsaved"; names: string[] }
   | { type: "place"; label?: string }
   | { type: "focus"; mention?: string }
+  | { type: "typed"; mention?: string; text: string; send: boolean }
   | { type: "reply"; id: number; result?: unknown; error?: string };
 
 export type FromPanel =
@@ -58,7 +59,7 @@ export interface Queries {
   jobOutput: [job: number, string];
 }
 
-export type PageState = { type: "drawn" } | { type: "keyboard"; here: boolean };
+export type PageState = { type: "keyboard"; here: boolean };
 
 export type Verdict = "accept" | "reject";
 

@@ -1,10 +1,10 @@
-// Hosts the panel's page, and passes messages to it no faster than it draws them.
+// Hosts the panel's page, and passes messages to it no faster than the window takes them.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { append, type FromPanel, type PageState, type ToPanel } from "./messages";
 
-/** More batches than this on their way to a busy page would only wait in line, each for a frame of its own. */
-const maxUndrawn = 4;
+/** More batches than this on their way to a busy window would only wait in line. */
+const maxInFlight = 4;
 
 export class Panel implements vscode.WebviewViewProvider {
   private readonly received = new vscode.EventEmitter<FromPanel>();
@@ -17,9 +17,13 @@ export class Panel implements vscode.WebviewViewProvider {
   private ready = false;
   private early: ToPanel[] = [];
   private unsent: ToPanel[] = [];
-  private undrawn = 0;
+  private inFlight = 0;
 
-  constructor(private readonly folder: vscode.Uri) {}
+  /** The page keeps each workspace's draft apart. */
+  constructor(
+    private readonly folder: vscode.Uri,
+    private readonly workspace: string,
+  ) {}
 
   get visible(): boolean {
     return this.view?.visible ?? false;
@@ -37,10 +41,13 @@ export class Panel implements vscode.WebviewViewProvider {
         <meta charset="utf-8">
         <meta http-equiv="Content-Security-Policy" content="${policy}; base-uri 'none'; form-action 'none'">
         <link rel="stylesheet" href="${url("style.css")}">
-        <body><script nonce="${nonce}" src="${url("main.js")}"></script></body>
+        <body data-workspace="${encodeURIComponent(this.workspace)}"><script nonce="${nonce}" src="${url("main.js")}"></script></body>
       </html>`;
     webview.onDidReceiveMessage((message: FromPanel | PageState) => this.receive(message));
-    view.onDidDispose(() => ([this.view, this.ready, this.hasKeyboard] = [undefined, false, false]));
+    view.onDidDispose(() => {
+      [this.view, this.hasKeyboard] = [undefined, false];
+      this.setReady(false);
+    });
     this.view = view;
   }
 
@@ -56,6 +63,7 @@ export class Panel implements vscode.WebviewViewProvider {
 
   /** Gives the page the keyboard, and then the message that says where to put it. */
   async focus(then: ToPanel = { type: "focus" }): Promise<void> {
+    if (!this.ready && then.type === "focus") return this.focusWhileLoading(then.mention);
     await vscode.commands.executeCommand("aiserve.chat.focus");
     this.tellWhenReady(then);
   }
@@ -70,21 +78,47 @@ export class Panel implements vscode.WebviewViewProvider {
     await vscode.commands.executeCommand("aiserve.chat.focus", { preserveFocus: true });
   }
 
+  /** A page that is loading would drop keys, so a box takes them. It closes when the page takes the keyboard from it. */
+  private async focusWhileLoading(mention?: string): Promise<void> {
+    const box = Object.assign(vscode.window.createInputBox(), { title: "Ask aiserve", prompt: "The panel is opening, and will take over what you type." });
+    const takeOver: ToPanel = { type: "focus" };
+    const closed = new Promise<boolean>((resolve) => {
+      box.onDidAccept(() => resolve(true));
+      box.onDidHide(() => resolve(false));
+    });
+    box.show();
+    this.tellWhenReady(takeOver);
+    const [send] = await Promise.all([closed, this.reveal()]);
+    this.early = this.early.filter((message) => message !== takeOver); // The user may have gone elsewhere.
+    this.tellWhenReady({ type: "typed", mention, text: box.value, send });
+    if (send) await vscode.commands.executeCommand("aiserve.chat.focus");
+    box.dispose();
+  }
+
+  private setReady(ready: boolean): void {
+    this.ready = ready;
+    void vscode.commands.executeCommand("setContext", "aiserve.panelReady", ready);
+  }
+
   private receive(message: FromPanel | PageState): void {
     if (message.type === "ready") {
-      [this.ready, this.undrawn] = [true, 0];
+      this.setReady(true);
       this.unsent = [{ type: "clock", now: Date.now() }, ...this.early.splice(0)];
     }
-    if (message.type === "drawn") this.undrawn--;
-    else if (message.type === "keyboard") this.hasKeyboard = message.here;
+    if (message.type === "keyboard") this.hasKeyboard = message.here;
     else this.received.fire(message);
     if (message.type === "keyboard" && message.here) this.entered.fire();
     this.send();
   }
 
   private send(): void {
-    if (!this.ready || this.unsent.length === 0 || this.undrawn >= maxUndrawn) return;
-    this.undrawn++;
-    void this.view?.webview.postMessage(this.unsent.splice(0));
+    if (!this.view || !this.ready || this.unsent.length === 0 || this.inFlight >= maxInFlight) return;
+    this.inFlight++;
+    // The window answers each post anyway. A receipt from the page would double the traffic that the text waits behind.
+    const delivered = () => {
+      this.inFlight--;
+      this.send();
+    };
+    this.view.webview.postMessage(this.unsent.splice(0)).then(delivered, delivered);
   }
 }
