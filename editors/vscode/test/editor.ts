@@ -33,6 +33,9 @@ const settings = {
   "workbench.colorTheme": "Default Dark Modern",
 };
 
+// One command waits for another here. From the palette, Close All Editors could end late and close the next command's list.
+const startAfresh = { key: "ctrl+alt+f9", command: "runCommands", args: { commands: ["workbench.action.files.saveAll", "workbench.action.closeAllEditors", "aiserve.chat.new"] } };
+
 export class Editor {
   readonly panel: FrameLocator;
   readonly input: Locator;
@@ -47,14 +50,21 @@ export class Editor {
     this.lastTurn = this.panel.locator("article").last();
   }
 
+  /** Saves and closes all files, and starts a conversation. The one before must have a question. */
+  async startAfresh(): Promise<void> {
+    await this.page.keyboard.press("Control+Alt+F9");
+    await this.questions();
+    await this.hasKeyboard();
+  }
+
   /** Picks an item in the list that is open, or that these keys open. */
   async pick(label: string, keys?: string, typed = label): Promise<void> {
     const box = this.page.locator(".quick-input-box input");
     const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
-    // A command such as Close All Editors moves the keyboard when it ends, which closes a list that has opened meanwhile.
-    await eventually(async () => {
+    // Whatever moves the keyboard meanwhile, such as a file that is being restored, closes the list.
+    await eventually(async (wait) => {
       if (keys) await this.page.keyboard.press(keys);
-      const timeout = keys ? 10_000 : patience;
+      const timeout = keys ? wait : patience;
       await box.fill(typed, { timeout });
       await row.click({ timeout, trial: true });
     });
@@ -80,9 +90,9 @@ export class Editor {
   /** The menu has no actions until the server knows of the document. */
   async action(title: string): Promise<void> {
     const item = this.page.locator(".action-widget").getByText(title, { exact: true });
-    await eventually(async () => {
+    await eventually(async (timeout) => {
       if (!(await item.isVisible())) await this.page.keyboard.press("Control+."); // In an open menu, it runs an action.
-      await item.waitFor({ timeout: 10_000 });
+      await item.waitFor({ timeout });
     });
     await this.page.mouse.move(0, 0); // the menu ignores the mouse until it has moved
     await item.hover({ force: true });
@@ -102,7 +112,7 @@ export class Editor {
 
   /** Waits for keys to go to the question. */
   async hasKeyboard(): Promise<void> {
-    await eventually(async () => assert(await this.input.evaluate((input) => document.hasFocus() && document.activeElement === input)));
+    await eventually(async () => assert.equal(await this.input.evaluate((input) => document.hasFocus() && document.activeElement === input), true));
   }
 
   async approveCommand(): Promise<void> {
@@ -120,9 +130,13 @@ export class Editor {
     writeFileSync(join(folder, "settings.json"), JSON.stringify(settings));
   }
 
+  /** Unlike the browser's button, this command first waits until VS Code has stored its state. */
+  async reloadWindow(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load", { timeout: 0 }), this.command("Developer: Reload Window")]);
+  }
+
   async reload(): Promise<void> {
-    await sleep(1000); // No person is quicker, and VS Code gives no sign that it has stored an extension's state.
-    await this.page.reload();
+    await this.reloadWindow();
     await this.input.waitFor();
   }
 
@@ -151,13 +165,14 @@ export class Editor {
   }
 }
 
-export async function eventually(check: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + patience; ; ) {
+/** Repeats a check until it passes. A check that starts something is told how long to wait for it, which grows so that a slow machine gets there too. */
+export async function eventually(check: (timeout: number) => unknown): Promise<void> {
+  for (const start = Date.now(); ; ) {
     try {
-      await check();
+      await check(3000 + Date.now() - start);
       return;
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      if (Date.now() - start > patience) throw error;
     }
     await sleep(50);
   }
@@ -171,6 +186,7 @@ export async function withEditor(drive: (editor: Editor) => Promise<void>): Prom
   const data = join(homedir(), "code-server");
   mkdirSync(join(data, "User"), { recursive: true });
   writeFileSync(join(data, "User", "settings.json"), JSON.stringify(settings));
+  writeFileSync(join(data, "User", "keybindings.json"), JSON.stringify([startAfresh]));
   // conda-forge's launcher splits its arguments at spaces, and finds Node.js on the PATH.
   const prefix = join(which("code-server"), "../..");
   const node = join(prefix, "bin/node");

@@ -11,18 +11,14 @@ const address = await model.listen();
 // The user has set nothing up, and the only local server wants a key.
 Object.assign(process.env, { AISERVE_BASE_URL: "", AISERVE_MODEL: "", AISERVE_LOCAL_SERVERS: address });
 
-const cases = [typingAtOnce, typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, queuedAtReload, background, saving, statuses, reloading, links, mentions, writeTests, jobs, closedPairs];
+const cases = [typingAtOnce, typingWhileLoading, typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, queuedAtReload, background, saving, statuses, reloading, longConversation, links, mentions, writeTests, jobs, unmarkedReasoning, closedPairs];
 
 await withEditor(async (editor) => {
   await firstRun(editor);
   const chosen = process.argv.slice(3);
   for (const each of cases.filter(({ name }) => chosen.length === 0 || chosen.includes(name))) {
     console.time(each.name);
-    await editor.command("File: Save All Files");
-    await editor.command("View: Close All Editors");
-    await editor.command("aiserve: New Conversation");
-    await editor.questions();
-    await editor.hasKeyboard();
+    await editor.startAfresh();
     await each(editor);
     console.timeEnd(each.name);
   }
@@ -100,16 +96,18 @@ async function firstRun(editor: Editor): Promise<void> {
 async function typingAtOnce(editor: Editor): Promise<void> {
   const { page, input } = editor;
   const { keyboard } = page;
-  const whileHostIsStopped = async (keys: string[], text: string) => {
+  const whileHostIsStopped = async (keys: string[], text: string, then?: () => Promise<void>) => {
     const host = editor.extensionHostId();
     process.kill(host, "SIGSTOP");
     try {
       for (const each of keys) await keyboard.press(each, { delay: 80 });
       await keyboard.type(text, { delay: 80 });
+      await then?.();
     } finally {
       process.kill(host, "SIGCONT");
     }
   };
+  const typeInPanel = (text: string) => () => editor.hasKeyboard().then(() => keyboard.type(text, { delay: 80 }));
   await openFunctions(editor, "once.go", "Once");
   await keyboard.press("Shift+End");
   await whileHostIsStopped(["Alt+i"], "why");
@@ -117,9 +115,9 @@ async function typingAtOnce(editor: Editor): Promise<void> {
   await keyboard.press("Escape");
   await page.locator(".editor-instance .monaco-editor.focused").waitFor();
   // VS Code itself drops the keys that come while it hands the keyboard to a panel, so only the end is certain.
-  await whileHostIsStopped(["Alt+a"], "why is this");
+  await whileHostIsStopped(["Alt+a"], "why", typeInPanel(" is this"));
   await keyboard.type(" here", { delay: 80 });
-  await eventually(async () => assert.match(await input.inputValue(), /^@once\.go:4 [why is]*this here$/));
+  await eventually(async () => assert.match(await input.inputValue(), /^@once\.go:4 [why]* is this here$/));
   assert.equal(await page.locator(".tab.dirty").count(), 0);
 
   await input.press("Enter");
@@ -127,27 +125,42 @@ async function typingAtOnce(editor: Editor): Promise<void> {
   await editor.open("once.go", 4);
   await model.edit(["once.go", "1", "2"]);
   await editor.proposes("return 2");
-  await pause(1000);
-  await whileHostIsStopped(["Alt+d", "Control+Enter"], "thanks a lot");
+  // The host has armed the verdicts' keys by the time that it reports a later move of the cursor.
+  await keyboard.press("ArrowUp");
+  await editor.panel.getByRole("button", { name: "once.go:3" }).waitFor();
+  await whileHostIsStopped(["Alt+d", "Control+Enter"], "thanks", typeInPanel(" a lot"));
   await model.say("It is two.");
   await editor.ended("1 file changed");
   assert.match(await input.inputValue(), / a lot$/);
   assert.equal(read("once.go"), "package shop\n\nfunc Once() int {\n\treturn 2\n}\n");
   await input.fill("");
+}
 
-  // In this window the panel has no page yet.
-  await editor.command("View: Show Explorer");
-  await pause(1000);
-  await page.reload();
-  await editor.shows("return 2");
-  await editor.open("once.go", 4);
+async function typingWhileLoading(editor: Editor): Promise<void> {
+  const { page, input } = editor;
+  const { keyboard } = page;
+  await openFunctions(editor, "early.go", "Early");
+  await editor.command("View: Show Explorer"); // So the next window's panel has no page yet.
+  await editor.reloadWindow();
+  await editor.shows("Early");
+  await editor.open("early.go", 4);
   await editor.command("aiserve: Stop"); // The extension's keys are known by then.
+  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
   await keyboard.press("Shift+End");
   await keyboard.press("Alt+a");
-  await keyboard.type("why", { delay: 80 });
-  await eventually(async () => assert.match(await input.inputValue(), /@once\.go:4 /));
+  await page.waitForFunction(() => document.querySelector(".quick-input-title")?.textContent === "Ask aiserve");
+  let typed = "";
+  for (let afterwards = 0; afterwards < 10; ) {
+    const next = String(typed.length % 10);
+    await keyboard.type(next, { delay: 20 });
+    typed += next;
+    if (await page.locator(".quick-input-widget").isHidden()) afterwards++;
+  }
+  await eventually(async () => assert.equal(await input.inputValue(), `@early.go:4 ${typed}`));
   assert.equal(await page.locator(".tab.dirty").count(), 0);
-  await input.fill("");
+  await keyboard.press("Enter");
+  assert.match(await model.say("Early enough."), new RegExp(typed));
+  await editor.ended("Early enough.");
 }
 
 async function typingInFile(editor: Editor): Promise<void> {
@@ -195,7 +208,7 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   await Promise.all([model.edit(["elsewhere.go", "1", "3"]), page.keyboard.type("touch typed-", { delay: 60 })]);
   await editor.proposes("return 3");
   await page.keyboard.type("in-terminal; exit\n", { delay: 60 });
-  await eventually(() => assert(existsSync("typed-in-terminal")));
+  await eventually(() => assert.equal(existsSync("typed-in-terminal"), true));
   await page.locator(".part.panel").waitFor({ state: "hidden" }); // VS Code moves the keyboard when the terminal closes.
 
   // The question came from the panel, so the keyboard goes back there.
@@ -413,7 +426,7 @@ async function statuses(editor: Editor): Promise<void> {
 
 async function reloading(editor: Editor): Promise<void> {
   const { panel } = editor;
-  const shown = () => panel.locator("article :is(.words, summary, .markdown, .problem, .step[data-status] > .subject)").allTextContents();
+  const shown = () => panel.locator("article :is(.words, summary, .markdown, .problem, .step[data-status] > .subject, .step .time)").allTextContents();
   await editor.open("cart.go", 3);
   await editor.ask("/model second");
   await editor.ended("second");
@@ -426,16 +439,61 @@ async function reloading(editor: Editor): Promise<void> {
     assert.match(await model.say(`${question} Because.`), /"model":"second"/);
     await editor.ended(`${question} Because.`);
   }
-  await editor.ask("/run echo $((6 * 7))");
+  await editor.ask("/run sleep 1; echo $((6 * 7))");
   await editor.ended(/42|exit status/);
   await editor.ask("Once more?");
   await model.fail(401, "The key has lapsed");
   await editor.ended("The key has lapsed");
   const before = await shown();
   assert.equal(before.filter((text) => text.startsWith("Context")).length, 3);
+  assert.match(before.join("\n"), /^\d+ s$/m);
+  await editor.input.fill("An older draft");
   await editor.reload();
   await editor.ended("The key has lapsed");
   assert.deepEqual(await shown(), before);
+
+  assert.equal(await editor.input.inputValue(), "An older draft");
+  await editor.input.fill("The newest draft");
+  await editor.page.reload();
+  assert.equal(await editor.input.inputValue(), "The newest draft");
+  await editor.ended("The key has lapsed");
+  await editor.input.fill("");
+}
+
+async function longConversation(editor: Editor): Promise<void> {
+  const questions = Array.from({ length: 14 }, (_, i) => `Question ${i + 1}.`);
+  for (const question of questions) {
+    await editor.ask(question);
+    await model.say("A line.\n\n".repeat(5));
+    await editor.ended(question);
+  }
+  await editor.questions(...questions.slice(3));
+  await editor.lastTurn.hover();
+  await editor.page.mouse.wheel(0, -10_000);
+  await editor.questions(...questions);
+  await editor.panel.getByRole("button", { name: "Edit this message" }).nth(1).click();
+  await editor.ask("Another second question.");
+  await model.say("Another answer.");
+  await editor.ended("Another answer.");
+  await editor.questions("Question 1.", "Another second question.");
+}
+
+async function unmarkedReasoning(editor: Editor): Promise<void> {
+  const { lastTurn, page } = editor;
+  const answer = () => lastTurn.locator(".body > .markdown").allTextContents();
+  await editor.ask("/model second"); // The server remembers this of a model, and the next case needs the first.
+  await editor.ended("second");
+  await editor.ask("How much?");
+  await model.say('Looking.\n<tool_call>{"name":"list_dir","arguments":{"path":"."}}</tool_call>');
+  const end = await model.begin("Perhaps 四十.\n\nOr not.\n");
+  await lastTurn.getByText("Perhaps 四十.").waitFor();
+  end("</think>It is 42.");
+  await editor.ended("It is 42.");
+  assert.deepEqual(await answer(), ["Looking.", "It is 42."]);
+  await editor.press("Copy the answer");
+  await eventually(async () => assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^Looking\.\s+It is 42\.$/));
+  await lastTurn.getByText("Reasoning", { exact: true }).click();
+  await lastTurn.locator(".reasoning", { hasText: /Perhaps 四十.*Or not/s }).waitFor();
 }
 
 async function links(editor: Editor): Promise<void> {
@@ -467,10 +525,10 @@ async function mentions(editor: Editor): Promise<void> {
   writeFileSync("basket.go", "package shop\n\ntype BasketState int\n\ntype Basket struct{}\n");
   writeFileSync("shopping list.txt", "Milk\n");
   const offered = (typed: string, name: string) =>
-    eventually(async () => {
+    eventually(async (timeout) => {
       await input.fill("");
       await input.pressSequentially(typed, { delay: 30 });
-      await panel.getByRole("option", { name }).first().waitFor({ timeout: 3000 }); // The index may not have the file yet.
+      await panel.getByRole("option", { name }).first().waitFor({ timeout }); // The index may not have the file yet.
     });
   await offered("请看@shopping li", "shopping list.txt");
   await input.press("Enter");
@@ -510,13 +568,16 @@ async function jobs(editor: Editor): Promise<void> {
 async function closedPairs(editor: Editor): Promise<void> {
   const { page } = editor;
   writeFileSync("pairs.go", "package shop\n\n");
+  model.standingAnswer = '```go\nPORT", 8080)\n```';
   editor.setMachineSettings({ "aiserve.completionModel": "first" });
   await editor.open("pairs.go", 3);
   await page.keyboard.insertText("var port = env");
-  await eventually(async () => {
-    if (!(await page.locator(".view-lines", { hasText: 'env("")' }).isVisible())) await page.keyboard.type('("');
-    await Promise.race([model.say('```go\nPORT", 8080)\n```'), pause(3000)]);
-    await page.locator(".ghost-text-decoration", { hasText: "PORT" }).waitFor({ timeout: 3000 });
+  await page.keyboard.type('("');
+  // Nothing shows when the server has the new setting, so the quote is typed again until it does.
+  await eventually(async (timeout) => {
+    await page.keyboard.press("Backspace");
+    await page.keyboard.type('"');
+    await page.locator(".ghost-text-decoration", { hasText: "PORT" }).waitFor({ timeout });
   });
   await page.keyboard.press("Tab");
   await page.keyboard.press("Control+s");

@@ -7,8 +7,16 @@ import { eventually } from "./editor";
 
 export const key = "the-right-key-0123";
 
+const lastChunk = "data: [DONE]\n\n";
+
+function chunkOf(delta: object, finish?: string): string {
+  return `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`;
+}
+
 export class Model {
   readonly bodies: string[] = [];
+  /** While this is set, it answers every request at once. */
+  standingAnswer?: string;
   private readonly waiting: { body: string; response: ServerResponse }[] = [];
   private readonly server = createServer((request, response) => void this.receive(request, response));
 
@@ -31,6 +39,17 @@ export class Model {
     return this.call("edit", { edits: edits.map(([path, old, replacement]) => ({ path, old, new: replacement })) });
   }
 
+  /** Begins an answer, and gives the function that ends it. */
+  async begin(content: string): Promise<(rest: string) => void> {
+    await this.asked();
+    const response = this.waiting[0]?.response;
+    response?.writeHead(200, { "Content-Type": "text/event-stream" }).write(chunkOf({ content }));
+    return (rest) => {
+      this.forget(response);
+      response?.end(chunkOf({ content: rest }, "stop") + lastChunk);
+    };
+  }
+
   fail(status: number, message: string): Promise<string> {
     return this.reply(status, "application/json", JSON.stringify({ error: { message } }));
   }
@@ -50,8 +69,7 @@ export class Model {
   }
 
   private stream(delta: object, finish: string): Promise<string> {
-    const chunk = { choices: [{ index: 0, delta, finish_reason: finish }] };
-    return this.reply(200, "text/event-stream", `data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+    return this.reply(200, "text/event-stream", chunkOf(delta, finish) + lastChunk);
   }
 
   private async reply(status: number, type: string, content: string): Promise<string> {
@@ -77,6 +95,7 @@ export class Model {
       this.bodies.push(body);
       this.waiting.push({ body, response });
       response.on("close", () => this.forget(response));
+      if (this.standingAnswer) await this.say(this.standingAnswer);
     } else {
       response.writeHead(404).end();
     }
