@@ -2,6 +2,8 @@ package index
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,28 +28,34 @@ type envFinder struct {
 	folders  map[string]*envFolder
 	visited  []*envFolder // the same, level by level
 	files    []string
-	ignored  []string // the withheld folders
+	withheld []envVisit
 	duration time.Duration
 	ended    time.Time
 	searches int
 	watcher  *folders.Cache
 	version  folders.Version // of the watcher at the last search, if it watched every folder
 
-	ignoredTops map[string]*envFolder
-	read        map[string]stamp // of the settings files, as they were last read
+	read map[string]stamp // of the settings files, as they were last read
 }
 
 // envFolder is what matters of a folder's listing.
 type envFolder struct {
-	listing        *folders.Listing
-	installed      bool // it is a virtual environment or a cache, and counts as empty
-	files          []string
-	below, ignored []string
-	settings       []settingsFile // nil until they are asked for
+	listing   *folders.Listing
+	withheld  bool // only its top is searched, since what lies deeper is mostly build output
+	installed bool // it is a virtual environment or a cache, and counts as empty
+	files     []string
+	below     []envVisit
+	settings  []settingsFile // nil until they are asked for
 }
 
-// EnvFiles lists the env files of the root as it is now, git-ignored ones too, but none inside a
-// withheld folder. Only the folders that have changed are listed again. The list is incomplete if ctx ends.
+// envVisit is a folder that is still to be searched.
+type envVisit struct {
+	path     string
+	withheld bool
+}
+
+// EnvFiles lists the env files of the root as it is now, git-ignored ones too. Of a withheld
+// folder it lists only those at the top. The list is incomplete if ctx ends.
 func (x *Index) EnvFiles(ctx context.Context, view *workspace.View) []string {
 	return x.envFinder.find(ctx, view, 0)
 }
@@ -90,7 +98,7 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 		view.Folders.Watch()
 	}
 	version := view.Folders.Version()
-	if version != 0 && version == f.version && view.Folders == f.watcher && !anyReadable(view, f.ignored) {
+	if version != 0 && version == f.version && view.Folders == f.watcher && !anyReadable(view, f.withheld) {
 		return
 	}
 	started, limit := time.Now(), maxEnvFolders
@@ -100,15 +108,15 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 	byDir := make(map[string]*envFolder, len(f.folders))
 	var files []string
 	var unwatched atomic.Bool
-	f.visited, f.ignored = f.visited[:0], f.ignored[:0]
-	for level := range workspace.Descend(".", func(dir string) ([]*envFolder, []string) {
-		folder := f.folders[dir]
+	f.visited, f.withheld = f.visited[:0], f.withheld[:0]
+	for level := range workspace.Descend(envVisit{path: "."}, func(visit envVisit) ([]*envFolder, []envVisit) {
+		folder := f.folders[visit.path]
 		if ctx.Err() == nil { // else what is known is kept for the next search
-			listing, watched, err := view.Folders.ListOften(dir)
-			if !watched || err != nil {
+			listing, watched, err := view.Folders.ListOften(visit.path)
+			if (!watched || err != nil) && !errors.Is(err, fs.ErrPermission) { // The parent's watch reports new permissions.
 				unwatched.Store(true)
 			}
-			folder = examineFolder(view, listing, folder)
+			folder = examineFolder(view, listing, visit.withheld, folder)
 		}
 		if folder == nil {
 			return nil, nil
@@ -116,7 +124,10 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 		return []*envFolder{folder}, folder.below
 	}) {
 		for _, folder := range level {
-			byDir[folder.listing.Dir], files, f.ignored = folder, append(files, folder.files...), append(f.ignored, folder.ignored...)
+			byDir[folder.listing.Dir], files = folder, append(files, folder.files...)
+			if folder.withheld {
+				f.withheld = append(f.withheld, envVisit{folder.listing.Dir, true})
+			}
 		}
 		f.visited = append(f.visited, level...)
 		if len(byDir) >= limit {
@@ -135,29 +146,26 @@ func (f *envFinder) search(ctx context.Context, view *workspace.View) {
 
 // anyReadable reports whether a folder that was withheld no longer is. An edit of an ignore file
 // or of the settings does that, and changes no folder.
-func anyReadable(view *workspace.View, withheld []string) bool {
-	return slices.ContainsFunc(withheld, func(name string) bool { return view.Withheld(name, true) == nil })
+func anyReadable(view *workspace.View, visits []envVisit) bool {
+	return slices.ContainsFunc(visits, func(visit envVisit) bool { return visit.withheld && view.Withheld(visit.path, true) == nil })
 }
 
 // examineFolder returns old if that still holds. It applies the privacy rules only to folders, since that is slow.
-func examineFolder(view *workspace.View, listing *folders.Listing, old *envFolder) *envFolder {
-	if old != nil && old.listing == listing && !anyReadable(view, old.ignored) {
+func examineFolder(view *workspace.View, listing *folders.Listing, withheld bool, old *envFolder) *envFolder {
+	if old != nil && old.listing == listing && old.withheld == withheld && !anyReadable(view, old.below) {
 		return old
 	}
-	folder := &envFolder{listing: listing}
+	folder := &envFolder{listing: listing, withheld: withheld}
 	for _, item := range listing.Items {
 		switch {
-		case listing.Dir != "." && workspace.MarksGeneratedFolder(item.Name()) && view.Judge(listing, item).Readable():
-			return &envFolder{listing: listing, installed: true}
+		case listing.Dir != "." && workspace.MarksGeneratedFolder(item.Name()) && (withheld || view.Judge(listing, item).Readable()):
+			return &envFolder{listing: listing, withheld: withheld, installed: true}
 		case !item.IsDir():
 			if workspace.IsEnvFile(item.Path) {
 				folder.files = append(folder.files, item.Path)
 			}
-		case workspace.IsGeneratedFolder(item.Name()):
-		case view.Judge(listing, item).Withheld != nil:
-			folder.ignored = append(folder.ignored, item.Path)
-		default:
-			folder.below = append(folder.below, item.Path)
+		case !withheld && !workspace.IsGeneratedFolder(item.Name()) && item.Name() != ".git":
+			folder.below = append(folder.below, envVisit{item.Path, view.Judge(listing, item).Withheld != nil})
 		}
 	}
 	return folder

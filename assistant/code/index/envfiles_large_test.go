@@ -63,12 +63,12 @@ func TestEnvFilesOfALargeTreeFollowChangesOutsideItsFolders(t *testing.T) {
 		"an ignore file is edited in place": func(_ *testing.T, w *Workspace) { w.Write("above/root/.gitignore", "") },
 		"a folder above the root is replaced": func(t *testing.T, w *Workspace) {
 			OK(t, os.Rename(w.Path("above"), w.Path("old")))
-			w.Write("above/root/hidden/.env", "A=1")
+			w.Write("above/root/hidden/deep/.env", "A=1")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			outer := Make(t, "-- above/root/.gitignore --\nhidden/\n-- above/root/hidden/.env --\nA=1\n")
+			outer := Make(t, "-- above/root/.gitignore --\nhidden/\n-- above/root/hidden/deep/.env --\nA=1\n")
 			w := *outer
 			w.Root = outer.Path("above/root")
 			fill(t, w.Root)
@@ -78,7 +78,7 @@ func TestEnvFilesOfALargeTreeFollowChangesOutsideItsFolders(t *testing.T) {
 				Equal(t, len(x.EnvFiles(t.Context(), view())), 0)
 			}
 			change(t, outer)
-			Equal(t, strings.Join(x.EnvFiles(t.Context(), view()), " "), "hidden/.env")
+			Equal(t, strings.Join(x.EnvFiles(t.Context(), view()), " "), "hidden/deep/.env")
 		})
 	}
 }

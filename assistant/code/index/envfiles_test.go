@@ -12,11 +12,11 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-func TestEnvFilesAreFoundOutsideIgnoredFolders(t *testing.T) {
+func TestEnvFilesAreFoundButDeepInIgnoredFolders(t *testing.T) {
 	t.Parallel()
 	w := Make(t, "-- .gitignore --\n.env*\nbuild/\n")
 	for name := range strings.FieldsSeq(`.env .env.local .env.example backend/.env .devcontainer/dev.env a/b/.envrc
-		build/.env node_modules/a/.env venv/pyvenv.cfg venv/.env main.go`) {
+		build/.env build/deep/.env node_modules/a/.env venv/pyvenv.cfg venv/.env main.go`) {
 		w.Write(name, "X=1\n")
 	}
 	// Only a folder that changed a while ago has a stamp that can be trusted.
@@ -29,12 +29,12 @@ func TestEnvFilesAreFoundOutsideIgnoredFolders(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	x.RecentEnvFiles(cancelled, w.View())
-	Equal(t, len(x.RecentEnvFiles(t.Context(), w.View())), 5)
-	Equal(t, found(), ".devcontainer/dev.env .env .env.local a/b/.envrc backend/.env")
+	Equal(t, len(x.RecentEnvFiles(t.Context(), w.View())), 6)
+	Equal(t, found(), ".devcontainer/dev.env .env .env.local a/b/.envrc backend/.env build/.env")
 
 	w.Write("a/b/.env.production", "X=1\n")
 	w.Write(".gitignore", ".env*\n")
-	Contains(t, found(), "a/b/.env.production", "build/.env")
+	Contains(t, found(), "a/b/.env.production", "build/deep/.env")
 }
 
 func BenchmarkEnvFiles(b *testing.B) {

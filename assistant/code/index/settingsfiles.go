@@ -65,8 +65,11 @@ func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, u
 
 // settingsFiles lists the settings files that the last search has passed, likeliest and then shallowest first.
 func (f *envFinder) settingsFiles(view *workspace.View) (files []settingsFile) {
-	for _, folder := range slices.Concat(f.visited, f.topsOfIgnored(view)) {
-		files = append(files, folder.settingsFiles()...)
+	for _, folder := range f.visited {
+		// A command can read an ignored file such as Flask's instance/config.py, but not a private folder.
+		if !folder.withheld || !view.Confidential(folder.listing.Dir, true) {
+			files = append(files, folder.settingsFiles()...)
+		}
 	}
 	slices.SortStableFunc(files, func(a, b settingsFile) int { return cmp.Compare(a.kind, b.kind) })
 	return files[:min(len(files), maxSettingsFiles)]
@@ -83,22 +86,4 @@ func (f *envFolder) settingsFiles() []settingsFile {
 		}
 	}
 	return f.settings
-}
-
-// topsOfIgnored lists the top of each folder that git ignores, for files such as Flask's
-// instance/config.py. Commands can read those, and what lies deeper is mostly build output.
-func (f *envFinder) topsOfIgnored(view *workspace.View) []*envFolder {
-	tops := make([]*envFolder, len(f.ignored))
-	workspace.InParallel(len(tops), func(i int, _ *bytes.Buffer) {
-		if dir := f.ignored[i]; !view.Confidential(dir, true) {
-			listing, _ := view.Folders.List(dir) // An unreadable folder is an empty one.
-			tops[i] = examineFolder(view, listing, f.ignoredTops[dir])
-		}
-	})
-	tops = slices.DeleteFunc(tops, func(top *envFolder) bool { return top == nil })
-	f.ignoredTops = map[string]*envFolder{}
-	for _, top := range tops {
-		f.ignoredTops[top.listing.Dir] = top
-	}
-	return tops
 }
