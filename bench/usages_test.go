@@ -74,7 +74,7 @@ func BenchmarkUsages(b *testing.B) {
 		for outcome, places := range scores[i] {
 			counts[outcome] += float64(len(places))
 			if outcome != "found" && len(places) > 0 && testing.Verbose() {
-				b.Log(outcome, symbol.Holder, symbol.Name, symbol.Declared, len(places), places[:min(len(places), 3)])
+				b.Log(outcome, symbol.Holder, symbol.Name, symbol.Declared, len(places), places)
 			}
 		}
 	}

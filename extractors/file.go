@@ -27,10 +27,11 @@ type File struct {
 	statements  []Span // the top-level statements, for finding what an edit touched
 	errorSpans  []Span // the top-level statements that contain syntax errors
 
-	lines    lazy[[]int]
-	names    lazy[map[string][]*Symbol]
-	analyses sync.Map // Span to *Analysis
-	derived  sync.Map // see Derived
+	lines     lazy[[]int]
+	names     lazy[map[string][]*Symbol]
+	wholeTree syntaxCache
+	analyses  sync.Map // Span to *Analysis
+	derived   sync.Map // see Derived
 }
 
 // Span is a half-open range of byte offsets.

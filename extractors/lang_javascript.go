@@ -25,6 +25,7 @@ func ecmascript(name string, grammar func() *sitter.Language, extensions, aliase
 		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
 		keywords: Keywords{Declaring: "function class interface type enum namespace module const let var static", Using: "return new await else in of yield throw case typeof"},
 	}
+	language.Traits.ComputedTypes = name == "typescript" || name == "tsx"
 	if name == "typescript" {
 		language.mend = separateCallSignatures
 	}

@@ -38,7 +38,7 @@ const (
 	InString
 )
 
-// Mentions lists every mention of name, in order. It parses the file again, and caches nothing.
+// Mentions lists every mention of name, in order. It needs the whole syntax, so it may parse the file again.
 func (f *File) Mentions(name string) (mentions []Mention) {
 	for _, at := range wholeWords(f.Text, name) {
 		mentions = append(mentions, Mention{Span: at})
@@ -46,7 +46,7 @@ func (f *File) Mentions(name string) (mentions []Mention) {
 	if f.Language == nil || len(mentions) == 0 {
 		return mentions
 	}
-	f.Language.parse(f.code, 0, func(root *node) {
+	f.withRoot(func(root *node) {
 		root.reshape(root.kind, slices.DeleteFunc(root.children(), func(statement *node) bool {
 			return !strings.Contains(statement.text(), name) || statement.End-statement.Start > maxAnalyzeBytes
 		}))
@@ -67,6 +67,15 @@ func (f *File) Mentions(name string) (mentions []Mention) {
 		}
 	})
 	return mentions
+}
+
+// withRoot calls use with the file's syntax. Where a type checker will need the whole tree anyway, it uses that.
+func (f *File) withRoot(use func(root *node)) {
+	if !f.Language.Traits.ComputedTypes {
+		f.Language.parse(f.code, 0, use)
+	} else if whole := f.Syntax(); whole != nil {
+		use(&node{Span: whole.Root.Span, tree: &tree{language: f.Language, source: f.code}, copied: whole.Root})
+	}
 }
 
 func wholeWords(text, word string) (spans []Span) {
@@ -216,7 +225,9 @@ func (n *node) nearest(matches func(*node) bool) *node {
 
 // hasCommentAt looks among the children that node.children leaves out.
 func (n *node) hasCommentAt(span Span) bool {
-	if n.raw == nil {
+	if n.copied != nil {
+		return slices.ContainsFunc(n.copied.Tree.comments, func(comment Span) bool { return comment.Contains(span) })
+	} else if n.raw == nil {
 		return false
 	}
 	if n.raw.IsExtra() && !n.raw.IsError() { // a cursor gives a comment the kind of its parent, if that kind is an alias

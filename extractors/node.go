@@ -20,6 +20,7 @@ type node struct {
 	index          int
 	tree           *tree
 	raw            *sitter.Node
+	copied         *Syntax // stands in for raw, in a tree that was parsed earlier
 	cachedChildren []*node
 	loaded         bool
 
@@ -110,21 +111,13 @@ func (n *node) children() []*node {
 		return n.cachedChildren
 	}
 	n.loaded = true
-	language, cursor := n.tree.language, n.tree.cursor
-	cursor.Reset(n.raw)
-	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
-		raw := cursor.CurrentNode()
-		kind := language.kindOf(raw)
-		if kind == "" {
-			continue
-		}
-		// An empty node is one that the parser made up to get past an error.
-		if span := n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())); span.End > span.Start {
-			n.cachedChildren = append(n.cachedChildren, &node{
-				Span: span, kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.cachedChildren), tree: n.tree, raw: raw,
-			})
-		}
+	if n.copied == nil {
+		n.fetchChildren()
 	}
+	for i, kid := range n.copied.All() {
+		n.cachedChildren = append(n.cachedChildren, &node{Span: kid.Span, kind: kid.Kind, field: kid.Field, parent: n, index: i, tree: n.tree, copied: kid})
+	}
+	language := n.tree.language
 	if language.regroup != nil {
 		language.regroup(n)
 	}
@@ -137,6 +130,24 @@ func (n *node) children() []*node {
 		}
 	}
 	return n.cachedChildren
+}
+
+func (n *node) fetchChildren() {
+	cursor := n.tree.cursor
+	cursor.Reset(n.raw)
+	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
+		raw := cursor.CurrentNode()
+		kind := n.tree.language.kindOf(raw)
+		if kind == "" {
+			continue
+		}
+		// An empty node is one that the parser made up to get past an error.
+		if span := n.tree.trimmed(int(raw.StartByte()), int(raw.EndByte())); span.End > span.Start {
+			n.cachedChildren = append(n.cachedChildren, &node{
+				Span: span, kind: kind, field: cursor.CurrentFieldName(), parent: n, index: len(n.cachedChildren), tree: n.tree, raw: raw,
+			})
+		}
+	}
 }
 
 // trimmed drops the white space that some grammars count as part of a node.

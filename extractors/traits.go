@@ -44,6 +44,7 @@ type Traits struct {
 	ImplicitConversions bool   // a value of another type may be passed for one of a declared type
 	SeparateStatics     bool   // a static member has nothing to do with an instance's member or a base's member of its name
 	ComputedKeys        bool   // a constant may be a member's key, as in x[STATE]
+	ComputedTypes       bool   // types may be computed from others, so only a type checker can find all the uses of a member
 	NoMemberForwarding  bool   // a generic wrapper never offers the members of the type that it wraps
 
 	// Functions.

@@ -30,7 +30,7 @@ var layers = []string{
 	"assistant/code/resolve assistant/session/history assistant/config assistant/llm/model/openai assistant/llm/model/anthropic assistant/llm/model/ollama assistant/gate/sandbox assistant/gate/job",
 	"assistant/llm/provider/preset assistant/event assistant/gate/journal",
 	"assistant/code/index assistant/llm/ledger assistant/llm/tokens assistant/gate/edit assistant/workspace/workspacetest assistant/llm/model/modeltest",
-	"assistant/code/library",
+	"assistant/code/library assistant/code/typescript",
 	"assistant/workspace assistant/llm/model assistant/workspace/redact assistant/code/slice assistant/support/spelling assistant/support/sqlite assistant/support/textutil",
 	"extractors assistant/workspace/folders assistant/workspace/notebook assistant/support/identifier assistant/support/marker assistant/gate/rules assistant/support/recovery assistant/support/fsutil assistant/support/frontmatter",
 }

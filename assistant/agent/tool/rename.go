@@ -82,7 +82,7 @@ func (e Env) checkRenamable(survey *resolve.Survey, target resolve.Declaration, 
 		return fmt.Errorf("%s is generated: change what it is made from", target.Source.Path)
 	}
 	for _, declaration := range append(survey.Family(target), target) {
-		if e.Files.InLibrary(declaration.Source.Path) {
+		if survey.IsExternal(declaration) {
 			return fmt.Errorf("the name is set by %s, which is in a dependency", titleOf(declaration))
 		}
 	}

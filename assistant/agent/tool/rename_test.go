@@ -75,7 +75,7 @@ export function f<T extends Item>(shop: Shop, items: T[], other: { price: string
   last = { «price»: either.«price» }
   return items.map(item => [item]).flatMap(list => list[0].«price») + last.«price»
 }
-`, []string{"a.ts:5", "a.ts:8"}},
+`, []string{"a.ts:5"}},
 		"a variable that a pattern assigns, and a function that hides it": {"total", "sum", `-- a.ts --
 export let «total» = 0;
 ({ total } = load());
@@ -90,11 +90,10 @@ function f(x: any, y: Cart | Bill) {
   if (isCart(x)) x.«total»()
   else x.total()
   y instanceof Bill && y.total()
-  y.total()
   if (!(y instanceof Cart)) return
   y.«total»()
 }
-`, []string{"a.ts:7", "a.ts:9"}},
+`, []string{"a.ts:7"}},
 		"a member that is read from a whole union": {"Circle.size", "extent", `-- a.ts --
 interface Circle { kind: "circle"; label: string; «size»: number }
 interface Square { kind: "square"; label: string; «size»: number }
@@ -104,23 +103,23 @@ type Shape = Circle | Square
 function area(shape: Shape | null) { return shape && shape.label && shape.«size» }
 function side(square: Square, line: Line): Square { return { ...square, «size»: square.«size» + line.size } }
 `, nil},
-		"a union that may have been narrowed ties nothing": {"Circle.size", "extent", `-- a.ts --
+		"a union that is narrowed, or may have been, ties nothing": {"Circle.size", "extent", `-- a.ts --
 interface Circle { round: true; side?: never; «size»: number }
 interface Square { round: false; side: string; size: number }
 type Shape = Circle | Square
 declare function pick(round: true): Circle
 declare function pick(round: false): Square
 
-function a(shape: Shape) { return shape.round && shape.size }
+function a(shape: Shape) { return shape.round && shape.«size» }
 function b(shape: Shape) { check(shape); return shape.size }
-function c(shape: Extract<Shape, Circle>) { return shape.size }
+function c(shape: Extract<Shape, Circle>) { return shape.«size» }
 function d(shapes: Shape[]) { return shapes.filter(isCircle).map(shape => shape.size) }
-function e(circle: Circle) { const shape: Shape = circle; return shape.size }
-function f() { const shape = pick(true); return shape.size }
-function g(box: { shape: Shape }) { return box.shape.round && box.shape.size }
-function h(shape: Shape) { if (!("radius" in shape)) return; const same = shape; return same.size }
+function e(circle: Circle) { const shape: Shape = circle; return shape.«size» }
+function f() { const shape = pick(true); return shape.«size» }
+function g(box: { shape: Shape }) { return box.shape.round && box.shape.«size» }
+function h(shape: Shape) { if (!shape.round) return; const same = shape; return same.«size» }
 function i(shape: Shape) { return shape.side && shape.size }
-`, []string{"a.ts:7", "a.ts:8", "a.ts:9", "a.ts:10", "a.ts:11", "a.ts:12", "a.ts:13", "a.ts:14", "a.ts:15"}},
+`, []string{"a.ts:2", "a.ts:8", "a.ts:10"}},
 		"a tag that selects one type of a union": {"Circle.size", "extent", `-- a.ts --
 interface Circle { kind: "circle" | "disc"; «size»: number }
 interface Square { kind: "square"; size: number }
@@ -133,12 +132,12 @@ function f(shape: Shape): Shape {
       return { kind: "square", size: shape.«size» }
     case "square":
     case "disc":
-      log(shape.size)
+      log(shape.«size»)
   }
   if (shape.kind !== "circle") throw new Error()
   log(shape.«size»)
 }
-`, []string{"a.ts:12"}},
+`, nil},
 		"a variable that one case declares and the next uses": {"total", "sum", `-- a.ts --
 export let «total» = 0
 function f(n: number) {
@@ -199,7 +198,7 @@ class Cart {
     return () => this.«total»
   }
 }
-`, []string{"a.ts:4", "a.ts:4"}},
+`, nil},
 		"call signatures with no semicolons": {"Produce", "Make", `-- a.ts --
 export interface «Produce» {
 	<A>(a: A): A
@@ -291,7 +290,7 @@ import * as all from "./a";
 export const o = { «total→total: sum» };
 function f(total: number) { t(); return all.«total»() + total; }
 function g() { total(); function total() {} }
-`, []string{"b.ts:5"}},
+`, nil},
 		"a property": {"Options.size", "width", `-- a.ts --
 export interface Options { /* the size */ «size»: number }
 class Box implements Options {
@@ -305,7 +304,7 @@ function f(o: Options, loose: any): Options {
   f({ «size»: 2 }, new Map().size);
   return { «size→width: size» };
 }
-`, []string{"a.ts:8", "a.ts:9", "a.ts:10"}},
+`, []string{"a.ts:8", "a.ts:9"}},
 		"a component": {"Card", "Tile", `-- a.tsx --
 export function «Card»() { return null; }
 const page = <«Card»>Card</«Card»>;

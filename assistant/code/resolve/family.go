@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strconv"
 
 	"aiserve/assistant/code/index"
 	"aiserve/extractors"
@@ -29,6 +30,14 @@ func identityOf(d Declaration) identity {
 		holder += " static"
 	}
 	return identity{unitOf(d.Source), holder}
+}
+
+// keyOf is identityOf, except where the TypeScript checker says which declarations are of one thing.
+func keyOf(d Declaration) identity {
+	if d.Source.Language.Traits.ComputedTypes {
+		return identity{d.Source.Path, strconv.Itoa(d.Start)}
+	}
+	return identityOf(d)
 }
 
 // unitOf names the files that share their top-level names with source.
@@ -78,7 +87,7 @@ func (d Declaration) container() Declaration {
 // familyOf names the declarations that must keep one name with d: a method, those that it
 // overrides or implements, those that override or implement them, and those that are read with it from a union.
 func (s *Survey) familyOf(d Declaration) identity {
-	id := identityOf(d)
+	id := keyOf(d)
 	for {
 		next, joined := s.families[id]
 		if !joined {
@@ -99,21 +108,33 @@ func (s *Survey) isNamesake(v value) bool {
 	return v.Symbol != nil && (v.Name == s.name || slices.Contains(v.Aliases, s.name)) && v.localScope == nil
 }
 
+func (s *Survey) addDeclaration(d Declaration) {
+	if !s.listed[keyOf(d)] {
+		s.listed[keyOf(d)] = true
+		s.declarations = append(s.declarations, d)
+	}
+}
+
+func (s *Survey) join(a, b Declaration) {
+	if s.familyOf(a) != s.familyOf(b) {
+		s.families[s.familyOf(b)] = s.familyOf(a)
+	}
+}
+
 func (s *Survey) findFamilies(ctx context.Context) {
-	r, known := s.resolver, map[identity]bool{}
+	r := s.resolver
 	add := func(values []value) {
 		for _, v := range values {
-			if s.isNamesake(v) && !known[identityOf(v.Declaration)] {
-				known[identityOf(v.Declaration)] = true
-				s.declarations = append(s.declarations, v.Declaration)
+			if s.isNamesake(v) {
+				s.addDeclaration(v.Declaration)
 			}
 		}
 	}
 	join := func(d Declaration, others []value) {
 		add(others)
 		for _, other := range others {
-			if s.isNamesake(other) && !other.guess && s.familyOf(d) != s.familyOf(other.Declaration) {
-				s.families[s.familyOf(d)] = s.familyOf(other.Declaration)
+			if s.isNamesake(other) && !other.guess {
+				s.join(other.Declaration, d)
 			}
 		}
 	}
@@ -121,6 +142,8 @@ func (s *Survey) findFamilies(ctx context.Context) {
 		add(at.own)
 	}
 	for _, at := range s.sites {
+		s.tieChecked(at.member)
+		s.tieChecked(at.variable)
 		add(at.refers)
 		if shared := s.sharedByUnion(at); len(shared) > 0 {
 			join(shared[0].Declaration, shared[1:])
@@ -136,7 +159,8 @@ func (s *Survey) findFamilies(ctx context.Context) {
 	for i := 0; i < len(s.declarations) && ctx.Err() == nil; i++ { // a library's declarations may be added meanwhile
 		d := s.declarations[i]
 		r.steps, r.origin = 0, d.Source
-		if tied := r.tiedTo(d); isStatic(d) {
+		tied := slices.DeleteFunc(r.tiedTo(d), func(v value) bool { return s.areChecked(d, v.Declaration) })
+		if isStatic(d) {
 			s.mayTie(d, tied) // Code in the base may reach either through "this".
 		} else {
 			join(d, slices.DeleteFunc(tied, func(v value) bool { return isStatic(v.Declaration) }))

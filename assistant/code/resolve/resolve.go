@@ -4,6 +4,8 @@
 //
 // The evaluator never asks which language it is reading. It consults extractors.Traits for a
 // language's rules, and a moduleSystem (the files modules_*.go) for its imports.
+//
+// A survey must be complete, so for TypeScript it first asks package typescript, which is slower but computes types.
 package resolve
 
 import (
@@ -39,9 +41,10 @@ type Resolver struct {
 	stepLimit int // at which the current evaluation ends
 	cutoffs   int // how often a cycle or a limit has ended an evaluation
 
-	systems  map[extractors.Modules]moduleSystem
-	origin   *index.Source // the file that the question is about
-	standard bool          // imports of the standard library are followed too
+	systems    map[extractors.Modules]moduleSystem
+	typescript *program      // nil until a survey needs it
+	origin     *index.Source // the file that the question is about
+	standard   bool          // imports of the standard library are followed too
 }
 
 // New returns a resolver over a snapshot.

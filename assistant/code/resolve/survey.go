@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/typescript"
 	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
@@ -21,12 +22,16 @@ var errSurveyTime = errors.New("too many files mention that name for all to be r
 type Survey struct {
 	resolver     *Resolver
 	name         string
-	sites        []site        // by path, then by position
-	unparsed     []string      // the files that hold the name and have no outline
-	declarations []Declaration // one for each identity
+	sites        []site            // by path, then by position
+	unparsed     []string          // the files that hold the name and have no outline
+	declarations []Declaration     // one for each identity
+	listed       map[identity]bool // the identities of those declarations
 	families     map[identity]identity
 	possibleTies [][2]Declaration
-	withStandard *Resolver // it reads the standard library too
+	declaredAt   map[typescript.Place]Declaration
+	places       map[Declaration]typescript.Place // the reverse of declaredAt, for those that the checker has named
+	unlisted     map[*extractors.Symbol]bool      // the declarations that are in no outline
+	withStandard *Resolver                        // it reads the standard library too
 }
 
 // site is a mention in its file.
@@ -39,6 +44,8 @@ type site struct {
 	sets     []value            // what Key resolves to
 	receiver []value            // what stands before the dot, in a member
 	opaque   bool               // the receiver comes from a function that cannot be read, and so may be of any type
+
+	member, variable meaning // what the TypeScript checker says
 }
 
 // Survey reads every file that mentions name. Unlike the other questions, it takes the time to be complete.
@@ -48,7 +55,10 @@ func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
 	r.files.AllowParsing(maxSurveyTime)
 	r.files.WaitForLibraries()
 	r.files.CatchUp()
-	s := &Survey{resolver: r, name: name, families: map[identity]identity{}}
+	s := &Survey{
+		resolver: r, name: name, families: map[identity]identity{}, listed: map[identity]bool{},
+		declaredAt: map[typescript.Place]Declaration{}, places: map[Declaration]typescript.Place{}, unlisted: map[*extractors.Symbol]bool{},
+	}
 	files := index.Mentioning(r.files.Files(), name)
 	sources := r.files.Sources(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return f.Language == nil }))
 	mentions := make([][]extractors.Mention, len(sources))
@@ -62,6 +72,11 @@ func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
 		parsed[source.Path] = true
 		if ctx.Err() == nil {
 			s.addSites(source, mentions[i])
+		}
+	}
+	for i := 0; i < len(s.sites) && ctx.Err() == nil; i++ {
+		if s.explain(&s.sites[i]); !s.sites[i].isChecked() {
+			s.evaluate(&s.sites[i])
 		}
 	}
 	for _, file := range files {
@@ -87,10 +102,6 @@ func (s *Survey) addSites(source *index.Source, mentions []extractors.Mention) {
 	for _, mention := range mentions {
 		r.steps = 0 // the limit is for one question, and each mention is one
 		at, in := site{Mention: mention, source: source}, r.scopeAt(source, mention.Span)
-		at.refers, at.sets = s.throughModules(r.eval(mention.Expr, in)), r.eval(mention.Key, in)
-		if mention.Expr != nil && mention.Expr.Op == extractors.Member {
-			at.receiver, at.opaque = r.operand(mention.Expr.X, in), r.fromUnreadCall(mention.Expr.X, in)
-		}
 		switch mention.Role {
 		case extractors.NameDeclaration, extractors.MemberDeclaration, extractors.ShorthandValue, extractors.ShorthandPattern:
 			// A symbol's name is the first that is declared in it. Any later one is a local namesake.
@@ -101,7 +112,21 @@ func (s *Survey) addSites(source *index.Source, mentions []extractors.Mention) {
 		case extractors.FieldParameter:
 			at.own = flatMap(r.self(in), func(holder value) []value { return r.ownMembers(holder, s.name) })
 		}
+		if len(at.own) > 0 && at.own[0].Source == source && (at.declares == nil || at.declares == at.own[0].Symbol) {
+			s.declaredAt[typescript.Place{File: source.File, Span: at.Span}] = at.own[0].Declaration
+		}
 		s.sites = append(s.sites, at)
+	}
+}
+
+// evaluate resolves what a mention refers to.
+func (s *Survey) evaluate(at *site) {
+	r := s.resolver
+	r.steps, r.origin = 0, at.source
+	in := r.scopeAt(at.source, at.Span)
+	at.refers, at.sets = s.throughModules(r.eval(at.Expr, in)), r.eval(at.Key, in)
+	if at.Expr != nil && at.Expr.Op == extractors.Member {
+		at.receiver, at.opaque = r.operand(at.Expr.X, in), r.fromUnreadCall(at.Expr.X, in)
 	}
 }
 
@@ -142,10 +167,13 @@ func innermost(symbols []*extractors.Symbol, span extractors.Span) *extractors.S
 // holder that is not "" must be the declaration's type or module, and a path that is not "" must be its file.
 func (s *Survey) Declarations(holder, path string) (found []Declaration) {
 	r := s.resolver
-	found = slices.DeleteFunc(slices.Clone(s.declarations), func(d Declaration) bool {
-		return r.files.InLibrary(d.Source.Path) || path != "" && d.Source.Path != path ||
+	isOther := func(d Declaration) bool {
+		return s.IsExternal(d) || path != "" && d.Source.Path != path ||
 			holder != "" && holderName(d) != holder && !r.inModule(d.Source, holder)
-	})
+	}
+	if found = slices.DeleteFunc(slices.Clone(s.declarations), isOther); len(found) == 0 && holder != "" {
+		found = slices.DeleteFunc(s.inlineMembers(), isOther)
+	}
 	// A name means what it spells in full before it means a member of some type.
 	if exact := slices.DeleteFunc(slices.Clone(found), func(d Declaration) bool { return holderName(d) != holder && holderName(d) != "" }); len(exact) > 0 {
 		found = exact
@@ -157,6 +185,11 @@ func (s *Survey) Declarations(holder, path string) (found []Declaration) {
 		seen[family] = true
 		return repeated
 	})
+}
+
+// IsExternal reports whether a declaration is a library's or the language's own.
+func (s *Survey) IsExternal(d Declaration) bool {
+	return d.Source.Path == builtinsPath || s.resolver.files.InLibrary(d.Source.Path)
 }
 
 // Title is a declaration's name with its holder's, as Declarations takes them.

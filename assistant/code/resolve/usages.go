@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aiserve/assistant/code/index"
+	"aiserve/assistant/code/typescript"
 	"aiserve/extractors"
 )
 
@@ -48,6 +49,9 @@ type matcher struct {
 	family identity
 	member bool
 	static bool // only a declared type gives a value its members
+
+	relatives  []Declaration     // the target's family
+	companions map[identity]bool // the families that some mention uses together with it
 }
 
 // Usages lists every mention that means target or one of its family, and every mention that may. It
@@ -55,8 +59,9 @@ type matcher struct {
 func (s *Survey) Usages(target Declaration) (usages []Usage) {
 	m := matcher{
 		Survey: s, target: target, family: s.familyOf(target), static: target.Source.Language.Traits.DeclaredFieldsOnly,
-		member: !slices.ContainsFunc(s.Family(target), func(d Declaration) bool { return !d.IsMember() }),
 	}
+	m.relatives, m.companions = append(s.Family(target), target), m.findCompanions()
+	m.member = !slices.ContainsFunc(m.relatives, func(d Declaration) bool { return !d.IsMember() })
 	for _, at := range s.sites {
 		if !target.Source.Language.Related(at.source.Language) {
 			continue
@@ -70,6 +75,32 @@ func (s *Survey) Usages(target Declaration) (usages []Usage) {
 
 func (m matcher) judge(at site) (UsageKind, verdict) {
 	switch at.Role {
+	case extractors.ShorthandValue:
+		return shorthand(m.checked(at, at.member, m.declaration), m.checked(at, at.variable, m.reference))
+	case extractors.ShorthandPattern:
+		return shorthand(m.checked(at, at.member, m.reference), m.checked(at, at.variable, m.patternVariable))
+	}
+	kind, v := m.judgeEvaluated(at)
+	if at.member.Certainty == typescript.Unknown && at.variable.Certainty == typescript.Unknown {
+		return kind, v
+	}
+	evaluated := func(site) verdict { return v }
+	if member := m.checked(at, at.member, evaluated); member != no {
+		return kind, member
+	}
+	return kind, m.checked(at, at.variable, evaluated)
+}
+
+// patternVariable judges the variable in a pattern such as { total }.
+func (m matcher) patternVariable(at site) verdict {
+	if at.Assigns && !m.member {
+		return maybe("a pattern assigns to a variable of this name")
+	}
+	return m.declaration(at)
+}
+
+func (m matcher) judgeEvaluated(at site) (UsageKind, verdict) {
+	switch at.Role {
 	case extractors.Reference:
 		return Use, m.reference(at)
 	case extractors.NameDeclaration, extractors.MemberDeclaration, extractors.FieldParameter:
@@ -79,13 +110,6 @@ func (m matcher) judge(at site) (UsageKind, verdict) {
 		return Declares, m.declaration(at)
 	case extractors.LocalName:
 		return Use, m.local(at)
-	case extractors.ShorthandValue:
-		return shorthand(m.declaration(at), m.reference(at))
-	case extractors.ShorthandPattern:
-		if at.Assigns && !m.member {
-			return ShorthandValue, maybe("a pattern assigns to a variable of this name")
-		}
-		return shorthand(m.reference(at), m.declaration(at))
 	case extractors.InComment:
 		return Documents, verdict{yes: m.opensComment(at)}
 	case extractors.InString:

@@ -1,0 +1,103 @@
+package typescript
+
+import "slices"
+
+// This file rules out the places that hold a member's name but cannot depend on it.
+
+// MayMirror reports whether the types that hold two members are so alike that one may be passed for the other.
+func (c *Checker) MayMirror(a, b Place) bool {
+	c.steps = 0
+	first, second := c.holderOf(a), c.holderOf(b)
+	if first == nil || second == nil {
+		return false
+	}
+	covers := func(has, wants *shape) bool {
+		return has.rest == unknownMembers || !slices.ContainsFunc(wants.properties, func(p *property) bool { return !p.optional && has.byName[p.name] == nil })
+	}
+	return covers(first, second) || covers(second, first)
+}
+
+// holderOf gives the members of the type or the literal in which a member is declared, or nil.
+func (c *Checker) holderOf(place Place) *shape {
+	member := c.rootOf(place.File).Descend(place.Span)
+	if !member.Is("shorthand_property_identifier") {
+		member = member.Parent
+	}
+	if isField(member) {
+		member = member.Parent.Parent
+	}
+	switch holder := member.Parent; {
+	case holder.Is("object") || holder.Is(tagKinds...):
+		return c.shapeOf(c.apparent(c.typeOfLiteral(holder)))
+	case holder.Is("object_type"):
+		return c.shapeOf(c.typeFrom(holder))
+	case holder.Is("class_body") && member.Has("static"):
+		return c.shapeOf(c.staticType(c.symbolOf(holder.Parent)))
+	case holder.Is("class_body", "interface_body"):
+		return c.shapeOf(c.apparent(c.typeParameter(holder.Parent)))
+	}
+	return nil
+}
+
+// meaningOfString explains a string that is the name and no more. Unless its place rules that out, it may be a key.
+func (c *Checker) meaningOfString(n *node) Meaning {
+	switch parent := n.Parent; {
+	case n.Field == "source" || isNamespace(parent) || parent.Is("enum_assignment"):
+		return nothing
+	case parent.Is("subscript_expression") && n.Field == "index":
+		return onlyPossible(c.meaningOfRead(n.At(0), c.typeOfExpression(parent.Get("object"))))
+	case parent.Is("literal_type") && parent.Parent.Is("lookup_type"):
+		return onlyPossible(c.meaningOfRead(n.At(0), c.typeFrom(parent.Parent.At(0))))
+	case parent.Is("literal_type"):
+		for parent.Is("literal_type", "union_type", "type_annotation") {
+			parent = parent.Parent
+		}
+		if parent.Is("property_signature", "public_field_definition") {
+			return nothing
+		}
+	default:
+		if p := c.takerOf(n); p != nil && len(p.declarations) > 0 && !slices.ContainsFunc(p.declarations, func(d *node) bool { return !c.listsStrings(d.Get("type")) }) {
+			return nothing
+		}
+	}
+	return Meaning{}
+}
+
+func onlyPossible(m Meaning) Meaning {
+	if m.Certainty != Known {
+		return Meaning{}
+	}
+	return Meaning{Certainty: Known, Possible: append(m.Declarations, m.Possible...)}
+}
+
+// takerOf finds the property that a value is stored in or compared with, or nil.
+func (c *Checker) takerOf(value *node) *property {
+	var other *node
+	switch parent := value.Parent; {
+	case parent.Is("pair", "jsx_attribute") && value == valueOf(parent):
+		if holder := c.expectedOfLiteral(parent.Parent, nil); holder != nil {
+			return c.propertyOf(holder, unquoted(nameOf(parent)))
+		}
+	case parent.Is("binary_expression", "assignment_expression"):
+		other = unwrapped(parent.Get("left"))
+	case parent.Is("switch_case"):
+		other = unwrapped(parent.Parent.Parent.Get("value"))
+	}
+	if other.Is("member_expression") {
+		return c.propertyOf(c.nonNullish(c.typeOfExpression(other.Get("object"))), other.Get("property").Text())
+	}
+	return nil
+}
+
+// listsStrings reports whether a type spells out its values, as "a" | "b" does and keyof T does not.
+func (c *Checker) listsStrings(n *node) bool {
+	if !c.enter() {
+		return false
+	}
+	defer c.leave()
+	if n.Is("type_identifier") {
+		alias := c.lookup(n, n.Text(), types).in(types)
+		return alias.Is("type_alias_declaration") && c.listsStrings(alias.Get("value"))
+	}
+	return n.Is("literal_type") || n.Is("type_annotation", "union_type") && !slices.ContainsFunc(n.Children, func(part *node) bool { return !c.listsStrings(part) })
+}

@@ -1,0 +1,396 @@
+package typescript
+
+import "slices"
+
+// This file matches a type against a generic one, and collects candidates for the type parameters.
+
+// inference is the search for the values of some type parameters.
+type inference struct {
+	parameters []*Type
+	outer      mapper // for the type parameters around them
+	candidates map[*Type][]candidate
+
+	exact    bool     // it is for "infer", which widens nothing and unites its candidates
+	patient  bool     // function literals wait until the other arguments have been matched
+	waiting  []func() // the matches of those literals
+	keepsTop func(parameter *Type) bool
+
+	strength      strength // of the candidates that are found now
+	contravariant bool
+	nesting       int
+	visited       map[[2]*Type]bool
+}
+
+type candidate struct {
+	*Type
+	strength      strength
+	contravariant bool
+}
+
+// strength ranks candidates. Only the strongest count.
+type strength uint8
+
+const (
+	direct strength = iota
+	leftOver
+	throughMapping
+	fromResult // what the code around a call expects of it
+)
+
+func (in *inference) weakened(to strength, match func()) {
+	before := in.strength
+	in.strength = max(before, to)
+	match()
+	in.strength = before
+}
+
+func (c *Checker) infer(in *inference, source, target *Type) {
+	if !target.generic || !c.enter() {
+		return
+	}
+	defer c.leave()
+	source = c.expand(source)
+	if slices.Contains(in.parameters, target) {
+		if in.candidates == nil {
+			in.candidates = map[*Type][]candidate{}
+		}
+		if in.strength != fromResult || source != unknownType {
+			in.candidates[target] = append(in.candidates[target], candidate{source, in.strength, in.contravariant})
+		}
+		return
+	}
+	switch target = c.expand(target); {
+	case target.kind == unionKind:
+		c.inferToUnion(in, source, target)
+	case target.kind == intersectionKind:
+		c.inferToIntersection(in, source, target)
+	case areSiblings(source, target) && !isFunctionLiteral(source.node), source.kind == target.kind && source.is(keyofKind, indexedKind):
+		c.inferPairwise(in, source.parts, target.parts)
+	case target.kind == conditionalKind:
+		if !in.contravariant && in.enterPair(source, target) {
+			c.inferToEach(in, source, c.branches(target))
+			in.nesting--
+		}
+	case target.kind == templateKind && source.kind == literalKind:
+		c.inferPairwise(in, mapped(matchTemplate(source.text, target), c.keyType), target.parts)
+	case source.kind == unionKind:
+		for _, part := range source.parts {
+			c.infer(in, part, target)
+		}
+	case source.isAny():
+		c.inferFromAny(in, source, target)
+	case c.mayBeForeignFunction(source, target):
+		c.inferFromAny(in, opaqueType, target)
+	case target.isObject() && in.enterPair(source, target):
+		c.inferToObject(in, source, target)
+		in.nesting--
+	}
+}
+
+// enterPair reports whether a pair is new, and not too deep in a type that grows without end.
+func (in *inference) enterPair(source, target *Type) bool {
+	const maxNesting = 8
+	pair := [2]*Type{source, target}
+	if in.contravariant {
+		pair = [2]*Type{target, source}
+	}
+	if in.nesting >= maxNesting || in.visited[pair] {
+		return false
+	}
+	if in.visited == nil {
+		in.visited = map[[2]*Type]bool{}
+	}
+	in.visited[pair] = true
+	in.nesting++
+	return true
+}
+
+func (c *Checker) inferPairwise(in *inference, sources, targets []*Type) {
+	for i := range min(len(sources), len(targets)) {
+		c.infer(in, sources[i], targets[i])
+	}
+}
+
+// inferFromAny keeps what comes from an opaque type opaque. An any says nothing about the types inside it.
+func (c *Checker) inferFromAny(in *inference, source, target *Type) {
+	if source == opaqueType && in.strength != fromResult {
+		in.weakened(throughMapping, func() {
+			for _, part := range target.parts {
+				c.infer(in, source, part)
+			}
+		})
+	}
+}
+
+func (c *Checker) inferToUnion(in *inference, source, target *Type) {
+	sources, targets := slices.Clone(source.alternatives()), slices.Clone(target.parts)
+	matchOff := func(matches func(s, t *Type) bool) {
+		var matched []*Type
+		sources = slices.DeleteFunc(sources, func(s *Type) bool {
+			before := len(matched)
+			for _, t := range targets {
+				if matches(s, t) {
+					c.infer(in, s, t)
+					matched = append(matched, t)
+				}
+			}
+			return len(matched) > before
+		})
+		targets = slices.DeleteFunc(targets, func(t *Type) bool { return slices.Contains(matched, t) })
+	}
+	matchOff(func(s, t *Type) bool { return regular(s) == t || s.kind == literalKind && s.base == t })
+	matchOff(areSiblings)
+	if len(sources) > 0 {
+		c.inferToEach(in, c.union(sources...), targets)
+	} else {
+		in.weakened(throughMapping, func() { c.inferToEach(in, source, targets) })
+	}
+}
+
+// inferToEach matches a source against alternatives. A bare type parameter among them takes what the others leave.
+func (c *Checker) inferToEach(in *inference, source *Type, targets []*Type) {
+	var bare, unmatched []*Type
+	for _, target := range targets {
+		if slices.Contains(in.parameters, target) {
+			bare = append(bare, target)
+		}
+	}
+	for _, each := range source.alternatives() {
+		before := in.progress()
+		for _, target := range targets {
+			if !slices.Contains(bare, target) {
+				c.infer(in, each, target)
+			}
+		}
+		if in.progress() == before || each.isAny() {
+			unmatched = append(unmatched, each)
+		}
+	}
+	for _, target := range bare {
+		if len(bare) == 1 && len(unmatched) > 0 {
+			c.infer(in, c.union(unmatched...), target)
+		} else {
+			in.weakened(leftOver, func() { c.infer(in, source, target) })
+		}
+	}
+}
+
+// progress grows with each match that is as strong as the current one.
+func (in *inference) progress() int {
+	count := len(in.waiting)
+	for _, candidates := range in.candidates {
+		for _, each := range candidates {
+			if each.strength <= in.strength {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func (c *Checker) inferToIntersection(in *inference, source, target *Type) {
+	others := slices.DeleteFunc(slices.Clone(source.factors()), func(part *Type) bool { return slices.Contains(target.parts, part) && !part.generic })
+	if len(others) > 0 && len(others) < len(source.factors()) {
+		source = c.intersection(others...)
+	}
+	for _, part := range target.parts {
+		c.infer(in, source, part)
+	}
+}
+
+func (c *Checker) inferToObject(in *inference, source, target *Type) {
+	if target.kind == mappedKind && c.isGeneric(target) && c.inferToMapped(in, source, target) {
+		return
+	}
+	if source.isDeferred() && target.kind == tupleKind && len(target.parts) == 1 && target.items[0] == spread {
+		c.infer(in, source, target.parts[0])
+		return
+	}
+	source = c.apparent(source)
+	switch {
+	case source.kind == unionKind || areSiblings(source, target) && source.kind == instanceKind:
+		c.infer(in, source, target)
+		return
+	case source.fresh && source.kind == tupleKind && target.kind != tupleKind:
+		source = c.array(c.reducedUnion(c.anyItem(c.itemsOf(source))))
+		if areSiblings(source, target) {
+			c.inferPairwise(in, source.parts, target.parts)
+			return
+		}
+	}
+	if c.isList(source) && c.isList(target) {
+		c.inferItems(in, c.itemsOf(source), c.itemsOf(target))
+		return
+	}
+	has, wants := c.shapeOf(source), c.shapeOf(target)
+	if c.areUnrelated(has, wants) {
+		return
+	}
+	// A literal's members are matched in their order, since a callback may use what those before it show.
+	for _, p := range has.properties {
+		if wanted := wants.byName[p.name]; wanted != nil && c.typeOf(wanted).generic {
+			c.infer(in, c.typeOf(p), c.readType(wanted))
+		}
+	}
+	c.inferSignatures(in, source, has.calls, wants.calls)
+	c.inferSignatures(in, source, has.constructs, wants.constructs)
+	for _, index := range wants.indexes {
+		if value := c.force(index.value); value.generic {
+			c.infer(in, c.valuesOf(source, index.key), value)
+		}
+	}
+}
+
+// areUnrelated reports whether a type lacks what another requires, or has another tag.
+func (c *Checker) areUnrelated(has, wants *shape) bool {
+	lacks := func(a, b *shape) bool {
+		return slices.ContainsFunc(b.properties, func(p *property) bool { return !p.optional && a.byName[p.name] == nil })
+	}
+	return lacks(has, wants) && (len(has.calls) == 0 || len(wants.calls) == 0) && lacks(wants, has) ||
+		slices.ContainsFunc(wants.properties, func(p *property) bool {
+			own := has.byName[p.name]
+			return own != nil && len(p.declarations) > 0 && p.declarations[0].Get("type").At(0).Is("literal_type") &&
+				c.typeOf(own).isUnit() && !c.overlap(c.typeOf(own), c.readType(p))
+		})
+}
+
+// valuesOf is the type of an object's values under keys of one type.
+func (c *Checker) valuesOf(object, key *Type) *Type {
+	if value := c.indexValue(object, key); value != nil {
+		return value
+	}
+	if key != stringType || object.kind == instanceKind {
+		return neverType
+	}
+	return c.union(mapped(c.shapeOf(object).properties, c.typeOf)...)
+}
+
+func (c *Checker) inferItems(in *inference, source, target tupleBuilder) {
+	start := min(source.fixed(), target.fixed())
+	c.inferPairwise(in, source.parts[:start], target.parts[:start])
+	for i := start; i < target.fixed(); i++ {
+		if item := c.itemAt(source, i, 0); item != nil {
+			c.infer(in, item, target.parts[i])
+		}
+	}
+	if !target.isOpen() {
+		return
+	}
+	end := min(target.trailing(), len(source.parts)-start)
+	c.inferPairwise(in, source.parts[len(source.parts)-end:], target.parts[len(target.parts)-end:])
+	middle := target.fixed()
+	if target.items[middle] == spread {
+		c.infer(in, c.slice(source, start, end), target.parts[middle])
+		return
+	}
+	for i := start; i < len(source.parts)-end; i++ {
+		c.infer(in, c.anyItem(tupleBuilder{source.parts[i : i+1], source.items[i : i+1]}), target.parts[middle])
+	}
+}
+
+// inferSignatures pairs overloads from the last to the first.
+func (c *Checker) inferSignatures(in *inference, source *Type, has, wants []*signature) {
+	if len(has) == 0 {
+		return
+	}
+	for i, wanted := range wants {
+		own := has[max(0, len(has)-len(wants)+i)]
+		if !in.patient || !isContextSensitive(source.node) {
+			c.inferSignature(in, own, wanted)
+			continue
+		}
+		strength := in.strength
+		in.waiting = append(in.waiting, func() { in.weakened(strength, func() { c.inferSignature(in, own, wanted) }) })
+	}
+}
+
+func (c *Checker) inferSignature(in *inference, source, target *signature) {
+	target = c.erased(target)
+	given := c.parametersIn(target)
+	if len(source.generics) > 0 && !in.exact {
+		source = c.fittedTo(source, given, c.solution(in, nil))
+	}
+	source = c.constrained(source)
+	takes := c.parametersIn(source)
+	in.contravariant = !in.contravariant
+	if isContextSensitive(source.node) && !in.exact && !given.isOpen() { // Only its annotations are news.
+		for i, parameter := range parametersOf(source.node) {
+			if i < min(takes.fixed(), given.fixed()) && parameter.Get("type") != nil {
+				c.infer(in, takes.parts[i], given.parts[i])
+			}
+		}
+	} else {
+		c.inferItems(in, takes, given)
+	}
+	if own, wanted := c.thisIn(source), c.thisIn(target); own != nil && wanted != nil {
+		c.infer(in, own, wanted)
+	}
+	in.contravariant = !in.contravariant
+
+	if resultAnnotation(target.node).Is("type_predicate") {
+		if own := c.predicateOf(source); own != nil && own.narrowed != nil {
+			c.infer(in, own.narrowed, c.predicateOf(target).narrowed)
+		}
+	} else if result := c.resultOf(target); result.generic {
+		c.infer(in, c.resultOf(source), result)
+	}
+}
+
+// fittedTo instantiates a generic function that is passed as a callback, for the arguments that it will be given.
+func (c *Checker) fittedTo(generic *signature, given tupleBuilder, soFar mapper) *signature {
+	in := &inference{parameters: generic.generics, outer: generic.arguments}
+	given.parts = mapped(given.parts, func(t *Type) *Type { return c.instantiate(t, soFar) })
+	c.inferItems(in, given, c.parametersIn(generic))
+	return c.applied(generic, c.solution(in, nil))
+}
+
+// inferToMapped matches a source against a mapping over a type parameter. It reports false if the keys are of another kind.
+func (c *Checker) inferToMapped(in *inference, source, target *Type) (matched bool) {
+	for _, keys := range c.partOf(target, mappedClause(target).Get("type")).alternatives() {
+		for _, keys := range keys.factors() {
+			switch {
+			case keys.kind == keyofKind && slices.Contains(in.parameters, keys.parts[0]):
+				in.weakened(throughMapping, func() { c.infer(in, c.unmapped(source, target, keys.parts[0]), keys.parts[0]) })
+				matched = true
+			case slices.Contains(in.parameters, keys):
+				in.weakened(throughMapping, func() { c.infer(in, c.keyof(source), keys) })
+				if constraint := c.declaredConstraint(keys); constraint.kind == keyofKind && slices.Contains(in.parameters, constraint.parts[0]) {
+					in.weakened(throughMapping, func() { c.infer(in, c.unmapped(source, target, constraint.parts[0]), constraint.parts[0]) })
+				} else {
+					c.infer(in, c.valuesOf(c.apparent(source), stringType), c.mappedValue(target, keys))
+				}
+				matched = true
+			}
+		}
+	}
+	return matched
+}
+
+// unmapped finds the type that a mapping over keyof parameter would turn into source.
+func (c *Checker) unmapped(source, mapping, parameter *Type) *Type {
+	key := c.typeParameter(mappedClause(mapping))
+	sought, pattern := c.indexed(parameter, key), c.mappedValue(mapping, key)
+	reverse := func(value *Type) *Type {
+		in := &inference{parameters: []*Type{sought}, exact: true}
+		c.infer(in, value, pattern)
+		if t := c.chooseCandidate(in, sought, in.candidates[sought]); t != nil {
+			return c.widen(t)
+		}
+		return unknownType
+	}
+	switch {
+	case source.kind == tupleKind:
+		return c.tuple(mapped(source.parts, reverse), source.items)
+	case c.isArray(source):
+		return c.array(reverse(source.parts[0]))
+	case sought == pattern || source.isPrimitive():
+		return source
+	}
+	return c.distinct(Type{kind: anonymousKind, node: source.node, members: func() *shape {
+		result := &shape{}
+		for _, p := range c.shapeOf(c.apparent(source)).properties {
+			result.add(c.changed(p, reverse))
+		}
+		return result
+	}})
+}

@@ -1,0 +1,304 @@
+package typescript
+
+import (
+	"slices"
+
+	"aiserve/extractors"
+)
+
+// Place is the name in a declaration.
+type Place struct {
+	File *extractors.File
+	extractors.Span
+}
+
+// Meaning says what a name refers to. It lists only declarations of the same name.
+type Meaning struct {
+	Certainty
+	Declarations []Place // it is a use of each
+	Tied         []Place // these must keep one name, or the code here breaks
+	Possible     []Place // it may have to keep the name of each
+}
+
+// Certainty says whether a meaning is complete.
+type Certainty uint8
+
+// The certainties.
+const (
+	Unknown Certainty = iota // the checker could not follow the code
+	Untyped                  // the code does not say, as where a value is of type any
+	Known
+)
+
+// Explanation has the two meanings that a word may have. A shorthand such as { total } has both.
+type Explanation struct {
+	Member, Variable Meaning
+}
+
+// nothing is the meaning of a word that names no declaration of the program.
+var nothing = Meaning{Certainty: Known}
+
+// Explain says what the word at a span means.
+func (c *Checker) Explain(file *extractors.File, at extractors.Span) Explanation {
+	root := c.rootOf(file)
+	if root == nil {
+		return Explanation{}
+	}
+	n := root.Descend(at)
+	switch {
+	case n.Is("ERROR") || n.Above("ERROR") != nil:
+		return Explanation{}
+	case n.Has(file.Text[at.Start:at.End]): // a keyword
+		return Explanation{nothing, nothing}
+	case n.Span != at:
+		return Explanation{}
+	}
+	c.steps = 0
+	c.resolveCallsAround(n)
+	explanation := c.explain(n)
+	if c.steps > maxSteps {
+		return Explanation{}
+	}
+	return explanation
+}
+
+// IsInTypeLiteral reports whether a place declares a member of a type such as { title: string }.
+func (c *Checker) IsInTypeLiteral(place Place) bool {
+	return c.rootOf(place.File).Descend(place.Span).Parent.Parent.Is("object_type")
+}
+
+// resolveCallsAround resolves the calls whose callbacks hold a member, from the outside in, as the compiler does.
+// From the inside out, a callback's result could seem to depend on itself.
+func (c *Checker) resolveCallsAround(n *node) {
+	if n.Is("identifier", "type_identifier") {
+		return
+	}
+	var functions []*node
+	for function := n.Above(functionKinds...); function != nil; function = function.Above(functionKinds...) {
+		functions = append(functions, function)
+	}
+	for _, function := range slices.Backward(functions) {
+		if isFunctionLiteral(function) {
+			c.contextualType(function, function)
+		}
+	}
+}
+
+func (c *Checker) explain(n *node) Explanation {
+	switch parent := n.Parent; {
+	case n.Is("shorthand_property_identifier"):
+		return Explanation{c.meaningOfKey(n), c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))}
+	case n.Is("shorthand_property_identifier_pattern"):
+		return Explanation{c.meaningOfRead(n, c.typeOfBinding(n.Above("object_pattern"))), c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))}
+	case n.Is("property_identifier", "private_property_identifier"):
+		return Explanation{c.meaningOfMember(n), nothing}
+	case n.Is("identifier") && n.Field == "pattern" && isField(parent):
+		return Explanation{nothing, c.meaningOfDeclaredMember(parent, parent.Above("class_body"))}
+	case n.Is("identifier", "type_identifier"):
+		return Explanation{nothing, c.meaningOfName(n)}
+	case n.Is("string_fragment"):
+		return Explanation{c.meaningOfString(parent), nothing}
+	case n.Is("statement_identifier", "predefined_type", "jsx_text", "regex_pattern"):
+		return Explanation{nothing, nothing}
+	}
+	return Explanation{}
+}
+
+func (c *Checker) meaningOfName(n *node) Meaning {
+	switch parent := n.Parent; {
+	case parent.Is("import_specifier", "export_specifier"):
+		return c.meaningOfSymbol(n, c.resolve(c.aliasTarget(parent), anySpace))
+	case parent.Is("nested_type_identifier") && n.Field == "name":
+		return c.meaningOfSymbol(n, c.entity(parent, types))
+	case parent.Is("nested_type_identifier", "nested_identifier"):
+		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), namespaces))
+	case parent.Is("namespace_export", "jsx_namespace_name"), n.Field == "name" && (isParameter(parent) || parent.Is("index_signature")):
+		return nothing
+	case n.Field == "name" && (parent.Is(tagKinds...) || parent.Is("jsx_closing_element")):
+		if isIntrinsicTag(parent) {
+			return nothing
+		}
+	case n.Field == "name" && !parent.Is("generic_type", "variable_declarator", "type_predicate"):
+		return c.meaningOfSymbol(n, c.symbolOf(parent))
+	case parent.Is("export_statement", "import_clause", "namespace_import", "import_require_clause", "import_alias"):
+		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), anySpace))
+	case n.Is("type_identifier"):
+		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), types))
+	}
+	return c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))
+}
+
+func (c *Checker) meaningOfSymbol(name *node, s *symbol) Meaning {
+	if s == unresolved || s == nil {
+		return Meaning{}
+	}
+	places := placesOf(name, s.declarations)
+	return Meaning{Certainty: Known, Declarations: places, Tied: places}
+}
+
+// placesOf gives the declarations that have a name.
+func placesOf(name *node, declarations []*node) (places []Place) {
+	for _, declaration := range declarations {
+		if own := nameOf(declaration); own != nil && !isAlias(declaration) && unquoted(own) == unquoted(name) {
+			places = append(places, Place{own.Tree.File, own.Span})
+		}
+	}
+	return places
+}
+
+func (c *Checker) meaningOfMember(n *node) Meaning {
+	switch parent := n.Parent; {
+	case parent.Is("member_expression", "nested_identifier"):
+		if s := c.qualified(parent); s != nil {
+			return c.meaningOfSymbol(n, s)
+		}
+		return c.meaningOfRead(n, c.typeOfExpression(parent.At(0)))
+	case parent.Is("pair_pattern"):
+		return c.meaningOfRead(n, c.typeOfBinding(parent.Parent))
+	case parent.Is("jsx_attribute") || parent.Parent.Is("object"):
+		return c.meaningOfKey(parent)
+	case parent.Is("enum_body"):
+		return c.meaningOfSymbol(n, c.symbolOf(n))
+	case parent.Is("enum_assignment"):
+		return c.meaningOfSymbol(n, c.symbolOf(parent))
+	case n.Field == "name":
+		return c.meaningOfDeclaredMember(parent, parent.Parent)
+	}
+	return Meaning{}
+}
+
+// qualified resolves a.b where a is a namespace or a module, and otherwise gives nil.
+func (c *Checker) qualified(n *node) *symbol {
+	first := n
+	for first.Is("member_expression", "nested_identifier") {
+		first = first.At(0)
+	}
+	if first.Is("identifier") && !n.Is("nested_identifier") && isVariable(c.lookup(first, first.Text(), values).in(values)) ||
+		!first.Is("identifier") && !first.At(0).Is("import") {
+		return nil
+	}
+	return c.entity(n, anySpace)
+}
+
+// meaningOfRead explains a member that is read from a value of type t.
+func (c *Checker) meaningOfRead(name *node, t *Type) Meaning {
+	t = c.apparent(c.nonNullish(t))
+	p := c.propertyOf(t, name.Text())
+	if p == nil {
+		return c.meaningOfMissing(t, name.Text())
+	}
+	places := placesOf(name, p.declarations)
+	switch {
+	case p.isComputed && len(places) == 0:
+		return Meaning{Certainty: Untyped}
+	case !p.isShared || !slices.ContainsFunc(p.joined, func(part *property) bool { return !slices.Equal(part.declarations, p.joined[0].declarations) }):
+		return Meaning{Certainty: Known, Declarations: places}
+	case p.isPartial || c.mayBeNarrowed(name):
+		return Meaning{Certainty: Known, Possible: places}
+	}
+	// Each type of a union must have the member. Of an intersection, one is enough.
+	meaning := Meaning{Certainty: Known, Declarations: places}
+	isOwn := func(place Place) bool { return place.File != Builtins() }
+	if slices.ContainsFunc(places, isOwn) && !slices.ContainsFunc(p.joined, func(part *property) bool { return len(part.joined) > 1 }) && !isTestedByString(name) {
+		meaning.Tied = places
+	}
+	return meaning
+}
+
+// mayBeNarrowed reports whether the holder of a member may have fewer types than it seems to.
+func (c *Checker) mayBeNarrowed(member *node) bool {
+	if pattern := member.Above("object_pattern"); pattern != nil && !member.Parent.Is("member_expression") {
+		return pattern.Parent.Is("assignment_expression") || c.unreadGuards[unwrapped(pattern.Parent.Get("value"))]
+	}
+	return c.unreadGuards[unwrapped(member.Parent.Get("object"))]
+}
+
+// isTestedByString reports whether the function around a member has a test such as "size" in shape. Which types
+// that selects depends on which of them a rename changes, so a person must choose.
+func isTestedByString(member *node) (found bool) {
+	walk(member.Above(functionKinds...), func(n *node) bool {
+		found = found || n.Is("binary_expression") && n.Has("in") && n.At(0).Is("string") && unquoted(n.At(0)) == member.Text()
+		return !found && n.Start < member.Start
+	})
+	return found
+}
+
+// meaningOfMissing explains a member that t is not known to have.
+func (c *Checker) meaningOfMissing(t *Type, name string) Meaning {
+	isElsewhere := func(each *Type) bool {
+		return c.shapeOf(each).rest == foreignMembers && !each.isVague()
+	}
+	switch {
+	case t == anyType:
+		return Meaning{Certainty: Untyped}
+	case t != neverType && t.every(isElsewhere):
+		return nothing
+	case t.some(func(each *Type) bool { return c.indexValue(each, c.keyType(name)) != nil }):
+		return Meaning{Certainty: Untyped}
+	}
+	return Meaning{}
+}
+
+// meaningOfDeclaredMember explains a member in the body of a type.
+func (c *Checker) meaningOfDeclaredMember(member, body *node) Meaning {
+	name := nameOf(member)
+	meaning := Meaning{Certainty: Known, Declarations: placesOf(name, []*node{member})}
+	siblings := body.All()
+	if body.Is("class_body", "interface_body") {
+		siblings = ownMembers(c.symbolOf(body.Parent), member.Has("static"))
+	}
+	meaning.Tied = slices.Concat(meaning.Declarations, placesOf(name, siblings))
+	if clause := extendsClause(body.Parent); member.Has("static") && clause != nil {
+		// Code in the base may reach either through "this".
+		if p := c.propertyOf(c.typeOfExpression(clause.Get("value")), name.Text()); p != nil {
+			meaning.Possible = placesOf(name, p.declarations)
+		}
+	} else if !member.Has("static") && body.Is("class_body", "interface_body") && name.Text()[0] != '#' {
+		for _, p := range c.inheritedBy(body.Parent, name.Text()) {
+			meaning.Tied = append(meaning.Tied, placesOf(name, p.declarations)...)
+		}
+	}
+	return meaning
+}
+
+// meaningOfKey explains a key of an object literal or an attribute of a tag. It declares a property, and sets that of the expected type.
+func (c *Checker) meaningOfKey(member *node) Meaning {
+	name, literal := nameOf(member), member.Parent
+	if literal.Is(tagKinds...) && isIntrinsicTag(literal) {
+		return nothing
+	}
+	own := placesOf(name, literal.Children)
+	meaning := Meaning{Certainty: Known, Declarations: own, Tied: own}
+	set, _ := c.setBy(member, nil)
+	if len(set) == 0 {
+		// The literal gives a type parameter its value, but must still suit its constraint, or the use of the result.
+		if demanded, isRequired := c.setBy(member, member); isRequired && len(demanded) == 1 {
+			set = demanded
+		} else {
+			meaning.Possible = demanded
+		}
+	}
+	if meaning.Declarations = slices.Concat(own, set); len(set) == 1 {
+		meaning.Tied = meaning.Declarations
+	}
+	return meaning
+}
+
+// setBy lists the properties of the expected type that a key sets, apart from itself.
+func (c *Checker) setBy(member, asker *node) (places []Place, isRequired bool) {
+	expected := c.expectedOfLiteral(member.Parent, asker)
+	if expected == nil {
+		return nil, false
+	}
+	for _, each := range expected.alternatives() {
+		if p := c.propertyOf(each, nameOf(member).Text()); p != nil {
+			isRequired = !p.optional
+			for _, place := range placesOf(nameOf(member), slices.DeleteFunc(slices.Clone(p.declarations), func(d *node) bool { return d.Parent == member.Parent })) {
+				if !slices.Contains(places, place) {
+					places = append(places, place)
+				}
+			}
+		}
+	}
+	return places, isRequired
+}

@@ -1,0 +1,33 @@
+package extractors
+
+// regroupOperands mends the places where TypeScript's grammar lets an operator bind too tightly. It reads
+// a && b!.c as (a && b)!.c, and await f<T>() as (await f)<T>().
+func regroupOperands(n *Syntax) {
+	for _, child := range n.Children {
+		regroupOperands(child)
+	}
+	sinkSuffix(n)
+}
+
+// sinkSuffix moves a suffix such as .c or ! down to the last operand of the expression before it.
+func sinkSuffix(n *Syntax) {
+	loose := n.At(0)
+	if !n.Is("non_null_expression", "member_expression", "subscript_expression", "call_expression") ||
+		!loose.Is("binary_expression", "unary_expression", "await_expression") || len(loose.Children) == 0 {
+		return
+	}
+	// The two nodes trade places, so that n's parent need not change.
+	operand, suffix := loose.At(-1), loose
+	n.Kind, suffix.Kind = suffix.Kind, n.Kind
+	n.Tokens, suffix.Tokens = suffix.Tokens, n.Tokens
+	n.Children, suffix.Children = suffix.Children, n.Children
+	n.Children[len(n.Children)-1], suffix.Children[0] = suffix, operand
+	operand.Field, suffix.Field = suffix.Field, operand.Field
+	suffix.Span = Span{operand.Start, n.End}
+	for _, parent := range []*Syntax{n, suffix} {
+		for _, child := range parent.Children {
+			child.Parent = parent
+		}
+	}
+	sinkSuffix(suffix)
+}
