@@ -25,9 +25,11 @@ func ecmascript(name string, grammar func() *sitter.Language, extensions, aliase
 		tests: "*.test", comments: []string{"//", "@"}, grammar: grammar, describe: ecmascriptSyntax,
 		keywords: Keywords{Declaring: "function class interface type enum namespace module const let var static", Using: "return new await else in of yield throw case typeof"},
 	}
-	language.Traits.ComputedTypes = name == "typescript" || name == "tsx"
-	if name == "typescript" {
-		language.mend = separateCallSignatures
+	switch name {
+	case "typescript":
+		language.mend, language.Traits.ComputedTypes = mendTypeScript, true
+	case "tsx":
+		language.mend, language.Traits.ComputedTypes = mendTSX, true
 	}
 	return language
 }

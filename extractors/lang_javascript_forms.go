@@ -1,8 +1,6 @@
 package extractors
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -93,30 +91,3 @@ func cast(typ, value string) form {
 
 // ComputedName is the name of a member whose key is a constant, as in [STATE].
 func ComputedName(constant string) string { return "[" + constant + "]" }
-
-// separateCallSignatures puts a semicolon before a line that starts a generic call signature. Without
-// one, the grammar takes the generics for arguments of the type above, and loses the whole interface.
-func separateCallSignatures(input []byte) {
-	var above []byte // the last line of code
-	for line := range bytes.Lines(input) {
-		code := bytes.TrimSpace(line)
-		if len(code) == 0 || code[0] == '*' || code[0] == '/' {
-			continue
-		}
-		opensGenerics := code[0] == '<' && (len(code) == 1 || code[1] >= 'A' && code[1] <= 'Z')
-		if opensGenerics && line[0] <= ' ' && endsInType(above) {
-			line[bytes.IndexByte(line, '<')-1] = ';'
-		}
-		above = code
-	}
-}
-
-// endsInType reports whether a line ends a member's type, and not a name that generics may follow.
-func endsInType(line []byte) bool {
-	line, _, _ = bytes.Cut(line, []byte(" //"))
-	if len(line) == 0 || !bytes.ContainsAny(line, ":>") || bytes.HasSuffix(line, []byte("=>")) {
-		return false
-	}
-	last := line[len(line)-1:]
-	return isName(string(last)) || slices.Contains([]byte(">]}"), last[0])
-}

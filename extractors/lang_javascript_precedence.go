@@ -7,6 +7,7 @@ func regroupOperands(n *Syntax) {
 		regroupOperands(child)
 	}
 	sinkSuffix(n)
+	extendCast(n)
 }
 
 // sinkSuffix moves a suffix such as .c or ! down to the last operand of the expression before it.
@@ -16,8 +17,27 @@ func sinkSuffix(n *Syntax) {
 		!loose.Is("binary_expression", "unary_expression", "await_expression") || len(loose.Children) == 0 {
 		return
 	}
+	sinkSuffix(rotate(n))
+}
+
+// extendCast gives a cast the end of its type. The grammar reads x as a.b.C<T> as (x as a.b).C<T>.
+func extendCast(n *Syntax) {
+	if !n.Is("member_expression", "instantiation_expression") || !n.At(0).Is("as_expression", "satisfies_expression") ||
+		!n.At(0).At(1).Is("nested_type_identifier") || len(n.Children) != 2 {
+		return
+	}
+	typ := rotate(n)
+	if typ.Is("instantiation_expression") {
+		typ.Kind, typ.At(0).Field = "generic_type", "name"
+	} else {
+		typ.Kind, typ.At(1).Kind, typ.At(1).Field, typ.At(0).Field = "nested_type_identifier", "type_identifier", "name", "module"
+	}
+}
+
+// rotate turns suffix(operator(a, b)) into operator(a, suffix(b)), and returns the suffix.
+func rotate(n *Syntax) *Syntax {
 	// The two nodes trade places, so that n's parent need not change.
-	operand, suffix := loose.At(-1), loose
+	operand, suffix := n.At(0).At(-1), n.At(0)
 	n.Kind, suffix.Kind = suffix.Kind, n.Kind
 	n.Tokens, suffix.Tokens = suffix.Tokens, n.Tokens
 	n.Children, suffix.Children = suffix.Children, n.Children
@@ -29,5 +49,5 @@ func sinkSuffix(n *Syntax) {
 			child.Parent = parent
 		}
 	}
-	sinkSuffix(suffix)
+	return suffix
 }

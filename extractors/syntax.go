@@ -153,10 +153,8 @@ func (s *SyntaxTree) copyChildren(parent *Syntax, from *tree, depth int) {
 		raw := cursor.CurrentNode()
 		span := from.trimmed(int(raw.StartByte()), int(raw.EndByte()))
 		text := from.source[span.Start:span.End]
-		if text == "" || len(text) == 1 && strings.Contains(`,;:.(){}[]"'`, text) {
-			continue
-		}
 		switch kind := from.language.kindOf(raw); {
+		case text == "" || kind == "" && len(text) == 1 && strings.Contains(`,;:.(){}[]"'`, text):
 		case text[0] == '/' && raw.IsExtra() && !raw.IsError():
 			s.comments = append(s.comments, span)
 		case kind == "":

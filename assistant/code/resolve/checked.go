@@ -2,19 +2,13 @@ package resolve
 
 import (
 	"slices"
-	"strings"
 
-	"aiserve/assistant/code/index"
 	"aiserve/assistant/code/typescript"
-	"aiserve/assistant/workspace"
 	"aiserve/extractors"
 )
 
 // This file brings what the TypeScript checker knows into a survey. The evaluator still judges the
 // mentions that the checker cannot follow, such as those of a value that comes from JavaScript.
-
-// builtinsPath names TypeScript's standard library in messages.
-const builtinsPath = workspace.LibraryPrefix + "typescript/lib.d.ts"
 
 // meaning is a typescript.Meaning, with declarations in the place of positions.
 type meaning struct {
@@ -81,9 +75,13 @@ func (s *Survey) tieChecked(m meaning) {
 func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) verdict {
 	switch {
 	case meant.Certainty == typescript.Unknown:
-		return evaluated(at)
+		v := evaluated(at)
+		if v.yes && at.variable.Certainty != typescript.Unknown && !m.resolver.program().importsScripts {
+			return m.onUnknownReceiver(at) // The evaluator has only read less carefully what the checker gave up on.
+		}
+		return v
 	case meant.Certainty == typescript.Untyped:
-		return maybe("the type that it belongs to is unknown")
+		return m.onUnknownReceiver(at)
 	case slices.ContainsFunc(meant.declarations, m.isOurs):
 		return yes
 	case slices.ContainsFunc(meant.possible, m.isOurs):
@@ -98,6 +96,15 @@ func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) v
 		}
 	}
 	return no
+}
+
+// onUnknownReceiver judges a member of a value of unknown type. It can be a module's export only where a module is a value.
+func (m matcher) onUnknownReceiver(at site) verdict {
+	isExport := m.target.Source.Language.Traits.ComputedTypes && m.target.Parent == nil && !m.member && !isGlobal(m.target.Source, m.target.Symbol)
+	if isExport && at.source.Language.Traits.ComputedTypes && !typescript.TakesWholeModule(at.source.File) {
+		return no
+	}
+	return maybe("the type that it belongs to is unknown")
 }
 
 func (m matcher) isOurs(d Declaration) bool { return m.familyOf(d) == m.family }
@@ -125,88 +132,6 @@ func (m matcher) mirrors(meant meaning) bool {
 		return !isChecked || m.resolver.program().MayMirror(m.places[meant.declarations[0]], place)
 	})
 }
-
-// program shows the workspace to the TypeScript checker.
-type program struct {
-	*typescript.Checker
-	resolver *Resolver
-	sources  map[*extractors.File]*index.Source
-	ambient  []*index.File // the files that may declare something for others
-}
-
-func (r *Resolver) program() *program {
-	if r.typescript == nil {
-		p := &program{resolver: r, sources: map[*extractors.File]*index.Source{}}
-		p.offer(&index.Source{Path: builtinsPath, File: typescript.Builtins()})
-		p.Checker = typescript.New(p)
-		for _, file := range r.files.Files() {
-			if file.Language != nil && file.Language.Traits.ComputedTypes && (isDeclarationFile(file.Path) || len(index.Mentioning([]*index.File{file}, "declare")) > 0) {
-				p.ambient = append(p.ambient, file)
-			}
-		}
-		r.typescript = p
-	}
-	return r.typescript
-}
-
-func (p *program) explain(source *index.Source, at extractors.Span) typescript.Explanation {
-	return p.Explain(p.offer(source), at)
-}
-
-// offer gives the checker a source, or nil if it is not TypeScript.
-func (p *program) offer(source *index.Source) *extractors.File {
-	if source == nil || !source.Language.Traits.ComputedTypes {
-		return nil
-	}
-	p.sources[source.File] = source
-	return source.File
-}
-
-// Import implements typescript.Host.
-func (p *program) Import(from *extractors.File, path string) *extractors.File {
-	if importer := p.sources[from]; importer != nil {
-		if found := p.resolver.module(importer, path)[0]; found.category == imported {
-			return p.offer(p.resolver.source(found.module.file))
-		}
-	}
-	return nil
-}
-
-// Ambient implements typescript.Host.
-func (p *program) Ambient(from *extractors.File, name string) (files []*extractors.File) {
-	r := p.resolver
-	var sources []*index.Source
-	for _, file := range index.Mentioning(p.ambient, lastWord(name)) {
-		if source := r.files.Source(file.Path); source != nil && !isBuildOutput(file.Path) {
-			sources = append(sources, source)
-		}
-	}
-	if importer := p.sources[from]; from != typescript.Builtins() {
-		r.steps = 0
-		for _, v := range r.systems[extractors.NodeModules].(*nodeModules).nodeGlobal(importer, name) {
-			sources = append(sources, v.Source)
-		}
-	}
-	for _, source := range sources {
-		isAmbient := func(symbol *extractors.Symbol) bool {
-			return isGlobal(source, symbol) || isModuleBlock(source, symbol) || symbol.Parent != nil && isModuleBlock(source, symbol.Parent)
-		}
-		if source != nil && slices.ContainsFunc(source.Named(name), isAmbient) && p.offer(source) != nil && !slices.Contains(files, source.File) {
-			files = append(files, source.File)
-		}
-	}
-	return files
-}
-
-func isDeclarationFile(name string) bool { return strings.HasSuffix(name, ".d.ts") }
-
-// isBuildOutput reports whether a file is likely to repeat, in compiled form, what a source file declares.
-func isBuildOutput(name string) bool {
-	return isDeclarationFile(name) && (strings.Contains("/"+name, "/dist/") || strings.Contains("/"+name, "/build/"))
-}
-
-// lastWord gives a word that the index knows, of a name or an import path.
-func lastWord(path string) string { return path[strings.LastIndexAny(path, "/-.:@")+1:] }
 
 // areChecked reports whether the checker has seen two declarations, and so has said whether they are tied.
 func (s *Survey) areChecked(a, b Declaration) bool {

@@ -19,9 +19,9 @@ import (
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
-// forEachFixture runs a subtest on a workspace made from each archive.
-func forEachFixture(t *testing.T, test func(t *testing.T, w *Workspace, archive *txtar.Archive)) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
+// forEachFixture runs a subtest on a workspace made from each archive in a folder.
+func forEachFixture(t *testing.T, folder string, test func(t *testing.T, w *Workspace, archive *txtar.Archive)) {
+	paths, _ := filepath.Glob(folder + "/*.txtar")
 	if len(paths) == 0 {
 		t.Fatal("no fixtures")
 	}
@@ -30,7 +30,7 @@ func forEachFixture(t *testing.T, test func(t *testing.T, w *Workspace, archive 
 			t.Parallel()
 			archive, err := os.ReadFile(path)
 			OK(t, err)
-			test(t, Make(t, string(archive)), txtar.Parse(archive))
+			test(t, Make(t, withoutMarks.Replace(string(archive))), txtar.Parse(archive))
 		})
 	}
 }
@@ -51,7 +51,7 @@ func locateCursor(t *testing.T, w *Workspace) (*index.Snapshot, *gather.Focus) {
 // declaration must resolve to, so a namesake fails the test as surely as a miss does.
 // A "root" line opens only that folder.
 func TestFixtures(t *testing.T) {
-	forEachFixture(t, func(t *testing.T, w *Workspace, archive *txtar.Archive) {
+	forEachFixture(t, "testdata", func(t *testing.T, w *Workspace, archive *txtar.Archive) {
 		comment := string(archive.Comment)
 		if _, rest, ok := strings.Cut(comment, "\nroot "); ok {
 			w.Root = w.Path(strings.Fields(rest)[0])
@@ -84,20 +84,11 @@ func TestFixtures(t *testing.T) {
 
 // Half-typed code meets every path of the resolver with parts missing.
 func TestDamagedFixturesAreSurvived(t *testing.T) {
-	forEachFixture(t, func(t *testing.T, w *Workspace, archive *txtar.Archive) {
+	forEachFixture(t, "testdata", func(t *testing.T, w *Workspace, archive *txtar.Archive) {
 		random, found := rand.New(rand.NewPCG(3, 4)), 0
 		files, x := archive.Files, new(index.Index)
 		for range *rounds {
-			editor := w.Editor()
-			for _, file := range files {
-				text := w.Read(file.Name)
-				for range random.IntN(3) {
-					at := random.IntN(len(text) + 1)
-					text = text[:at] + text[min(len(text), max(0, at+random.IntN(24)-8)):]
-				}
-				editor = editor.Open(workspace.Document{URI: w.URI(file.Name), Text: text})
-			}
-			snapshot := x.Snapshot(t.Context(), workspace.NewView(editor, w.Root, w.Home, nil))
+			snapshot := x.Snapshot(t.Context(), damaged(w, archive, random))
 			at := workspace.Position{Line: random.IntN(20)}
 			for _, location := range []workspace.Location{*w.Marked, {URI: w.URI(files[random.IntN(len(files))].Name), Range: workspace.Range{Start: at, End: at}}} {
 				focus, err := gather.Locate(snapshot, location)
@@ -109,6 +100,20 @@ func TestDamagedFixturesAreSurvived(t *testing.T) {
 			t.Errorf("only %d slices in all", found)
 		}
 	})
+}
+
+// damaged shows a fixture with a few bytes dropped or repeated in each file.
+func damaged(w *Workspace, archive *txtar.Archive, random *rand.Rand) *workspace.View {
+	editor := w.Editor()
+	for _, file := range archive.Files {
+		text := w.Read(file.Name)
+		for range random.IntN(3) {
+			at := random.IntN(len(text) + 1)
+			text = text[:at] + text[min(len(text), max(0, at+random.IntN(24)-8)):]
+		}
+		editor = editor.Open(workspace.Document{URI: w.URI(file.Name), Text: text})
+	}
+	return workspace.NewView(editor, w.Root, w.Home, nil)
 }
 
 var rounds = flag.Int("rounds", 30, "how often each fixture is damaged")

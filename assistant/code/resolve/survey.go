@@ -171,7 +171,7 @@ func (s *Survey) Declarations(holder, path string) (found []Declaration) {
 		return s.IsExternal(d) || path != "" && d.Source.Path != path ||
 			holder != "" && holderName(d) != holder && !r.inModule(d.Source, holder)
 	}
-	if found = slices.DeleteFunc(slices.Clone(s.declarations), isOther); len(found) == 0 && holder != "" {
+	if found = slices.DeleteFunc(slices.Clone(s.declarations), isOther); len(found) == 0 {
 		found = slices.DeleteFunc(s.inlineMembers(), isOther)
 	}
 	// A name means what it spells in full before it means a member of some type.

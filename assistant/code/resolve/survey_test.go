@@ -13,7 +13,7 @@ import (
 
 // The fixtures cover every language, so this shows that a survey reads what the resolver reads.
 func TestSurveysFindWhatFixturesUse(t *testing.T) {
-	forEachFixture(t, func(t *testing.T, w *Workspace, _ *txtar.Archive) {
+	forEachFixture(t, "testdata", func(t *testing.T, w *Workspace, _ *txtar.Archive) {
 		files, focus := locateCursor(t, w)
 		resolver := resolve.New(files)
 		for _, used := range resolver.Uses(focus.Source, focus.Symbol.Span) {

@@ -188,7 +188,7 @@ func (m matcher) reference(at site) verdict {
 	case m.static && !m.member && len(at.receiver) == 0 && at.Expr.Op == extractors.Member && !m.isEmbedded():
 		return no
 	}
-	return maybe("the type that it belongs to is unknown")
+	return m.onUnknownReceiver(at)
 }
 
 // inClassBody reports whether a bare name means one of the family, as it does in Python's @total.setter.

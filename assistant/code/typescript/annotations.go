@@ -90,7 +90,7 @@ func (c *Checker) reference(name *node, arguments []*Type) *Type {
 	if t := predefinedTypes[name.Text()]; t != nil {
 		return t
 	}
-	s := c.entity(name, types)
+	s := c.entity(name, typeSpace)
 	if s == nil && name.Is("type_identifier", "identifier") {
 		return c.foreign(name.Text(), arguments)
 	}
@@ -99,12 +99,15 @@ func (c *Checker) reference(name *node, arguments []*Type) *Type {
 
 // declaredType gives the type that a symbol names.
 func (c *Checker) declaredType(s *symbol, arguments []*Type) *Type {
-	switch declaration := s.in(types); {
+	switch declaration := s.in(typeSpace); {
 	case declaration == nil:
 		return opaqueType
 	case declaration.Is("type_parameter", "mapped_type_clause", "infer_type"):
 		return c.typeParameter(declaration)
 	case declaration.Is("type_alias_declaration"):
+		if missing := declaration.Get("type_parameters").At(len(arguments)); missing != nil && missing.Get("value") == nil {
+			return opaqueType
+		}
 		return c.aliased(s, c.withDefaults(c.ownTypeParameters(declaration), arguments, nil))
 	case declaration.Is("enum_declaration"):
 		return c.enumType(s)
@@ -129,7 +132,7 @@ func (c *Checker) withDefaults(parameters, arguments []*Type, outer mapper) []*T
 }
 
 func (c *Checker) aliased(s *symbol, arguments []*Type) *Type {
-	declaration := s.in(types)
+	declaration := s.in(typeSpace)
 	if declaration.Tree == builtins() && declaration.Get("value").Text() == "intrinsic" {
 		return c.intrinsic(s.name, arguments[0])
 	}
@@ -214,7 +217,7 @@ func (c *Checker) inScope(k kind, n *node) *Type {
 // typeParameter gives the type that a node declares. That of a class or an interface is "this".
 func (c *Checker) typeParameter(declaration *node) *Type {
 	if declaration.Is("infer_type") { // One name may be inferred in several places.
-		if first := c.lookup(declaration, nameOf(declaration).Text(), types).in(types); first.Is("infer_type") {
+		if first := c.lookup(declaration, nameOf(declaration).Text(), typeSpace).in(typeSpace); first.Is("infer_type") {
 			declaration = first
 		}
 	}

@@ -136,6 +136,8 @@ func (c *Checker) objectFits(source, target *Type) bool {
 	switch {
 	case target == emptyType:
 		return c.rules&subtyping == 0 || !source.node.Is("object")
+	case c.rules&subtyping != 0 && target.node.Is("object") && len(target.node.Children) == 0:
+		return source.node.Is("object") && len(source.node.Children) == 0
 	case target.kind == foreignKind:
 		return c.fitsForeign(source, target)
 	case c.mayBeForeignFunction(source, target):

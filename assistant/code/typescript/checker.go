@@ -27,18 +27,16 @@ type Checker struct {
 	host Host
 	binder
 	typeTable
-
-	typeNodes    map[*node]*Type
-	expressions  map[*node]*Type
-	variables    map[*node]*lazyType
-	results      map[*node]*lazyType
-	calls        map[*node]*call
-	relations    map[relation]bool
-	assignments  map[*node]map[string][]*node // for each file, by what they assign to
-	additions    map[string][]*property       // to foreign types
-	loops        map[*node]bool               // those whose assignments are being evaluated
-	unreadGuards map[*node]bool               // the references that were passed to a function that cannot be read
 	comparison
+
+	typeNodes   map[*node]*Type
+	expressions map[*node]*Type
+	variables   map[*node]*lazyType
+	results     map[*node]*lazyType // of the functions that declare none
+	calls       map[*node]*call
+	relations   map[relation]bool
+	additions   map[string][]*property // to foreign types
+	flows       flowTable
 
 	depth, steps int
 	cutoffs      int // how often a cycle or a limit has ended an evaluation
@@ -47,10 +45,9 @@ type Checker struct {
 // New returns a checker for the program that host shows.
 func New(host Host) *Checker {
 	return &Checker{
-		host: host, binder: newBinder(), typeTable: newTypeTable(),
+		host: host, binder: newBinder(), typeTable: newTypeTable(), flows: newFlowTable(),
 		typeNodes: map[*node]*Type{}, expressions: map[*node]*Type{}, variables: map[*node]*lazyType{}, results: map[*node]*lazyType{},
-		unreadGuards: map[*node]bool{}, additions: map[string][]*property{}, loops: map[*node]bool{},
-		calls: map[*node]*call{}, relations: map[relation]bool{}, assignments: map[*node]map[string][]*node{},
+		calls: map[*node]*call{}, relations: map[relation]bool{}, additions: map[string][]*property{},
 	}
 }
 

@@ -88,7 +88,7 @@ func ownMembers(s *symbol, static bool) (members []*node) {
 
 // instanceShape gives the members of a class or an interface. An argument after those of its type parameters stands for "this".
 func (c *Checker) instanceShape(t *Type) *shape {
-	count := len(typeParametersOf(t.symbol.in(types)))
+	count := len(typeParametersOf(t.symbol.in(typeSpace)))
 	arguments, this := t.parts[:min(count, len(t.parts))], t
 	if len(t.parts) > count {
 		this = t.parts[count]
@@ -114,7 +114,7 @@ func (c *Checker) instanceShape(t *Type) *shape {
 }
 
 func (c *Checker) withThis(t, this *Type) *Type {
-	if t.kind == instanceKind && len(t.parts) == len(typeParametersOf(t.symbol.in(types))) {
+	if t.kind == instanceKind && len(t.parts) == len(typeParametersOf(t.symbol.in(typeSpace))) {
 		return c.instance(t.symbol, append(slices.Clip(t.parts), this)...)
 	}
 	return t
@@ -160,7 +160,7 @@ func (c *Checker) inheritedConstructors(clause *node) []*signature {
 
 // staticType is the type of a class, a function, an enum, a namespace or a module, as a value.
 func (c *Checker) staticType(s *symbol) *Type {
-	t := c.anonymous(s.in(values), "static", func() *shape { return c.staticShape(s) })
+	t := c.anonymous(s.in(valueSpace), "static", func() *shape { return c.staticShape(s) })
 	t.symbol = s
 	return t
 }
@@ -169,7 +169,7 @@ func (c *Checker) staticShape(s *symbol) *shape {
 	result := c.declaredShape(ownMembers(s, true))
 	result.calls = c.overloads(slices.DeleteFunc(slices.Clone(s.declarations), func(d *node) bool { return d.Get("parameters") == nil }))
 	for _, name := range c.exportedNames(s) {
-		if export := c.resolve(c.member(s, name), values); export != nil {
+		if export := c.resolve(c.member(s, name), valueSpace); export != nil {
 			result.add(&property{name: name, declarations: export.declarations, value: later(func() *Type { return c.typeOfSymbol(export) })})
 			result.byName[name].isComputed = export == unresolved
 		}

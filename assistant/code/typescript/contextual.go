@@ -78,7 +78,7 @@ func (c *Checker) expectedValue(n *node) *Type {
 		return c.typeOfBinding(parent)
 	case parent.Is("assignment_expression", "augmented_assignment_expression"):
 		if target := unwrapped(parent.Get("left")); target.Is("identifier") {
-			return c.typeOfSymbol(c.lookup(target, target.Text(), values))
+			return c.typeOfSymbol(c.lookup(target, target.Text(), valueSpace))
 		} else if target.Is("member_expression", "subscript_expression") {
 			return c.typeOfAccess(target)
 		}

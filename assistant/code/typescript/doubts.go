@@ -1,6 +1,12 @@
 package typescript
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"aiserve/extractors"
+)
 
 // This file rules out the places that hold a member's name but cannot depend on it.
 
@@ -96,8 +102,27 @@ func (c *Checker) listsStrings(n *node) bool {
 	}
 	defer c.leave()
 	if n.Is("type_identifier") {
-		alias := c.lookup(n, n.Text(), types).in(types)
+		alias := c.lookup(n, n.Text(), typeSpace).in(typeSpace)
 		return alias.Is("type_alias_declaration") && c.listsStrings(alias.Get("value"))
 	}
 	return n.Is("literal_type") || n.Is("type_annotation", "union_type") && !slices.ContainsFunc(n.Children, func(part *node) bool { return !c.listsStrings(part) })
+}
+
+// TakesWholeModule reports whether a file may hold a module as a value: through import * as, import(), require() or a test's requireActual().
+func TakesWholeModule(file *extractors.File) bool {
+	type answer struct{ takes bool }
+	return extractors.Derived(file, func(*extractors.File) *answer {
+		tree := file.Syntax()
+		if tree == nil {
+			return &answer{true}
+		}
+		found := false
+		walk(tree.Root, func(n *node) bool {
+			callee := n.Get("function")
+			name := cmp.Or(callee.Get("property"), callee.Find("identifier"), callee).Text()
+			found = found || n.Is("namespace_import", "import_require_clause") || strings.HasPrefix(name, "import") || strings.HasPrefix(name, "require")
+			return !found
+		})
+		return &answer{found}
+	}).takes
 }

@@ -83,11 +83,11 @@ func (c *Checker) typeOfConstant(n *node) *Type {
 }
 
 func (c *Checker) typeOfName(n *node) *Type {
-	s := c.lookup(n, n.Text(), values)
+	s := c.entity(n, valueSpace)
 	if s == nil {
 		return c.foreign(n.Text(), nil)
 	}
-	if declaration := s.in(values); isVariable(declaration) {
+	if declaration := s.in(valueSpace); isVariable(declaration) {
 		return c.typeOfVariableAt(declaration, n)
 	}
 	return c.typeOfSymbol(s)
@@ -98,7 +98,7 @@ func isVariable(declaration *node) bool {
 }
 
 func (c *Checker) typeOfSymbol(s *symbol) *Type {
-	switch declaration := s.in(values); {
+	switch declaration := s.in(valueSpace); {
 	case declaration == nil:
 		return opaqueType
 	case isVariable(declaration):
@@ -160,6 +160,10 @@ func (c *Checker) typeOfBinary(n *node) *Type {
 		return c.reducedUnion(c.nonNullish(left()), right())
 	case "==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof":
 		return c.booleanType
+	case "|", "&":
+		if n.Get("left").Is("as_expression", "satisfies_expression") { // The grammar has cut a type in two.
+			return opaqueType
+		}
 	case "+", "+=":
 		if !c.isAssignable(left(), numberType) || !c.isAssignable(right(), numberType) {
 			return stringType

@@ -19,6 +19,17 @@ type flow struct {
 	breaks   []*Type // its types at the breaks of the innermost switch
 }
 
+// flowTable holds what the searches share.
+type flowTable struct {
+	assignments  map[*node]map[string][]*node // for each file, by what they assign to
+	loops        map[*node]bool               // those whose assignments are being evaluated
+	unreadGuards map[*node]bool               // the references that were passed to a function that cannot be read
+}
+
+func newFlowTable() flowTable {
+	return flowTable{map[*node]map[string][]*node{}, map[*node]bool{}, map[*node]bool{}}
+}
+
 // referenceKey spells a name or a path of members in one way. It is "" for any other expression.
 func referenceKey(n *node) string {
 	switch n = unwrapped(n); {
@@ -37,7 +48,7 @@ func referenceKey(n *node) string {
 func (c *Checker) flowOf(reference *node, declared *Type) *flow {
 	f := &flow{Checker: c, key: referenceKey(reference), declared: declared}
 	if f.root, _, _ = strings.Cut(f.key, "."); f.root != "this" && f.root != "" {
-		f.variable = c.lookup(reference, f.root, values).in(values)
+		f.variable = c.lookup(reference, f.root, valueSpace).in(valueSpace)
 	}
 	return f
 }
@@ -50,7 +61,7 @@ func (c *Checker) narrowed(reference *node, declared *Type) *Type {
 	}
 	t := f.at(reference)
 	if f.isUnsure {
-		c.unreadGuards[reference] = true
+		c.flows.unreadGuards[reference] = true
 	}
 	if t == neverType { // That more likely shows a limit of this analysis than dead code.
 		return declared
@@ -107,7 +118,7 @@ func (f *flow) reachesInto(function *node) bool {
 }
 
 func (f *flow) isSameVariable(n *node) bool {
-	return f.variable == nil || f.lookup(n, f.root, values).in(values) == f.variable
+	return f.variable == nil || f.lookup(n, f.root, valueSpace).in(valueSpace) == f.variable
 }
 
 // before passes a type through the statements that precede one.
@@ -250,7 +261,7 @@ func (f *flow) assignmentsIn(n *node) (targets []*node) {
 // assignmentsTo lists the targets of the assignments to a reference in the file of a node.
 func (c *Checker) assignmentsTo(in *node, key string) []*node {
 	root := in.Tree.Root
-	if c.assignments[root] == nil {
+	if c.flows.assignments[root] == nil {
 		all := map[string][]*node{}
 		walk(root, func(n *node) bool {
 			if n.Kind == "assignment_expression" || n.Kind == "augmented_assignment_expression" {
@@ -263,9 +274,9 @@ func (c *Checker) assignmentsTo(in *node, key string) []*node {
 			}
 			return true
 		})
-		c.assignments[root] = all
+		c.flows.assignments[root] = all
 	}
-	return c.assignments[root][key]
+	return c.flows.assignments[root][key]
 }
 
 // afterExpression passes a type through the assignments in an expression or a simple statement.
@@ -328,10 +339,10 @@ func (f *flow) inLoop(loop *node, t *Type) *Type {
 	} else if f.key != f.root || f.variable == nil || !isEvolving(f.variable.Parent) {
 		return f.declared
 	}
-	if f.loops[loop] {
+	if f.flows.loops[loop] {
 		return t
 	}
-	f.loops[loop] = true
-	defer delete(f.loops, loop)
+	f.flows.loops[loop] = true
+	defer delete(f.flows.loops, loop)
 	return f.afterAny(loop, t)
 }

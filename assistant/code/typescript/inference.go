@@ -9,6 +9,7 @@ type inference struct {
 	parameters []*Type
 	outer      mapper // for the type parameters around them
 	candidates map[*Type][]candidate
+	fixed      map[*Type]*Type // those that a callback has been given, which can no longer change
 
 	exact    bool     // it is for "infer", which widens nothing and unites its candidates
 	patient  bool     // function literals wait until the other arguments have been matched
@@ -189,6 +190,10 @@ func (in *inference) progress() int {
 }
 
 func (c *Checker) inferToIntersection(in *inference, source, target *Type) {
+	isBare := func(part *Type) bool { return slices.Contains(in.parameters, part) }
+	if first := slices.IndexFunc(target.parts, isBare); first >= 0 && slices.ContainsFunc(target.parts[first+1:], isBare) && in.strength == fromResult {
+		return // Nothing shows which of them is to have what.
+	}
 	others := slices.DeleteFunc(slices.Clone(source.factors()), func(part *Type) bool { return slices.Contains(target.parts, part) && !part.generic })
 	if len(others) > 0 && len(others) < len(source.factors()) {
 		source = c.intersection(others...)
@@ -286,111 +291,4 @@ func (c *Checker) inferItems(in *inference, source, target tupleBuilder) {
 	for i := start; i < len(source.parts)-end; i++ {
 		c.infer(in, c.anyItem(tupleBuilder{source.parts[i : i+1], source.items[i : i+1]}), target.parts[middle])
 	}
-}
-
-// inferSignatures pairs overloads from the last to the first.
-func (c *Checker) inferSignatures(in *inference, source *Type, has, wants []*signature) {
-	if len(has) == 0 {
-		return
-	}
-	for i, wanted := range wants {
-		own := has[max(0, len(has)-len(wants)+i)]
-		if !in.patient || !isContextSensitive(source.node) {
-			c.inferSignature(in, own, wanted)
-			continue
-		}
-		strength := in.strength
-		in.waiting = append(in.waiting, func() { in.weakened(strength, func() { c.inferSignature(in, own, wanted) }) })
-	}
-}
-
-func (c *Checker) inferSignature(in *inference, source, target *signature) {
-	target = c.erased(target)
-	given := c.parametersIn(target)
-	if len(source.generics) > 0 && !in.exact {
-		source = c.fittedTo(source, given, c.solution(in, nil))
-	}
-	source = c.constrained(source)
-	takes := c.parametersIn(source)
-	in.contravariant = !in.contravariant
-	if isContextSensitive(source.node) && !in.exact && !given.isOpen() { // Only its annotations are news.
-		for i, parameter := range parametersOf(source.node) {
-			if i < min(takes.fixed(), given.fixed()) && parameter.Get("type") != nil {
-				c.infer(in, takes.parts[i], given.parts[i])
-			}
-		}
-	} else {
-		c.inferItems(in, takes, given)
-	}
-	if own, wanted := c.thisIn(source), c.thisIn(target); own != nil && wanted != nil {
-		c.infer(in, own, wanted)
-	}
-	in.contravariant = !in.contravariant
-
-	if resultAnnotation(target.node).Is("type_predicate") {
-		if own := c.predicateOf(source); own != nil && own.narrowed != nil {
-			c.infer(in, own.narrowed, c.predicateOf(target).narrowed)
-		}
-	} else if result := c.resultOf(target); result.generic {
-		c.infer(in, c.resultOf(source), result)
-	}
-}
-
-// fittedTo instantiates a generic function that is passed as a callback, for the arguments that it will be given.
-func (c *Checker) fittedTo(generic *signature, given tupleBuilder, soFar mapper) *signature {
-	in := &inference{parameters: generic.generics, outer: generic.arguments}
-	given.parts = mapped(given.parts, func(t *Type) *Type { return c.instantiate(t, soFar) })
-	c.inferItems(in, given, c.parametersIn(generic))
-	return c.applied(generic, c.solution(in, nil))
-}
-
-// inferToMapped matches a source against a mapping over a type parameter. It reports false if the keys are of another kind.
-func (c *Checker) inferToMapped(in *inference, source, target *Type) (matched bool) {
-	for _, keys := range c.partOf(target, mappedClause(target).Get("type")).alternatives() {
-		for _, keys := range keys.factors() {
-			switch {
-			case keys.kind == keyofKind && slices.Contains(in.parameters, keys.parts[0]):
-				in.weakened(throughMapping, func() { c.infer(in, c.unmapped(source, target, keys.parts[0]), keys.parts[0]) })
-				matched = true
-			case slices.Contains(in.parameters, keys):
-				in.weakened(throughMapping, func() { c.infer(in, c.keyof(source), keys) })
-				if constraint := c.declaredConstraint(keys); constraint.kind == keyofKind && slices.Contains(in.parameters, constraint.parts[0]) {
-					in.weakened(throughMapping, func() { c.infer(in, c.unmapped(source, target, constraint.parts[0]), constraint.parts[0]) })
-				} else {
-					c.infer(in, c.valuesOf(c.apparent(source), stringType), c.mappedValue(target, keys))
-				}
-				matched = true
-			}
-		}
-	}
-	return matched
-}
-
-// unmapped finds the type that a mapping over keyof parameter would turn into source.
-func (c *Checker) unmapped(source, mapping, parameter *Type) *Type {
-	key := c.typeParameter(mappedClause(mapping))
-	sought, pattern := c.indexed(parameter, key), c.mappedValue(mapping, key)
-	reverse := func(value *Type) *Type {
-		in := &inference{parameters: []*Type{sought}, exact: true}
-		c.infer(in, value, pattern)
-		if t := c.chooseCandidate(in, sought, in.candidates[sought]); t != nil {
-			return c.widen(t)
-		}
-		return unknownType
-	}
-	switch {
-	case source.kind == tupleKind:
-		return c.tuple(mapped(source.parts, reverse), source.items)
-	case c.isArray(source):
-		return c.array(reverse(source.parts[0]))
-	case sought == pattern || source.isPrimitive():
-		return source
-	}
-	return c.distinct(Type{kind: anonymousKind, node: source.node, members: func() *shape {
-		result := &shape{}
-		for _, p := range c.shapeOf(c.apparent(source)).properties {
-			result.add(c.changed(p, reverse))
-		}
-		return result
-	}})
 }

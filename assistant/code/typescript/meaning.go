@@ -87,9 +87,9 @@ func (c *Checker) resolveCallsAround(n *node) {
 func (c *Checker) explain(n *node) Explanation {
 	switch parent := n.Parent; {
 	case n.Is("shorthand_property_identifier"):
-		return Explanation{c.meaningOfKey(n), c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))}
+		return Explanation{c.meaningOfKey(n), c.meaningOfSymbol(n, c.lookup(n, n.Text(), valueSpace))}
 	case n.Is("shorthand_property_identifier_pattern"):
-		return Explanation{c.meaningOfRead(n, c.typeOfBinding(n.Above("object_pattern"))), c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))}
+		return Explanation{c.meaningOfRead(n, c.typeOfBinding(n.Above("object_pattern"))), c.meaningOfSymbol(n, c.lookup(n, n.Text(), valueSpace))}
 	case n.Is("property_identifier", "private_property_identifier"):
 		return Explanation{c.meaningOfMember(n), nothing}
 	case n.Is("identifier") && n.Field == "pattern" && isField(parent):
@@ -109,9 +109,9 @@ func (c *Checker) meaningOfName(n *node) Meaning {
 	case parent.Is("import_specifier", "export_specifier"):
 		return c.meaningOfSymbol(n, c.resolve(c.aliasTarget(parent), anySpace))
 	case parent.Is("nested_type_identifier") && n.Field == "name":
-		return c.meaningOfSymbol(n, c.entity(parent, types))
+		return c.meaningOfSymbol(n, c.entity(parent, typeSpace|namespaceSpace))
 	case parent.Is("nested_type_identifier", "nested_identifier"):
-		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), namespaces))
+		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), namespaceSpace))
 	case parent.Is("namespace_export", "jsx_namespace_name"), n.Field == "name" && (isParameter(parent) || parent.Is("index_signature")):
 		return nothing
 	case n.Field == "name" && (parent.Is(tagKinds...) || parent.Is("jsx_closing_element")):
@@ -122,10 +122,12 @@ func (c *Checker) meaningOfName(n *node) Meaning {
 		return c.meaningOfSymbol(n, c.symbolOf(parent))
 	case parent.Is("export_statement", "import_clause", "namespace_import", "import_require_clause", "import_alias"):
 		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), anySpace))
+	case n.Is("type_identifier") && predefinedTypes[n.Text()] != nil:
+		return nothing
 	case n.Is("type_identifier"):
-		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), types))
+		return c.meaningOfSymbol(n, c.lookup(n, n.Text(), typeSpace))
 	}
-	return c.meaningOfSymbol(n, c.lookup(n, n.Text(), values))
+	return c.meaningOfSymbol(n, c.lookup(n, n.Text(), valueSpace))
 }
 
 func (c *Checker) meaningOfSymbol(name *node, s *symbol) Meaning {
@@ -173,132 +175,9 @@ func (c *Checker) qualified(n *node) *symbol {
 	for first.Is("member_expression", "nested_identifier") {
 		first = first.At(0)
 	}
-	if first.Is("identifier") && !n.Is("nested_identifier") && isVariable(c.lookup(first, first.Text(), values).in(values)) ||
+	if first.Is("identifier") && !n.Is("nested_identifier") && isVariable(c.lookup(first, first.Text(), valueSpace).in(valueSpace)) ||
 		!first.Is("identifier") && !first.At(0).Is("import") {
 		return nil
 	}
 	return c.entity(n, anySpace)
-}
-
-// meaningOfRead explains a member that is read from a value of type t.
-func (c *Checker) meaningOfRead(name *node, t *Type) Meaning {
-	t = c.apparent(c.nonNullish(t))
-	p := c.propertyOf(t, name.Text())
-	if p == nil {
-		return c.meaningOfMissing(t, name.Text())
-	}
-	places := placesOf(name, p.declarations)
-	switch {
-	case p.isComputed && len(places) == 0:
-		return Meaning{Certainty: Untyped}
-	case !p.isShared || !slices.ContainsFunc(p.joined, func(part *property) bool { return !slices.Equal(part.declarations, p.joined[0].declarations) }):
-		return Meaning{Certainty: Known, Declarations: places}
-	case p.isPartial || c.mayBeNarrowed(name):
-		return Meaning{Certainty: Known, Possible: places}
-	}
-	// Each type of a union must have the member. Of an intersection, one is enough.
-	meaning := Meaning{Certainty: Known, Declarations: places}
-	isOwn := func(place Place) bool { return place.File != Builtins() }
-	if slices.ContainsFunc(places, isOwn) && !slices.ContainsFunc(p.joined, func(part *property) bool { return len(part.joined) > 1 }) && !isTestedByString(name) {
-		meaning.Tied = places
-	}
-	return meaning
-}
-
-// mayBeNarrowed reports whether the holder of a member may have fewer types than it seems to.
-func (c *Checker) mayBeNarrowed(member *node) bool {
-	if pattern := member.Above("object_pattern"); pattern != nil && !member.Parent.Is("member_expression") {
-		return pattern.Parent.Is("assignment_expression") || c.unreadGuards[unwrapped(pattern.Parent.Get("value"))]
-	}
-	return c.unreadGuards[unwrapped(member.Parent.Get("object"))]
-}
-
-// isTestedByString reports whether the function around a member has a test such as "size" in shape. Which types
-// that selects depends on which of them a rename changes, so a person must choose.
-func isTestedByString(member *node) (found bool) {
-	walk(member.Above(functionKinds...), func(n *node) bool {
-		found = found || n.Is("binary_expression") && n.Has("in") && n.At(0).Is("string") && unquoted(n.At(0)) == member.Text()
-		return !found && n.Start < member.Start
-	})
-	return found
-}
-
-// meaningOfMissing explains a member that t is not known to have.
-func (c *Checker) meaningOfMissing(t *Type, name string) Meaning {
-	isElsewhere := func(each *Type) bool {
-		return c.shapeOf(each).rest == foreignMembers && !each.isVague()
-	}
-	switch {
-	case t == anyType:
-		return Meaning{Certainty: Untyped}
-	case t != neverType && t.every(isElsewhere):
-		return nothing
-	case t.some(func(each *Type) bool { return c.indexValue(each, c.keyType(name)) != nil }):
-		return Meaning{Certainty: Untyped}
-	}
-	return Meaning{}
-}
-
-// meaningOfDeclaredMember explains a member in the body of a type.
-func (c *Checker) meaningOfDeclaredMember(member, body *node) Meaning {
-	name := nameOf(member)
-	meaning := Meaning{Certainty: Known, Declarations: placesOf(name, []*node{member})}
-	siblings := body.All()
-	if body.Is("class_body", "interface_body") {
-		siblings = ownMembers(c.symbolOf(body.Parent), member.Has("static"))
-	}
-	meaning.Tied = slices.Concat(meaning.Declarations, placesOf(name, siblings))
-	if clause := extendsClause(body.Parent); member.Has("static") && clause != nil {
-		// Code in the base may reach either through "this".
-		if p := c.propertyOf(c.typeOfExpression(clause.Get("value")), name.Text()); p != nil {
-			meaning.Possible = placesOf(name, p.declarations)
-		}
-	} else if !member.Has("static") && body.Is("class_body", "interface_body") && name.Text()[0] != '#' {
-		for _, p := range c.inheritedBy(body.Parent, name.Text()) {
-			meaning.Tied = append(meaning.Tied, placesOf(name, p.declarations)...)
-		}
-	}
-	return meaning
-}
-
-// meaningOfKey explains a key of an object literal or an attribute of a tag. It declares a property, and sets that of the expected type.
-func (c *Checker) meaningOfKey(member *node) Meaning {
-	name, literal := nameOf(member), member.Parent
-	if literal.Is(tagKinds...) && isIntrinsicTag(literal) {
-		return nothing
-	}
-	own := placesOf(name, literal.Children)
-	meaning := Meaning{Certainty: Known, Declarations: own, Tied: own}
-	set, _ := c.setBy(member, nil)
-	if len(set) == 0 {
-		// The literal gives a type parameter its value, but must still suit its constraint, or the use of the result.
-		if demanded, isRequired := c.setBy(member, member); isRequired && len(demanded) == 1 {
-			set = demanded
-		} else {
-			meaning.Possible = demanded
-		}
-	}
-	if meaning.Declarations = slices.Concat(own, set); len(set) == 1 {
-		meaning.Tied = meaning.Declarations
-	}
-	return meaning
-}
-
-// setBy lists the properties of the expected type that a key sets, apart from itself.
-func (c *Checker) setBy(member, asker *node) (places []Place, isRequired bool) {
-	expected := c.expectedOfLiteral(member.Parent, asker)
-	if expected == nil {
-		return nil, false
-	}
-	for _, each := range expected.alternatives() {
-		if p := c.propertyOf(each, nameOf(member).Text()); p != nil {
-			isRequired = !p.optional
-			for _, place := range placesOf(nameOf(member), slices.DeleteFunc(slices.Clone(p.declarations), func(d *node) bool { return d.Parent == member.Parent })) {
-				if !slices.Contains(places, place) {
-					places = append(places, place)
-				}
-			}
-		}
-	}
-	return places, isRequired
 }

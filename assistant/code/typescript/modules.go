@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // This file follows imports and exports.
@@ -132,9 +133,11 @@ func (c *Checker) entity(name *node, wanted space) *symbol {
 	case name == nil:
 		return unresolved
 	case name.Is("nested_type_identifier", "nested_identifier", "member_expression"):
-		return c.resolve(c.member(c.entity(name.At(0), namespaces), name.At(-1).Text()), wanted)
+		return c.resolve(c.member(c.entity(name.At(0), namespaceSpace), name.At(-1).Text()), wanted)
 	case name.Is("call_expression"):
 		return c.whole(c.module(name.Get("arguments").At(0)))
+	case isImportType(name):
+		return c.whole(c.moduleAt(name, strings.Trim(name.Text()[len("import"):], `()"'`)))
 	}
 	return c.lookup(name, name.Text(), wanted)
 }
@@ -144,7 +147,11 @@ func (c *Checker) module(path *node) *symbol {
 	if !path.Is("string") {
 		return unresolved
 	}
-	key := importKey{path.Tree.Root, unquoted(path)}
+	return c.moduleAt(path, unquoted(path))
+}
+
+func (c *Checker) moduleAt(from *node, path string) *symbol {
+	key := importKey{from.Tree.Root, path}
 	if c.modules[key] == nil {
 		c.modules[key] = c.findModule(key)
 	}
@@ -192,6 +199,8 @@ func bodyOf(declaration *node) *node {
 		return declaration
 	case declaration.Is("ambient_declaration"):
 		return declaration.At(0)
+	case declaration.Get("name").Is("nested_identifier"): // The body of namespace A.B is not A's.
+		return nil
 	case isNamespace(declaration) || declaration.Is("enum_declaration"):
 		return declaration.Get("body")
 	}

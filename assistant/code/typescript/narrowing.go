@@ -33,7 +33,7 @@ func (f *flow) assume(condition *node, t *Type, holds bool) *Type {
 
 // aliasedBy gives the expression that a constant stands for, if it names the reference, or else nil.
 func (f *flow) aliasedBy(name *node) *node {
-	if declaration := f.lookup(name, name.Text(), values).in(values); isVariable(declaration) && declaration.Tree == name.Tree {
+	if declaration := f.lookup(name, name.Text(), valueSpace).in(valueSpace); isVariable(declaration) && declaration.Tree == name.Tree {
 		declarator := declaration.Parent
 		if value := declarator.Get("value"); declarator.Parent.Has("const") && declarator.Get("type") == nil && strings.Contains(value.Text(), f.root) {
 			return value
@@ -58,7 +58,7 @@ func (f *flow) pathOf(n *node) string {
 	if n = unwrapped(n); !n.Is("identifier") || key == f.root {
 		return key
 	}
-	if declaration := f.lookup(n, key, values).in(values); declaration.Is("shorthand_property_identifier_pattern") {
+	if declaration := f.lookup(n, key, valueSpace).in(valueSpace); declaration.Is("shorthand_property_identifier_pattern") {
 		return referenceKey(declaration.Parent.Parent.Get("value")) + "." + key
 	}
 	return referenceKey(f.aliasedBy(n))
@@ -77,7 +77,7 @@ func (f *flow) test(subject *node, t *Type, keep func(*Type) *Type) *Type {
 	if t = f.splittable(t); strings.Contains(subject.Text(), "?.") && keep(undefinedType) == neverType {
 		t = f.nonNullish(t)
 	}
-	if t.kind != unionKind || strings.Contains(member, ".") || !f.isTag(t, member) {
+	if strings.Contains(member, ".") || !f.isTag(t, member) && !f.isTag(f.splittable(f.declared), member) {
 		return t
 	}
 	return f.filter(t, func(each *Type) bool {
@@ -101,7 +101,7 @@ func (f *flow) splittable(t *Type) *Type {
 // isTag reports whether a member tells the types of a union apart, as kind: "circle" does.
 func (f *flow) isTag(union *Type, member string) bool {
 	p := f.propertyOf(union, member)
-	if p == nil {
+	if p == nil || union.kind != unionKind {
 		return false
 	}
 	values := mapped(p.joined, f.readType)
@@ -246,6 +246,12 @@ func (f *flow) assumeInstance(t, class *Type, holds bool) *Type {
 		return f.filter(t, func(each *Type) bool { return !slices.Contains(derived.alternatives(), each) })
 	case derived != neverType:
 		return derived
+	}
+	// A value of a type that only looks like the class is known by the class's members.
+	if t.some((*Type).isDeferred) && !t.some(func(each *Type) bool { return each.kind == instanceKind && f.derivesFrom(instance, each.symbol) }) {
+		return f.intersection(f.filter(t, (*Type).isDeferred), instance)
+	} else if !t.isAny() && f.isSubtype(instance, t) {
+		return instance
 	}
 	return f.assumeType(t, instance, true)
 }

@@ -16,10 +16,10 @@ type symbol struct {
 type space uint8
 
 const (
-	values space = 1 << iota
-	types
-	namespaces
-	anySpace = values | types | namespaces
+	valueSpace space = 1 << iota
+	typeSpace
+	namespaceSpace
+	anySpace = valueSpace | typeSpace | namespaceSpace
 )
 
 // spaceOf is 0 for an import or an export, which only stands for another symbol.
@@ -28,15 +28,15 @@ func spaceOf(declaration *node) space {
 	case isAlias(declaration):
 		return 0
 	case declaration.Is("interface_declaration", "type_alias_declaration", "type_parameter", "mapped_type_clause", "infer_type"):
-		return types
+		return typeSpace
 	case isClass(declaration):
-		return values | types
+		return valueSpace | typeSpace
 	case declaration.Is("enum_declaration", "enum_assignment", "property_identifier"):
 		return anySpace
 	case isNamespace(declaration) || declaration.Is("program"):
-		return values | namespaces
+		return valueSpace | namespaceSpace
 	}
-	return values
+	return valueSpace
 }
 
 // in finds the first declaration in a space, or nil.
@@ -233,6 +233,8 @@ func (s *scope) bindStatement(n *node) (declared []*symbol) {
 	case "ambient_declaration", "expression_statement":
 		if n.Has("global") {
 			s.blocks = append(s.blocks, n)
+		} else if n.At(0).Has("using") {
+			return s.declarePattern(n.At(0).Get("left"))
 		} else if n.At(0) != nil {
 			return s.bindStatement(n.At(0))
 		}

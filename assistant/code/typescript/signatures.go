@@ -156,7 +156,7 @@ func (c *Checker) inferResult(function *node) *Type {
 
 func (c *Checker) callsItself(function, value *node) bool {
 	callee := value.Get("function")
-	return callee.Is("identifier") && c.lookup(callee, callee.Text(), values).in(values) == function
+	return callee.Is("identifier") && c.lookup(callee, callee.Text(), valueSpace).in(valueSpace) == function
 }
 
 // callSignatures lists the ways to call a value of type t. For a union they are those of its first function.

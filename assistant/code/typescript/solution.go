@@ -14,6 +14,9 @@ func (c *Checker) solution(in *inference, asker *node) mapper {
 		if !slices.Contains(in.parameters, parameter) {
 			return parameter
 		}
+		if fixed := in.fixed[parameter]; fixed != nil {
+			return fixed
+		}
 		if solved[parameter] == nil {
 			solved[parameter] = unknownType // A constraint may name its own parameter.
 			solved[parameter] = c.solveOne(in, parameter, asker, solved, c.compose(in.outer, solve))
@@ -27,7 +30,8 @@ func (c *Checker) solveOne(in *inference, parameter *Type, asker *node, solved m
 	all := in.candidates[parameter]
 	candidates := slices.DeleteFunc(slices.Clone(all), func(each candidate) bool { return c.isLiteralAround(each.Type, asker) })
 	chosen := c.chooseCandidate(in, parameter, candidates)
-	if fallback := parameter.node.Get("value"); len(all) == 0 && fallback != nil && !in.exact {
+	if fallback := parameter.node.Get("value"); chosen == nil && fallback != nil && !in.exact &&
+		(len(all) == 0 || parameter.node.Get("constraint") == nil) {
 		return c.instantiate(c.typeFrom(fallback), others)
 	}
 	if chosen != nil {
@@ -39,6 +43,26 @@ func (c *Checker) solveOne(in *inference, parameter *Type, asker *node, solved m
 		chosen = c.chooseCandidate(in, parameter, slices.DeleteFunc(candidates, func(each candidate) bool { return len(all) == 1 || isUnfit(each.Type) }))
 	}
 	return cmp.Or(chosen, constraint)
+}
+
+// fixParameters settles the type parameters from which a function literal's parameters take their types.
+func (c *Checker) fixParameters(in *inference, function *node, wanted *signature) {
+	if in.fixed == nil {
+		in.fixed = map[*Type]*Type{}
+	}
+	solve := c.solution(in, function)
+	fix := func(parameter *Type) *Type {
+		holdsFunction := func(each candidate) bool { return each.node != function && c.isLiteralAround(each.Type, function) }
+		if slices.Contains(in.parameters, parameter) && !slices.ContainsFunc(in.candidates[parameter], holdsFunction) {
+			in.fixed[parameter] = solve(parameter)
+		}
+		return parameter
+	}
+	for i, parameter := range parametersOf(function) {
+		if given := c.itemAt(c.parametersIn(wanted), i, 0); given != nil && parameter.Get("type") == nil {
+			c.instantiate(given, fix)
+		}
+	}
 }
 
 // isLiteralAround reports whether t is the type of a literal that holds a node, or is a list or a union of such.

@@ -44,6 +44,9 @@ func isConstructor(n *node) bool {
 	return n.Is("method_definition", "method_signature") && n.Parent.Is("class_body") && n.Get("name").Text() == "constructor"
 }
 
+// isImportType reports whether n is an import("path") that the grammar was shown as a name.
+func isImportType(n *node) bool { return n.Is("identifier") && strings.HasPrefix(n.Text(), "import(") }
+
 // nameOf gives the name in a declaration, or nil. A variable and a shorthand property are their own names.
 func nameOf(declaration *node) *node {
 	switch {
