@@ -78,9 +78,9 @@ export function f<T extends Item>(shop: Shop, items: T[], other: { price: string
 `, []string{"a.ts:5"}},
 		"a variable that a pattern assigns, and a function that hides it": {"total", "sum", `-- a.ts --
 export let «total» = 0;
-({ total } = load());
+({ «total→total: sum» } = load());
 «total» = function total() { return total }
-`, []string{"a.ts:2"}},
+`, nil},
 		"type guards": {"Cart.total", "sum", `-- a.ts --
 class Cart { «total»() {} }
 class Bill { total() {} }

@@ -140,8 +140,6 @@ func (c *Checker) objectFits(source, target *Type) bool {
 		return source.node.Is("object") && len(source.node.Children) == 0
 	case target.kind == foreignKind:
 		return c.fitsForeign(source, target)
-	case c.mayBeForeignFunction(source, target):
-		return c.rules&subtyping == 0
 	case c.isBuiltin(target, "Function"):
 		members := c.shapeOf(c.apparent(source))
 		return len(members.calls)+len(members.constructs) > 0 || c.derivesFrom(source, target.symbol)

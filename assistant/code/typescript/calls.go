@@ -73,7 +73,9 @@ func (c *Checker) chooseOverload(k *call, candidates []*signature, expected *Typ
 		return
 	}
 	// An argument of type any suits the overload that takes any better than the first.
-	hasAny := len(candidates) > 1 && slices.ContainsFunc(k.arguments, func(a *node) bool { return a.Is("identifier") && c.typeOfExpression(a) == anyType })
+	hasAny := len(candidates) > 1 && slices.ContainsFunc(k.arguments, func(a *node) bool {
+		return a.Is("identifier", "member_expression", "as_expression") && c.typeOfExpression(a).isAny()
+	})
 	chosen := slices.IndexFunc(candidates, func(s *signature) bool { return hasAny && c.suits(k, s, expected, subtyping) })
 	if chosen < 0 && len(candidates) > 1 {
 		chosen = slices.IndexFunc(candidates, func(s *signature) bool { return c.suits(k, s, expected, 0) })

@@ -85,7 +85,7 @@ func (c *Checker) typeOfConstant(n *node) *Type {
 func (c *Checker) typeOfName(n *node) *Type {
 	s := c.entity(n, valueSpace)
 	if s == nil {
-		return c.foreign(n.Text(), nil)
+		return c.undeclaredValue(n.Text())
 	}
 	if declaration := s.in(valueSpace); isVariable(declaration) {
 		return c.typeOfVariableAt(declaration, n)
@@ -123,7 +123,9 @@ func (c *Checker) typeOfAccess(n *node) *Type {
 		return c.typeOfMember(object, "@"+index.Get("property").Text())
 	}
 	key := c.typeOfExpression(n.Get("index"))
-	if key == opaqueType {
+	if constant := "@" + n.Get("index").Text(); key == opaqueType && c.propertyOf(c.nonNullish(object), constant) != nil {
+		return c.typeOfMember(object, constant)
+	} else if key == opaqueType {
 		key = anyType
 	}
 	if object = c.nonNullish(object); !c.isGeneric(key) {

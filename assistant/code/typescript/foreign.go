@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -10,6 +11,17 @@ import (
 
 func (c *Checker) foreign(name string, arguments []*Type) *Type {
 	return c.intern(Type{kind: foreignKind, text: name, parts: arguments})
+}
+
+var platformObjects = strings.Fields("console crypto document history localStorage location navigator performance sessionStorage window")
+
+// undeclaredValue is the type of a global that no file declares. If it is no class or object of the
+// platform, it may be a test framework's function, which passes any type on.
+func (c *Checker) undeclaredValue(name string) *Type {
+	if strings.IndexFunc(name, unicode.IsUpper) == 0 || slices.Contains(platformObjects, name) {
+		return c.foreign(name, nil)
+	}
+	return opaqueType
 }
 
 // isVague reports whether a foreign type may hide one of the program's: it has type arguments, or not even a name.
@@ -64,9 +76,4 @@ func (c *Checker) findAdditions(name string) (found []*property) {
 		})
 	}
 	return found
-}
-
-// mayBeForeignFunction reports whether a foreign value stands where a function is wanted, as parseFloat may.
-func (c *Checker) mayBeForeignFunction(source, target *Type) bool {
-	return source.kind == foreignKind && target.node.Is("function_type") && (source.text == "" || !unicode.IsUpper(rune(source.text[0])))
 }

@@ -80,8 +80,6 @@ func (c *Checker) infer(in *inference, source, target *Type) {
 		}
 	case source.isAny():
 		c.inferFromAny(in, source, target)
-	case c.mayBeForeignFunction(source, target):
-		c.inferFromAny(in, opaqueType, target)
 	case target.isObject() && in.enterPair(source, target):
 		c.inferToObject(in, source, target)
 		in.nesting--

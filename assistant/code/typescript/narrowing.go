@@ -314,7 +314,7 @@ func (f *flow) guardOf(call *node, asserts bool) (*predicate, *node) {
 		return nil, nil
 	}
 	callee := f.typeOfExpression(call.At(0))
-	if callee == opaqueType || callee.kind == foreignKind && !callee.isVague() {
+	if callee == opaqueType {
 		f.isUnsure = f.isUnsure || slices.ContainsFunc(arguments, func(n *node) bool { return referenceKey(n) == f.key })
 	}
 	if !slices.ContainsFunc(f.callSignatures(callee), func(s *signature) bool {
