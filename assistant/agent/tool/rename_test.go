@@ -75,7 +75,7 @@ export function f<T extends Item>(shop: Shop, items: T[], other: { price: string
   last = { «price»: either.«price» }
   return items.map(item => [item]).flatMap(list => list[0].«price») + last.«price»
 }
-`, []string{"a.ts:5"}},
+`, []string{"a.ts:5", "a.ts:8"}},
 		"a variable that a pattern assigns, and a function that hides it": {"total", "sum", `-- a.ts --
 export let «total» = 0;
 ({ «total→total: sum» } = load());

@@ -13,7 +13,7 @@ func (c *Checker) propertyName(key *node) (string, bool) {
 		return "@" + inner.Get("property").Text(), true
 	}
 	t := c.typeOfExpression(key.At(0))
-	if t == opaqueType && key.At(0).Is("identifier") && !key.Parent.Parent.Is("object", "object_pattern") { // A type's key must be a constant.
+	if t.is(opaqueKind, foreignKind) && key.At(0).Is("identifier") && !key.Parent.Parent.Is("object", "object_pattern") { // A type's key must be a constant.
 		return "@" + key.At(0).Text(), true
 	}
 	return t.text, t.kind == literalKind

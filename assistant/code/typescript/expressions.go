@@ -123,9 +123,9 @@ func (c *Checker) typeOfAccess(n *node) *Type {
 		return c.typeOfMember(object, "@"+index.Get("property").Text())
 	}
 	key := c.typeOfExpression(n.Get("index"))
-	if constant := "@" + n.Get("index").Text(); key == opaqueType && c.propertyOf(c.nonNullish(object), constant) != nil {
+	if constant := "@" + n.Get("index").Text(); key.is(opaqueKind, foreignKind) && c.propertyOf(c.nonNullish(object), constant) != nil {
 		return c.typeOfMember(object, constant)
-	} else if key == opaqueType {
+	} else if key.is(opaqueKind, foreignKind) {
 		key = anyType
 	}
 	if object = c.nonNullish(object); !c.isGeneric(key) {

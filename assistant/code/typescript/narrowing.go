@@ -185,9 +185,10 @@ func (f *flow) assumeCase(statement, taken *node, t *Type) *Type {
 
 func (f *flow) assumeTypeof(t *Type, name string, holds bool) *Type {
 	named := predefinedTypes[name]
-	if name == "boolean" {
+	switch name {
+	case "boolean":
 		named = f.booleanType
-	} else if name == "function" {
+	case "function":
 		named = f.builtinType("Function")
 	}
 	return f.mapType(t, func(each *Type) *Type {
@@ -268,7 +269,8 @@ func (f *flow) assumeType(t, other *Type, holds bool) *Type {
 	}
 	narrowed := f.mapType(other, func(wanted *Type) *Type {
 		return f.mapType(t, func(each *Type) *Type {
-			if f.isWithin(each, wanted) && !(each != wanted && f.isSubtype(wanted, each) && !f.isSubtype(each, wanted)) {
+			isWider := f.isSubtype(wanted, each) && !f.isSubtype(each, wanted)
+			if f.isWithin(each, wanted) && !isWider {
 				return each
 			} else if !each.isDeferred() && f.isAssignable(wanted, each) {
 				return wanted

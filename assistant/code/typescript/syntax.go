@@ -28,8 +28,6 @@ func isParameter(n *node) bool { return n.Is("required_parameter", "optional_par
 
 func isAccessor(n *node) bool { return n.Has("get") || n.Has("set") }
 
-func isCall(n *node) bool { return n.Is("call_expression", "new_expression") || n.Is(tagKinds...) }
-
 // isFunctionLiteral reports whether n is a function that takes its types from the code around it.
 func isFunctionLiteral(n *node) bool {
 	return n.Is("arrow_function", "function_expression", "generator_function") || n.Is("method_definition") && n.Parent.Is("object")
