@@ -99,6 +99,37 @@ func TestMalformedCallsComeBackAsErrors(t *testing.T) {
 	}
 }
 
+func TestARepeatedReadGoesOnIfTheUserHasChangedItsResult(t *testing.T) {
+	t.Parallel()
+	list := modeltest.Call("list_dir", `{"path":"."}`)
+	s := start(t, "", list, list, list)
+	s.model.Then(func(w *modeltest.Writer) {
+		s.Write("new.txt", "")
+		list(w)
+	})
+	Equal(t, s.ask("Go.").Finish, model.Stop)
+	Contains(t, s.model.Last().Prompt(), "new.txt")
+}
+
+func TestASecretThatIsWrittenDuringATurnIsMasked(t *testing.T) {
+	t.Parallel()
+	const first, second = "ZqK1k8Jd7Hs6Gf5", "Wp4Rt9Lm2Xc7Vb3"
+	s := start(t, "")
+	s.model.Then(func(w *modeltest.Writer) {
+		s.Write("sub/.env", "K_PASSWORD="+first+"\n")
+		s.Write("out.txt", "login failed for "+first+"\n")
+		modeltest.Call("read_file", `{"path":"out.txt"}`)(w)
+	}, func(w *modeltest.Writer) {
+		s.Write(".env", "K_PASSWORD="+second+"\n")
+		s.assistant.Steer(s.conversation, "try "+second)
+		modeltest.Say("Well.")(w)
+	})
+	s.ask("/new")
+	s.ask("Go.")
+	Contains(t, s.model.Last().Prompt(), "login failed for MASKED_", "try MASKED_")
+	Lacks(t, s.model.Last().Prompt(), first, second)
+}
+
 func TestLoopsAreStopped(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", slices.Repeat([]modeltest.Script{modeltest.Call("list_dir", `{"path":"."}`), modeltest.Call("list_dir", `{ "path": "." }`)}, 5)...)

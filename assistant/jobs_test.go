@@ -8,8 +8,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"aiserve/assistant/event"
+	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -87,6 +89,20 @@ func TestAServerLivesForTheConversation(t *testing.T) {
 		statuses = append(statuses, fmt.Sprint(job.Status, " ", len(job.Ports)))
 	}
 	Equal(t, statuses, []string{"running 0", "running 1", "stopped 0"})
+}
+
+func TestTheModelGetsNoOutputOfAJobThatMayHaveReadANewSecretFile(t *testing.T) {
+	t.Parallel()
+	needSandbox(t)
+	s := start(t, "")
+	s.use("run", `{"background":true,"timeout":1,"command":"until test -s sub/.env; do sleep 0.02; done; cat sub/.env"}`)
+	s.model.Then(func(w *modeltest.Writer) {
+		time.AfterFunc(200*time.Millisecond, func() { s.Write("sub/.env", "NOTE=canary\n") })
+		modeltest.Call("job", `{"id":1,"wait":30}`)(w)
+	})
+	s.ask("What does it print?")
+	Contains(t, s.model.Last().Prompt(), "output is left out")
+	Lacks(t, s.model.Last().Prompt(), "canary")
 }
 
 func TestWhatEndsAJob(t *testing.T) {

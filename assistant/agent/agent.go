@@ -107,6 +107,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 	for range maxSteps - 1 {
 		exchange.condenseIfLong(ctx)
 		if messages := inbox.take(); len(messages) > 0 {
+			_ = s.LearnEnvFiles(context.WithoutCancel(ctx)) // Only cancelling fails it.
 			text, _ := s.Shorten(strings.Join(messages, "\n\n"), exchange.budget.Question/2)
 			s.Append(&history.Feedback{Header: s.Header(text), FromUser: true})
 			for _, message := range messages { // A front end counts these, to know which are still waiting.
@@ -161,6 +162,7 @@ func converse(ctx context.Context, exchange *exchange, inbox *inbox) (result Res
 // keepUnread closes the inbox of a loop that has ended early. What the user sent goes with their next question.
 func keepUnread(s *session.Session, inbox *inbox) {
 	for !inbox.closeIfEmpty() {
+		_ = s.LearnEnvFiles(context.Background()) // Only cancelling fails it.
 		for _, text := range inbox.take() {
 			s.AppendNote(text)
 			s.NoticeAndKeep("The turn ended before the model got this, so it goes with your next question: " + text)

@@ -52,13 +52,16 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 			reads = len(calls)
 		}
 		r.Gate.CheckJobs(ctx)
+		if err := r.Session.LearnEnvFiles(ctx); err != nil {
+			return err
+		}
 		batch := make([]pendingCall, min(max(reads, 1), maxParallel))
 		var preparing sync.WaitGroup
 		for i := range batch {
 			pending := &batch[i]
 			pending.Call, pending.progress = calls[i], r.Session.UI.StartCall(calls[i])
-			if r.repeats.isStuck(pending.Call, r.Gate.Changes()) {
-				halt = haltError(fmt.Sprintf("The model was stopped, since it kept repeating the same call of %s.", pending.Name))
+			if r.repeats.isStuck(pending.Call, i >= reads, r.Gate.Changes()) {
+				halt = errRepeats(pending.Call)
 				pending.err = errors.New("not done: you keep making this same call")
 				continue
 			}
@@ -69,9 +72,16 @@ func (r *callRunner) run(ctx context.Context, calls []model.Call, tools []tool.T
 			calls = calls[1:]
 			pending.endsStep = len(calls) == 0
 			r.finish(ctx, pending, limit)
+			if r.repeats.wasInVain(pending.Call) {
+				halt = errRepeats(pending.Call)
+			}
 		}
 	}
 	return halt
+}
+
+func errRepeats(call model.Call) error {
+	return haltError(fmt.Sprintf("The model was stopped, since it kept repeating the same call of %s.", call.Name))
 }
 
 func (r *callRunner) find(tools []tool.Tool, name string) (tool.Tool, error) {

@@ -29,8 +29,9 @@ func keyOf(call model.Call) model.Call {
 	return model.Call{Name: call.Name, Arguments: gjson.Get(call.Arguments, `@pretty:{"sortKeys":true}`).Raw}
 }
 
-// isStuck counts a call that is about to be made, and reports whether it should not be.
-func (d *repeatDetector) isStuck(call model.Call, changes int) bool {
+// isStuck counts a call that is about to be made, and reports whether it should not be. A call that only
+// reads gets one more chance, since the user may have changed what it reads.
+func (d *repeatDetector) isStuck(call model.Call, hasEffect bool, changes int) bool {
 	if d.seen == nil || changes != d.changes {
 		d.seen, d.changes = map[model.Call]repeats{}, changes
 	}
@@ -39,7 +40,12 @@ func (d *repeatDetector) isStuck(call model.Call, changes int) bool {
 		d.last, d.inARow = key, 0
 	}
 	d.inARow++
-	return d.inARow > maxInARow || d.seen[key].count >= maxSameResults
+	return d.inARow > maxInARow || hasEffect && d.seen[key].count >= maxSameResults
+}
+
+// wasInVain reports whether a call has used its last chance, and got the same result again.
+func (d *repeatDetector) wasInVain(call model.Call) bool {
+	return d.seen[keyOf(call)].count > maxSameResults
 }
 
 func (d *repeatDetector) record(call model.Call, result string) {

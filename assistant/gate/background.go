@@ -63,10 +63,19 @@ func (c Command) startJob(ctx context.Context, g *Gate, call *session.ToolCall, 
 // reportJob gives the model, and through the call the user, a job's new output and its state.
 func (g *Gate) reportJob(found *backgroundJob, limit int) Result {
 	s := g.session
-	state := found.State() // It is read first, so that a job which has ended has all its output.
-	description, _ := g.jobs.tell(found, true)
-	g.jobs.tell(found, false)
+	describe := func() (event.Job, string) {
+		state := found.State()
+		description, _ := g.jobs.tell(found, true)
+		g.jobs.tell(found, false)
+		return state, description
+	}
+	state, description := describe() // This comes first, so that a job which has ended has all its output.
 	output := found.TakeUnread(s.MaskOutput)
+	g.checkGuard(found) // A withheld file may have appeared while the call waited.
+	if found.exposed.Load() {
+		state, description = describe()
+		output = "(Its output is left out, since it may show a withheld file. The user can see it with /jobs.)"
+	}
 	lines := []string{strings.TrimRight(s.CapOutput(cmp.Or(output, "(No new output.)"), limit), "\n"), description}
 	for _, note := range found.Notes() {
 		lines = append(lines, s.Masker().Mask(textutil.Printable(note)))

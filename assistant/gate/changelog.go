@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,19 +37,40 @@ func (l changeLog) header(text string) history.Header {
 }
 
 // standing returns the changes that have not been undone, oldest first.
-func (l changeLog) standing() (edits []*history.Edit) {
-	undone := map[string]bool{}
-	for _, entry := range l.entries {
+func (g *Gate) standing(log changeLog) (edits []*history.Edit) {
+	marks := map[string]*history.Undo{} // the latest of each change
+	for _, entry := range log.entries {
 		if undo, ok := entry.(*history.Undo); ok {
-			undone[undo.Undoes] = true
+			marks[undo.Undoes] = undo
 		}
 	}
-	for _, entry := range l.entries {
-		if edit, ok := entry.(*history.Edit); ok && !undone[edit.ID] {
+	absent := map[string][]*history.Edit{} // by batch, since a turn's changes build on each other
+	for _, entry := range log.entries {
+		if edit, ok := entry.(*history.Edit); ok && (marks[edit.ID] == nil || marks[edit.ID].Absent) {
 			edits = append(edits, edit)
+			if marks[edit.ID] != nil {
+				absent[edit.Batch] = append(absent[edit.Batch], edit)
+			}
 		}
 	}
-	return edits
+	maps.DeleteFunc(absent, func(_ string, batch []*history.Edit) bool { return g.arePresent(log, batch) })
+	return slices.DeleteFunc(edits, func(edit *history.Edit) bool { return slices.Contains(absent[edit.Batch], edit) })
+}
+
+// arePresent reports whether an undo of some changes would succeed, and would alter a file.
+func (g *Gate) arePresent(log changeLog, edits []*history.Edit) bool {
+	records, err := g.recordsOf(edits)
+	if err != nil {
+		return false
+	}
+	set := g.inverseOf(log, records)
+	w, err := newWriter(g.session, g.rootOf(set.header), set)
+	if err != nil {
+		return false
+	}
+	defer w.close()
+	planned, err := w.planAll()
+	return err == nil && slices.ContainsFunc(planned, func(change journal.Change) bool { return !change.OnlyFolders() })
 }
 
 // Diff sums up the changes that Undo could take back, and names the conversation that made them.
@@ -61,7 +83,7 @@ func (g *Gate) Diff() (diff, conversation string, err error) {
 	var out strings.Builder
 	var roots []string
 	byRoot := map[string][]journal.Change{}
-	for _, entry := range log.standing() {
+	for _, entry := range g.standing(log) {
 		record, err := g.recordOf(entry)
 		if err != nil {
 			out.WriteString(entry.Text) // The history still has this change's own diff.

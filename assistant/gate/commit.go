@@ -69,7 +69,7 @@ func (g *Gate) changedByOthers(ctx context.Context, paths []string) []string {
 	}
 	g.session.LoadAll()
 	var own []journal.Change
-	for _, entry := range (changeLog{entries: g.session.Log()}).standing() {
+	for _, entry := range g.standing(changeLog{g.session.ID, g.session.Log()}) {
 		if record, err := g.recordOf(entry); err == nil && g.rootOf(record.Header) == view.Root {
 			own = append(own, record.Changes...)
 		}

@@ -47,7 +47,9 @@ func (g *Gate) CheckJobs(ctx context.Context) {
 	if g.CheckWritable() != nil {
 		g.jobs.stopAll("because the mode is read-only")
 	}
-	g.stopUnguardedJobs()
+	for _, each := range g.jobs.running() {
+		g.checkGuard(each)
+	}
 	g.renewJobWatches(ctx)
 	g.Recover(ctx)
 	for _, line := range g.jobs.news(false) {
@@ -55,16 +57,16 @@ func (g *Gate) CheckJobs(ctx context.Context) {
 	}
 }
 
-// stopUnguardedJobs stops each job whose sandbox is older than a file that must be kept from it.
-func (g *Gate) stopUnguardedJobs() {
-	for _, each := range g.jobs.running() {
-		if each.guarded == nil {
-			continue
-		}
-		if policy, err := policyFor(g.session, each.root); err != nil {
-			each.Stop(fmt.Sprintf("because its sandbox could not be checked (%v)", err))
-		} else if missed := each.guarded.Misses(policy); len(missed) > 0 {
-			each.Stop(fmt.Sprintf("because %s is newer than its sandbox, which so cannot guard it; start the job again", textutil.ListPaths(missed)))
-		}
+// checkGuard marks and stops a job whose sandbox is older than a file that must be kept from it.
+func (g *Gate) checkGuard(each *backgroundJob) {
+	if each.guarded == nil {
+		return
+	}
+	if policy, err := policyFor(g.session, each.root); err != nil {
+		each.exposed.Store(true)
+		each.Stop(fmt.Sprintf("because its sandbox could not be checked (%v)", err))
+	} else if missed := each.guarded.Misses(policy); len(missed) > 0 {
+		each.exposed.Store(true)
+		each.Stop(fmt.Sprintf("because %s is newer than its sandbox, which so cannot guard it; start the job again", textutil.ListPaths(missed)))
 	}
 }

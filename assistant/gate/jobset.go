@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aiserve/assistant/event"
@@ -42,6 +43,7 @@ type backgroundJob struct {
 	*job.Job
 	root    string
 	guarded sandbox.Guarded // nil if there is no sandbox
+	exposed atomic.Bool     // it may have read a withheld file, so the model gets no more of its output
 	mask    func(string) string
 
 	toldUser, toldModel string // the latest description that each has had; guarded by the set's mu

@@ -83,8 +83,9 @@ func (m Move) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 			s.UI.Notice("The editor still has an unsaved buffer for %s. Close it without saving: /undo brings its text back too.", textutil.ListPaths(unsaved))
 		}
 		if planner.withheld > 0 {
-			s.UI.Notice("%d ignored or private entries of %s stay where they are.", planner.withheld, m.From)
-			return Result{Text: fmt.Sprintf("Done, but %d ignored or private entries stay where they are.", planner.withheld)}, nil
+			left := textutil.Count(planner.withheld, "ignored or private path")
+			s.UI.Notice("That has left %s in %s.", left, m.From)
+			return Result{Text: fmt.Sprintf("Done, except for %s.", left)}, nil
 		}
 		return Result{Text: "Done."}, nil
 	}, nil

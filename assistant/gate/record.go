@@ -41,7 +41,7 @@ func (g *Gate) commit(record journal.Record, pending *journal.Pending) {
 	header := history.NewHeader(record.Conversation, record.Turn, "")
 	header.ID = record.ID
 	if len(record.Undoes) > 0 {
-		g.appendUndo(header, record.Undoes)
+		g.appendUndo(history.Undo{Header: header}, record.Undoes)
 	} else {
 		shown := g.describe(g.rootOf(record.Header), record.Changes)
 		header.Text = shown.Diff
@@ -60,15 +60,27 @@ func (g *Gate) commit(record journal.Record, pending *journal.Pending) {
 	}
 }
 
-// appendUndo marks changes as taken back. The first mark has header's ID, which is that of the undo's own record.
-func (g *Gate) appendUndo(header history.Header, undone []string) {
-	first := header.ID
+// appendUndo marks changes as taken back. The first mark has mark's ID, which is that of the undo's own record.
+func (g *Gate) appendUndo(mark history.Undo, undone []string) {
+	first := mark.ID
 	for i, id := range undone {
 		if i > 0 {
-			header.ID = fmt.Sprint(first, "-", i)
+			mark.ID = fmt.Sprint(first, "-", i)
 		}
-		g.session.Append(&history.Undo{Header: header, Undoes: id})
+		mark.Undoes = id
+		g.session.Append(new(mark))
 	}
+}
+
+func (g *Gate) recordsOf(edits []*history.Edit) (records []journal.Record, err error) {
+	for _, entry := range edits {
+		record, err := g.recordOf(entry)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
 }
 
 // recordOf returns the real bytes of a change in the history. If the journal lacks them, the entry may have masked copies.

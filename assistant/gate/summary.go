@@ -18,7 +18,7 @@ func (g *Gate) Summarize() {
 	}
 	var changes []journal.Change
 	root := ""
-	for _, entry := range (changeLog{entries: s.Log()}).standing() {
+	for _, entry := range g.standing(changeLog{s.ID, s.Log()}) {
 		if entry.Batch != g.batch {
 			continue
 		}

@@ -60,7 +60,7 @@ func (u Undo) run(ctx context.Context, g *Gate) (string, error) {
 	if u.Scope == LastUndo {
 		return g.redo(ctx, log)
 	}
-	edits := log.standing()
+	edits := g.standing(log)
 	if u.Batch != "" {
 		edits = slices.DeleteFunc(edits, func(entry *history.Edit) bool { return entry.Batch != u.Batch })
 	}
@@ -84,14 +84,13 @@ func sameTurn(a, b *history.Edit) bool {
 }
 
 func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit, wholeTurn bool) (string, error) {
-	var records []journal.Record
+	records, err := g.recordsOf(edits)
+	if err != nil {
+		return "", fmt.Errorf("%w (/undo skip passes over it)", err)
+	}
 	var ids []string
 	for _, entry := range edits {
-		record, err := g.recordOf(entry)
-		if err != nil {
-			return "", fmt.Errorf("%w (/undo skip passes over it)", err)
-		}
-		records, ids = append(records, record), append(ids, entry.ID)
+		ids = append(ids, entry.ID)
 	}
 	records, rescued := g.withClosedBuffers(records)
 	set := g.inverseOf(log, records)
@@ -104,8 +103,8 @@ func (g *Gate) undo(ctx context.Context, log changeLog, edits []*history.Edit, w
 	case len(applied) == 0 && len(unreachable) > 0:
 		return "", fmt.Errorf("the edit to %s was made in an editor's buffer and has not been saved: undo it in that editor, or pass over it with /undo skip", textutil.ListPaths(unreachable))
 	case len(applied) == 0:
-		g.appendUndo(log.header(""), ids)
-		return "", fmt.Errorf("the change to %s has been taken back already, and the next /undo goes further back", textutil.ListPaths(pathsOf(journal.Join(set.changes))))
+		g.appendUndo(history.Undo{Header: log.header(""), Absent: true}, ids)
+		return "", fmt.Errorf("the change to %s has been taken back already, or its file has moved. Unless the change returns, the next /undo goes further back", textutil.ListPaths(pathsOf(journal.Join(set.changes))))
 	case len(unreachable) > 0:
 		g.session.UI.Notice("The edit to %s was made in an editor's buffer and has not been saved, so take that part back with the editor's own undo.", textutil.ListPaths(unreachable))
 	}

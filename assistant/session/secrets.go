@@ -82,9 +82,10 @@ func (s *Secrets) LearnEnvFiles(view *workspace.View, names []string) {
 	}
 }
 
-// learnEnvFiles learns every env file of the roots that a turn can see. It fails only if the turn is
+// LearnEnvFiles learns every env file of the roots that a turn can see. It must come before text is taken
+// from the workspace or the user, who may have written a secret a moment ago. It fails only if the turn is
 // cancelled during a slow search, since the question must not be stored with values still unknown.
-func (s *Session) learnEnvFiles(ctx context.Context) error {
+func (s *Session) LearnEnvFiles(ctx context.Context) error {
 	const gracePeriod = time.Second
 	search, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -94,7 +95,7 @@ func (s *Session) learnEnvFiles(ctx context.Context) error {
 	slices.Sort(roots)
 	for _, root := range slices.Compact(roots) {
 		settings, _ := s.settingsOf(root) // Broken settings only mean fewer folders to pass over.
-		view := s.Projects.ViewWith(settings, s.Editor, root)
+		view := s.Projects.ViewWith(settings, s.EditorNow(), root)
 		s.Projects.Secrets.LearnEnvFiles(view, s.Projects.Get(root).envFiles(search, view))
 	}
 	return search.Err()
@@ -132,10 +133,12 @@ func (s *Session) readSettingsFiles(ctx context.Context, learn func(kind workspa
 	}
 }
 
-// MaskOutput masks what a program has printed, which may come from a settings file that it has just written.
+// MaskOutput masks what a program has printed, which may come from a file that has just been written.
 func (s *Session) MaskOutput(output string) string {
 	if output != "" {
-		s.LearnSettingsFiles(context.Background()) // Output is kept even if the turn is cancelled.
+		ctx := context.Background() // Output is kept even if the turn is cancelled.
+		_ = s.LearnEnvFiles(ctx)
+		s.LearnSettingsFiles(ctx)
 	}
 	return s.Masker().Mask(output)
 }

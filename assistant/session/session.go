@@ -73,7 +73,7 @@ func (p *Projects) Open(ctx context.Context, place Place, host event.Host) (*Ses
 	if unread != nil {
 		s.UI.NoticeOn(unreadTopic, fmt.Sprintf("The earlier turns could not be read, so the model does not have them (%v).", unread))
 	}
-	return s, s.learnEnvFiles(ctx)
+	return s, s.LearnEnvFiles(ctx)
 }
 
 // SetLocation makes the project around location the one whose code the turn is about. location may be nil.

@@ -39,9 +39,9 @@ func (v *View) EntriesWithStamps(dir string) ([]Entry, error) {
 	return v.stamped(dir, v.Folders.Stamps)
 }
 
-// EntriesWithFreshStamps is EntriesWithStamps for a caller that must not rely on a watch of the folder.
-func (v *View) EntriesWithFreshStamps(dir string) ([]Entry, error) {
-	return v.stamped(dir, v.Folders.FreshStamps)
+// EntriesWithWatchedStamps is EntriesWithStamps for a caller that can bear to miss a rare write, as Cache.WatchedStamps does.
+func (v *View) EntriesWithWatchedStamps(dir string) ([]Entry, error) {
+	return v.stamped(dir, v.Folders.WatchedStamps)
 }
 
 func (v *View) stamped(dir string, stampsOf func(*folders.Listing) ([]folders.Stamp, error)) ([]Entry, error) {

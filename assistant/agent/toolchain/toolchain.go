@@ -101,5 +101,6 @@ func (p project) pythonTests(python string) string {
 		return strings.Contains(p.text(name), "pytest")
 	})
 	pytest := python + " -m pytest"
-	return cmp.Or(when(usesPytest, pytest), p.choose(option{"pytest.ini", pytest}, option{"conftest.py", pytest}, option{"manage.py", python + " manage.py test"}))
+	return cmp.Or(when(usesPytest, pytest), p.choose(option{"pytest.ini", pytest}, option{"conftest.py", pytest}, option{"manage.py", python + " manage.py test"},
+		option{"runtests.py", python + " runtests.py"}, option{"tests/runtests.py", python + " tests/runtests.py"}))
 }

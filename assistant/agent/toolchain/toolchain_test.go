@@ -17,6 +17,7 @@ func TestManifestsShowTheInterpreterAndTheTests(t *testing.T) {
 		"-- package.json --\n\uFEFF{\"scripts\": {\"test\": \"vitest\"}}\n-- pnpm-lock.yaml --\n": "{ [pnpm run test]}",
 		"-- package.json --\n{\"scripts\": {\"test\": \"x\"}, \"packageManager\": \"other@1\"}\n": "{ [npm run test]}",
 		"-- package.json --\n{\"scripts\": \n":                                                    "{ []}",
+		"-- tests/runtests.py --\n":                                                               "{ [python3 tests/runtests.py]}",
 		"-- pom.xml --\n-- mvnw --\n":                                                             "{ [./mvnw test]}",
 		"-- Cargo.toml --\n-- .aiserveignore --\nCargo.toml\n":                                    "{ []}",
 	} {

@@ -160,7 +160,11 @@ func (g *gatherer) addWorkspaceState() {
 		}
 	}
 	add("Git branch", strings.Fields(g.files.Branch()))
-	add("Changed files", g.files.ChangedFiles())
+	if changed, current := g.files.ChangedFiles(); current {
+		add("Changed files", changed)
+	} else {
+		add("Changed files, when last checked", changed)
+	}
 	if open := g.files.OpenFiles(); len(open) > 1 || g.Focus == nil && len(g.Earlier) == 0 {
 		add("Open files", open)
 	}

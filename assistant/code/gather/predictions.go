@@ -89,7 +89,8 @@ func fitExamples(examples []predict.Example, budget int) (kept []predict.Example
 // editedFiles lists the files with unsaved or uncommitted changes.
 func editedFiles(files *index.Snapshot) []string {
 	unsaved := slices.DeleteFunc(files.OpenFiles(), func(name string) bool { return !files.Buffer(name).Unsaved() })
-	return append(unsaved, files.ChangedFiles()...)
+	changed, _ := files.ChangedFiles() // An older list ranks about as well.
+	return append(unsaved, changed...)
 }
 
 // addListing adds a listing as a note, because its lines are shortened: a later turn must not count on them.

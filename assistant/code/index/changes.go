@@ -37,7 +37,7 @@ func (c *gitChanges) covers(first *listing) bool {
 	if c.early.asked.IsZero() || c.early.gitStamp != first.gitStamp {
 		return false
 	}
-	recent := func(s stamp) bool { return s == stamp{} || s.modified >= c.early.asked.UnixNano() }
+	recent := func(s stamp) bool { return s == stamp{} || max(s.modified, s.changed) >= c.early.asked.UnixNano() }
 	for _, folder := range first.folders {
 		if recent(folder.stamp) {
 			return false
@@ -58,6 +58,13 @@ func (c *gitChanges) list() []string {
 	return slices.Clone(c.names)
 }
 
+// current reports whether git has answered since the last change that a sweep has seen.
+func (c *gitChanges) current() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !c.stale && c.pending == nil
+}
+
 // wait returns once any update in progress has ended.
 func (c *gitChanges) wait() {
 	c.mu.Lock()
@@ -76,6 +83,10 @@ func (c *gitChanges) update(ctx context.Context, view *workspace.View) <-chan st
 		return c.pending
 	}
 	done := make(chan struct{})
+	if !c.stale {
+		close(done)
+		return done
+	}
 	c.pending = done
 	go func() {
 		defer close(done)

@@ -29,8 +29,11 @@ type File struct {
 // IsText reports whether the file was scanned.
 func (f *File) IsText() bool { return len(f.words) > 0 }
 
-// stamp is the size and modification time of a file or folder. The zero stamp matches nothing.
-type stamp struct{ size, modified int64 }
+// stamp is the size and the times of a file or folder. The zero stamp matches nothing.
+type stamp struct {
+	size, modified int64
+	changed        int64 // an archiver can set the other time back, but not this one
+}
 
 // stampOf returns the zero stamp after a very recent change, since a second change could get the same timestamp.
 func stampOf(file folders.Stamp, now time.Time) stamp {
@@ -41,7 +44,7 @@ func stampOf(file folders.Stamp, now time.Time) stamp {
 	if now.Sub(modified).Abs() < tick {
 		return stamp{}
 	}
-	return stamp{file.Size, file.Modified}
+	return stamp{file.Size, file.Modified, file.Changed}
 }
 
 func (s stamp) matches(other stamp) bool { return s == other && s != stamp{} }

@@ -172,7 +172,8 @@ func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Ti
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	for {
-		if last := x.listing.Load(); last != nil && last.slow() {
+		if last := x.listing.Load(); last != nil && (last.slow() || len(last.files) > maxQuickFiles && view.Folders.Version() != 0) {
+			defer x.changes.update(x.context(), view)
 			return x.partialSweep(ctx, view, last)
 		}
 		current := x.start(view)
@@ -189,13 +190,13 @@ func (x *Index) catchUp(ctx context.Context, view *workspace.View, since time.Ti
 
 // partialSweep lists only the folders that have changed, and those that hold an open or uncommitted file.
 // It finds every file that was made, removed or replaced. It misses a file that was written in place
-// in any other folder.
+// in any other folder, unless that folder is watched.
 func (x *Index) partialSweep(ctx context.Context, view *workspace.View, last *listing) *listing {
 	active := map[string]bool{}
 	for _, name := range slices.Concat(view.OpenFiles(), x.changes.list()) {
 		active[path.Dir(name)] = true
 	}
-	s := &sweep{view: view, canSkipFiles: func(dir string) bool { return !active[dir] }}
+	s := &sweep{view: view, canSkipFiles: func(dir string) bool { return !active[dir] && !view.Folders.IsWatched(dir) }}
 	fresh := s.run(ctx, last)
 	fresh.duration, fresh.ended = last.duration, last.ended
 	x.publish(s, last, fresh)

@@ -14,6 +14,9 @@ import (
 	"aiserve/assistant/workspace"
 )
 
+// maxNamedBinaries keeps a project's images and translations out of every search's result.
+const maxNamedBinaries = 3
+
 // Skipped collects what a search or a listing passed over, so that its result can say so. Its
 // zero value is ready, and Add is safe for concurrent use.
 type Skipped struct {
@@ -45,6 +48,10 @@ func (s *Skipped) Note(label string) string {
 	defer s.mu.Unlock()
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(s.named)) {
+		if count := len(s.named[reason]); reason == workspace.ErrBinary.Error() && count > maxNamedBinaries {
+			parts = append(parts, fmt.Sprintf("%d binary files", count))
+			continue
+		}
 		slices.Sort(s.named[reason])
 		parts = append(parts, fmt.Sprintf("%s (%s)", textutil.SomeOf(s.named[reason]), reason))
 	}

@@ -29,6 +29,7 @@ type Snapshot struct {
 	taken time.Time
 
 	caughtUp     *listing
+	caughtUpAt   time.Time
 	files        []*File
 	openFiles    func() []string
 	buffers      map[string]*File
@@ -75,15 +76,19 @@ func (x *Index) Peek(ctx context.Context, view *workspace.View) *Snapshot {
 func (s *Snapshot) CatchUp() {
 	if s.caughtUp == nil && s.Root != "" {
 		s.caughtUp, s.files = s.index.catchUp(s.ctx, s.View, s.taken), nil
+		s.caughtUpAt = time.Now()
 	}
 }
 
-// ChangedFiles lists what differs from the last commit, as of the last sweep. After CatchUp it waits a moment for git.
-func (s *Snapshot) ChangedFiles() []string {
+// ChangedFiles lists what differs from the last commit. After CatchUp it waits a moment for git.
+// If the list is not current, it is the last one that git has given.
+func (s *Snapshot) ChangedFiles() (names []string, current bool) {
+	changes := &s.index.changes
 	if s.caughtUp != nil && !s.caughtUp.slow() && !s.caughtUp.partial {
-		wait(s.ctx, s.index.changes.update(s.index.context(), s.View), time.Until(s.caughtUp.ended.Add(maxGitWait)))
+		wait(s.ctx, changes.update(s.index.context(), s.View), time.Until(s.caughtUpAt.Add(maxGitWait)))
 	}
-	return s.Readable(s.index.changes.list())
+	current = s.caughtUp != nil && changes.current()
+	return s.Readable(changes.list()), current
 }
 
 // Load reads and outlines a file that the user named.

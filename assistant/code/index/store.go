@@ -18,8 +18,8 @@ import (
 // The file holds storeHeader, a record for each file in order of path, and a checksum. A record holds
 // the stamp, the length of the path, the length of the filter, the path and the filter.
 const (
-	storeHeader      = "aiserve index 4\n" // raise the number whenever scan gives other filters
-	recordHeaderSize = 24
+	storeHeader      = "aiserve index 5\n" // raise the number whenever scan gives other filters
+	recordHeaderSize = 32
 )
 
 const (
@@ -40,12 +40,13 @@ func load(path string) (files []*File) {
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // so that removeUnused keeps it
 	for len(rest) >= recordHeaderSize {
-		name := recordHeaderSize + int(byteOrder.Uint32(rest[16:]))
-		words := name + int(byteOrder.Uint32(rest[20:]))
+		name := recordHeaderSize + int(byteOrder.Uint32(rest[24:]))
+		words := name + int(byteOrder.Uint32(rest[28:]))
 		if words > len(rest) {
 			return nil
 		}
-		file := &File{Path: string(rest[recordHeaderSize:name]), words: rest[name:words], stamp: stamp{int64(byteOrder.Uint64(rest)), int64(byteOrder.Uint64(rest[8:]))}}
+		file := &File{Path: string(rest[recordHeaderSize:name]), words: rest[name:words]}
+		file.stamp = stamp{int64(byteOrder.Uint64(rest)), int64(byteOrder.Uint64(rest[8:])), int64(byteOrder.Uint64(rest[16:]))}
 		file.Language = extractors.ForPath(file.Path)
 		files, rest = append(files, file), rest[words:]
 	}
@@ -66,7 +67,10 @@ func store(path string, files []*File) {
 	out := bufio.NewWriterSize(io.MultiWriter(target, sum), 256<<10) // it keeps its first error for Flush
 	_, _ = out.WriteString(storeHeader)
 	for _, file := range files {
-		record := byteOrder.AppendUint64(byteOrder.AppendUint64(out.AvailableBuffer(), uint64(file.stamp.size)), uint64(file.stamp.modified))
+		record := out.AvailableBuffer()
+		for _, number := range [...]int64{file.stamp.size, file.stamp.modified, file.stamp.changed} {
+			record = byteOrder.AppendUint64(record, uint64(number))
+		}
 		record = byteOrder.AppendUint32(byteOrder.AppendUint32(record, uint32(len(file.Path))), uint32(len(file.words)))
 		_, _ = out.Write(append(append(record, file.Path...), file.words...))
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"aiserve/assistant/workspace/folders"
 	. "aiserve/assistant/workspace/workspacetest"
 )
 
@@ -30,12 +31,13 @@ func searchInNewProcess(t *testing.T, w *Workspace, word string) []string {
 	return paths(Mentioning(x.Peek(t.Context(), w.View()).Files(), word))
 }
 
-// editKeepingStamp changes a file's text but not its stamp, so that only a new scan can tell.
+// editKeepingStamp changes a file's text, and gives the stored index its new stamp, so that only a new scan can tell.
 func editKeepingStamp(t *testing.T, w *Workspace, name string) {
-	info, err := os.Stat(w.Path(name))
-	OK(t, err)
 	w.Replace(name, "apple", "melon")
-	OK(t, os.Chtimes(w.Path(name), info.ModTime(), info.ModTime()))
+	backdate(t, w.Root, yesterday(1))
+	files := load(w.Path("~/state/one/index"))
+	findOrNew(files, name).stamp = stampOf(folders.StampOf(w.Path(name)), time.Now())
+	store(w.Path("~/state/one/index"), files)
 }
 
 func TestTheNextProcessScansOnlyWhatHasChanged(t *testing.T) {
@@ -56,8 +58,8 @@ func TestTheNextProcessScansOnlyWhatHasChanged(t *testing.T) {
 func TestADamagedIndexIsMadeAgain(t *testing.T) {
 	w := largeWorkspace(t)
 	searchInNewProcess(t, w, "apple")
-	whole := w.Read("~/state/one/index")
 	editKeepingStamp(t, w, "kept.go")
+	whole := w.Read("~/state/one/index")
 	for name, damaged := range map[string]string{
 		"empty":           "",
 		"one byte":        "x",
@@ -100,5 +102,5 @@ func TestOnlyIndexesThatAreLongUnusedAreRemoved(t *testing.T) {
 // Words that an older scan has stored would be looked up wrongly.
 func TestAChangedScanNeedsANewStoreHeader(t *testing.T) {
 	const sample = "package a\n\ntype HTTPServers struct{}\nfunc (s *S) retriesHandled(x int) {\n\treturn call(库存量, é)\n}\n  def retry_count<T>\n"
-	Equal(t, fmt.Sprintf("%s%x", storeHeader, crc32.ChecksumIEEE(scan([]byte(sample), nil))), "aiserve index 4\n8733776c")
+	Equal(t, fmt.Sprintf("%s%x", storeHeader, crc32.ChecksumIEEE(scan([]byte(sample), nil))), "aiserve index 5\n8733776c")
 }

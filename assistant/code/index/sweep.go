@@ -145,7 +145,11 @@ func (s *sweep) visit(at subfolder) (work []pendingScan, below []subfolder) {
 }
 
 func (s *sweep) list(dir string, into *folder) (work []pendingScan, below []subfolder) {
-	entries, _ := s.view.EntriesWithStamps(dir) // an unreadable folder is an empty one
+	entriesOf := s.view.EntriesWithStamps
+	if s.canSkipFiles != nil {
+		entriesOf = s.view.EntriesWithWatchedStamps
+	}
+	entries, _ := entriesOf(dir) // an unreadable folder is an empty one
 	entries = usersOwn(s.view, ".", dir, entries, func(string, error) {})
 	if room := int(max(s.remaining.Load(), 0)); len(entries) > room {
 		entries = entries[:room]

@@ -113,3 +113,31 @@ func TestASweepThatIsStoppedKeepsWhatWasKnownAndTheNextGoesOn(t *testing.T) {
 	w.Write("a.go", "other")
 	Equal(t, summary(swept(countdown{t.Context(), new(2)}, w.View(), whole)), "[a.go deep/b.go] [deep/b.go] true")
 }
+
+func TestASweepSeesAFileThatIsReplacedWithTheSameSizeAndTime(t *testing.T) {
+	w, moment := Make(t, "-- a.go --\nold_aaaa\n"), yesterday(0)
+	backdate(t, w.Root, moment)
+	last := swept(t.Context(), w.View(), &listing{})
+	Eventually(t, "the clock's next tick", func() bool {
+		w.Write("a.go", "new_bbbb\n")
+		backdate(t, w.Root, moment)
+		return len(Mentioning(swept(t.Context(), w.View(), last).files, "new_bbbb")) == 1
+	})
+}
+
+func TestAPartialSweepSeesAWriteInAnyWatchedFolder(t *testing.T) {
+	w := Make(t, "")
+	for i := range 150 {
+		w.Write(fmt.Sprint(i, "/a.go"), "")
+	}
+	backdate(t, w.Root, yesterday(0))
+	view := w.Views()
+	swept(t.Context(), view(), &listing{})
+	view().Folders.Watch()
+	last := swept(t.Context(), view(), &listing{})
+	if view().Folders.Version() == 0 {
+		t.Skip("folders cannot be watched here")
+	}
+	w.Write("7/a.go", "needle")
+	Equal(t, paths(Mentioning(new(Index).partialSweep(t.Context(), view(), last).files, "needle")), []string{"7/a.go"})
+}

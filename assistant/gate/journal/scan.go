@@ -19,8 +19,8 @@ type scanner struct {
 	// keepSkipped keeps the earlier verdict on what is skipped. Otherwise a command that edits
 	// .gitignore would seem to create or delete all that the file covers.
 	keepSkipped bool
-	// thorough examines every file, even where the system has reported no write.
-	thorough bool
+	// trustWatch examines files only where the system has reported a write. It can miss a change.
+	trustWatch bool
 
 	differs atomic.Bool // the result is not the same as earlier
 }
@@ -99,8 +99,8 @@ func (s *scanner) compareChildren(folder, earlier *node) {
 // list fills in a folder's entries, and decides which of them are skipped.
 func (s *scanner) list(job folderJob) {
 	entriesOf := s.view.EntriesWithStamps
-	if s.thorough {
-		entriesOf = s.view.EntriesWithFreshStamps
+	if s.trustWatch {
+		entriesOf = s.view.EntriesWithWatchedStamps
 	}
 	entries, err := entriesOf(job.path)
 	isGenerated := slices.ContainsFunc(entries, func(entry workspace.Entry) bool {

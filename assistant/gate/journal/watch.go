@@ -89,7 +89,7 @@ type Difference struct {
 // Compare returns what has changed since the watch began. view must be made after the command has ended.
 func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, error) {
 	defer w.baseline.close() // On Windows the record cannot be removed while the pack is open.
-	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true, thorough: true}
+	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
 	now, err := s.scan(ctx)
 	if err != nil {
 		return Difference{}, err
@@ -109,7 +109,7 @@ func (w *Watch) Compare(ctx context.Context, view *workspace.View) (Difference, 
 
 // Unchanged reports whether the workspace seems to be as it was when the watch began. The watch goes on, so Compare finds whatever this misses.
 func (w *Watch) Unchanged(ctx context.Context, view *workspace.View) bool {
-	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true}
+	s := scanner{view: view, earlier: w.baseline.Tree, keepSkipped: true, trustWatch: true}
 	_, err := s.scan(ctx)
 	return err == nil && !s.differs.Load()
 }

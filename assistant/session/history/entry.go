@@ -175,6 +175,7 @@ type Undo struct {
 	Header
 	Undoes  string `json:"undoes,omitempty"` // the ID of the edit
 	Skipped bool   `json:"skipped,omitzero"` // the edit stays, and later undos pass over it
+	Absent  bool   `json:"absent,omitzero"`  // the files lacked the edit, as during a stash; it stands again if it comes back
 }
 
 // Mode sets the conversation's mode to its text.

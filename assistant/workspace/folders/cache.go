@@ -182,6 +182,9 @@ func (c *Cache) Watch() {
 	}
 }
 
+// IsWatched reports whether the system has been asked to report a folder's changes.
+func (c *Cache) IsWatched(dir string) bool { return c.watch.has(dir) }
+
 // Version changes whenever a watched folder gains or loses an item. It is zero if there is no watch.
 func (c *Cache) Version() Version { return c.watch.treeVersion() }
 

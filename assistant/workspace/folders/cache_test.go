@@ -22,7 +22,7 @@ func ok(t *testing.T, err error) {
 func describe(t *testing.T, c *Cache, dir string) (lines []string) {
 	listing, err := c.List(dir)
 	ok(t, err)
-	stamps, err := c.Stamps(listing)
+	stamps, err := c.WatchedStamps(listing)
 	ok(t, err)
 	for i, item := range listing.Items {
 		lines = append(lines, fmt.Sprint(item.Path, item.Type, stamps[i]))
@@ -120,7 +120,7 @@ func TestAWatchedFolderIsNotExaminedUntilItChanges(t *testing.T) {
 	c := watched(t, root)
 	first := func() *Stamp {
 		listing, _ := c.List(".")
-		stamps, _ := c.Stamps(listing)
+		stamps, _ := c.WatchedStamps(listing)
 		return &stamps[0]
 	}
 	before, version := first(), c.Version()
@@ -143,7 +143,7 @@ func TestWhatNoWatchReportsIsSeen(t *testing.T) {
 
 	ok(t, os.Link(filepath.Join(root, "a"), outside))
 	listing, _ := c.List(".")
-	_, err := c.FreshStamps(listing)
+	_, err := c.Stamps(listing)
 	ok(t, err)
 	ok(t, os.WriteFile(outside, []byte("through the link"), 0o600))
 	expectCurrent(t, c)

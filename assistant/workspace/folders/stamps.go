@@ -35,12 +35,22 @@ type knownStamps struct {
 	stamps  []Stamp
 }
 
-// Stamps returns a stamp for each item of a listing, no older than the call of List that gave it. The caller
-// must not change them. While a watch reports no write in the folder, its files are not examined again.
+// Stamps examines each item of a listing. The caller must not change the result.
 func (c *Cache) Stamps(listing *Listing) ([]Stamp, error) {
+	version := c.watch.add(listing.Dir).contents
+	stamps, err := statItems(c.abs(listing.Dir), listing.Items)
+	if version != 0 && err == nil {
+		listing.stamps.Store(&knownStamps{version, stamps})
+	}
+	return stamps, err
+}
+
+// WatchedStamps is Stamps, but examines no file again unless a watch had reported a write in the folder when
+// it was listed. Until the next call of Stamps, it misses a write to mapped memory, or through a new hard link.
+func (c *Cache) WatchedStamps(listing *Listing) ([]Stamp, error) {
 	known := listing.stamps.Load()
 	if known == nil || known.version != c.watch.add(listing.Dir).contents {
-		return c.FreshStamps(listing)
+		return c.Stamps(listing)
 	}
 	// The folder's watch does not report what happens inside a subfolder, or through another link.
 	unreported := func(stamp Stamp) bool { return stamp.Mode.IsDir() || stamp.Linked || stamp == Stamp{} }
@@ -54,15 +64,4 @@ func (c *Cache) Stamps(listing *Listing) ([]Stamp, error) {
 		}
 	}
 	return stamps, nil
-}
-
-// FreshStamps is Stamps for a caller that must also see what no watch reports: a write through a new
-// hard link, or to mapped memory.
-func (c *Cache) FreshStamps(listing *Listing) ([]Stamp, error) {
-	version := c.watch.add(listing.Dir).contents
-	stamps, err := statItems(c.abs(listing.Dir), listing.Items)
-	if version != 0 && err == nil {
-		listing.stamps.Store(&knownStamps{version, stamps})
-	}
-	return stamps, err
 }

@@ -89,6 +89,12 @@ func (t *treeWatch) treeVersion() Version {
 	return t.entries
 }
 
+func (t *treeWatch) has(dir string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.byDir[dir] != nil
+}
+
 // versionsOf takes account of every change that came before the call.
 func (t *treeWatch) versionsOf(dir string) folderVersions {
 	t.mu.Lock()
