@@ -15,7 +15,10 @@ export class Code {
   private readonly pieces: Piece[] = [];
 
   update(language: string, code: string): this {
-    const texts = code.match(piece) ?? [];
+    // New text can move only the last cut, so the pieces before it are not searched again.
+    const settled = this.pieces.slice(0, -2).map((each) => each.text);
+    const start = settled.join("");
+    const texts = code.startsWith(start) ? [...settled, ...(code.slice(start.length).match(piece) ?? [])] : (code.match(piece) ?? []);
     for (const gone of this.pieces.splice(texts.length)) gone.element.remove();
     for (const [i, text] of texts.entries()) (this.pieces[i] ??= new Piece(this.element)).update(language, text);
     return this;
@@ -25,8 +28,8 @@ export class Code {
 /** Draws only the lines whose markup has changed, which while an answer streams is the last one. */
 class Piece {
   readonly element = element("code");
+  text = "";
   private language = "";
-  private text = "";
   private lines: string[] = [];
 
   constructor(parent: Element) {

@@ -21,15 +21,15 @@ export class Log {
 
   constructor(private readonly edit: (turn: Turn) => void) {
     this.element.onscroll = () => {
-      const { scrollTop, scrollHeight, clientHeight } = this.element;
+      const { scrollTop } = this.element;
       // The text may have grown since the scroll, so only a move upwards stops the following.
-      this.following = scrollHeight - scrollTop - clientHeight < 8 || (this.following && scrollTop >= this.lastTop);
+      this.following = this.atEnd || (this.following && scrollTop >= this.lastTop);
       this.lastTop = scrollTop;
     };
     // What the user unfolds should stay where it is.
     this.list.addEventListener("click", ({ target }) => (this.following &&= !(target as Element).closest("summary")));
     const sizes = new ResizeObserver(() => {
-      if (this.following) this.follow();
+      if (this.following || this.atEnd) this.follow(); // An approval that goes may leave the user at the end, with no scroll.
     });
     sizes.observe(this.content);
     sizes.observe(this.element);
@@ -37,6 +37,11 @@ export class Log {
       if (entries.at(-1)?.isIntersecting) this.drawEarlier();
     }, { root: this.element }).observe(this.more);
     this.show([]);
+  }
+
+  private get atEnd(): boolean {
+    const { scrollTop, scrollHeight, clientHeight } = this.element;
+    return scrollHeight - scrollTop - clientHeight < 8;
   }
 
   show(stored: StoredTurn[]): void {

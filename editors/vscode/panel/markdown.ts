@@ -35,10 +35,12 @@ export class Markdown {
     const tokens = inPieces(parsed);
     this.draw(tokens);
 
-    // The last block may yet turn out to belong to the one before it, as "2" does in a list.
+    // A short last block may yet turn out to belong to the one before it, as "2" does in a list.
     const starts = tokens.filter((token) => token.level === 0 && token.map);
     const [first, last] = [starts.at(-2), starts.at(-1)];
-    if (last?.type === "fence" && this.linesOf(last).length > linesOfLongCode) this.keepEndOfCode(last, starts.length - 1);
+    const lines = last ? this.linesOf(last).length : 0;
+    if (last?.type === "fence" && lines > linesOfLongCode) this.keepEndOfCode(last, starts.length - 1);
+    else if (last && lines > 2 && starts.length > 1) this.keepFrom(last, starts.length - 1);
     else if (first && starts.length > 2) this.keepFrom(first, starts.length - 2);
     // Moving them would take away what the user has selected.
     if (this.finishedBlocks - this.sections >= blocksInSection && getSelection()?.type !== "Range") this.gather();

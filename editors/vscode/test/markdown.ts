@@ -27,6 +27,7 @@ export async function checkStreaming(page: Page): Promise<void> {
     while (characters.length > 0) pieces.push(characters.splice(0, 1 + below(below(4) ? 4 : 200)).join(""));
     return pieces;
   });
+  cases.push(("```go\n" + ("x := 1\n".repeat(119) + "\n\ny\n").repeat(4) + "```\nEnd").match(/[^]{1,3}/g) ?? []);
   cases.push(Array.from({ length: 170 }, () => "3. a\n"));
   const drawn = await page.evaluate(
     (cases) =>
