@@ -13,7 +13,6 @@ import (
 
 	"aiserve/assistant"
 	"aiserve/assistant/config"
-	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/llm/model/modeltest"
 	. "aiserve/assistant/workspace/workspacetest"
 )
@@ -26,11 +25,6 @@ const (
 )
 
 type object = map[string]any
-
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	m.Run()
-}
 
 // client is an editor whose buffers are saved whenever they are written through it, as Zed's are.
 type client struct {
