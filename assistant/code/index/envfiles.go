@@ -34,8 +34,6 @@ type envFinder struct {
 	searches int
 	watcher  *folders.Cache
 	version  folders.Version // of the watcher at the last search, if it watched every folder
-
-	read map[string]stamp // of the settings files, as they were last read
 }
 
 // envFolder is what matters of a folder's listing.

@@ -39,6 +39,7 @@ type Index struct {
 	libraryScans libraryScans
 	changes      gitChanges
 	envFinder    envFinder
+	settings     readSettings
 	substrings   substringIndex
 
 	mu      sync.Mutex

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,18 +27,21 @@ type settingsFile struct {
 	kind workspace.SettingsKind
 }
 
+// readSettings has the stamps of the settings files, as they were last read.
+type readSettings struct {
+	sync.Mutex
+	stamps map[string]stamp
+}
+
 // ReadChangedSettings calls use, from several goroutines, with each settings file that it has not
 // yet been given as it is now. Withheld files count too, so the text must not be sent anywhere.
 func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, use func(kind workspace.SettingsKind, text string)) {
-	f := &x.envFinder
-	if view.Root == "" || !f.acquire(ctx) {
+	x.settings.Lock() // A second caller must not go on before the first has learnt all.
+	defer x.settings.Unlock()
+	files := x.envFinder.settingsFiles(ctx, view)
+	if ctx.Err() != nil {
 		return
 	}
-	defer f.release()
-	if f.search(ctx, view); ctx.Err() != nil {
-		return
-	}
-	files := f.settingsFiles(view)
 	stamps, now := make([]stamp, len(files)), time.Now()
 	var total atomic.Int64
 	workspace.InParallel(len(files), func(i int, buffer *bytes.Buffer) {
@@ -50,21 +54,26 @@ func (x *Index) ReadChangedSettings(ctx context.Context, view *workspace.View, u
 			return
 		}
 		current := stampOf(info, now)
-		if current.matches(f.read[name]) {
+		if current.matches(x.settings.stamps[name]) {
 			stamps[i] = current
 		} else if ctx.Err() == nil && total.Add(info.Size) <= maxSettingsBytes && view.Skim(buffer, name) == nil {
 			use(files[i].kind, workspace.Decode(buffer.String()))
 			stamps[i] = current
 		}
 	})
-	f.read = make(map[string]stamp, len(files))
+	x.settings.stamps = make(map[string]stamp, len(files))
 	for i, file := range files {
-		f.read[file.path] = stamps[i]
+		x.settings.stamps[file.path] = stamps[i]
 	}
 }
 
-// settingsFiles lists the settings files that the last search has passed, likeliest and then shallowest first.
-func (f *envFinder) settingsFiles(view *workspace.View) (files []settingsFile) {
+// settingsFiles lists the root's settings files, likeliest and then shallowest first.
+func (f *envFinder) settingsFiles(ctx context.Context, view *workspace.View) (files []settingsFile) {
+	if view.Root == "" || !f.acquire(ctx) {
+		return nil
+	}
+	defer f.release()
+	f.search(ctx, view)
 	for _, folder := range f.visited {
 		// A command can read an ignored file such as Flask's instance/config.py, but not a private folder.
 		if !folder.withheld || !view.Confidential(folder.listing.Dir, true) {
