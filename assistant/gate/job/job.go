@@ -146,13 +146,16 @@ func (j *Job) await(ctx context.Context, limit time.Duration, ready func() bool)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for last := false; !last; {
-		last = ready()
+		pause := liveInterval / 10
+		if last = ready(); last {
+			pause = liveInterval
+		}
 		select {
 		case <-j.done:
 			return
 		case <-ctx.Done():
 			return
-		case <-time.After(liveInterval):
+		case <-time.After(pause):
 		}
 	}
 }
