@@ -1,9 +1,11 @@
 package index
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -103,4 +105,16 @@ func TestOnlyIndexesThatAreLongUnusedAreRemoved(t *testing.T) {
 func TestAChangedScanNeedsANewStoreHeader(t *testing.T) {
 	const sample = "package a\n\ntype HTTPServers struct{}\nfunc (s *S) retriesHandled(x int) {\n\treturn call(库存量, é)\n}\n  def retry_count<T>\n"
 	Equal(t, fmt.Sprintf("%s%x", storeHeader, crc32.ChecksumIEEE(scan([]byte(sample), nil))), "aiserve index 5\n8733776c")
+}
+
+func FuzzAStoredIndexIsLoadedAsItIsStored(f *testing.F) {
+	f.Add([]byte(strings.Repeat("\x01", 24) + "\x04\x00\x00\x00\x08\x00\x00\x00a.go12345678"))
+	f.Fuzz(func(t *testing.T, records []byte) {
+		path, content := filepath.Join(t.TempDir(), "state", "one", "index"), append([]byte(storeHeader), records...)
+		OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		OK(t, os.WriteFile(path, binary.BigEndian.AppendUint32(content, crc32.ChecksumIEEE(content)), 0o600))
+		files := load(path)
+		store(path, files)
+		Equal(t, describe(load(path)), describe(files))
+	})
 }

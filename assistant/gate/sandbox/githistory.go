@@ -91,6 +91,9 @@ func (h *history) addChanges(changes io.Reader) {
 			return
 		}
 		fields := strings.Fields(record)
+		if len(fields) < 2 {
+			continue
+		}
 		mode, blob := fields[len(fields)/2-1], fields[len(fields)-2]
 		if isFileMode(mode) {
 			path = strings.TrimSuffix(path, "\x00")
@@ -104,6 +107,9 @@ func (h *history) addTips(listing string) {
 	hasChild := map[string]bool{}
 	for line := range strings.Lines(listing) {
 		commits := strings.Fields(line)
+		if len(commits) == 0 {
+			continue
+		}
 		h.tips = append(h.tips, commits[0])
 		for _, parent := range commits[1:] {
 			hasChild[parent] = true
