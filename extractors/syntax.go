@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unique"
 )
 
 // Syntax is a node of a whole syntax tree, copied out of tree-sitter. It is never changed, so it is safe for concurrent use.
@@ -115,7 +116,7 @@ func (f *File) Syntax() *SyntaxTree {
 	return cache.tree
 }
 
-// syntaxLifetime is how long an unused tree is kept. It is some thirty times the size of its text,
+// syntaxLifetime is how long an unused tree is kept. It is some twenty times the size of its text,
 // and the questions that need it come in bursts.
 const syntaxLifetime = time.Minute
 
@@ -160,7 +161,7 @@ func (s *SyntaxTree) copyChildren(parent *Syntax, from *tree, depth int) {
 		case kind == "":
 			parent.Tokens = append(parent.Tokens, text)
 		default:
-			child := &Syntax{Span: span, Kind: kind, Field: cursor.CurrentFieldName(), Parent: parent, Tree: s}
+			child := &Syntax{Span: span, Kind: kind, Field: unique.Make(cursor.CurrentFieldName()).Value(), Parent: parent, Tree: s}
 			parent.Children = append(parent.Children, child)
 			s.copyChildren(child, from, depth+1)
 		}

@@ -92,7 +92,7 @@ func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) v
 		if m.companions[m.familyOf(d)] && (declaresIt || m.unlisted[d.Symbol]) {
 			return maybe("some code uses both this and the one that is sought")
 		} else if declaresIt && m.mirrors(meant) {
-			return maybe("its type has no name, and may mirror this one")
+			return maybe("its type is so alike that one may be passed for the other")
 		}
 	}
 	return no
@@ -122,14 +122,16 @@ func (m matcher) findCompanions() map[identity]bool {
 	return companions
 }
 
-// mirrors reports whether a member of a type with no name may stand in for the target, since types fit by their structure.
+// mirrors reports whether a member of an unrelated type may stand in for the target.
 func (m matcher) mirrors(meant meaning) bool {
-	if !m.member || len(meant.declarations) > 1 || !m.unlisted[meant.declarations[0].Symbol] {
+	if !m.member || len(meant.declarations) > 1 {
 		return false
 	}
 	return slices.ContainsFunc(m.relatives, func(d Declaration) bool {
-		place, isChecked := m.places[d]
-		return !isChecked || m.resolver.program().MayMirror(m.places[meant.declarations[0]], place)
+		if place, isChecked := m.places[d]; isChecked {
+			return !m.IsExternal(d) && m.resolver.program().MayMirror(m.places[meant.declarations[0]], place)
+		}
+		return m.unlisted[meant.declarations[0].Symbol]
 	})
 }
 

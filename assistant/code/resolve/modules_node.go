@@ -31,7 +31,7 @@ func (n *nodeModules) moduleName(file string) string { return n.stemOrFolder(fil
 // global finds an ambient declaration: a name that a .d.ts file declares for all files.
 func (n *nodeModules) global(source *index.Source, name string) []value {
 	ranked, likely := index.Declaring(n.files.Files(), source.Language, name)
-	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !strings.HasSuffix(f.Path, ".d.ts") })
+	ranked = slices.DeleteFunc(ranked[:likely], func(f *index.File) bool { return !isDeclarationFile(f.Path) })
 	declared := func(other *index.Source) []value { return n.globalsIn(other, name) }
 	if found := n.resolver.findInFiles(n.prefer(ranked, source), declared); len(found) > 0 {
 		return found

@@ -10,35 +10,55 @@ import (
 
 // This file rules out the places that hold a member's name but cannot depend on it.
 
-// MayMirror reports whether the types that hold two members are so alike that one may be passed for the other.
-func (c *Checker) MayMirror(a, b Place) bool {
+// MayMirror reports whether the type that holds a member may be passed for the one that holds another, or the reverse.
+// Types fit by their structure, so nothing need name both. Two classes, or two named types, are taken to be apart.
+func (c *Checker) MayMirror(member, other Place) bool {
 	c.steps = 0
-	first, second := c.holderOf(a), c.holderOf(b)
-	if first == nil || second == nil {
-		return false
-	}
+	first, second := c.holderOf(member), c.holderOf(other)
+	own, others := c.membersOfHolder(first), c.membersOfHolder(second)
 	covers := func(has, wants *shape) bool {
 		return has.rest == unknownMembers || !slices.ContainsFunc(wants.properties, func(p *property) bool { return !p.optional && has.byName[p.name] == nil })
 	}
-	return covers(first, second) || covers(second, first)
+	switch {
+	case own == nil || others == nil:
+		return false
+	case isNamedType(first) && second.Is("class_body"):
+		return covers(others, own)
+	case first.Is("class_body"):
+		return isNamedType(second) && covers(own, others)
+	case isNamedType(first) && isNamedType(second):
+		return false
+	}
+	return covers(own, others) || covers(others, own) || isSpread(first)
 }
 
-// holderOf gives the members of the type or the literal in which a member is declared, or nil.
-func (c *Checker) holderOf(place Place) *shape {
+func isNamedType(body *node) bool {
+	return body.Is("interface_body") || body.Parent.Is("type_alias_declaration")
+}
+
+// isSpread reports whether a literal is the value of a variable that becomes a part of another literal.
+func isSpread(literal *node) bool {
+	return literal.Parent.Is("variable_declarator") && strings.Contains(literal.Tree.File.Text, "..."+literal.Parent.Get("name").Text())
+}
+
+// holderOf gives the body, the literal or the tag in which a member is declared.
+func (c *Checker) holderOf(place Place) *node {
 	member := c.rootOf(place.File).Descend(place.Span)
 	if !member.Is("shorthand_property_identifier") {
 		member = member.Parent
 	}
 	if isField(member) {
-		member = member.Parent.Parent
+		return member.Above("class_body")
 	}
-	switch holder := member.Parent; {
+	return member.Parent
+}
+
+func (c *Checker) membersOfHolder(holder *node) *shape {
+	switch {
 	case holder.Is("object") || holder.Is(tagKinds...):
 		return c.shapeOf(c.apparent(c.typeOfLiteral(holder)))
 	case holder.Is("object_type"):
 		return c.shapeOf(c.typeFrom(holder))
-	case holder.Is("class_body") && member.Has("static"):
-		return c.shapeOf(c.staticType(c.symbolOf(holder.Parent)))
 	case holder.Is("class_body", "interface_body"):
 		return c.shapeOf(c.apparent(c.typeParameter(holder.Parent)))
 	}
