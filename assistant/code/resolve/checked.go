@@ -101,7 +101,7 @@ func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) v
 // onUnknownReceiver judges a member of a value of unknown type. It can be a module's export only where a module is a value.
 func (m matcher) onUnknownReceiver(at site) verdict {
 	isExport := m.target.Source.Language.Traits.ComputedTypes && m.target.Parent == nil && !m.member && !isGlobal(m.target.Source, m.target.Symbol)
-	if isExport && at.source.Language.Traits.ComputedTypes && !typescript.TakesWholeModule(at.source.File) {
+	if isExport && at.variable.Certainty == typescript.Known && !typescript.TakesWholeModule(at.source.File) {
 		return no
 	}
 	return maybe("the type that it belongs to is unknown")

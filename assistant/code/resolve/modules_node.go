@@ -44,6 +44,9 @@ func (n *nodeModules) importedFile(from, target string) string {
 	if strings.HasPrefix(target, ".") {
 		return n.sourceFile(path.Join(path.Dir(from), target))
 	}
+	if file := n.throughImportsField(from, target); file != "" {
+		return file
+	}
 	if n.inLibrary(from) { // it was not built with the workspace's settings
 		return ""
 	}
@@ -55,6 +58,24 @@ func (n *nodeModules) importedFile(from, target string) string {
 		}
 	}
 	return cmp.Or(n.workspacePackage(target), n.throughAlias(from, target))
+}
+
+// throughImportsField follows a path such as "#utils" through the nearest package.json.
+func (n *nodeModules) throughImportsField(from, target string) string {
+	if !strings.HasPrefix(target, "#") {
+		return ""
+	}
+	for dir := range ancestors(from) {
+		if manifest := n.read(path.Join(dir, "package.json")); manifest != "" {
+			for _, entry := range exportedFiles(gjson.Get(manifest, "imports"), target) {
+				if found := n.sourceFile(path.Join(dir, entry)); found != "" {
+					return found
+				}
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // throughAlias follows the aliases that Vue's and Svelte's tools set up, in files that are code or are generated.

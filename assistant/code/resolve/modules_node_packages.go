@@ -81,11 +81,11 @@ func (n *nodeModules) packageFile(dir, subpath string) (script string) {
 	return script
 }
 
-// exportedFiles lists the files that the exports of a package.json give for a subpath.
+// exportedFiles lists the files that the exports or the imports of a package.json give for a subpath.
 func exportedFiles(exports gjson.Result, subpath string) (files []string) {
 	bySubpath, longest := false, 0
 	for pattern, target := range exports.Map() {
-		if !strings.HasPrefix(pattern, ".") {
+		if !strings.HasPrefix(pattern, ".") && !strings.HasPrefix(pattern, "#") {
 			continue
 		}
 		bySubpath = true

@@ -108,6 +108,9 @@ func (s *Survey) addSites(source *index.Source, mentions []extractors.Mention) {
 			if symbol := innermost(source.Named(s.name), mention.Span); symbol != nil && !named[symbol] {
 				named[symbol], at.declares = true, symbol
 				at.own = s.throughModules(r.valueOf(value{}, Declaration{source, symbol}))
+				if source.Language.Traits.ComputedTypes && symbol.Required() { // There, require() is a call like any other.
+					at.own = single(value{Declaration: Declaration{source, symbol}})
+				}
 			}
 		case extractors.FieldParameter:
 			at.own = flatMap(r.self(in), func(holder value) []value { return r.ownMembers(holder, s.name) })

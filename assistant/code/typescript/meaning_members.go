@@ -15,6 +15,8 @@ func (c *Checker) meaningOfRead(name *node, t *Type) Meaning {
 	switch {
 	case p.isComputed && len(places) == 0:
 		return Meaning{Certainty: Untyped}
+	case p.isOpen:
+		return Meaning{Certainty: Known, Possible: places}
 	case !p.isShared || !slices.ContainsFunc(p.joined, func(part *property) bool { return !slices.Equal(part.declarations, p.joined[0].declarations) }):
 		return Meaning{Certainty: Known, Declarations: places}
 	case p.isPartial || c.mayBeNarrowed(name):

@@ -38,6 +38,7 @@ type property struct {
 	joined       []*property // those that it stands for in an intersection or a union
 	isShared     bool        // it is read from each member of a union
 	isPartial    bool        // some members of that union lack it
+	isOpen       bool        // some of them may have it from a base that cannot be read
 }
 
 // isHidden reports whether p is private or protected.
@@ -256,14 +257,14 @@ func (c *Checker) propertyOf(t *Type, name string) *property {
 func (c *Checker) unionProperty(t *Type, name string) *property {
 	var parts []*property
 	var others []*Type
-	isPartial := false
+	isPartial, isOpen := false, false
 	for _, each := range t.parts {
 		if p := c.propertyOf(each, name); p != nil {
 			parts = append(parts, p)
 		} else if value := c.indexValue(each, c.keyType(name)); value != nil {
 			others = append(others, value)
 		} else if c.shapeOf(each).rest != noMembers {
-			others = append(others, c.unlistedMember(each))
+			others, isOpen = append(others, c.unlistedMember(each)), isOpen || c.shapeOf(each).rest == unknownMembers
 		} else if !each.isNullish() && !each.node.Is("object") {
 			isPartial = true
 		}
@@ -273,7 +274,7 @@ func (c *Checker) unionProperty(t *Type, name string) *property {
 	}
 	p := joinProperties(parts, later(func() *Type { return c.union(append(mapped(parts, c.typeOf), others...)...) }))
 	p.optional = slices.ContainsFunc(parts, func(part *property) bool { return part.optional })
-	p.isShared, p.isPartial = true, isPartial
+	p.isShared, p.isPartial, p.isOpen = true, isPartial, isOpen
 	return p
 }
 
