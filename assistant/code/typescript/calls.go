@@ -212,7 +212,16 @@ func (c *Checker) expectedArgument(n, argument, asker *node) *Type {
 	}
 	i := slices.Index(k.arguments, argument)
 	if k.inference == nil || k.done && asker == nil {
-		return c.itemAt(c.parametersFor(k, k.resolved), i, len(k.arguments))
+		var wanted []*Type // The argument must suit each function of a union.
+		for _, s := range append([]*signature{k.resolved}, c.otherCallees(k)...) {
+			if t := c.itemAt(c.parametersFor(k, s), i, len(k.arguments)); t != nil {
+				wanted = append(wanted, t)
+			}
+		}
+		if len(wanted) == 0 {
+			return nil
+		}
+		return c.intersection(wanted...)
 	}
 	if wanted := c.itemAt(c.parametersFor(k, k.generic), i, len(k.arguments)); wanted != nil {
 		return c.instantiate(wanted, c.solution(k.inference, asker))
@@ -241,13 +250,17 @@ func (c *Checker) typeOfCall(n *node) *Type {
 	case k.resolved == nil:
 		return opaqueType
 	}
-	results := []*Type{c.resultOf(k.resolved)}
+	return c.union(append(mapped(c.otherCallees(k), c.resultOf), c.resultOf(k.resolved))...)
+}
+
+// otherCallees lists the signatures, beside the chosen one, of a callee that is a union of plain functions.
+func (c *Checker) otherCallees(k *call) (others []*signature) {
 	for _, other := range k.callee.alternatives() {
 		if calls := c.shapeOf(other).calls; k.callee.kind == unionKind && len(calls) == 1 && calls[0] != k.generic && len(calls[0].generics) == 0 {
-			results = append(results, c.resultOf(calls[0]))
+			others = append(others, calls[0])
 		}
 	}
-	return c.union(results...)
+	return others
 }
 
 // isIntrinsicTag reports whether a tag is an element such as <div>, and no component.
