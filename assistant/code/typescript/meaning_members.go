@@ -21,14 +21,18 @@ func (c *Checker) meaningOfRead(name *node, t *Type) Meaning {
 		return Meaning{Certainty: Known, Declarations: places}
 	case p.isPartial || c.mayBeNarrowed(name):
 		return Meaning{Certainty: Known, Possible: places}
+	case mustShare(name, p):
+		return Meaning{Certainty: Known, Declarations: places, Tied: places}
 	}
-	// Each type of a union must have the member. Of an intersection, one is enough.
-	meaning := Meaning{Certainty: Known, Declarations: places}
-	isOwn := func(place Place) bool { return place.File != Builtins() }
-	if slices.ContainsFunc(places, isOwn) && !slices.ContainsFunc(p.joined, func(part *property) bool { return len(part.joined) > 1 }) && !isTestedByString(name) {
-		meaning.Tied = places
-	}
-	return meaning
+	return Meaning{Certainty: Known, Declarations: places}
+}
+
+// mustShare reports whether all the declarations of a member that is read from a union must keep one name. That is not
+// known where an intersection has two, of which one is enough.
+func mustShare(name *node, p *property) bool {
+	return slices.ContainsFunc(p.declarations, func(d *node) bool { return d.Tree != builtins() }) &&
+		!slices.ContainsFunc(p.joined, func(part *property) bool { return len(part.joined) > 1 }) &&
+		!isTestedByString(name)
 }
 
 // mayBeNarrowed reports whether the holder of a member may have fewer types than it seems to.

@@ -31,7 +31,7 @@ func (c *Checker) solveOne(in *inference, parameter *Type, asker *node, solved m
 	candidates := slices.DeleteFunc(slices.Clone(all), func(each candidate) bool { return c.isLiteralAround(each.Type, asker) })
 	chosen := c.chooseCandidate(in, parameter, candidates)
 	if fallback := parameter.node.Get("value"); chosen == nil && fallback != nil && !in.exact &&
-		(len(all) == 0 || parameter.node.Get("constraint") == nil) {
+		(len(all) == 0 || isFunctionLiteral(asker) && parameter.node.Get("constraint") == nil) {
 		return c.instantiate(c.typeFrom(fallback), others)
 	}
 	if chosen != nil {
