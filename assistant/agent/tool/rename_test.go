@@ -305,6 +305,10 @@ function f(o: Options, loose: any): Options {
   return { «size→width: size» };
 }
 `, []string{"a.ts:8", "a.ts:9"}},
+		"a prop whose type has no name": {"Card.title", "heading", `-- a.tsx --
+export function Card({ «title→heading: title» }: { «title»: string }) { return <h1 title={title} />; }
+const page = <Card «title»="Hello" />;
+`, nil},
 		"a component": {"Card", "Tile", `-- a.tsx --
 export function «Card»() { return null; }
 const page = <«Card»>Card</«Card»>;
@@ -427,22 +431,27 @@ func f() { shop.Open() }
 -- d.py --
 class A:
     def __len__(self): pass
+-- e.ts --
+export function Card(props: { title: string; wide: boolean }) {}
+export class Failure extends Error { message = "" }
 `)
 	for name, c := range map[string]struct{ symbol, to, want string }{
-		"no identifier":         {"Open", "a-b", "not an identifier"},
-		"no name":               {"Open", "", "not an identifier"},
-		"a keyword":             {"shut", "func", "not an identifier"},
-		"the same name":         {"Open", "Open", "already"},
-		"an ambiguous symbol":   {"Total", "Sum", "Cart.Total (a.go:7), Bill.Total (a.go:8)"},
-		"an unknown symbol":     {"Cart.Gone", "Sum", "declares nothing"},
-		"a field":               {"Cart.Total", "Size", "collide with the one at a.go:3"},
-		"an embedder's method":  {"Cart.Total", "Tax", "collide with the one at a.go:9"},
-		"a sibling's function":  {"Open", "Close", "collide"},
-		"a local":               {"shut", "count", "collide with the one at a.go:13"},
-		"a built-in in use":     {"shut", "len", "collide with the one at a.go:13"},
-		"a lost export":         {"Open", "open", "app/c.go:5 is in another package"},
-		"a generated file":      {"Made", "Built", "made.go is generated"},
-		"a name with a meaning": {"A.__len__", "size", "the language"},
+		"no identifier":                   {"Open", "a-b", "not an identifier"},
+		"no name":                         {"Open", "", "not an identifier"},
+		"a keyword":                       {"shut", "func", "not an identifier"},
+		"the same name":                   {"Open", "Open", "already"},
+		"an ambiguous symbol":             {"Total", "Sum", "Cart.Total (a.go:7), Bill.Total (a.go:8)"},
+		"an unknown symbol":               {"Cart.Gone", "Sum", "declares nothing"},
+		"a field":                         {"Cart.Total", "Size", "collide with the one at a.go:3"},
+		"an embedder's method":            {"Cart.Total", "Tax", "collide with the one at a.go:9"},
+		"a sibling's function":            {"Open", "Close", "collide"},
+		"a local":                         {"shut", "count", "collide with the one at a.go:13"},
+		"a built-in in use":               {"shut", "len", "collide with the one at a.go:13"},
+		"a member of a type with no name": {"Card.title", "wide", "collide with the one at e.ts:1"},
+		"a built-in type's member":        {"Failure.message", "text", "set by Error.message"},
+		"a lost export":                   {"Open", "open", "app/c.go:5 is in another package"},
+		"a generated file":                {"Made", "Built", "made.go is generated"},
+		"a name with a meaning":           {"A.__len__", "size", "the language"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, err := prepare(t, w.View(), "rename", fmt.Sprintf(`{"symbol": %q, "to": %q}`, c.symbol, c.to))

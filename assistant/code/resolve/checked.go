@@ -64,14 +64,14 @@ func (at site) isChecked() bool {
 // tieChecked joins the families that a meaning ties.
 func (s *Survey) tieChecked(m meaning) {
 	for _, d := range m.tied {
-		if !s.unlisted[d.Symbol] {
+		if !s.unlisted[d.Symbol] || s.IsExternal(d) {
 			s.addDeclaration(d)
 		}
 		s.join(m.tied[0], d)
 	}
 }
 
-// checked judges one meaning of a mention. If the checker has none, the evaluator's verdict stands.
+// checked judges one meaning of a mention. If the checker has none, the evaluator judges it.
 func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) verdict {
 	switch {
 	case meant.Certainty == typescript.Unknown:

@@ -3,6 +3,7 @@ package resolve
 import (
 	"slices"
 
+	"aiserve/assistant/code/typescript"
 	"aiserve/extractors"
 )
 
@@ -76,6 +77,12 @@ func (s *Survey) memberCollision(target Declaration, taken *Survey) (Usage, bool
 			if v.Symbol != nil {
 				return Usage{Source: v.Source, At: v.Span}, true
 			}
+		}
+	}
+	for _, at := range s.sites {
+		place := typescript.Place{File: at.source.File, Span: at.Span}
+		if d := s.declaredAt[place]; s.unlisted[d.Symbol] && s.familyOf(d) == s.familyOf(target) && r.program().HasSibling(place, taken.name) {
+			return Usage{Source: at.source, At: at.Span}, true
 		}
 	}
 	for _, d := range taken.declarations {

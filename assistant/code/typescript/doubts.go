@@ -32,6 +32,13 @@ func (c *Checker) MayMirror(member, other Place) bool {
 	return covers(own, others) || covers(others, own) || isSpread(first)
 }
 
+// HasSibling reports whether the type or the literal that holds a member has another of some name.
+func (c *Checker) HasSibling(member Place, name string) bool {
+	c.steps = 0
+	members := c.membersOfHolder(c.holderOf(member))
+	return members != nil && members.byName[name] != nil
+}
+
 func isNamedType(body *node) bool {
 	return body.Is("interface_body") || body.Parent.Is("type_alias_declaration")
 }
