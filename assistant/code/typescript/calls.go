@@ -128,7 +128,7 @@ func (c *Checker) try(k *call, s *signature, expected *Type) {
 			return
 		}
 		if wanted := c.itemAt(parameters, i, len(k.arguments)); wanted != nil && wanted.generic {
-			c.infer(in, c.typeOfArgument(argument), c.orUndefined(wanted, parameters, i))
+			c.infer(in, c.typeOfArgument(k, argument), c.orUndefined(wanted, parameters, i))
 		}
 	}
 	if last := len(parameters.parts) - 1; last == len(k.arguments) && parameters.items[last] == spread {
@@ -144,8 +144,8 @@ func (c *Checker) parametersFor(k *call, s *signature) tupleBuilder {
 	return c.parametersIn(s)
 }
 
-func (c *Checker) typeOfArgument(argument *node) *Type {
-	if argument.Is(tagKinds...) && !argument.Parent.Is("arguments") {
+func (c *Checker) typeOfArgument(k *call, argument *node) *Type {
+	if argument == k.node {
 		return c.typeOfLiteral(argument)
 	}
 	return c.typeOfExpression(argument)
@@ -156,7 +156,7 @@ func (c *Checker) argumentTuple(arguments []*node) (b tupleBuilder) {
 		if argument.Is("spread_element") {
 			c.addItem(&b, c.typeOfExpression(argument.At(0)), spread)
 		} else {
-			c.addItem(&b, c.typeOfArgument(argument), required)
+			c.addItem(&b, c.typeOfExpression(argument), required)
 		}
 	}
 	return b
@@ -170,6 +170,9 @@ func (c *Checker) suits(k *call, s *signature, expected *Type, how rules) bool {
 		tried = c.applied(s, c.solution(k.inference, nil))
 	}
 	parameters, arguments := c.parametersFor(k, tried), c.argumentTuple(k.arguments)
+	if k.node.Is(tagKinds...) {
+		arguments.parts[0] = c.typeOfLiteral(k.node)
+	}
 	for i, argument := range arguments.parts[:arguments.fixed()] {
 		wanted := c.itemAt(parameters, i, len(arguments.parts))
 		if wanted != nil && (!c.compare(argument, c.orUndefined(wanted, parameters, i), how|tentative) || c.hasUnknownKey(argument, wanted)) {
