@@ -101,7 +101,7 @@ func TestTheModelGetsNoOutputOfAJobThatMayHaveReadANewSecretFile(t *testing.T) {
 		modeltest.Call("job", `{"id":1,"wait":30}`)(w)
 	})
 	s.ask("What does it print?")
-	Contains(t, s.model.Last().Prompt(), "output is left out")
+	Contains(t, s.model.Last().Prompt(), "only the user can see it")
 	Lacks(t, s.model.Last().Prompt(), "canary")
 }
 

@@ -171,6 +171,13 @@ func TestACommandCanTakeAFileFromUnderItsUnsavedBuffer(t *testing.T) {
 		s.ask("/undo turn")
 		Equal(t, s.buffer("a.txt")+s.Read("a.txt"), "typed\nsaved\n")
 	})
+	s.step("its typing is removed", func(t *testing.T) {
+		s.ask("/mode auto")
+		s.choices = []string{"Take back"}
+		s.ask("/run echo saved > a.txt")
+		Contains(t, s.asked, "removes text that you have not saved")
+		Equal(t, s.buffer("a.txt"), "typed\n")
+	})
 	s.step("it is moved", func(t *testing.T) {
 		s.ask("/run mv a.txt b.txt")
 		Equal(t, s.Read("b.txt"), "typed\n")

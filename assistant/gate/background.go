@@ -11,6 +11,7 @@ import (
 	"aiserve/assistant/gate/job"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/session"
+	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
 )
 
@@ -74,7 +75,7 @@ func (g *Gate) reportJob(found *backgroundJob, limit int) Result {
 	g.checkGuard(found) // A withheld file may have appeared while the call waited.
 	if found.exposed.Load() {
 		state, description = describe()
-		output = "(Its output is left out, since it may show a withheld file. The user can see it with /jobs.)"
+		output = marker.NotShown("its output may hold a withheld file, so only the user can see it, with /jobs")
 	}
 	lines := []string{strings.TrimRight(s.CapOutput(cmp.Or(output, "(No new output.)"), limit), "\n"), description}
 	for _, note := range found.Notes() {

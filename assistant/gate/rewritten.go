@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"aiserve/assistant/config"
 	"aiserve/assistant/event"
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/gate/journal"
 	"aiserve/assistant/gate/sandbox"
 	"aiserve/assistant/support/textutil"
@@ -52,10 +54,30 @@ func (g *Gate) checkRewritten(ctx context.Context, changes []journal.Change, app
 			return fmt.Errorf("%s would no longer be text", change.Path)
 		}
 	}
+	if !g.mayDropTyping(ctx, changes) {
+		return ErrRefused
+	}
 	if approved || g.session.Mode() != config.Auto || !slices.ContainsFunc(pathsOf(changes), sensitive) || g.keepsSensitive(ctx, g.session.Code.Root, changes) {
 		return nil
 	}
 	return ErrRefused
+}
+
+// mayDropTyping asks, in every mode, before a command such as git checkout takes away what the user has typed and not saved.
+func (g *Gate) mayDropTyping(ctx context.Context, changes []journal.Change) bool {
+	root := g.session.Code.Root
+	dropping := slices.DeleteFunc(slices.Clone(changes), func(change journal.Change) bool {
+		saved, _ := workspace.ReadText(filepath.Join(root, change.Path)) // If the file has gone, all of the text is unsaved.
+		return !edit.DropsTyping(saved, change.Before.Data, change.After.Data)
+	})
+	if len(dropping) == 0 {
+		return true
+	}
+	shown := g.describe(root, dropping)
+	shown.Applied = false
+	g.session.UI.Emit(shown)
+	question := fmt.Sprintf("Keep the command's change to %s? It removes text that you have not saved.", textutil.ListPaths(pathsOf(dropping)))
+	return (&approver{session: g.session}).confirm(ctx, question, "Keep", "Take back")
 }
 
 // stillUnsaved reports whether a file has unsaved text, and the editor has not saved it since a moment.
