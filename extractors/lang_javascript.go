@@ -169,7 +169,8 @@ func ecmascriptExport(n *node) {
 // ecmascriptAssignment finds the top-level assignments that declare, as CommonJS and prototypes do.
 func ecmascriptAssignment(n *node) {
 	if n.one("^.^.^") == nil {
-		n.rename(n.one("left").kind == "member_expression", "export_assignment")
+		left := n.one("left") // nil in some broken code
+		n.rename(left != nil && left.kind == "member_expression", "export_assignment")
 	}
 }
 

@@ -35,7 +35,8 @@ func isFunctionLiteral(n *node) bool {
 
 // isField reports whether a constructor's parameter declares a property too.
 func isField(parameter *node) bool {
-	return isParameter(parameter) && (parameter.Has("readonly") || parameter.Find("accessibility_modifier", "override_modifier") != nil)
+	return isParameter(parameter) && isConstructor(parameter.Parent.Parent) &&
+		(parameter.Has("readonly") || parameter.Find("accessibility_modifier", "override_modifier") != nil)
 }
 
 func isConstructor(n *node) bool {
