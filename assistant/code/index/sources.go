@@ -58,6 +58,11 @@ func (s *Snapshot) Where(files []*File, test func(file *File, text string) bool)
 	return passed
 }
 
+// Containing lists the files that have a name, just as it is spelled.
+func (s *Snapshot) Containing(name string) []*File {
+	return s.Where(Mentioning(s.Files(), name), func(_ *File, text string) bool { return strings.Contains(text, name) })
+}
+
 // AllowParsing adds to the question's share of parsing, for work whose answer must be complete.
 func (s *Snapshot) AllowParsing(more time.Duration) { s.parseTime -= more }
 

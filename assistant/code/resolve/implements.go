@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"aiserve/assistant/code/index"
 	"aiserve/extractors"
 )
 
@@ -91,7 +90,7 @@ func (r *Resolver) embedders(t value) (found []value) {
 	if t.Symbol == nil {
 		return nil
 	}
-	for _, source := range r.files.Sources(index.Mentioning(r.files.Files(), t.Name)) {
+	for _, source := range r.files.Sources(r.files.Containing(t.Name)) {
 		for _, symbol := range source.Symbols {
 			if slices.ContainsFunc(symbol.Bases, func(base *extractors.Expr) bool { return base.LastName() == t.Name }) {
 				found = append(found, value{Declaration: Declaration{source, symbol}})

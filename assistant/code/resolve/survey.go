@@ -59,7 +59,7 @@ func (r *Resolver) Survey(ctx context.Context, name string) (*Survey, error) {
 		resolver: r, name: name, families: map[identity]identity{}, listed: map[identity]bool{},
 		declaredAt: map[typescript.Place]Declaration{}, places: map[Declaration]typescript.Place{}, unlisted: map[*extractors.Symbol]bool{},
 	}
-	files := index.Mentioning(r.files.Files(), name)
+	files := r.files.Containing(name)
 	sources := r.files.Sources(slices.DeleteFunc(slices.Clone(files), func(f *index.File) bool { return f.Language == nil }))
 	mentions := make([][]extractors.Mention, len(sources))
 	workspace.InParallel(len(sources), func(i int, _ *bytes.Buffer) {
