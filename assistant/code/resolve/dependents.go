@@ -65,7 +65,9 @@ func hasInPath(text, element string) bool {
 		if !found || after == "" {
 			return false
 		}
-		if before != "" && strings.Contains(delimiters+"<@#~$", before[len(before)-1:]) && strings.Contains(delimiters+">.?", after[:1]) {
+		word := before[strings.LastIndexAny(before, " \t\n")+1:]
+		starts := word != "" && strings.Contains(delimiters+"<@#~$", word[len(word)-1:]) && !strings.Contains(word, "://")
+		if starts && strings.Contains(delimiters+">.?", after[:1]) {
 			return true
 		}
 		text = after
