@@ -39,6 +39,10 @@ func (s *server) prompt(ctx context.Context, id int, question event.Approval) {
 // reportLimit is how long an editor gets to report a change.
 const reportLimit = 2 * time.Second
 
+// settleLimit is how long the rest of an edit may follow its first part. Neovim reports the first
+// changed place at once, and the others 150 ms later.
+const settleLimit = 600 * time.Millisecond
+
 // pollInterval is how often the editor's state is looked at meanwhile.
 const pollInterval = 2 * time.Millisecond
 
@@ -79,10 +83,23 @@ func (s *server) rewrite(document *workspace.Document, text string) error {
 			}
 			return nil
 		case moved && applied && holds(change, now.Text):
+			s.awaitRest(document.URI, change.After)
 			return nil
 		case moved && (!applied || late):
 			return workspace.ErrMoved
 		}
+	}
+}
+
+// awaitRest waits for a buffer to hold exactly text. Until then, a part of an edit looks like an edit that the user has typed in.
+func (s *server) awaitRest(documentURI, text string) {
+	var seen *workspace.Document
+	for deadline := time.Now().Add(settleLimit); time.Now().Before(deadline); time.Sleep(pollInterval) {
+		now := s.editor().Document(documentURI)
+		if now == nil || now != seen && workspace.Decode(now.Text) == text {
+			return
+		}
+		seen = now
 	}
 }
 
