@@ -204,11 +204,8 @@ func TestNeovimSaysThatReadOnlyModeHasEndedAJob(t *testing.T) {
 }
 
 func TestNeovimCountsAFileOnceIfTheUserTypesBetweenItsEdits(t *testing.T) {
-	change := func(name string) modeltest.Script {
-		return modeltest.Call("edit", fmt.Sprintf(`{"edits":[{"path":"rates/my prices.go","old":"%s = 1","new":"%[1]s = 2"}]}`, name))
-	}
 	release := make(chan struct{})
-	n := withPlugin(t, change("first"), held(release, change("last")), modeltest.Say("Raised."))
+	n := withPlugin(t, raise("first"), held(release, raise("last")), modeltest.Say("Raised."))
 	n.start("rates/my prices.go")
 	n.ex("Aiserve mode accept-edits").ex("Aiserve ask Raise them").sees("✓ edit")
 	n.ex("1wincmd w | call append(7, '// mine')").sees("// mine")

@@ -22,7 +22,7 @@ func TestTypingInABufferThatIsBehindTheDisk(t *testing.T) {
 		conversation := ""
 		say = func(text string) string {
 			response := e.call("aiserve/chat", object{"text": text, "conversation": conversation, "partialResultToken": 1})
-			conversation = response.Get("result.conversation").Str
+			conversation = response.Get("conversation").Str
 			return response.Raw
 		}
 		say("/run sed -i s/one/ONE/ a.txt")
@@ -38,6 +38,19 @@ func TestTypingInABufferThatIsBehindTheDisk(t *testing.T) {
 		say("Go on.")
 		say("Go on.") // The disk's change must not be merged again.
 		Equal(t, e.buffer(uri), "one\n2\n3\nfour\ntyped\n")
+	})
+	t.Run("a save is safe only while the buffer holds the change", func(t *testing.T) {
+		e, uri, say := behind(t, replace("four", "4"), done)
+		merged := func() string {
+			return e.call("aiserve/merged", object{"textDocument": object{"uri": uri}}).Get("merged").Raw
+		}
+		Equal(t, merged(), "false")
+		say("Go on.")
+		Equal(t, merged(), "true")
+		e.mu.Lock()
+		e.splice(uri, 0, len("ONE"), "one") // The editor's undo takes the merge back.
+		e.mu.Unlock()
+		Equal(t, merged(), "false")
 	})
 	t.Run("a search finds the change", func(t *testing.T) {
 		e, _, say := behind(t, modeltest.Call("search", `{"query":"fifth"}`), done)

@@ -58,6 +58,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, a *assistant.Assist
 		"textDocument/codeAction":             conn.Immediate(s.codeActions),
 		"textDocument/inlineCompletion":       conn.Concurrent(s.inlineCompletion),
 		"aiserve/diagnostics":                 conn.Notification(s.didChangeDiagnostics),
+		"aiserve/merged":                      conn.Immediate(s.merged),
 		"workspace/executeCommand":            conn.Immediate(s.executeCommand),
 		"workspace/didChangeConfiguration":    conn.Notification(s.didChangeConfiguration),
 		"workspace/didChangeWorkspaceFolders": conn.Notification(s.didChangeFolders),

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 
+	"aiserve/assistant/gate/edit"
 	"aiserve/assistant/workspace"
 )
 
@@ -39,6 +40,23 @@ func (s *server) didChange(params documentParams) {
 func (s *server) didSave(params documentParams) {
 	s.setEditor(s.editor().Save(params.TextDocument.URI))
 	s.index()
+}
+
+// merged tells a plugin whether it may save a buffer over a newer file without asking.
+func (s *server) merged(params documentParams) (any, error) {
+	document := s.editor().Document(params.TextDocument.URI)
+	return map[string]bool{"merged": document != nil && hasMerged(document)}, nil
+}
+
+// hasMerged reports whether a buffer's file has changed on disk, and the buffer holds all of that change.
+func hasMerged(document *workspace.Document) bool {
+	loaded, onDisk, changed := document.ChangeSinceLoad()
+	if !changed {
+		return false
+	}
+	buffer := workspace.Decode(document.Text)
+	again, err := edit.Change{Before: loaded, After: onDisk}.Onto(buffer)
+	return err == nil && again.After == buffer
 }
 
 func (s *server) didClose(params documentParams) {

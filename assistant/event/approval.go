@@ -71,6 +71,8 @@ type ApprovalRequest struct {
 	Command  string         `json:"command,omitempty"`
 	Choices  []string       `json:"choices"`
 	Files    []ProposedFile `json:"files,omitempty"`
+
+	AutoChoice string `json:"autoChoice,omitempty"` // the one of Choices that also switches to auto mode
 }
 
 func (ApprovalRequest) Type() string { return "approval" }
@@ -92,6 +94,9 @@ func (a Approval) Request(id int) ApprovalRequest {
 	for _, option := range a.Options {
 		if option.Choice != ChooseFiles && option.Choice != ChooseHunks {
 			request.Choices = append(request.Choices, option.Label)
+		}
+		if option.Choice == YesAndAuto {
+			request.AutoChoice = option.Label
 		}
 	}
 	for _, change := range a.Edit {

@@ -76,10 +76,24 @@ func (e Edit) authorize(ctx context.Context, g *Gate, approver *approver) (actio
 		g.closeCorrected(e.Changes.Paths())
 		s.UI.Notice("Changed %s. /undo takes it back.", textutil.ListPaths(pathsOf(applied)))
 		if !slices.Equal(accepted, e.Changes) {
+			s.UI.Notice("Rejected, and not applied: %s.", textutil.ListPaths(rejected(e.Changes, accepted)))
 			return Result{Text: "The user accepted only this part of the edit:\n" + maskedDiff(s, accepted)}, nil
 		}
 		return Result{Text: "The edit was applied."}, nil
 	}, nil
+}
+
+// rejected names what the user has left out of an edit, since the diff that was shown has all of it.
+func rejected(proposed, accepted edit.Set) (names []string) {
+	paths := accepted.Paths()
+	for _, change := range proposed {
+		if !slices.Contains(paths, change.Path) {
+			names = append(names, change.Path)
+		} else if !slices.Contains(accepted, change) {
+			names = append(names, "part of "+change.Path)
+		}
+	}
+	return names
 }
 
 func (e Edit) keepUnapplied(s *session.Session, diff string, cause error) error {

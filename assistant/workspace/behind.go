@@ -18,6 +18,7 @@ type MergeFunc func(base, onDisk, buffer string) (string, error)
 func (d Document) BasedOn(base string) Document {
 	d.base = new(atomic.Pointer[string])
 	d.base.Store(&base)
+	d.loaded = &base
 	return d
 }
 
@@ -27,6 +28,15 @@ func (d *Document) MarkMerged(onDisk string) {
 	if d.base != nil {
 		d.base.Store(&onDisk)
 	}
+}
+
+// ChangeSinceLoad compares the file with the version that the editor last read or wrote. Both are decoded.
+func (d *Document) ChangeSinceLoad() (loaded, onDisk string, changed bool) {
+	if d.loaded == nil {
+		return "", "", false
+	}
+	onDisk, err := readAgain(d.Key, *d.loaded)
+	return *d.loaded, onDisk, err == nil && onDisk != *d.loaded
 }
 
 // changeOnDisk compares the file with the buffer's base. A file that has gone, or is no text, has no change to merge.

@@ -38,6 +38,7 @@ type Document struct {
 
 	saved    *string                 // what it held when it last matched the disk
 	base     *atomic.Pointer[string] // the version of its file that it was typed on top of; nil if there is none
+	loaded   *string                 // the first of those versions, which is the last that the editor knows of
 	lastSave Save
 }
 

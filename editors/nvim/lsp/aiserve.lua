@@ -82,6 +82,27 @@ local function show_document(err, params, context)
   return vim.lsp.handlers['window/showDocument'](err, params, context)
 end
 
+-- Neovim ends a step of undo only when the user types in that buffer, so the edits of many turns would be one.
+local function apply_edit(err, params, context)
+  local function end_undo_step()
+    local uris = vim.tbl_keys(params.edit.changes or {})
+    for _, change in ipairs(params.edit.documentChanges or {}) do
+      table.insert(uris, change.textDocument and change.textDocument.uri or change.uri)
+    end
+    for buffer in vim.iter(uris):map(vim.uri_to_bufnr) do
+      if vim.api.nvim_buf_is_loaded(buffer) and not is_answer(buffer) then
+        vim.api.nvim_buf_call(buffer, function()
+          vim.cmd('let &l:undolevels = &l:undolevels') -- See :help undo-close-block.
+        end)
+      end
+    end
+  end
+  end_undo_step()
+  local result = vim.lsp.handlers['workspace/applyEdit'](err, params, context)
+  end_undo_step()
+  return result
+end
+
 -- The server asks for this after an edit to a buffer that had nothing unsaved.
 local function save(_, params)
   local buffer, ignored = vim.uri_to_bufnr(params.uri), vim.o.eventignore
@@ -151,7 +172,7 @@ return {
     return client.name == config.name and not client:is_stopped()
   end,
   capabilities = { experimental = { aiserveSave = true } },
-  handlers = { ['window/showDocument'] = show_document, ['aiserve/save'] = save },
+  handlers = { ['window/showDocument'] = show_document, ['workspace/applyEdit'] = apply_edit, ['aiserve/save'] = save },
   diagnostics_in = diagnostics_in, -- for the plugin
   reload_clean_buffers = reload_clean_buffers, -- for the plugin
   on_attach = add_root,

@@ -60,7 +60,8 @@ function M.decide(choice, reason)
     return ui.mention('Nothing is waiting for approval.')
   elseif not approval.armed then
     arm_later(conversation, approval) -- A key that is held down never gets through.
-    return ui.mention('That question is new. Read it, then answer.')
+    approval.hurried = true
+    return shown.redraw(conversation)
   end
   local hunks = review.hunks()
   if hunks and vim.tbl_isempty(hunks) then

@@ -33,7 +33,8 @@ local function activity()
       or { { ' Another one is running ', 'AiserveMuted' } }
   end
   if conversation.approval then
-    table.insert(chunks, { ' Waiting for you ', 'AiserveApproval' })
+    local text = conversation.approval.hurried and ' That question is new. Read it first ' or ' Waiting for you '
+    table.insert(chunks, { text, 'AiserveApproval' })
   elseif conversation.running then
     local waited = ui.duration(vim.uv.now() - conversation.running.since)
     vim.list_extend(chunks, { { ' Answering… ' .. waited .. '  ', 'AiserveNotice' }, unpack(ui.hints({ 'stop' })) })

@@ -10,7 +10,7 @@ local source = require('aiserve.source')
 local ui = require('aiserve.ui')
 local unsaved = require('aiserve.unsaved')
 
----@type table<string, fun(argument: any, turn: aiserve.Turn)>
+---@type table<string, fun(argument: any)>
 local buttons = { retry = chat.retry, review = approval.review, undo = chat.undo, job = jobs.manage }
 
 ---The user has mended what the last question failed for.
@@ -32,9 +32,9 @@ function buttons.propose(id)
   end
 end
 
-function buttons.save(notice, turn)
+function buttons.save(notice)
   if not ui.is_double_press('save') then
-    unsaved.save(turn, notice)
+    unsaved.save(notice)
   end
 end
 

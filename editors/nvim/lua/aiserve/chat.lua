@@ -9,6 +9,7 @@ local shown = require('aiserve.shown')
 local source = require('aiserve.source')
 local transcript = require('aiserve.transcript')
 local ui = require('aiserve.ui')
+local unsaved = require('aiserve.unsaved')
 
 local M = {}
 
@@ -58,6 +59,8 @@ local function listener(conversation, turn)
       conversation.id, conversation.title = started, conversation.title or event.turn and event.text
     elseif event.type == 'open' and conversation == shown.current then
       source.reveal(vim.fs.joinpath(turn.root, event.path))
+    elseif event.unsaved then
+      unsaved.remember(started, turn, event)
     elseif event.type == 'notice' and conversation == shown.current then
       shown.refresh() -- An approval may have switched the mode.
     end
@@ -127,11 +130,12 @@ function M.ask(question, conversation)
   shown.redraw(conversation, nil, true)
 end
 
----Stops the running turn and the queued ones. With none, drops what is attached to the draft.
+---Stops the running turn and the queued ones. With none, drops the draft's images, and stops changing an earlier question.
 function M.stop()
   local conversation = shown.current
   if not conversation.running then
-    return draft.detach()
+    draft.drop_images()
+    return draft.end_revision()
   end
   for _, question in ipairs(conversation.queue) do
     draft.append('\n' .. question.text) -- Nothing that the user has typed is lost.
@@ -201,11 +205,12 @@ function M.send(text)
   elseif not text then
     draft.set('')
   else
-    draft.forget_turn()
+    draft.end_revision()
   end
   question.images = (from or draft.images[1]) and draft.images or nil
   question.location = not from and source.location() or nil -- a changed question is about the same code
-  draft.detach()
+  draft.drop_images()
+  draft.end_revision()
   local mode = question.text:match('^/mode%s+(%S+)$')
   if shown.current.running and mode then
     M.switch({ mode = mode })

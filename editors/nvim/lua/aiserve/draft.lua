@@ -9,6 +9,14 @@ local M = {}
 M.images = {} ---@type aiserve.Image[]
 M.from = nil ---@type string? the turn that it will replace
 
+---@class aiserve.Draft
+---@field text string
+---@field images aiserve.Image[]
+
+---While an earlier question is being changed: its text, and the draft that has made way for it.
+local revision ---@type { original: string, aside: aiserve.Draft }?
+local parked = {} ---@type table<string, aiserve.Draft?> those of the conversations that are not shown
+
 ---@return string
 function M.text()
   return table.concat(vim.api.nvim_buf_get_lines(panel.buffer('draft'), 0, -1, true), '\n')
@@ -29,17 +37,51 @@ function M.append(text)
   end
 end
 
-function M.detach()
-  M.images, M.from = {}, nil
+---Stops changing an earlier question, and brings back the draft from before. A question that the
+---user has changed and not sent stays below it.
+function M.end_revision()
+  if not revision then
+    return
+  end
+  local aside, changed = revision.aside, M.text() ~= revision.original and M.text() or ''
+  local added = vim.tbl_filter(function(image)
+    return not image.earlier
+  end, M.images)
+  revision, M.from, M.images = nil, nil, vim.list_extend(aside.images, added)
+  M.set('')
+  M.append(aside.text .. (changed ~= '' and '\n' .. changed or ''))
   vim.cmd.redrawstatus({ bang = true })
 end
 
----Stops changing an earlier question, and drops the images that were that question's.
-function M.forget_turn()
-  M.from = nil
-  M.images = vim.tbl_filter(function(image)
-    return not image.earlier
-  end, M.images)
+---Puts a turn's question in the draft, and sets aside what was there.
+---@param turn aiserve.Turn
+function M.revise(turn)
+  M.end_revision()
+  revision = { original = turn.text, aside = { text = M.text(), images = M.images } }
+  M.set(turn.text)
+  M.from = not turn['local'] and turn.id or nil -- With none, it is simply asked anew.
+  M.images = vim.list_slice(not M.from and turn.question and turn.question.images or {})
+  for number, name in ipairs(M.from and turn.images or {}) do
+    table.insert(M.images, { name = name, earlier = number })
+  end
+end
+
+---Conversations with no turns are not listed, so they share the draft of the next new one.
+---@param conversation aiserve.Conversation
+---@return string
+local function key_of(conversation)
+  return conversation.turns[1] and conversation.id or ''
+end
+
+---Keeps the draft for the conversation that is left, and takes up that of the next.
+---@param left aiserve.Conversation
+---@param entered aiserve.Conversation
+function M.switch(left, entered)
+  M.end_revision()
+  parked[key_of(left)] = { text = M.text(), images = M.images }
+  local own = parked[key_of(entered)] or { text = '', images = {} }
+  parked[key_of(entered)], M.images = nil, own.images
+  M.set(own.text)
 end
 
 ---Drops the image with a name, or else all images.

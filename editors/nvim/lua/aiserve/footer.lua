@@ -25,14 +25,17 @@ end
 
 ---The keys are named once the approval can be answered.
 ---@param approval aiserve.Event
-local function draw_approval(approval)
+---@param mode? string
+local function draw_approval(approval, mode)
   rows.paragraph(approval.heading or approval.text, 'AiserveApproval')
   if approval.command then
     rows.code(rows.split(approval.command), 'sh')
   end
   for index, choice in ipairs(approval.choices) do
     local key = index == 1 and 'yes' or index == #approval.choices and 'no' or nil
-    rows.button(choice, { 'decide', choice }, approval.armed and key or nil)
+    if choice ~= approval.autoChoice or mode ~= 'auto' then
+      rows.button(choice, { 'decide', choice }, approval.armed and key or nil)
+    end
   end
   if approval.files then
     rows.button('Review each hunk', { 'review' }, approval.armed and 'review' or nil)
@@ -74,7 +77,7 @@ function M.draw(conversation)
     rows.line({ { 'Queued: ' .. question.text:match('[^\n]*'), 'AiserveMuted' } })
   end
   if conversation.approval then
-    draw_approval(conversation.approval)
+    draw_approval(conversation.approval, conversation.state.mode)
   end
 end
 

@@ -87,7 +87,7 @@ end)
 function actions.open()
   local row, column = row_here(), vim.fn.col('.')
   if row.button then
-    return buttons[row.button[1]](row.button[2], row.turn)
+    return buttons[row.button[1]](row.button[2])
   elseif row.place then
     local path = vim.fs.joinpath(row.turn.root or '.', row.place.path)
     if vim.fn.filereadable(path) == 0 and vim.fn.bufloaded(path) == 0 then
@@ -122,12 +122,7 @@ end
 function actions.revise()
   local turn = row_here().turn
   if turn then
-    draft.set(turn.text)
-    draft.from = not turn['local'] and turn.id or nil -- With none, it is simply asked anew.
-    draft.images = not draft.from and turn.question and turn.question.images or {}
-    for number, name in ipairs(draft.from and turn.images or {}) do
-      table.insert(draft.images, { name = name, earlier = number })
-    end
+    draft.revise(turn)
     panel.focus()
   end
 end
@@ -138,6 +133,9 @@ function M.chat(buffer)
   ui.bind(buffer, everywhere)
   ui.bind(buffer, actions)
   ui.map(buffer, 'n', '<2-LeftMouse>', actions.open, 'open')
+  for _, click in ipairs({ '<3-LeftMouse>', '<4-LeftMouse>' }) do -- A second double click would start Visual mode.
+    vim.keymap.set('n', click, '<Nop>', { buffer = buffer })
+  end
   for _, key in ipairs({ 'i', 'a', 'A', 'o' }) do
     vim.keymap.set('n', key, panel.focus, { buffer = buffer, desc = 'aiserve: write' })
   end
@@ -147,7 +145,7 @@ end
 function M.draft(buffer)
   vim.bo[buffer].completeopt = 'menuone,noselect'
   ui.bind(buffer, everywhere)
-  ui.bind(buffer, { open = chat.send })
+  ui.bind(buffer, { open = chat.send, undo_turn = chat.undo })
   ui.bind(buffer, { send = chat.send }, { 'n', 'i' })
   local function stop()
     vim.cmd(shown.current.running and 'Aiserve stop' or 'stopinsert')

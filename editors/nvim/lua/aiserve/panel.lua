@@ -153,6 +153,7 @@ function M.open()
     foldmethod = 'manual',
     foldminlines = 0,
     foldtext = '',
+    statuscolumn = "%{%v:virtnum == 0 ? '%C' : ' '%}", -- A wrapped line would repeat its fold's arrow.
   })
   ui.set(windows.chat, ui.rule)
   split('draft', { split = 'below', win = windows.chat, height = 5 }, {

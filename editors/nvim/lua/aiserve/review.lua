@@ -1,6 +1,8 @@
 -- A proposed edit in diff mode, in a tab of its own. A hunk that has been decided reads the same on
 -- both sides, so the diff shows what is left. No file is touched here: the server applies the edit.
 
+local latekeys = require('aiserve.latekeys')
+local tabline = require('aiserve.tabline')
 local ui = require('aiserve.ui')
 
 local M = {}
@@ -50,6 +52,7 @@ local function compose(file, side)
   return vim.list_extend(lines, texts.before, copied + 1), open
 end
 
+---@return boolean inside whether it had the keyboard
 local function close()
   local closing, inside = windows, vim.list_contains(vim.tbl_values(windows), vim.api.nvim_get_current_win())
   windows = {}
@@ -59,6 +62,8 @@ local function close()
   if inside and home and vim.api.nvim_win_is_valid(home) then
     vim.api.nvim_set_current_win(home)
   end
+  tabline.restore()
+  return inside
 end
 
 local actions = { close = close }
@@ -125,7 +130,6 @@ local function decide(accepted, whole_file)
       return show(index, step == 0 and line or 1)
     end
   end
-  ui.is_double_press('review') -- The panel has other uses for these keys.
   answer(true)
 end
 
@@ -202,6 +206,7 @@ function M.open(approval, on_answer)
   files, answer, home = approval.files, on_answer, vim.api.nvim_get_current_win()
   vim.cmd('tabnew | setlocal bufhidden=wipe nobuflisted')
   windows.after = vim.api.nvim_get_current_win()
+  tabline.name('Review')
   head(approval.text)
   show(shown)
 end
@@ -223,7 +228,10 @@ function M.hunks()
 end
 
 function M.forget()
-  close()
+  if close() then
+    local keys = { 'accept_hunk', 'reject_hunk', 'accept_file', 'reject_file', 'undo' }
+    latekeys.drop(keys, 'The review has ended. :Aiserve undo takes back an applied edit.')
+  end
   files, shown, decided = {}, 1, {}
 end
 

@@ -69,11 +69,12 @@ function M.show(conversation)
   end, { M.current, unpack(M.background) })
   if conversation ~= M.current then
     require('aiserve.review').forget()
-    require('aiserve.draft').forget_turn()
+    require('aiserve.draft').switch(M.current, conversation)
   end
   M.current = conversation
   panel.open()
   M.redraw(conversation, transcript.start, true)
+  require('aiserve.unsaved').check()
   M.refresh()
 end
 
@@ -117,6 +118,7 @@ function M.load(id, done)
     if found and earlier and earlier.id == id then -- /switch gives one another id.
       conversations.keep_unstored(conversation, earlier.turns)
     end
+    require('aiserve.unsaved').restore(conversation)
     show(found)
   end)
 end
