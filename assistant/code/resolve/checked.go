@@ -14,6 +14,7 @@ import (
 type meaning struct {
 	typescript.Certainty
 	declarations, tied, possible []Declaration
+	choices                      [][]Declaration
 }
 
 // explain asks the checker about each mention in TypeScript. The sites must already know what they declare.
@@ -32,7 +33,11 @@ func (s *Survey) meaningOf(m typescript.Meaning) meaning {
 		}
 		return found
 	}
-	return meaning{m.Certainty, declarationsAt(m.Declarations), declarationsAt(m.Tied), declarationsAt(m.Possible)}
+	var choices [][]Declaration
+	for _, choice := range m.Choices {
+		choices = append(choices, declarationsAt(choice))
+	}
+	return meaning{m.Certainty, declarationsAt(m.Declarations), declarationsAt(m.Tied), declarationsAt(m.Possible), choices}
 }
 
 // declarationAt gives the declaration whose name stands at a place. It makes one up for a name that is in no outline.
@@ -83,6 +88,9 @@ func (m matcher) checked(at site, meant meaning, evaluated func(site) verdict) v
 	case meant.Certainty == typescript.Untyped:
 		return m.onUnknownReceiver(at)
 	case slices.ContainsFunc(meant.declarations, m.isOurs):
+		if slices.ContainsFunc(meant.choices, func(choice []Declaration) bool { return !slices.ContainsFunc(choice, m.isOurs) }) {
+			return maybe("it may be meant for another type of the union")
+		}
 		return yes
 	case slices.ContainsFunc(meant.possible, m.isOurs):
 		return maybe("it may have to keep the same name")

@@ -16,9 +16,6 @@ func (c *Checker) MayMirror(member, other Place) bool {
 	c.steps = 0
 	first, second := c.holderOf(member), c.holderOf(other)
 	own, others := c.membersOfHolder(first), c.membersOfHolder(second)
-	covers := func(has, wants *shape) bool {
-		return has.rest == unknownMembers || !slices.ContainsFunc(wants.properties, func(p *property) bool { return !p.optional && has.byName[p.name] == nil })
-	}
 	switch {
 	case own == nil || others == nil:
 		return false
@@ -30,6 +27,11 @@ func (c *Checker) MayMirror(member, other Place) bool {
 		return false
 	}
 	return covers(own, others) || covers(others, own) || isSpread(first)
+}
+
+// covers reports whether one shape may have all the members that another requires.
+func covers(has, wants *shape) bool {
+	return has.rest == unknownMembers || !slices.ContainsFunc(wants.properties, func(p *property) bool { return !p.optional && has.byName[p.name] == nil })
 }
 
 // HasSibling reports whether the type or the literal that holds a member has another of some name.

@@ -18,6 +18,9 @@ type Meaning struct {
 	Declarations []Place // it is a use of each
 	Tied         []Place // these must keep one name, or the code here breaks
 	Possible     []Place // it may have to keep the name of each
+	// Choices has what a key sets in each type of a union that its literal may be meant as. The key can follow
+	// a rename only if every choice does.
+	Choices [][]Place
 }
 
 // Certainty says whether a meaning is complete.

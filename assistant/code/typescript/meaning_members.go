@@ -110,8 +110,43 @@ func (c *Checker) meaningOfKey(member *node) Meaning {
 	}
 	if meaning.Declarations = slices.Concat(own, set); len(set) == 1 {
 		meaning.Tied = meaning.Declarations
+	} else if len(set) > 1 {
+		meaning.Choices = c.choicesOf(member)
 	}
 	return meaning
+}
+
+// choicesOf lists what a key sets in each expected type for which its literal has all the required keys.
+// If the literal suits none, as a half-written one may not, each is a choice.
+func (c *Checker) choicesOf(member *node) [][]Place {
+	name, given := nameOf(member), c.typeOfLiteral(member.Parent)
+	expected := c.expectedOfLiteral(member.Parent, nil)
+	if expected == nil {
+		return nil
+	}
+	var all, suited [][]Place
+	for _, each := range expected.alternatives() {
+		p := c.propertyOf(each, name.Text())
+		if p == nil {
+			continue
+		}
+		if places := placesOf(name, declaredApartFrom(member, p)); len(places) > 0 {
+			all = append(all, places)
+			wanted := c.shapeOf(c.apparent(each))
+			if given.some(func(form *Type) bool { return covers(c.shapeOf(c.apparent(form)), wanted) }) {
+				suited = append(suited, places)
+			}
+		}
+	}
+	if len(suited) == 0 {
+		return all
+	}
+	return suited
+}
+
+// declaredApartFrom gives the declarations of a property that are not in a key's own literal.
+func declaredApartFrom(member *node, p *property) []*node {
+	return slices.DeleteFunc(slices.Clone(p.declarations), func(d *node) bool { return d.Parent == member.Parent })
 }
 
 // setBy lists the properties of the expected type that a key sets, apart from itself.
@@ -123,7 +158,7 @@ func (c *Checker) setBy(member, asker *node) (places []Place, isRequired bool) {
 	for _, each := range expected.alternatives() {
 		if p := c.propertyOf(each, nameOf(member).Text()); p != nil {
 			isRequired = !p.optional
-			for _, place := range placesOf(nameOf(member), slices.DeleteFunc(slices.Clone(p.declarations), func(d *node) bool { return d.Parent == member.Parent })) {
+			for _, place := range placesOf(nameOf(member), declaredApartFrom(member, p)) {
 				if !slices.Contains(places, place) {
 					places = append(places, place)
 				}
