@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 	"unique"
+	"weak"
 )
 
 // Syntax is a node of a whole syntax tree, copied out of tree-sitter. It is never changed, so it is safe for concurrent use.
@@ -111,7 +112,13 @@ func (f *File) Syntax() *SyntaxTree {
 	if cache.tree != nil {
 		cache.expiry.Reset(syntaxLifetime)
 	} else if cache.tree = f.copySyntax(); cache.tree != nil {
-		cache.expiry = time.AfterFunc(syntaxLifetime, cache.drop)
+		// The timer must not keep alive a file that its owner has let go of.
+		file := weak.Make(f)
+		cache.expiry = time.AfterFunc(syntaxLifetime, func() {
+			if f := file.Value(); f != nil {
+				f.wholeTree.drop()
+			}
+		})
 	}
 	return cache.tree
 }
