@@ -10,6 +10,7 @@ import (
 	"aiserve/assistant/code/resolve"
 	"aiserve/assistant/support/marker"
 	"aiserve/assistant/support/textutil"
+	"aiserve/extractors"
 )
 
 // maxUnlikely is how many of a long run of unlikely doubts the first page shows.
@@ -28,7 +29,7 @@ type referencesArguments struct {
 // survey finds every mention of a symbol's name, and the declarations that the symbol may mean.
 func (e Env) survey(ctx context.Context, resolver *resolve.Resolver, arguments declarationArguments) (s *resolve.Survey, found []resolve.Declaration, err error) {
 	symbol := arguments.name()
-	path, _ := e.splitLines(arguments.Path)
+	path, lines := e.splitLines(arguments.Path)
 	if path != "" {
 		if path, err = e.resolveReadable(path, false); err != nil {
 			return nil, nil, err
@@ -39,13 +40,25 @@ func (e Env) survey(ctx context.Context, resolver *resolve.Resolver, arguments d
 		return nil, nil, err
 	}
 	if found = s.Declarations(holder, path); len(found) > 0 {
-		return s, found, nil
+		return s, startingIn(lines, found), nil
 	}
 	found, _, err = e.declarations(ctx, resolver, symbol)
 	if err == nil && path != "" && !e.Files.InLibrary(path) {
 		err = fmt.Errorf("%s does not declare %s, but %s does", path, symbol, found[0].Source.Path)
 	}
 	return s, found, err
+}
+
+// startingIn narrows declarations to those that start in some lines, if any do. Nothing else tells apart the members of a union's types.
+func startingIn(lines *extractors.Lines, found []resolve.Declaration) []resolve.Declaration {
+	within := slices.DeleteFunc(slices.Clone(found), func(d resolve.Declaration) bool {
+		line := d.Source.Line(d.Start)
+		return lines == nil || line < lines.First || line > lines.Last
+	})
+	if len(within) == 0 {
+		return found
+	}
+	return within
 }
 
 func references(ctx context.Context, env Env, arguments referencesArguments) (Plan, error) {
@@ -101,7 +114,7 @@ func ambiguity(symbol string, found []resolve.Declaration) string {
 	for _, declaration := range found {
 		titles = append(titles, titleOf(declaration))
 	}
-	return fmt.Sprintf(`%s may mean %s: write Type.Name, or give "path"`, symbol, textutil.SomeOf(titles))
+	return fmt.Sprintf(`%s may mean %s: write Type.Name, or give "path" as FILE:LINE`, symbol, textutil.SomeOf(titles))
 }
 
 func splitByDoubt(usages []resolve.Usage) (certain, doubtful []resolve.Usage) {

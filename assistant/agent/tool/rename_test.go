@@ -461,6 +461,17 @@ export class Failure extends Error { message = "" }
 	}
 }
 
+func TestRenameTellsNamesakesApartByLine(t *testing.T) {
+	t.Parallel()
+	const before = "type Action =\n  | { kind: 1; id: string }\n  | { kind: 2; id: string }\n"
+	w := Make(t, "-- a.ts --\n"+before)
+	_, err := prepare(t, w.View(), "rename", `{"symbol": "Action.id", "path": "a.ts", "to": "key"}`)
+	Contains(t, err, "Action.id (a.ts:2), Action.id (a.ts:3)", "FILE:LINE")
+	plan, err := prepare(t, w.View(), "rename", `{"symbol": "Action.id", "path": "a.ts:3", "to": "key"}`)
+	OK(t, err)
+	Equal(t, changed(plan), map[string]string{"a.ts": strings.Replace(before, "2; id", "2; key", 1)})
+}
+
 func TestRenameSeesBuffersAndLeavesWithheldFiles(t *testing.T) {
 	t.Parallel()
 	w := Make(t, `-- .aiserveignore --
