@@ -177,6 +177,9 @@ func (c *Checker) staticShape(s *symbol) *shape {
 			result.byName[name].isComputed = export == unresolved
 		}
 	}
+	for _, declaration := range s.declarations {
+		c.addExpandos(result, declaration)
+	}
 	if slices.Contains(c.withWildcards(s), unresolved) {
 		result.rest = unknownMembers
 	}

@@ -79,6 +79,8 @@ func (c *Checker) expectedValue(n *node) *Type {
 	case parent.Is("assignment_expression", "augmented_assignment_expression"):
 		if target := unwrapped(parent.Get("left")); target.Is("identifier") {
 			return c.typeOfSymbol(c.lookup(target, target.Text(), valueSpace))
+		} else if c.declaresExpando(target) {
+			return opaqueType // The value gives the property its type.
 		} else if target.Is("member_expression", "subscript_expression") {
 			return c.typeOfAccess(target)
 		}

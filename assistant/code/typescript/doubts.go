@@ -17,6 +17,8 @@ func (c *Checker) MayMirror(member, other Place) bool {
 	first, second := c.holderOf(member), c.holderOf(other)
 	own, others := c.membersOfHolder(first), c.membersOfHolder(second)
 	switch {
+	case first.Is("assignment_expression") || second.Is("assignment_expression"):
+		return true // A function with expando properties may stand for any type that has them.
 	case own == nil || others == nil:
 		return false
 	case isNamedType(first) && second.Is("class_body"):

@@ -29,7 +29,9 @@ func (c *Checker) functionType(declarations ...*node) *Type {
 		if declarations[0].Is("constructor_type") {
 			return &shape{constructs: c.overloads(declarations)}
 		}
-		return &shape{calls: c.overloads(declarations)}
+		members := &shape{calls: c.overloads(declarations)}
+		c.addExpandos(members, declarations[0])
+		return members
 	})
 }
 
