@@ -52,6 +52,15 @@ func TestTypingInABufferThatIsBehindTheDisk(t *testing.T) {
 		e.mu.Unlock()
 		Equal(t, merged(), "false")
 	})
+	t.Run("a save is never safe if the buffer was opened with unsaved text", func(t *testing.T) {
+		e, uri, _ := behind(t)
+		restored := object{"uri": uri, "version": 1, "text": "one\ntwo\nthree\n4\ntyped\n"} // It lacks the first change, and has the next.
+		e.notify("textDocument/didClose", object{"textDocument": restored})
+		e.notify("textDocument/didOpen", object{"textDocument": restored})
+		Equal(t, e.call("aiserve/merged", object{"textDocument": restored}).Get("merged").Raw, "false")
+		e.Write("a.txt", "ONE\ntwo\nthree\n4\n")
+		Equal(t, e.call("aiserve/merged", object{"textDocument": restored}).Get("merged").Raw, "false")
+	})
 	t.Run("a search finds the change", func(t *testing.T) {
 		e, _, say := behind(t, modeltest.Call("search", `{"query":"fifth"}`), done)
 		e.Write("a.txt", strings.Replace(old, "two", "fifth", 1))

@@ -38,7 +38,7 @@ type Document struct {
 
 	saved    *string                 // what it held when it last matched the disk
 	base     *atomic.Pointer[string] // the version of its file that it was typed on top of; nil if there is none
-	loaded   *string                 // the first of those versions, which is the last that the editor knows of
+	loaded   *string                 // the first of those versions, which is the last that the editor knows of; nil if it is unknown
 	lastSave Save
 }
 
@@ -118,9 +118,10 @@ func (e Editor) Open(document Document) Editor {
 	matches := err == nil && onDisk == Decode(document.Text)
 	if matches {
 		document.saved = new(document.Text)
-	}
-	if matches || err == nil && document.base == nil {
 		document = document.BasedOn(onDisk)
+	} else if err == nil && document.base == nil {
+		document = document.BasedOn(onDisk)
+		document.loaded = nil // It may have been typed on an older version, and lack a change that nobody can name now.
 	}
 	return e.with(document.Key, &document)
 }
