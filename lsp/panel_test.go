@@ -177,6 +177,17 @@ func TestAProposalOutlastsLaterQuestions(t *testing.T) {
 	Contains(t, p.say("/apply proposal "+id).Get("error.message").Str, "keeps no proposal")
 }
 
+func TestAStepThatIsStoppedAtItsApprovalWasNotRefused(t *testing.T) {
+	t.Parallel()
+	p := &panel{editor: launch(t, twoFiles, quirks{}, editBoth)}
+	turn := p.begin(object{"text": "raise both", "approvals": true})
+	p.event("approval")
+	p.notify("$/cancelRequest", object{"id": turn})
+	p.response(turn)
+	p.conversation = p.event("start").Get("conversation").Str
+	Equal(t, p.reload().Get(`0.events.#(type=="tool")#.status`).Raw, `["running","failed"]`)
+}
+
 func TestAReloadShowsWhatTheLiveTurnsShowed(t *testing.T) {
 	t.Parallel()
 	refusal := modeltest.Fail(401, `{"error":{"message":"Incorrect key"}}`)

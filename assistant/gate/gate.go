@@ -99,6 +99,9 @@ func (g *Gate) Execute(ctx context.Context, plan Plan) (result Result, err error
 			err = ErrUnconfirmed
 		}
 	}
+	if err != nil && ctx.Err() != nil {
+		plan.Call.SetStatus(event.Failed) // The turn was stopped before anyone could refuse.
+	}
 	if err != nil && asker.reason != "" {
 		err = &RefusalError{Reason: asker.reason, cause: err}
 		g.session.Append(&history.Notice{Header: g.session.Header("Your reason: " + asker.reason)})
