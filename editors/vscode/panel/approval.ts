@@ -12,8 +12,9 @@ export class ApprovalCard {
   private readonly accept = button("", { type: "review", action: "accept" }, "primary");
   private readonly reject = button("", { type: "review", action: "reject" });
 
-  constructor({ approval, text, heading = text, command, choices, files }: Approval) {
+  constructor({ approval, text, heading = text, command, choices, autoChoice, files }: Approval) {
     const asked = choices.map((choice, i) => button(choice, { type: "approve", approval, choice }, i === 0 ? "primary" : "secondary"));
+    asked.find((each) => each.textContent === autoChoice)?.classList.add("to-auto");
     this.choices.append(...(files ? [this.accept, this.reject] : asked));
     const answers = element("fieldset", { disabled: true }, this.files, this.choices);
     setTimeout(() => (answers.disabled = false), doubleClickTime);

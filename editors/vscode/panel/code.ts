@@ -7,6 +7,7 @@ const shells = ["sh", "bash", "shell", "zsh", "console"];
 
 // Long code is highlighted in pieces, so that a new line costs the same however many came before.
 // A piece ends before an unindented line that follows an empty one, which is seldom inside a string.
+// If it is, the next piece is highlighted behind the line that opened the string.
 const piece = /(?:[^\n]*\n){30,120}?\n(?=\S)|(?:[^\n]*\n){120}|[^]+/g;
 const maxHighlighted = 20_000;
 
@@ -20,7 +21,7 @@ export class Code {
     const start = settled.join("");
     const texts = code.startsWith(start) ? [...settled, ...(code.slice(start.length).match(piece) ?? [])] : (code.match(piece) ?? []);
     for (const gone of this.pieces.splice(texts.length)) gone.element.remove();
-    for (const [i, text] of texts.entries()) (this.pieces[i] ??= new Piece(this.element)).update(language, text);
+    for (const [i, text] of texts.entries()) (this.pieces[i] ??= new Piece(this.element)).update(language, text, this.pieces[i - 1]?.leftOpen ?? "");
     return this;
   }
 }
@@ -29,6 +30,9 @@ export class Code {
 class Piece {
   readonly element = element("code");
   text = "";
+  /** The line that began a string or comment which goes on after this piece. */
+  leftOpen = "";
+  private opening = "";
   private language = "";
   private lines: string[] = [];
 
@@ -36,16 +40,29 @@ class Piece {
     parent.append(this.element);
   }
 
-  update(language: string, text: string): void {
-    if (text === this.text && language === this.language) return;
-    const plain = !highlighter.getLanguage(language) || text.length > maxHighlighted;
-    const lines = splitLines(highlighter.highlight(text, { language: plain ? "plaintext" : language }).value);
+  update(language: string, text: string, opening: string): void {
+    if (text === this.text && language === this.language && opening === this.opening) return;
+    const plain = !highlighter.getLanguage(language) || opening.length + text.length > maxHighlighted;
+    const html = highlighter.highlight(opening + text, { language: plain ? "plaintext" : language }).value;
+    const lines = splitLines(opening ? withoutFirstLine(html) : html);
+    this.leftOpen = /\n(?:<\/span>)+$/.test(html.slice(-100)) ? firstLineOfLast(opening + text, html) : "";
     let kept = 0;
     while (kept < lines.length && lines[kept] === this.lines[kept]) kept++;
     while (this.element.childElementCount > kept) this.element.lastElementChild?.remove();
     this.element.append(sanitised(lines.slice(kept).map((line) => `<span>${line}</span>`).join("")));
-    [this.language, this.text, this.lines] = [language, text, lines];
+    [this.language, this.text, this.opening, this.lines] = [language, text, opening, lines];
   }
+}
+
+/** Takes the first line's text out of highlighted markup, and leaves its spans. */
+function withoutFirstLine(html: string): string {
+  return html.replace(/^[^\n]*\n/, (line) => line.match(/<[^>]*>/g)?.join("") ?? "");
+}
+
+/** The line of code on which the last span of its markup begins. */
+function firstLineOfLast(code: string, html: string): string {
+  const breaks = splitLines(html).at(-1)?.match(/\n/g)?.length ?? 1;
+  return code.split(/(?<=\n)/).at(-breaks) ?? "";
 }
 
 /** Cuts highlighted markup after each line break that is in no span. */

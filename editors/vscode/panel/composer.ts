@@ -18,6 +18,10 @@ export class Composer {
   private readonly stop = iconButton("stop-circle", "Stop (Escape)", { type: "command", name: "chat.stop" });
   private readonly banner = element("div", { className: "row quiet editing", hidden: true });
   readonly element: HTMLElement;
+  /** The approval that is waiting. */
+  approval?: number;
+  /** The approval that was waiting when the text was begun. Only such text can be a reason to refuse it. */
+  private refuses?: number;
   private editing?: { turn: Turn; draft: string };
   /** Where the caret was when the user last left or pressed a shortcut. A mention belongs there, before all that was typed while it was on its way. */
   private mentionAt = this.input.value.length;
@@ -32,14 +36,18 @@ export class Composer {
       this.input,
       element("div", "row", this.mode, this.model, element("span", "grow"), attach, this.stop, send),
     );
-    this.banner.append(element("span", "grow", "Replaces the dimmed messages"), button("Cancel", () => this.endEditing(), "link"));
+    this.banner.append(element("span", "grow", "Replaces the dimmed messages"), button("Cancel", () => this.cancelEditing(), "link"));
     this.element = element("div", "composer", this.suggestions.element, this.banner, box);
     this.place.title = "Send the code at the cursor with the question";
     this.place.onclick = () => (this.place.ariaPressed = String(this.place.ariaPressed !== "true"));
     this.input.onkeydown = (event) => this.press(event);
     document.addEventListener("keydown", (event) => this.pressAnywhere(event));
     window.addEventListener("blur", () => (this.mentionAt = this.input.selectionStart));
-    this.input.oninput = () => saveDraft(this.input.value);
+    this.input.onbeforeinput = () => {
+      const { value, selectionStart, selectionEnd } = this.input;
+      if (selectionEnd - selectionStart === value.length) this.refuses = this.approval;
+    };
+    this.input.oninput = () => saveDraft(this.unsent);
     this.input.onpaste = (event) => {
       // Office programs copy a picture of the text beside it.
       if (!event.clipboardData?.getData("text/plain")) this.images.add(event.clipboardData?.files);
@@ -95,12 +103,26 @@ export class Composer {
     this.focus();
   }
 
+  /** Brings back the draft. A question that was changed and not sent stays below it. */
   endEditing(): void {
     if (!this.editing) return;
+    const { unsent } = this;
     this.markEditing(false);
-    this.write(this.editing.draft);
-    this.images.removeEarlier();
     this.editing = undefined;
+    this.write(unsent);
+    this.images.removeEarlier();
+  }
+
+  private cancelEditing(): void {
+    this.write("");
+    this.endEditing();
+  }
+
+  /** All that the user has written and not sent, including a draft that has made way for an earlier question. */
+  private get unsent(): string {
+    const { value } = this.input;
+    if (!this.editing) return value;
+    return [this.editing.draft, value !== this.editing.turn.text && value].filter(Boolean).join("\n");
   }
 
   private markEditing(editing: boolean): void {
@@ -114,7 +136,7 @@ export class Composer {
     this.input.value = text;
     this.mentionAt = text.length;
     this.suggestions.close();
-    saveDraft(text);
+    saveDraft(this.unsent);
   }
 
   private press(event: KeyboardEvent): void {
@@ -131,7 +153,7 @@ export class Composer {
   private pressAnywhere(event: KeyboardEvent): void {
     if (event.altKey) this.mentionAt = this.input.selectionStart;
     if (event.defaultPrevented || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "Escape" && this.editing) this.endEditing();
+    if (event.key === "Escape" && this.editing) this.cancelEditing();
     else if (event.key === "Escape") this.stop.click();
     else if (/^\S$/u.test(event.key) && !(event.target as Element).matches("input, select")) this.input.focus();
   }
@@ -143,11 +165,13 @@ export class Composer {
     const from = this.editing?.turn.id;
     const unstored = this.editing?.turn.failed && from === undefined ? this.editing.turn.key : undefined;
     const images = this.images.take();
+    const { refuses } = this;
+    this.refuses = undefined;
     this.write("");
     this.endEditing();
     // An edited question is about the code that it was first asked about.
     const withPlace = this.place.ariaPressed === "true" && from === undefined;
-    host.postMessage({ type: "send", text, from, unstored, withPlace, images: await images });
+    host.postMessage({ type: "send", text, from, unstored, refuses, withPlace, images: await images });
   }
 }
 

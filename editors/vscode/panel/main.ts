@@ -3,6 +3,7 @@ import type { ToPanel } from "../src/messages";
 import type { Failure, State } from "../src/protocol";
 import { Composer } from "./composer";
 import { announce, button, element, icon, ignoreSecondClicks } from "./dom";
+import { keepEditingKeys } from "./editing";
 import { host, settleQuery } from "./host";
 import { Jobs } from "./jobs";
 import { Log } from "./log";
@@ -22,6 +23,7 @@ let shownFailure: Failure | undefined;
 
 function showStatus(state: State): void {
   composer.setChoice(state);
+  document.body.dataset.mode = state.mode;
   const { error } = state;
   if (error?.text === shownFailure?.text) return;
   shownFailure = error;
@@ -47,6 +49,7 @@ function receive(message: ToPanel): void {
       unfinished.clear();
       jobs.clear();
       announce("");
+      composer.approval = undefined;
       composer.endEditing();
       log.show(message.turns);
       break;
@@ -57,7 +60,10 @@ function receive(message: ToPanel): void {
       break;
     case "event":
       if (turn && message.event.type === "rewind") log.rewind(message.event.turn, turn);
-      if (message.event.type === "approval") log.follow();
+      if (message.event.type === "approval") {
+        composer.approval = message.event.approval;
+        log.follow();
+      }
       log.offers.note(message.event);
       turn?.draw(message.event, message.at + clockOffset);
       break;
@@ -68,6 +74,7 @@ function receive(message: ToPanel): void {
       turn?.showSteering(message.texts);
       break;
     case "decided":
+      composer.approval = undefined;
       turn?.decided();
       announce("");
       break;
@@ -114,6 +121,7 @@ function keepKeyboard(): void {
 
 document.body.append(log.element, trouble, unsaved, setup.element, jobs.element, composer.element);
 ignoreSecondClicks();
+keepEditingKeys();
 window.addEventListener("message", (event: MessageEvent<ToPanel[]>) => {
   event.data.forEach(receive);
   composer.setBusy(unfinished.size > 0);

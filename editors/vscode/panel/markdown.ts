@@ -7,9 +7,10 @@ import { inline, taskOf } from "./inline";
 import { linkAddresses } from "./links";
 import { continueAt, inPieces, startOf } from "./lists";
 
-// A link's definition comes after the text that uses it has been drawn, so it is shown as text.
+// A link's definition comes after the text that uses it has been drawn, so it counts only at the end, and stays in view.
 const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
 
+const linkDefinition = /^ {0,3}\[[^\]\n]+\]:/m;
 const blocksInSection = 40;
 const linesOfLongCode = 30;
 const drawnText = new WeakMap<Element, string>();
@@ -44,6 +45,17 @@ export class Markdown {
     else if (first && starts.length > 2) this.keepFrom(first, starts.length - 2);
     // Moving them would take away what the user has selected.
     if (this.finishedBlocks - this.sections >= blocksInSection && getSelection()?.type !== "Range") this.gather();
+  }
+
+  /** Draws the links such as [text][name], given the whole text. */
+  linkReferences(whole: string): void {
+    if (!linkDefinition.test(whole)) return;
+    const definitions = {};
+    inline.parse(whole, definitions);
+    for (const parent of this.element.querySelectorAll("p, h1, h2, h3, h4, h5, h6, th, td")) {
+      const text = drawnText.get(parent);
+      if (text?.includes("[")) this.drawInline(parent, text, definitions);
+    }
   }
 
   /** The lines from the start of a block to the end of the text. */
@@ -101,7 +113,7 @@ export class Markdown {
         next = parent.nextElementSibling;
         parent = parent.parentElement ?? this.element;
       } else if (token.type === "inline") {
-        this.drawInline(parent, token.content);
+        if (drawnText.get(parent) !== token.content) this.drawInline(parent, token.content);
         next = null;
       } else if (token.tag === "code") {
         const figure = take("figure");
@@ -115,11 +127,10 @@ export class Markdown {
     dropRest();
   }
 
-  private drawInline(parent: Element, text: string): void {
-    if (drawnText.get(parent) === text) return;
+  private drawInline(parent: Element, text: string, definitions = {}): void {
     drawnText.set(parent, text);
     const task = parent.matches("li > p:first-child") ? taskOf(text) : undefined;
-    parent.replaceChildren(linkAddresses(sanitised(inline.renderInline(task?.text ?? text)), this.root));
+    parent.replaceChildren(linkAddresses(sanitised(inline.renderInline(task?.text ?? text, definitions)), this.root));
     if (task) parent.prepend(checkMark(task.done));
   }
 }

@@ -28,7 +28,9 @@ export class Stream {
 
   end(): void {
     this.ended = true;
-    if (this.shown) void linkPlaces(this.markdown.element, { text: this.text, root: this.root, paths: this.paths });
+    if (!this.shown) return;
+    this.markdown.linkReferences(this.text);
+    void linkPlaces(this.markdown.element, { text: this.text, root: this.root, paths: this.paths });
   }
 
   private unfold(): HTMLElement {

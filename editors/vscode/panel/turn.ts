@@ -11,8 +11,13 @@ import { Steps } from "./steps";
 import { Stopwatch } from "./stopwatch";
 import { Stream } from "./stream";
 
-/** The id in a command that a button has sent means nothing to a reader. */
+/** The id or the fences in a command that a button has sent mean nothing to a reader. */
 const offerId = /(?<=^\/(?:undo turn|apply proposal)) \w+$/;
+const fencedBlock = /(?<=^\/(?:run|apply)\n)(`{3,}).*\n([^]*)\n\1$/;
+
+function readable(question: string): string {
+  return question.replace(offerId, "").replace(fencedBlock, "$2");
+}
 
 interface Start {
   text: string;
@@ -55,7 +60,7 @@ export class Turn {
     edit: (turn: Turn) => void,
   ) {
     [this.id, this.root, this.key, this.text] = [id, root, key, text];
-    this.question = element("div", "words", text.replace(offerId, ""));
+    this.question = element("div", "words", readable(text));
     this.showImages(images);
     const header = element("header", {}, this.question, iconButton("edit", "Edit this message", () => edit(this)), this.attached);
     this.element = element("article", { ariaLabel: text.slice(0, 80) }, header, this.context, this.body, this.steps.todo, this.steering, this.working);
@@ -74,7 +79,8 @@ export class Turn {
         this.stopwatch.start(at);
         break;
       case "rewind":
-        this.question.textContent = this.text = event.text;
+        this.text = event.text;
+        this.question.textContent = readable(event.text);
         break;
       case "context":
         this.id = event.turn ?? this.id;

@@ -87,10 +87,10 @@ export class Conversation {
     return this.enqueue(() => this.run(turn));
   }
 
-  /** Gives text to the running turn, and reports whether that took it. It refuses a waiting approval, with text as the reason. */
-  async steer(text: string): Promise<boolean> {
+  /** Gives text to the running turn, and reports whether that took it. If the given approval still waits, text is the reason to refuse it. */
+  async steer(text: string, refuses?: number): Promise<boolean> {
     if (this.unfinished.size !== 1 || !this.running?.stored || !this.id || text.startsWith("/")) return false;
-    if (!this.waiting) return this.sendSteering(this.running, this.id, text);
+    if (!this.waiting || this.waiting.approval.approval !== refuses) return this.sendSteering(this.running, this.id, text);
     const { turn, approval } = this.waiting;
     this.drawEvent(turn, { type: "steer", text });
     await this.approve(approval.approval, approval.choices.at(-1) ?? "", undefined, text);

@@ -27,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   running = { server, unsent };
   const panel = new Panel(context.extensionUri, context.storageUri?.toString() ?? "");
   const review = new Review(panel);
-  const unsaved = new Unsaved(panel, context.workspaceState);
+  const unsaved = new Unsaved(server, panel, context.workspaceState);
   const chat = new Chat(server, panel, review, unsaved, unsent, context.workspaceState);
   const pickers = new Pickers(server, chat, panel);
 
@@ -35,12 +35,12 @@ export function activate(context: vscode.ExtensionContext): void {
     report(panel.reveal(), chat.current.send({ ...editor.anchor(question.location), ...question }, "editor"));
   }
 
-  async function send({ text, images, withPlace, from, unstored }: Send): Promise<void> {
+  async function send({ text, images, withPlace, from, unstored, refuses }: Send): Promise<void> {
     const conversation = chat.current;
     const question = { text, from, images, ...(withPlace && editor.anchor()) };
     if (unstored) return conversation.resend(unstored, question);
     if (from || images.length > 0) return conversation.send(question);
-    if (!(await conversation.steer(text))) return conversation.send({ ...question, images: undefined }); // An empty list would drop those of a /retry.
+    if (!(await conversation.steer(text, refuses))) return conversation.send({ ...question, images: undefined }); // An empty list would drop those of a /retry.
   }
 
   async function editSelection(): Promise<void> {
@@ -152,7 +152,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
   );
   // Diffs that the last window left open can no longer be answered.
-  report(review.present(), chat.restore());
+  report(review.present(), chat.restore(), unsaved.restore());
 }
 
 export async function deactivate(): Promise<void> {

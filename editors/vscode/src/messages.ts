@@ -48,6 +48,8 @@ export interface Send {
   from?: string;
   /** The key of the turn that it replaces, if the server never stored that. */
   unstored?: string;
+  /** The approval that the user had before them when they began the text. */
+  refuses?: number;
 }
 
 /** What the panel can ask the extension, with the parameters and the result of each. */

@@ -19,6 +19,7 @@ export interface Methods {
   "aiserve/jobs": [{ conversation: string }, { jobs: Job[] | null }];
   "aiserve/jobOutput": [{ conversation: string; job: number }, { text: string }];
   "aiserve/stopJob": [{ conversation: string; job: number }, { jobs: Job[] }];
+  "aiserve/merged": [{ textDocument: { uri: string } }, { merged: boolean }];
   "aiserve/status": [object, { keys: string[] }];
 }
 
@@ -148,6 +149,7 @@ export interface Approval {
   heading?: string;
   command?: string;
   choices: [yes: string, ...others: string[]];
+  autoChoice?: string;
   files?: ProposedFile[];
 }
 

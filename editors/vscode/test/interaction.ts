@@ -11,7 +11,7 @@ const address = await model.listen();
 // The user has set nothing up, and the only local server wants a key.
 Object.assign(process.env, { AISERVE_BASE_URL: "", AISERVE_MODEL: "", AISERVE_LOCAL_SERVERS: address });
 
-const cases = [typingAtOnce, typingWhileLoading, typingInFile, typingElsewhere, pickers, doubleClicks, queuedEdit, queuedAtReload, background, saving, statuses, reloading, longConversation, links, mentions, writeTests, jobs, unmarkedReasoning, closedPairs];
+const cases = [typingAtOnce, typingWhileLoading, typingInFile, typingElsewhere, editingKeys, pickers, doubleClicks, modeWhileWaiting, steeringOrRefusing, pencil, queuedEdit, queuedAtReload, background, saving, savingOverNewer, statuses, reloading, longConversation, links, mentions, writeTests, jobs, unmarkedReasoning, closedPairs];
 
 await withEditor(async (editor) => {
   await firstRun(editor);
@@ -228,6 +228,34 @@ async function typingElsewhere(editor: Editor): Promise<void> {
   assert.match(read("elsewhere.go"), /return 2/);
 }
 
+async function editingKeys(editor: Editor): Promise<void> {
+  const { page, input } = editor;
+  const { keyboard } = page;
+  await openFunctions(editor, "keys.go", "Keys");
+  await keyboard.press("Control+End");
+  await keyboard.type("// Mine.");
+  // The workbench learns that the panel has the keyboard only some time after the click.
+  for (const wait of [0, 40, 100, 200]) {
+    await input.fill("old");
+    await editor.open("keys.go", 4);
+    await input.click();
+    await pause(wait);
+    await keyboard.press("Control+a");
+    await keyboard.type("new", { delay: 40 });
+    assert.equal(await input.inputValue(), "new");
+    await editor.open("keys.go", 4);
+    await input.click();
+    await pause(wait);
+    await keyboard.press("Control+z");
+  }
+  await editor.open("keys.go", 4);
+  await keyboard.press("Control+s");
+  await eventually(() => assert.equal(read("keys.go"), "package shop\n\nfunc Keys() int {\n\treturn 1\n}\n// Mine."));
+  await editor.ask("Is it whole?");
+  await model.say("It is whole.");
+  await editor.ended("It is whole.");
+}
+
 async function pickers(editor: Editor): Promise<void> {
   const { page, input } = editor;
   const typesInPanel = async (text: string) => {
@@ -254,6 +282,56 @@ async function pickers(editor: Editor): Promise<void> {
   await typesInPanel("After Escape");
   await input.fill("");
   assert.equal(await page.locator(".tab.dirty").count(), 0);
+}
+
+async function modeWhileWaiting(editor: Editor): Promise<void> {
+  const toAuto = editor.panel.getByRole("button", { name: "Run, and switch to auto mode" });
+  await editor.ask("Run it.");
+  await model.call("run", { command: "true" });
+  await toAuto.waitFor();
+  await chooseMode(editor, "auto");
+  await toAuto.waitFor({ state: "hidden" });
+  await editor.approveCommand();
+  await model.say("It ran.");
+  await editor.ended("It ran.");
+}
+
+async function steeringOrRefusing(editor: Editor): Promise<void> {
+  const { keyboard } = editor.page;
+  const approval = editor.panel.getByRole("group", { name: "Approval" });
+  await editor.ask("Run two things.");
+  await model.asked();
+  await keyboard.type("Also mind");
+  await model.call("run", { command: "touch wanted" });
+  await approval.waitFor();
+  await keyboard.type(" the tax.\n");
+  await editor.lastTurn.locator(".steering", { hasText: "Also mind the tax." }).waitFor();
+  await editor.approveCommand();
+  assert.match(await model.call("run", { command: "touch unwanted" }), /Also mind the tax/);
+  await approval.getByText("touch unwanted").waitFor();
+  await editor.input.click();
+  await keyboard.type("Not that one.\n");
+  assert.match(await model.say("As you wish."), /Not that one/);
+  await editor.ended("As you wish.");
+  assert.deepEqual(["wanted", "unwanted"].map(existsSync), [true, false]);
+}
+
+async function pencil(editor: Editor): Promise<void> {
+  const { input, page } = editor;
+  await editor.ask("First?");
+  await model.say("First.");
+  await editor.ended("First.");
+  await input.fill("A draft");
+  await editor.press("Edit this message");
+  await page.keyboard.type(" Really?");
+  await page.keyboard.press("Escape");
+  assert.equal(await input.inputValue(), "A draft");
+  await editor.press("Edit this message");
+  await page.keyboard.type(" Really?");
+  await editor.reload();
+  await editor.ended("First.");
+  assert.equal(await input.inputValue(), "A draft\nFirst? Really?");
+  await input.fill("");
 }
 
 async function doubleClicks(editor: Editor): Promise<void> {
@@ -388,9 +466,31 @@ async function saving(editor: Editor): Promise<void> {
   await model.edit(["dirty.go", "return 1", "return 3"]);
   await model.say("Changed again.");
   await warning.waitFor();
+  await editor.open("clean.go");
+  await pause(2500); // VS Code backs up unsaved text a second after it has changed.
+  await editor.reload();
+  await warning.waitFor();
   await editor.open("dirty.go", 1);
   await page.keyboard.press("Control+s");
   await warning.waitFor({ state: "detached" });
+}
+
+async function savingOverNewer(editor: Editor): Promise<void> {
+  const { page } = editor;
+  await openFunctions(editor, "newer.go", "First", "Second", "Third");
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type("// My own typing.");
+  await chooseMode(editor, "accept-edits");
+  writeFileSync("newer.go", read("newer.go").replace("First", "FromOutside"));
+  await editor.ask("Rename the second.");
+  await model.edit(["newer.go", "Second", "FromTheModel"]);
+  await model.say("Renamed.");
+  await editor.ended("Renamed.");
+  await editor.press("Save", editor.panel.locator(".unsaved"));
+  await page.locator(".notification-toast", { hasText: "Overwrite loses nothing" }).waitFor();
+  await editor.press("Overwrite", page.locator(".notifications-toasts"));
+  await eventually(() => assert.match(read("newer.go"), /FromOutside[^]*FromTheModel[^]*My own typing/));
+  await editor.command("Notifications: Clear All Notifications");
 }
 
 async function statuses(editor: Editor): Promise<void> {

@@ -44,4 +44,15 @@ export async function checkStreaming(page: Page): Promise<void> {
   for (const [i, [streamed, whole]] of drawn.entries()) assert.equal(streamed, whole, JSON.stringify(cases[i]) + `\n${streamed}\n${whole}`);
   assert.match(drawn.join(), /<table>.*hljs-comment/s);
   assert.deepEqual(drawn.at(-1)?.[0]?.match(/(?<=start=")\d+/g), ["3", "43", "83", "123", "163"]);
+
+  const { strings, links } = await page.evaluate(() => {
+    const text = 'See [the guide][g].\n\n```python\nx = """\n' + "if a line\n".repeat(300) + '"""\nreturn x\n```\n\n[g]: https://example.com/guide\n';
+    const markdown = new bundled.Markdown("/");
+    for (const line of text.split(/(?<=\n)/)) markdown.append(line);
+    markdown.linkReferences(text);
+    const textsOf = (selector: string) => Array.from(markdown.element.querySelectorAll(selector), (each) => each.textContent);
+    return { strings: textsOf(".hljs-string").join(""), links: textsOf("p:first-child a") };
+  });
+  assert.equal(strings, `"""\n${"if a line\n".repeat(300)}"""`);
+  assert.deepEqual(links, ["the guide"]);
 }
