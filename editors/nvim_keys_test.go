@@ -60,6 +60,25 @@ func TestNeovimDropsKeysThatWereMeantForTheReview(t *testing.T) {
 	n.press("u", "ggA // mine").sees("// mine", "last = 2")
 }
 
+func TestNeovimSteersWithTextThatIsOlderThanAnApproval(t *testing.T) {
+	begun := make(chan struct{})
+	late := func(w *modeltest.Writer) {
+		<-begun
+		raise("first")(w)
+	}
+	n := withPlugin(t, late, raise("last"), modeltest.Say("As you wish."))
+	n.start("cart.go")
+	n.ex("Aiserve ask").press("Raise both", "C-s", "Also mind").sees("│ Also mind")
+	close(begun)
+	n.sees(armed)
+	n.press(" the tax.", "C-s").sees("Also mind the tax.", "!│ Also mind the tax.\n", armed)
+	n.press("Escape").sees("!INSERT")
+	n.press("gy").sees("last = 2", armed)
+	n.press("iNot that one.", "C-s").sees("As you wish.", idle)
+	Contains(t, n.model.Requests()[2].Prompt(), "Also mind the tax.", "Not that one.")
+	Contains(t, n.Read("rates/my prices.go"), "first = 2", "last = 1")
+}
+
 func TestNeovimKeepsAnUnsentDraft(t *testing.T) {
 	n := withPlugin(t, modeltest.Say("First answer."), modeltest.Say("Second answer."))
 	n.start("cart.go")

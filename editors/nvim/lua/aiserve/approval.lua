@@ -1,6 +1,7 @@
 -- The question that a turn puts to the user. It never takes the keyboard.
 
 local conversations = require('aiserve.conversation')
+local draft = require('aiserve.draft')
 local panel = require('aiserve.panel')
 local review = require('aiserve.review')
 local server = require('aiserve.server')
@@ -27,6 +28,7 @@ end
 ---@param approval aiserve.Event
 function M.begin(conversation, approval)
   conversation.approval = approval
+  approval.draft_is_older = conversation == shown.current and draft.text() ~= ''
   arm_later(conversation, approval)
   if conversation == shown.current then
     panel.open()
@@ -39,6 +41,13 @@ function M.begin(conversation, approval)
     edit.fold = { last = 0, open = true }
   end
   shown.redraw(conversation, place, true)
+end
+
+---Text that is begun in an empty draft may be meant for the approval that is waiting.
+function M.follow_draft()
+  if shown.current.approval and draft.text() == '' then
+    shown.current.approval.draft_is_older = false
+  end
 end
 
 ---Takes a conversation's approval off the screen.

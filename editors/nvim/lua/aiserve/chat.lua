@@ -145,13 +145,16 @@ function M.stop()
   shown.redraw(conversation)
 end
 
----Gives a question to the running turn, or else queues it. It refuses a waiting approval, with the text as the reason.
+---Gives a question to the running turn, or else queues it. Text that was begun while an approval was waiting
+---refuses that approval, and is the reason.
 ---@param question aiserve.Question
 local function steer(question)
   local conversation = shown.current
-  if conversation.approval and conversation.approval.armed then
+  local waiting = conversation.approval
+  if waiting and waiting.armed and not waiting.draft_is_older then
     return approval.decide(false, question.text)
   end
+  approval.follow_draft()
   question.locationText = source.text_at(question.location)
   table.insert(conversation.steering, question)
   shown.update(conversation, nil, true)

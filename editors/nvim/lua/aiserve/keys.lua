@@ -1,5 +1,6 @@
 -- What the keys do in the panel.
 
+local approval = require('aiserve.approval')
 local buttons = require('aiserve.buttons')
 local chat = require('aiserve.chat')
 local draft = require('aiserve.draft')
@@ -151,6 +152,7 @@ function M.draft(buffer)
     vim.cmd(shown.current.running and 'Aiserve stop' or 'stopinsert')
   end
   ui.bind(buffer, { stop = stop }, 'i')
+  vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, { buffer = buffer, callback = approval.follow_draft })
   vim.api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, {
     buffer = buffer,
     callback = function()
