@@ -1,6 +1,7 @@
 // Usage: node needed.js TYPESCRIPT ROOT < renames.json
 // Each rename has disputed places, which findReferences does not list. This prints those that the type checker needs
-// all the same: with every other place renamed, leaving one out adds an error about the name.
+// all the same: a rename that leaves them out has more errors about the name.
+const crypto = require("crypto");
 const fs = require("fs");
 const path = require("path");
 const [typescript, root] = process.argv.slice(2);
@@ -11,9 +12,10 @@ const ts = require(typescript);
 
 const edits = new Map();
 const { service } = require("./project").open(ts, root, edits);
-const original = service.getProgram();
+const { service: unedited } = require("./project").open(ts, root);
+const original = unedited.getProgram();
+original.getTypeChecker(); // This gives the nodes their parents.
 const newName = "renamedByBenchmark";
-const anyLine = 0;
 
 /** @type {(place: Place) => string} */
 const fileOf = (place) => path.join(root, place.Path);
@@ -34,35 +36,65 @@ function respell(node, { Name, Holder }) {
   return Holder ? `${newName}: ${Name}` : `${Name}: ${newName}`;
 }
 
-/** @type {(rename: Rename, renamed: Place[], watched: Place[]) => number} */
-function countErrors(rename, renamed, watched) {
+/** @type {(places: Place[], omitted: Place[]) => Place[]} */
+const without = (places, omitted) => places.filter((place) => !omitted.includes(place));
+
+/** @type {(places: Place[]) => string[]} */
+const filesOf = (places) => [...new Set(places.map(fileOf))];
+
+/** @type {(rename: Rename, renamed: Place[]) => void} */
+function apply(rename, renamed) {
   edits.clear();
   for (const node of renamed.map(nodeAt).sort((a, b) => b.end - a.end)) {
     const { fileName, text: unchanged } = node.getSourceFile();
     const text = edits.get(fileName) ?? unchanged;
     edits.set(fileName, text.slice(0, node.getStart()) + respell(node, rename) + text.slice(node.end));
   }
-  const files = [...new Set(watched.map(fileOf))];
   // An error that a test expects would hide the one that is sought.
-  for (const file of files) edits.set(file, (edits.get(file) ?? ts.sys.readFile(file)).replaceAll("@ts-expect-error", ""));
-  const errors = files.flatMap((file) => service.getSemanticDiagnostics(file));
-  return errors.filter(({ file, start, messageText }) => {
-    const message = ts.flattenDiagnosticMessageText(messageText, " ");
-    const line = file.getLineAndCharacterOfPosition(start).line + 1;
-    const isWatched = watched.some((place) => fileOf(place) === file.fileName && [line, anyLine].includes(place.Line));
-    return isWatched && (message.includes(`'${rename.Name}'`) || message.includes(`'${newName}'`));
-  }).length;
+  for (const file of filesOf([...rename.Places, ...rename.Disputed])) {
+    edits.set(file, (edits.get(file) ?? ts.sys.readFile(file)).replaceAll("@ts-expect-error", ""));
+  }
+}
+
+// Each member of a family gives the same rename, so most checks are asked for again.
+const checked = new Map();
+
+/**
+ * Gives the line of each error about the name that a file has once some places are renamed.
+ * @type {(rename: Rename, renamed: Place[], file: string) => number[]}
+ */
+function errorLines(rename, renamed, file) {
+  const places = renamed.map(({ Path, Line, Column }) => `${Path}:${Line}:${Column}`).sort();
+  const key = crypto.hash("sha256", JSON.stringify([file, !rename.Holder, places]));
+  if (!checked.has(key)) {
+    apply(rename, renamed);
+    const errors = service.getSemanticDiagnostics(file).filter(({ messageText }) => {
+      const message = ts.flattenDiagnosticMessageText(messageText, " ");
+      return message.includes(`'${rename.Name}'`) || message.includes(`'${newName}'`);
+    });
+    checked.set(key, errors.map((error) => error.file.getLineAndCharacterOfPosition(error.start).line + 1));
+  }
+  return checked.get(key);
 }
 
 /**
- * Gives a declaration with those of its references that are among some places.
- * @type {(declaration: Place, places: Place[]) => Place[]}
+ * Reports whether leaving some places out of a rename adds an error in a file, on one of some lines if they are given.
+ * @type {(rename: Rename, renamed: Place[], omitted: Place[], file: string, lines?: number[]) => boolean}
  */
-function withReferences(declaration, places) {
-  edits.clear();
-  const references = service.getReferencesAtPosition(fileOf(declaration), nodeAt(declaration).getStart()) ?? [];
+function breaks(rename, renamed, omitted, file, lines) {
+  const count = (places) => errorLines(rename, places, file).filter((line) => lines?.includes(line) ?? true).length;
+  const errors = count(without(renamed, omitted));
+  return errors > 0 && errors > count(renamed);
+}
+
+/**
+ * Gives a place with those of its references that are among some places.
+ * @type {(subject: Place, places: Place[]) => Place[]}
+ */
+function withReferences(subject, places) {
+  const references = unedited.getReferencesAtPosition(fileOf(subject), nodeAt(subject).getStart()) ?? [];
   const isAt = (place) => (reference) => reference.fileName === fileOf(place) && reference.textSpan.start === nodeAt(place).getStart();
-  return places.filter((place) => place === declaration || references.some(isAt(place)));
+  return places.filter((place) => place === subject || references.some(isAt(place)));
 }
 
 /** @type {(place: Place) => boolean} */
@@ -72,23 +104,58 @@ function isDeclaration(place) {
   return parent.name === node && (ts.isTypeElement(parent) || ts.isInterfaceDeclaration(parent) || ts.isClassLike(parent.parent));
 }
 
+/**
+ * Gives the lines where the compiler reports that a place no longer fits. For a member of a class, that may be the class's name.
+ * @type {(place: Place) => number[]}
+ */
+function linesOf(place) {
+  const holder = nodeAt(place).parent.parent;
+  if (!isDeclaration(place) || !ts.isClassLike(holder) || !holder.name) return [place.Line];
+  return [place.Line, holder.getSourceFile().getLineAndCharacterOfPosition(holder.name.getStart()).line + 1];
+}
+
+/**
+ * Accepts the declarations that are needed, and gives those that are not. Each comes with its own uses, since they would
+ * vouch for each other. Leaving them out together must break a place that is already accepted.
+ * @type {(rename: Rename, accepted: Place[]) => Place[]}
+ */
+function settleDeclarations(rename, accepted) {
+  const all = [...rename.Places, ...rename.Disputed];
+  const breaksAccepted = (group) =>
+    filesOf(accepted).some((file) => breaks(rename, all, group, file, accepted.filter((place) => fileOf(place) === file).flatMap(linesOf)));
+  for (;;) {
+    const known = accepted.length;
+    const rejected = [];
+    for (const declaration of rename.Disputed.filter(isDeclaration)) {
+      if (accepted.includes(declaration)) continue;
+      const group = withReferences(declaration, without(all, accepted));
+      (breaksAccepted(group) ? accepted : rejected).push(...group);
+    }
+    if (accepted.length === known) return rejected;
+  }
+}
+
+/**
+ * Accepts the uses that are needed. Most have an error on their own line when all are left out, which takes one check.
+ * @type {(rename: Rename, accepted: Place[], uses: Place[]) => void}
+ */
+function settleUses(rename, accepted, uses) {
+  const all = [...accepted, ...uses];
+  const isAlone = (use) => !uses.some((other) => other !== use && other.Path === use.Path && other.Line === use.Line);
+  const broken = uses.filter((use) => isAlone(use) && breaks(rename, all, uses, fileOf(use), [use.Line]));
+  accepted.push(...broken);
+  // A key and the code that reads it would vouch for each other too.
+  const others = without(uses, broken);
+  const isNeeded = (use) => breaks(rename, all, [use], fileOf(use)) && breaks(rename, all, withReferences(use, others), fileOf(use));
+  accepted.push(...others.filter(isNeeded));
+}
+
 /** @type {(rename: Rename) => Place[]} */
 function neededIn(rename) {
   const accepted = [...rename.Places];
-  const open = () => rename.Disputed.filter((place) => !accepted.includes(place));
-  const breaks = (places, omitted, watched) => {
-    const others = places.filter((place) => !omitted.includes(place));
-    return countErrors(rename, others, watched) > countErrors(rename, places, watched);
-  };
-  // A declaration and its own uses would vouch for each other, so they are left out together, and must break an accepted line.
-  const groups = () => open().filter(isDeclaration).map((declaration) => withReferences(declaration, open()));
-  const nextGroup = () => groups().find((group) => breaks([...accepted, ...open()], group, accepted));
-  for (let group = nextGroup(); group; group = nextGroup()) accepted.push(...group);
-
-  const rejected = groups().flat();
-  const uses = open().filter((place) => !rejected.includes(place));
-  const neededUses = uses.filter((place) => breaks([...accepted, ...uses], [place], [{ ...place, Line: anyLine }]));
-  return [...accepted.slice(rename.Places.length), ...neededUses];
+  const rejected = settleDeclarations(rename, accepted);
+  settleUses(rename, accepted, without(rename.Disputed, [...accepted, ...rejected]));
+  return without(accepted, rename.Places);
 }
 
 console.log(JSON.stringify(JSON.parse(fs.readFileSync(0, "utf8")).map(neededIn)));
