@@ -22,11 +22,16 @@ func (a *Assistant) Conversations(editor workspace.Editor, location *workspace.L
 
 // Transcript returns all the turns of a conversation.
 func (a *Assistant) Transcript(editor workspace.Editor, location *workspace.Location, conversation string) (session.Transcript, error) {
+	return a.LastTurns(editor, location, conversation, 0)
+}
+
+// LastTurns is Transcript for only the last questions, if last is positive. Its cost does not grow with the conversation.
+func (a *Assistant) LastTurns(editor workspace.Editor, location *workspace.Location, conversation string, last int) (session.Transcript, error) {
 	project, recent, err := a.projects.Find(editor, location, conversation)
 	if len(recent) == 0 {
 		return session.Transcript{}, err
 	}
-	return project.Transcript(conversation)
+	return project.Transcript(conversation, last)
 }
 
 // Rename gives a conversation a title.

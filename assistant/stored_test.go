@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,6 +60,37 @@ func TestATranscriptDrawsLikeTheLiveTurn(t *testing.T) {
 	turn := s.transcript().Turns[0]
 	Equal(t, drawn(turn.Events), drawn(s.events))
 	Equal(t, []any{turn.Text, turn.Root, turn.Finish}, []any{"/review closely", s.Root, model.Stop})
+}
+
+func TestTheLastTurnsAreTheEndOfTheWholeTranscript(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	s := start(t, shop, slices.Repeat([]modeltest.Script{modeltest.Say("Yes.\n\n```\nyes\n```\n")}, 40)...)
+	s.ask("Question")
+	for step := range 40 {
+		questions := s.transcript().Questions()
+		switch text := fmt.Sprint("Question ", step); random.IntN(6) {
+		case 0:
+			s.ask("/retry")
+		case 1:
+			replaced := questions[len(questions)-1-random.IntN(min(5, len(questions)))]
+			_, err := s.try(t.Context(), command.Message{Text: text, From: replaced.ID})
+			OK(t, err)
+		case 2:
+			s.ask("/write answer" + fmt.Sprint(step) + ".md")
+		default:
+			s.ask(text)
+		}
+		whole := s.transcript()
+		Contains(t, s.ask("/info").Text, fmt.Sprintf("Turns: %d,", len(whole.Questions())), fmt.Sprintf("Messages: %d,", 2*len(whole.Questions())))
+		for last := 1; last <= 4; last++ {
+			end, err := s.assistant.LastTurns(s.editor, nil, s.conversation, last)
+			OK(t, err)
+			Equal(t, len(end.Questions()), min(last, len(whole.Questions())))
+			Equal(t, end.Turns, whole.Turns[len(whole.Turns)-len(end.Turns):])
+			Equal(t, end.Earlier, len(end.Turns) < len(whole.Turns))
+		}
+	}
 }
 
 func TestAStepKeepsItsTime(t *testing.T) {

@@ -146,6 +146,7 @@ func methods(call caller, short, long string) []feature {
 	}
 	return []feature{
 		{name: "steer", first: &feature{params: object{"text": "/clear", "conversation": short}}, params: object{"text": "Look.", "conversation": short}, model: scripts(steer), want: "Be brief."},
+		{name: "reopen", method: "aiserve/transcript", params: object{"conversation": long, "last": 30}, want: "turns"},
 		{name: "transcript", method: "aiserve/transcript", params: object{"conversation": long}, want: "turns"},
 		{name: "complete", method: "aiserve/complete", params: object{"text": "@flag_gr"}, want: "flag_groups.go"},
 		{name: "state", method: "aiserve/state", params: object{"conversation": long}, want: "accept-edits"},

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -287,4 +288,19 @@ func TestNeovimFindsTheFencesThatTheServerFinds(t *testing.T) {
 	got, err := command.Output()
 	OK(t, err)
 	Equal(t, string(got), want.String())
+}
+
+func TestNeovimReadsTheStartOfALongConversationWhenAsked(t *testing.T) {
+	n := withPlugin(t, slices.Repeat([]modeltest.Script{modeltest.Say("Yes.")}, 103)...)
+	n.Write("fill.lua", `local id
+for number = 1, 102 do
+  id = require('aiserve.server').await('aiserve/chat', { text = 'Question ' .. number .. '.', conversation = id }, 30000).conversation
+end
+vim.cmd('Aiserve resume')`)
+	n.start("cart.go")
+	n.ex("luafile fill.lua").sees("Question 102.")
+	n.at("Show earlier").sees("Question 3.", "!Question 2.")
+	n.press("Enter").sees("!Show earlier")
+	n.press("g", "g").sees("Question 1.", "Question 2.", "Question 3.")
+	n.ex("Aiserve ask Last.").sees("Question 102.", "Last.", idle)
 }

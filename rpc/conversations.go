@@ -17,6 +17,7 @@ type conversationParams struct {
 	Title        string `json:"title"`
 	Query        string `json:"query"`
 	Limit        int    `json:"limit"`
+	Last         int    `json:"last"`
 }
 
 func (s *Service) conversations(_ context.Context, editor workspace.Editor, p conversationParams) (any, error) {
@@ -25,7 +26,7 @@ func (s *Service) conversations(_ context.Context, editor workspace.Editor, p co
 }
 
 func (s *Service) transcript(_ context.Context, editor workspace.Editor, p conversationParams) (any, error) {
-	return s.Assistant.Transcript(editor, p.Location, p.Conversation)
+	return s.Assistant.LastTurns(editor, p.Location, p.Conversation, p.Last)
 }
 
 func (s *Service) rename(_ context.Context, editor workspace.Editor, p conversationParams) (any, error) {

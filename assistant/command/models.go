@@ -107,7 +107,7 @@ func showUsage(_ context.Context, env *Env, argument string) (Result, error) {
 
 func showInfo(ctx context.Context, env *Env, _ string) (Result, error) {
 	s := env.Session
-	log, err := s.Home.History.EntriesToShow(s.ID)
+	log, err := s.Home.History.EntriesToCount(s.ID)
 	if err != nil {
 		return Result{}, err
 	}

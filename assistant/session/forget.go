@@ -26,7 +26,7 @@ func (p *Project) Forget(question *history.Question) error {
 	}
 
 	removal := answerdoc.Removal{Turn: markdownOf(before, question), Mask: p.secrets.Mask}
-	remaining, _ := p.Transcript(conversation) // It only tells the turn from others that have its title.
+	remaining, _ := p.Transcript(conversation, 0) // It only tells the turn from others that have its title.
 	for _, turn := range remaining.Questions() {
 		removal.Kept = append(removal.Kept, turn.Markdown())
 	}

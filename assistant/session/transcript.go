@@ -17,6 +17,7 @@ type Transcript struct {
 	Conversation string       `json:"conversation"`
 	Title        string       `json:"title"`
 	Turns        []StoredTurn `json:"turns"`
+	Earlier      bool         `json:"earlier,omitzero"` // older turns were left out
 }
 
 // StoredTurn is a question, and events like those that followed it.
@@ -45,24 +46,31 @@ func (t StoredTurn) Markdown() string {
 	return answerdoc.Render(t.Text, t.Events)
 }
 
-// Transcript returns all the turns of a conversation.
-func (p *Project) Transcript(conversation string) (Transcript, error) {
-	entries, err := p.History.EntriesToShow(conversation)
+// Transcript returns a conversation's last questions, with the local commands that followed them.
+// It returns them all unless last is positive.
+func (p *Project) Transcript(conversation string, last int) (Transcript, error) {
+	entries, err := p.History.EntriesToShow(conversation, last)
 	if len(entries) == 0 {
 		return Transcript{}, err
 	}
-	transcript := Transcript{conversation, p.History.Title(conversation), []StoredTurn{}}
+	transcript := Transcript{Conversation: conversation, Title: p.History.Title(conversation), Turns: []StoredTurn{}}
 	undone := undoneBatches(entries)
 	addLocals := func(locals []localTurn) {
 		for _, local := range locals {
 			transcript.Turns = append(transcript.Turns, replayLocal(local, undone))
 		}
 	}
-	_, locals := splitLocals(slices.DeleteFunc(slices.Clone(entries), func(entry history.Entry) bool {
-		return entry.Head().Turn != "" || history.Is[*history.Question](entry)
-	}))
-	addLocals(locals)
-	for _, turn := range history.AllTurns(entries) {
+	turns := history.AllTurns(entries)
+	if last > 0 && len(turns) > last {
+		turns, transcript.Earlier = turns[len(turns)-last:], true
+	} else {
+		_, locals := splitLocals(slices.DeleteFunc(slices.Clone(entries), func(entry history.Entry) bool {
+			return entry.Head().Turn != "" || history.Is[*history.Question](entry)
+		}))
+		addLocals(locals)
+	}
+	for _, turn := range turns {
+		var locals []localTurn
 		turn.Steps, locals = splitLocals(turn.Steps)
 		stored := replay(turn, undone)
 		stored.Root = cmp.Or(stored.Root, p.Root)

@@ -23,7 +23,7 @@ func (p *program) chatCommand() *cobra.Command {
 			return err
 		}
 		if turn.Conversation != "" { // better said now than after the first question
-			if _, err := p.assistant.Transcript(turn.Editor, nil, turn.Conversation); err != nil {
+			if _, err := p.assistant.LastTurns(turn.Editor, nil, turn.Conversation, 1); err != nil {
 				return err
 			}
 		}

@@ -113,13 +113,19 @@ func writeEntry(tx *sql.Tx, entry Entry) error {
 }
 
 func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
-	return selectEntries(db, "details", where, args...)
+	return selectEntries(db, "text, details", where, args...)
 }
 
-// detailsWithoutCode selects an entry's details but for a question's code, which is most of a log.
-const detailsWithoutCode = "iif(kind = 'question', json_remove(details, '$.context'), details)"
+// These select a part of an entry's text and details.
+const (
+	// A question's code is most of a log.
+	shownColumns = "text, iif(kind = 'question', json_remove(details, '$.context'), details)"
+	// One letter tells that an answer has text.
+	countedColumns = `substr(text, 1, 1), CASE kind WHEN 'question' THEN json_object('replaces', details -> 'replaces')
+		WHEN 'answer' THEN json_object('spent', details -> 'spent') ELSE details END`
+)
 
-func selectEntries(db *sql.DB, details, where string, args ...any) ([]Entry, error) {
+func selectEntries(db *sql.DB, columns, where string, args ...any) ([]Entry, error) {
 	type row struct {
 		Header
 		kind    string
@@ -127,7 +133,7 @@ func selectEntries(db *sql.DB, details, where string, args ...any) ([]Entry, err
 	}
 	rows, err := sqlite.Query(db, func(r *row) []any {
 		return []any{&r.ID, &r.Conversation, &r.kind, &r.Turn, moment{&r.At}, &r.Text, &r.details}
-	}, "SELECT id, conversation, kind, turn, at, text, "+details+" FROM entries WHERE "+where+" ORDER BY sequence", args...)
+	}, "SELECT id, conversation, kind, turn, at, "+columns+" FROM entries WHERE "+where+" ORDER BY sequence", args...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,6 +165,23 @@ func readRecent(db *sql.DB, conversation string) ([]Entry, error) {
 	}
 	tail, err := readEntries(db, "conversation = ? AND sequence >= ?", conversation, start)
 	return append(choices, tail...), err
+}
+
+// readEnd reads an end of the log that has more than a number of turns, or else the whole log.
+func readEnd(db *sql.DB, conversation string, turns int) ([]Entry, error) {
+	for questions := turns; ; questions *= 2 { // Some of the questions may have been replaced.
+		var start int64
+		if turns > 0 {
+			if err := db.QueryRow(`SELECT coalesce((SELECT sequence FROM entries WHERE conversation = ? AND kind = 'question'
+				ORDER BY sequence DESC LIMIT 1 OFFSET ?), 0)`, conversation, questions).Scan(&start); err != nil {
+				return nil, err
+			}
+		}
+		end, err := selectEntries(db, shownColumns, "conversation = ? AND sequence >= ?", conversation, start)
+		if err != nil || start == 0 || standsAlone(end) && len(AllTurns(withoutReplaced(end))) > turns {
+			return end, err
+		}
+	}
 }
 
 func readConversations(db *sql.DB, where string, args ...any) ([]Conversation, error) {

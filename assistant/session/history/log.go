@@ -149,6 +149,14 @@ func withoutReplaced(stored []Entry) (entries []Entry) {
 	return entries
 }
 
+// standsAlone reports whether an end of a log holds every question that its own questions replace.
+func standsAlone(end []Entry) bool {
+	return !slices.ContainsFunc(end, func(entry Entry) bool {
+		question, ok := entry.(*Question)
+		return ok && question.Replaces != "" && Index(end, question.Replaces) < 0
+	})
+}
+
 // Copy returns a log as the log of a new conversation. Only the original can undo its edits.
 func Copy(entries []Entry, conversation, title string) []Entry {
 	copies := []Entry{&Start{Header: NewHeader(conversation, "", ""), Title: title}}

@@ -16,9 +16,15 @@ func (s *Store) Entries(conversation string) ([]Entry, error) {
 }
 
 // EntriesToShow is Entries for a caller that sends nothing to a model. Its questions may lack their Context.
-func (s *Store) EntriesToShow(conversation string) ([]Entry, error) {
+// If last is positive, it may leave out the start of the log, as long as more than that many turns remain.
+func (s *Store) EntriesToShow(conversation string, last int) ([]Entry, error) {
+	return s.log(conversation, func(db *sql.DB) ([]Entry, error) { return readEnd(db, conversation, last) })
+}
+
+// EntriesToCount is Entries with only what is needed to count the turns, their answers and what they have spent.
+func (s *Store) EntriesToCount(conversation string) ([]Entry, error) {
 	return s.log(conversation, func(db *sql.DB) ([]Entry, error) {
-		return selectEntries(db, detailsWithoutCode, "conversation = ?", conversation)
+		return selectEntries(db, countedColumns, "conversation = ? AND kind IN ('question', 'answer', 'amend', 'clear', 'summary')", conversation)
 	})
 }
 

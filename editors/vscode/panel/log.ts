@@ -2,6 +2,7 @@
 // Every turn on the page adds to the cost of each frame, even off the screen, so a new question takes the older ones off again.
 import type { StoredTurn } from "../src/protocol";
 import { button, element, icon } from "./dom";
+import { query } from "./host";
 import { Offers } from "./offers";
 import { Turn } from "./turn";
 
@@ -9,13 +10,15 @@ const pageSize = 10;
 
 export class Log {
   private readonly list = element("div", "turns");
-  private readonly more = button("Show earlier messages", () => this.drawEarlier(), "link");
+  private readonly more = button("Show earlier messages", () => void this.showEarlier(), "link");
   private readonly content = element("div", "content", this.more, this.list, welcome());
   readonly element = element("main", { tabIndex: 0, ariaLabel: "Conversation" }, this.content);
   readonly offers = new Offers();
   private turns: Turn[] = [];
   /** The turns before those: first the ones that were never drawn, then the ones that were taken off the page. */
   private earlier: (StoredTurn | Turn)[] = [];
+  /** Set while the server has older turns still. Each transcript gets its own, so that a late reply for another is dropped. */
+  private unloaded?: symbol;
   private following = true;
   private lastTop = 0;
 
@@ -34,7 +37,7 @@ export class Log {
     sizes.observe(this.content);
     sizes.observe(this.element);
     new IntersectionObserver((entries) => {
-      if (entries.at(-1)?.isIntersecting) this.drawEarlier();
+      if (entries.at(-1)?.isIntersecting) void this.showEarlier();
     }, { root: this.element }).observe(this.more);
     this.show([]);
   }
@@ -44,8 +47,9 @@ export class Log {
     return scrollHeight - scrollTop - clientHeight < 8;
   }
 
-  show(stored: StoredTurn[]): void {
+  show(stored: StoredTurn[], hasEarlier = false): void {
     [this.turns, this.earlier] = [[], stored];
+    this.unloaded = hasEarlier ? Symbol() : undefined;
     this.offers.reset(stored.flatMap((turn) => turn.events));
     this.list.replaceChildren();
     this.drawEarlier();
@@ -82,12 +86,30 @@ export class Log {
     this.lastTop = this.element.scrollTop; // after a longer conversation this is a move upwards, but not the user's
   }
 
+  private get atStart(): boolean {
+    return this.earlier.length === 0 && !this.unloaded;
+  }
+
+  private async showEarlier(): Promise<void> {
+    const { unloaded } = this;
+    if (unloaded && this.earlier.length === 0) {
+      const all = await query("allTurns", undefined);
+      if (this.unloaded !== unloaded) return;
+      const first = [...this.earlier, ...this.turns].find((turn) => turn.id);
+      const older = all.slice(0, Math.max(0, all.findIndex((turn) => turn.id === first?.id)));
+      this.offers.noteOlder(older.flatMap((turn) => turn.events));
+      this.earlier.unshift(...older);
+      this.unloaded = undefined;
+    }
+    this.drawEarlier();
+  }
+
   private drawEarlier(): void {
     const fromBottom = this.element.scrollHeight - this.element.scrollTop;
     const page = this.earlier.splice(-pageSize).map((turn) => (turn instanceof Turn ? turn : this.drawStored(turn)));
     this.turns.unshift(...page);
     this.list.prepend(...page.map((turn) => turn.element));
-    this.more.hidden = this.earlier.length === 0;
+    this.more.hidden = this.atStart;
     this.element.scrollTop = this.element.scrollHeight - fromBottom;
   }
 
@@ -105,7 +127,7 @@ export class Log {
       turn.element.remove();
       this.earlier.push(turn);
     }
-    this.more.hidden = this.earlier.length === 0;
+    this.more.hidden = this.atStart;
   }
 }
 

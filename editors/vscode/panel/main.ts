@@ -51,7 +51,7 @@ function receive(message: ToPanel): void {
       announce("");
       composer.approval = undefined;
       composer.endEditing();
-      log.show(message.turns);
+      log.show(message.turns, message.earlier);
       break;
     case "begin":
       unfinished.add(message.key);

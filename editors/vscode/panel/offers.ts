@@ -16,6 +16,13 @@ export class Offers {
     for (const event of events) this.note(event);
   }
 
+  /** Takes in the events that came before all that are known, and so must not undo what those have told. */
+  noteOlder(events: Event[]): void {
+    const newer = [...this.used];
+    for (const event of events) this.note(event);
+    for (const [key, used] of newer) this.used.set(key, used);
+  }
+
   note(event: Event): void {
     if (event.type !== "changes" && event.type !== "proposal") return;
     this.used.set(keyOf(event), event.type === "changes" ? event.undone === true : !event.kept);

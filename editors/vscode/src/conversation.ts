@@ -11,6 +11,9 @@ import { failureOf, type Server } from "./server";
 /** Half a frame, so that text seldom misses one. A page that falls behind gets its text joined by the panel. */
 const mergeMillis = 8;
 
+/** How many turns a conversation opens with. The panel asks for the rest when the user scrolls to them. */
+const firstLoad = 30;
+
 interface Turn {
   key: string;
   question: Question;
@@ -173,10 +176,10 @@ export class Conversation {
   }
 
   private async load(conversation?: string): Promise<void> {
-    const stored = conversation ? await this.server.request("aiserve/transcript", { conversation, location: editor.location() }) : undefined;
+    const stored = conversation ? await this.server.request("aiserve/transcript", { conversation, location: editor.location(), last: firstLoad }) : undefined;
     this.id = conversation;
     this.loaded = true;
-    this.draw({ type: "transcript", turns: stored?.turns ?? [] });
+    this.draw({ type: "transcript", turns: stored?.turns ?? [], earlier: stored?.earlier });
     for (const text of this.listener.takeUnsent(this)) this.showUnsent(text);
     for (const turn of this.unfinished) this.begin(turn);
   }

@@ -7,7 +7,7 @@ export const doubleClickTime = 500;
 /** These go in batches. */
 export type ToPanel =
   | { type: "clock"; now: number }
-  | { type: "transcript"; turns: StoredTurn[] }
+  | { type: "transcript"; turns: StoredTurn[]; earlier?: boolean }
   | { type: "begin"; key: string; text: string; images?: string[] }
   | { type: "event"; key: string; event: Event; at: number }
   | { type: "review"; key: string; files: FileState[] }
@@ -59,6 +59,7 @@ export interface Queries {
   setup: [undefined, Setup];
   connect: [Connection, Connected];
   jobOutput: [job: number, string];
+  allTurns: [undefined, StoredTurn[]];
 }
 
 export type PageState = { type: "keyboard"; here: boolean };

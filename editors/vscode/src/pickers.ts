@@ -99,7 +99,7 @@ export class Pickers {
   private async named(conversation?: string) {
     if (!conversation) throw new Error("This conversation has no questions yet.");
     const params = { conversation, location: location() };
-    return { ...params, title: (await this.server.request("aiserve/transcript", params)).title };
+    return { ...params, title: (await this.server.request("aiserve/transcript", { ...params, last: 1 })).title };
   }
 
   private pickConversation(): Promise<Picked<Item> | undefined> {

@@ -6,7 +6,7 @@ export interface Methods {
   "aiserve/approve": [{ approval: number; choice: string; hunks?: Hunks; reason?: string }, null];
   "aiserve/steer": [{ conversation: string; text: string }, { taken: boolean }];
   "aiserve/conversations": [Placed & { query?: string; limit?: number }, { conversations: Conversation[] }];
-  "aiserve/transcript": [Placed & { conversation: string }, { title: string; turns: StoredTurn[] }];
+  "aiserve/transcript": [Placed & { conversation: string; last?: number }, { title: string; turns: StoredTurn[]; earlier?: boolean }];
   "aiserve/rename": [Placed & { conversation: string; title: string }, null];
   "aiserve/delete": [Placed & { conversation: string }, null];
   "aiserve/models": [Placed & { conversation?: string }, { models: Model[] }];

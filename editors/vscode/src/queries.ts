@@ -13,6 +13,7 @@ export async function answer(server: Server, chat: Chat, { id, name, params }: {
     setup: () => server.request("aiserve/setup", { location: editor.location() }),
     connect: (connection) => server.request("aiserve/connect", { ...chat.params, ...connection }).finally(() => void chat.showStatus()),
     jobOutput: async (job) => (await server.request("aiserve/jobOutput", { conversation: chat.current.id ?? "", job })).text,
+    allTurns: async () => (await server.request("aiserve/transcript", { conversation: chat.current.id ?? "", location: editor.location() })).turns,
   };
   try {
     return { type: "reply", id, result: await handlers[name](params as never) };

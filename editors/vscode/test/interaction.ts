@@ -561,16 +561,25 @@ async function reloading(editor: Editor): Promise<void> {
 }
 
 async function longConversation(editor: Editor): Promise<void> {
-  const questions = Array.from({ length: 14 }, (_, i) => `Question ${i + 1}.`);
+  const questions = Array.from({ length: 34 }, (_, i) => `Question ${i + 1}.`);
   for (const question of questions) {
     await editor.ask(question);
     await model.say("A line.\n\n".repeat(5));
     await editor.ended(question);
   }
-  await editor.questions(...questions.slice(3));
-  await editor.lastTurn.hover();
-  await editor.page.mouse.wheel(0, -10_000);
-  await editor.questions(...questions);
+  const scrollToStart = async () => {
+    await editor.lastTurn.hover();
+    await eventually(async () => {
+      await editor.page.mouse.wheel(0, -10_000);
+      assert.equal(await editor.panel.getByText("Question 1.", { exact: true }).count(), 1);
+    });
+    await editor.questions(...questions);
+  };
+  await editor.questions(...questions.slice(-11));
+  await scrollToStart();
+  await editor.reload(); // This loads only the last 30.
+  await editor.questions(...questions.slice(-10));
+  await scrollToStart();
   await editor.panel.getByRole("button", { name: "Edit this message" }).nth(1).click();
   await editor.ask("Another second question.");
   await model.say("Another answer.");

@@ -38,6 +38,12 @@ function buttons.save(notice)
   end
 end
 
+function buttons.earlier()
+  if not ui.is_double_press('earlier') then
+    shown.read_earlier()
+  end
+end
+
 function buttons.setup()
   setup.start(retry_if_failed)
 end

@@ -46,6 +46,7 @@ local M = {}
 ---@field id? string
 ---@field title? string
 ---@field turns aiserve.Turn[]
+---@field earlier? boolean the server has older turns than these
 ---@field queue aiserve.Question[]
 ---@field steering aiserve.Question[] sent to the running turn, whose model does not have them yet
 ---@field state aiserve.State
@@ -208,7 +209,7 @@ end
 ---@param stored { conversation: string, title: string, turns: aiserve.Turn[] }
 function M.restore(conversation, stored)
   conversation.id, conversation.title = stored.conversation, stored.title ~= '' and stored.title or nil
-  conversation.turns = {}
+  conversation.turns, conversation.earlier = {}, stored.earlier
   for _, turn in ipairs(stored.turns) do
     local events = turn.events
     turn.events = {}
@@ -218,6 +219,22 @@ function M.restore(conversation, stored)
     end
     M.finish(conversation, turn.error)
   end
+end
+
+---Adds the turns of a whole transcript that come before those which a conversation has.
+---@param conversation aiserve.Conversation
+---@param stored table
+function M.add_earlier(conversation, stored)
+  local whole = M.new()
+  M.restore(whole, stored)
+  local first = vim.iter(conversation.turns):find(function(turn)
+    return turn.id ~= nil
+  end)
+  local place = vim.iter(ipairs(whole.turns)):find(function(_, turn)
+    return first ~= nil and turn.id == first.id
+  end)
+  conversation.turns = vim.list_extend(vim.list_slice(whole.turns, 1, (place or 1) - 1), conversation.turns)
+  conversation.earlier = nil
 end
 
 ---Whether a turn was sent from here and called no model. The server stores only some of those.

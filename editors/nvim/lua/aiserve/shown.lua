@@ -78,12 +78,16 @@ function M.show(conversation)
   M.refresh()
 end
 
----Reads a conversation's stored turns into it, with its jobs.
+---How many turns are read at first. Drawing all of a very long conversation would hold up the editor.
+local first_load = 100
+
+---Reads a conversation's latest stored turns into it, with its jobs.
 ---@param conversation aiserve.Conversation
 ---@param id string
 ---@param done fun(found: boolean)
 function M.read(conversation, id, done)
-  server.request('aiserve/transcript', { conversation = id, location = source.location() }, function(failure, stored)
+  local params = { conversation = id, location = source.location(), last = first_load }
+  server.request('aiserve/transcript', params, function(failure, stored)
     if failure then
       require('aiserve.ui').say(failure.text, vim.log.levels.ERROR)
       return done(false)
@@ -95,6 +99,22 @@ function M.read(conversation, id, done)
       M.redraw(conversation)
     end)
     done(true)
+  end)
+end
+
+---Reads the turns that were left out, and leaves the cursor where they end.
+function M.read_earlier()
+  local conversation, window = M.current, vim.api.nvim_get_current_win()
+  server.call('aiserve/transcript', { conversation = conversation.id, location = source.location() }, function(stored)
+    local first = conversation.turns[1]
+    conversations.add_earlier(conversation, stored)
+    M.redraw(conversation, transcript.start)
+    local row = vim.iter(ipairs(require('aiserve.rows').list)):find(function(_, each)
+      return each.turn == first
+    end)
+    if row and window == vim.api.nvim_get_current_win() then
+      vim.api.nvim_win_set_cursor(window, { row, 0 })
+    end
   end)
 end
 

@@ -129,6 +129,10 @@ function M.update(conversation, changed)
     local turn = conversation.turns[number]
     if not starts[number] then
       starts[number] = { [0] = #rows.list }
+      if number == 1 and conversation.earlier then
+        rows.turn = nil
+        rows.button('Show earlier messages', { 'earlier' })
+      end
       draw_question(turn)
     end
     rows.turn = turn
