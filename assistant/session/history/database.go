@@ -12,7 +12,7 @@ import (
 // when they are needed. words is the index for search: see search.go.
 //
 // The version also stands for the kinds of entry, since a release cannot read a conversation with a
-// kind that it does not know. Version 2 has the same tables as version 1, and the kinds in shown.go.
+// kind that it does not know. Version 2 adds the index counts, and the kinds in shown.go.
 var format = sqlite.Format{Version: 2, Schema: `
 CREATE TABLE IF NOT EXISTS conversations (
 	number  INTEGER PRIMARY KEY,
@@ -35,6 +35,7 @@ CREATE TABLE IF NOT EXISTS entries (
 ) STRICT;
 CREATE INDEX IF NOT EXISTS entries_in_order ON entries (conversation, sequence);
 CREATE INDEX IF NOT EXISTS entries_by_kind ON entries (conversation, kind, sequence);
+CREATE INDEX IF NOT EXISTS counts ON entries (conversation, sequence, id, kind, turn, at, ` + countedColumns + `) WHERE ` + counted + `;
 CREATE INDEX IF NOT EXISTS edits ON entries (sequence) WHERE kind = 'edit';
 CREATE INDEX IF NOT EXISTS requests ON entries (request) WHERE request != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, content = '', columnsize = 0);
@@ -120,10 +121,16 @@ func readEntries(db *sql.DB, where string, args ...any) ([]Entry, error) {
 const (
 	// A question's code is most of a log.
 	shownColumns = "text, iif(kind = 'question', json_remove(details, '$.context'), details)"
-	// One letter tells that an answer has text.
-	countedColumns = `substr(text, 1, 1), CASE kind WHEN 'question' THEN json_object('replaces', details -> 'replaces')
-		WHEN 'answer' THEN json_object('spent', details -> 'spent') ELSE details END`
+	// The index counts holds these, so they are part of the schema. One letter tells that an answer has text.
+	// A damaged entry must not keep the index from being made.
+	countedColumns = `substr(text, 1, 1), CASE
+		WHEN kind = 'question' AND json_valid(details) THEN '{"replaces":' || coalesce(details -> 'replaces', 'null') || '}'
+		WHEN kind = 'answer' AND json_valid(details) THEN '{"spent":' || coalesce(details -> 'spent', 'null') || '}'
+		ELSE details END`
 )
+
+// counted selects the entries that decide how many turns a conversation has, and what they have spent.
+const counted = "kind IN ('question', 'answer', 'amend', 'clear', 'summary')"
 
 func selectEntries(db *sql.DB, columns, where string, args ...any) ([]Entry, error) {
 	type row struct {

@@ -24,7 +24,7 @@ func (s *Store) EntriesToShow(conversation string, last int) ([]Entry, error) {
 // EntriesToCount is Entries with only what is needed to count the turns, their answers and what they have spent.
 func (s *Store) EntriesToCount(conversation string) ([]Entry, error) {
 	return s.log(conversation, func(db *sql.DB) ([]Entry, error) {
-		return selectEntries(db, countedColumns, "conversation = ? AND kind IN ('question', 'answer', 'amend', 'clear', 'summary')", conversation)
+		return selectEntries(db, countedColumns, "conversation = ? AND "+counted, conversation)
 	})
 }
 
