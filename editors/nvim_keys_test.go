@@ -116,9 +116,11 @@ func TestNeovimAsksBeforeSavingOnlyIfTheDiskHasMore(t *testing.T) {
 	n := withPlugin(t, raise("first"), modeltest.Say("One."), raise("last"), modeltest.Say("Two."))
 	n.start(name)
 	outside := func(old, text string) { n.Write(name, strings.Replace(n.Read(name), old, text, 1)) }
-	n.press("A // mine", "Escape").sees("// mine", "!INSERT")
+	// Only if the server has seen the buffer before the typing does it know which version that was typed on.
+	n.ex("Aiserve mode auto").ex("Aiserve ask").sees("auto · scripted")
+	n.ex("1wincmd w").press("A // mine", "Escape").sees("// mine", "!INSERT")
 	outside("// 4", "// four")
-	n.ex("Aiserve mode auto").ex("Aiserve ask Go").sees("[Save 1 file]", "// four", idle)
+	n.ex("Aiserve ask Go").sees("[Save 1 file]", "// four", idle)
 	n.ex("Aiserve new").sees("New conversation")
 	n.ex("Aiserve resume").sees("One.", "Not saved yet: "+name, "[Save 1 file]")
 	n.at("Save 1 file").press("Enter").sees("Saved "+name, "![+]")
