@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { append, type FromPanel, type PageState, type ToPanel } from "./messages";
 
-/** More batches than this on their way to a busy window would only wait in line. */
-const maxInFlight = 4;
+/** In milliseconds. */
+const frameTime = 16;
 
 export class Panel implements vscode.WebviewViewProvider {
   private readonly received = new vscode.EventEmitter<FromPanel>();
@@ -18,6 +18,8 @@ export class Panel implements vscode.WebviewViewProvider {
   private early: ToPanel[] = [];
   private unsent: ToPanel[] = [];
   private inFlight = 0;
+  /** The quickest round trip so far, which tells a distant window from a busy one. */
+  private roundTrip?: number;
 
   /** The page keeps each workspace's draft apart. */
   constructor(
@@ -111,12 +113,19 @@ export class Panel implements vscode.WebviewViewProvider {
     this.send();
   }
 
+  /** A distant window needs a batch on its way for each frame of the trip. Any more would only wait in line. */
+  private get maxInFlight(): number {
+    return 1 + Math.floor((this.roundTrip ?? 0) / frameTime);
+  }
+
   private send(): void {
-    if (!this.view || !this.ready || this.unsent.length === 0 || this.inFlight >= maxInFlight) return;
+    if (!this.view || !this.ready || this.unsent.length === 0 || this.inFlight >= this.maxInFlight) return;
     this.inFlight++;
+    const sent = performance.now();
     // The window answers each post anyway. A receipt from the page would double the traffic that the text waits behind.
     const delivered = () => {
       this.inFlight--;
+      this.roundTrip = Math.min(this.roundTrip ?? Infinity, performance.now() - sent);
       this.send();
     };
     this.view.webview.postMessage(this.unsent.splice(0)).then(delivered, delivered);
