@@ -130,7 +130,8 @@ func TestNeovimAsksBeforeSavingOnlyIfTheDiskHasMore(t *testing.T) {
 	outside("// 3", "// three")
 	n.ex("Aiserve ask More").sees("Two.", "[Save 1 file]", idle)
 	outside("// 5", "// five")
-	n.at("Save 1 file").press("Enter").sees("has been changed since reading it")
+	n.ex("set cmdheight=1") // In a taller command line, Neovim's question soon replaces its warning.
+	n.at("Save 1 file").press("Enter").sees("has been changed since reading it", "really want to write")
 	n.press("n", "Enter")
 	Contains(t, n.Read(name), "// five")
 }
