@@ -206,7 +206,7 @@ end
 
 ---Replaces the turns with stored ones.
 ---@param conversation aiserve.Conversation
----@param stored { conversation: string, title: string, turns: aiserve.Turn[] }
+---@param stored { conversation: string, title: string, turns: aiserve.Turn[], earlier?: boolean }
 function M.restore(conversation, stored)
   conversation.id, conversation.title = stored.conversation, stored.title ~= '' and stored.title or nil
   conversation.turns, conversation.earlier = {}, stored.earlier
