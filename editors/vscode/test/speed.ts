@@ -1,10 +1,12 @@
 // Measures the panel against the replies that BenchmarkVSCode has scripted. Each line of output is a figure and its unit.
+import type { CDPSession, Page } from "playwright-core";
 import { type Editor, withEditor } from "./editor";
 
 /** Milliseconds until the frame after each event had been painted: the model's writing, its arrival in the panel, and a key. */
 declare const delays: { text: number[]; panel: number[]; keys: number[] };
 
 await withEditor(async (editor) => {
+  await stopRecordingTraffic(editor.page);
   await editor.input.evaluate(watch);
   await measure(editor, "short", "A short answer");
   for (let turn = 1; turn < 250; turn++) {
@@ -13,6 +15,14 @@ await withEditor(async (editor) => {
   }
   for (const shape of ["mixed", "code", "list"]) await measure(editor, shape, `A long answer of ${shape}`);
 });
+
+/** Playwright has the browser copy each WebSocket message to it, which slows the window that is being measured. It has no public switch for that. */
+async function stopRecordingTraffic(page: Page): Promise<void> {
+  interface Internals {
+    _connection: { toImpl(page: Page): { delegate: { _mainFrameSession: { _client: CDPSession } } } };
+  }
+  await (page as Page & Internals)._connection.toImpl(page).delegate._mainFrameSession._client.send("Network.disable");
+}
 
 async function measure(editor: Editor, name: string, question: string): Promise<void> {
   await editor.ask(question);
