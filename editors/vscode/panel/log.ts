@@ -1,5 +1,5 @@
 // The list of turns. It follows an answer while the user is at the bottom, and draws older turns as they scroll up.
-// Every turn on the page adds to the cost of each frame, even off the screen, so a new question takes the older ones off again.
+// Every turn on the page adds to the cost of each frame and key, even off the screen, so the older ones are taken off again.
 import type { StoredTurn } from "../src/protocol";
 import { button, element, icon } from "./dom";
 import { query } from "./host";
@@ -7,6 +7,8 @@ import { Offers } from "./offers";
 import { Turn } from "./turn";
 
 const pageSize = 10;
+/** A turn that ends this many screens above the answer that is followed is taken off the page. */
+const screensKept = 4;
 
 export class Log {
   private readonly list = element("div", "turns");
@@ -21,6 +23,7 @@ export class Log {
   private unloaded?: symbol;
   private following = true;
   private lastTop = 0;
+  private readonly nearness = new IntersectionObserver((entries) => this.putAwayDistant(entries), { root: this.element, rootMargin: `${screensKept * 100}% 0px` });
 
   constructor(private readonly edit: (turn: Turn) => void) {
     this.element.onscroll = () => {
@@ -51,6 +54,7 @@ export class Log {
     [this.turns, this.earlier] = [[], stored];
     this.unloaded = hasEarlier ? Symbol() : undefined;
     this.offers.reset(stored.flatMap((turn) => turn.events));
+    this.nearness.disconnect();
     this.list.replaceChildren();
     this.drawEarlier();
     this.follow();
@@ -60,7 +64,8 @@ export class Log {
     const turn = new Turn({ key, text, images }, this.offers, this.edit);
     this.turns.push(turn);
     this.list.append(turn.element);
-    this.putAwayEarlier();
+    this.nearness.observe(turn.element);
+    this.putAway(this.endedTurns - pageSize);
     this.follow();
   }
 
@@ -77,6 +82,7 @@ export class Log {
 
   remove(turn: Turn): void {
     this.turns = this.turns.filter((each) => each !== turn);
+    this.nearness.unobserve(turn.element);
     turn.element.remove();
   }
 
@@ -109,6 +115,7 @@ export class Log {
     const page = this.earlier.splice(-pageSize).map((turn) => (turn instanceof Turn ? turn : this.drawStored(turn)));
     this.turns.unshift(...page);
     this.list.prepend(...page.map((turn) => turn.element));
+    for (const turn of page) this.nearness.observe(turn.element);
     this.more.hidden = this.atStart;
     this.element.scrollTop = this.element.scrollHeight - fromBottom;
   }
@@ -120,11 +127,30 @@ export class Log {
     return turn;
   }
 
-  /** Leaves a page of ended turns above those that are running or queued. */
-  private putAwayEarlier(): void {
-    const ended = this.turns.findIndex((turn) => !turn.ended);
-    for (const turn of this.turns.splice(0, ended - pageSize)) {
-      turn.element.remove();
+  /** How many turns on the page come before those that are running or queued. */
+  private get endedTurns(): number {
+    const running = this.turns.findIndex((turn) => !turn.ended);
+    return running < 0 ? this.turns.length : running;
+  }
+
+  /** Whether the user is reading, copying or replacing earlier turns. */
+  private get isInUse(): boolean {
+    return !this.following || getSelection()?.type === "Range" || this.turns.some((turn) => turn.element.matches(".replaced"));
+  }
+
+  private putAwayDistant(entries: IntersectionObserverEntry[]): void {
+    if (this.isInUse) return;
+    const distant = entries.filter(({ boundingClientRect, rootBounds }) => rootBounds && boundingClientRect.bottom < rootBounds.top);
+    const last = this.turns.findLastIndex((turn) => distant.some(({ target }) => target === turn.element));
+    if (last < 0) return;
+    this.putAway(Math.min(last + 1, this.endedTurns));
+    this.follow();
+  }
+
+  /** Takes this many of the oldest turns off the page. */
+  private putAway(count: number): void {
+    for (const turn of this.turns.slice(0, Math.max(count, 0))) {
+      this.remove(turn);
       this.earlier.push(turn);
     }
     this.more.hidden = this.atStart;

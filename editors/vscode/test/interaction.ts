@@ -11,7 +11,7 @@ const address = await model.listen();
 // The user has set nothing up, and the only local server wants a key.
 Object.assign(process.env, { AISERVE_BASE_URL: "", AISERVE_MODEL: "", AISERVE_LOCAL_SERVERS: address });
 
-const cases = [typingAtOnce, typingWhileLoading, typingInFile, typingElsewhere, editingKeys, pickers, doubleClicks, modeWhileWaiting, steeringOrRefusing, pencil, queuedEdit, queuedAtReload, background, saving, savingOverNewer, statuses, reloading, longConversation, links, mentions, writeTests, jobs, unmarkedReasoning, closedPairs];
+const cases = [typingAtOnce, typingWhileLoading, typingInFile, typingElsewhere, editingKeys, pickers, doubleClicks, modeWhileWaiting, steeringOrRefusing, pencil, queuedEdit, queuedAtReload, background, saving, savingOverNewer, statuses, reloading, longConversation, longAnswer, links, mentions, writeTests, jobs, unmarkedReasoning, closedPairs];
 
 await withEditor(async (editor) => {
   await firstRun(editor);
@@ -603,6 +603,40 @@ async function unmarkedReasoning(editor: Editor): Promise<void> {
   await eventually(async () => assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^Looking\.\s+It is 42\.$/));
   await lastTurn.getByText("Reasoning", { exact: true }).click();
   await lastTurn.locator(".reasoning", { hasText: /Perhaps 四十.*Or not/s }).waitFor();
+}
+
+async function longAnswer(editor: Editor): Promise<void> {
+  const { page } = editor;
+  const scrollUntil = (distance: number, shown: Locator) =>
+    eventually(async () => {
+      await page.mouse.wheel(0, distance);
+      await pause(200);
+      assert.equal(await isOnScreen(shown), true);
+    });
+  await editor.ask("First.");
+  await model.say("A short answer.");
+  await editor.ended("First.");
+  await editor.ask("Second.");
+  const end = await model.begin("A line.\n\n".repeat(300));
+  await editor.questions("Second.");
+  end("The last line.");
+  await editor.ended("The last line.");
+  const lastLine = editor.panel.locator("main").getByText("The last line.");
+  await eventually(async () => assert.equal(await isOnScreen(lastLine), true));
+
+  await editor.panel.locator("main").hover();
+  await scrollUntil(-10_000, editor.panel.getByText("First.", { exact: true }));
+  await editor.questions("First.", "Second.");
+
+  // The dimming starts at the turn that is being replaced, so that one has to stay.
+  await editor.panel.getByRole("button", { name: "Edit this message" }).first().click();
+  await scrollUntil(100_000, lastLine);
+  await editor.questions("First.", "Second.");
+  await editor.press("Cancel");
+}
+
+function isOnScreen(part: Locator): Promise<boolean> {
+  return part.evaluateAll((found) => found.some((each) => each.getBoundingClientRect().top >= 0 && each.getBoundingClientRect().bottom <= innerHeight));
 }
 
 async function links(editor: Editor): Promise<void> {
