@@ -33,7 +33,8 @@ export class Composer {
       "div",
       "box",
       element("div", "chips", this.place, this.images.element),
-      this.input,
+      // At each key, Chrome's autofill searches the whole page for the form and the label of a field that has none.
+      element("form", {}, element("label", {}, element("span", "unseen", "Question"), this.input)),
       element("div", "row", this.mode, this.model, element("span", "grow"), attach, this.stop, send),
     );
     this.banner.append(element("span", "grow", "Replaces the dimmed messages"), button("Cancel", () => this.cancelEditing(), "link"));

@@ -8,8 +8,8 @@ import { type Origin, Proposal } from "./proposal";
 import type { Approval, Choice, Event, Hunks, Outcome, Question } from "./protocol";
 import { failureOf, type Server } from "./server";
 
-/** Half a frame, so that text seldom misses one. A page that falls behind gets its text joined by the panel. */
-const mergeMillis = 8;
+/** Just under a frame. More batches than frames only keep the window busy, and so delay the text. */
+const mergeMillis = 14;
 
 /** How many turns a conversation opens with. The panel asks for the rest when the user scrolls to them. */
 const firstLoad = 30;
