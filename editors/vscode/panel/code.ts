@@ -8,7 +8,7 @@ const shells = ["sh", "bash", "shell", "zsh", "console"];
 // Long code is highlighted in pieces, so that a new line costs the same however many came before.
 // A piece ends before an unindented line that follows an empty one, which is seldom inside a string.
 // If it is, the next piece is highlighted behind the line that opened the string.
-const piece = /(?:[^\n]*\n){30,120}?\n(?=\S)|(?:[^\n]*\n){120}|[^]+/g;
+const piece = /(?:[^\n]*\n){15,40}?\n(?=\S)|(?:[^\n]*\n){40}|[^]+/g;
 const maxHighlighted = 20_000;
 
 export class Code {

@@ -1,7 +1,7 @@
 // Cuts a long list into several, so that a new item costs the same however many came before.
 import type { Token } from "markdown-it";
 
-const itemsInPiece = 40;
+const itemsInPiece = 20;
 
 /** The number that an ordered list starts at. */
 export function startOf(list: Token): number {

@@ -11,7 +11,7 @@ import { continueAt, inPieces, startOf } from "./lists";
 const blocks = new MarkdownIt().disable(["inline", "linkify", "reference"]);
 
 const linkDefinition = /^ {0,3}\[[^\]\n]+\]:/m;
-const blocksInSection = 40;
+const blocksInSection = 12;
 const linesOfLongCode = 30;
 const drawnText = new WeakMap<Element, string>();
 const codeBlocks = new WeakMap<Element, CodeBlock>();

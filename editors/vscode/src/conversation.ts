@@ -8,8 +8,8 @@ import { type Origin, Proposal } from "./proposal";
 import type { Approval, Choice, Event, Hunks, Outcome, Question } from "./protocol";
 import { failureOf, type Server } from "./server";
 
-/** Just under a frame. More batches than frames only keep the window busy, and so delay the text. */
-const mergeMillis = 14;
+/** Under a frame, so that text seldom misses one. Many more batches than frames would keep a slow window busy. */
+const mergeMillis = 12;
 
 /** How many turns a conversation opens with. The panel asks for the rest when the user scrolls to them. */
 const firstLoad = 30;

@@ -27,8 +27,8 @@ export async function checkStreaming(page: Page): Promise<void> {
     while (characters.length > 0) pieces.push(characters.splice(0, 1 + below(below(4) ? 4 : 200)).join(""));
     return pieces;
   });
-  cases.push(("```go\n" + ("x := 1\n".repeat(119) + "\n\ny\n").repeat(4) + "```\nEnd").match(/[^]{1,3}/g) ?? []);
-  cases.push(Array.from({ length: 170 }, () => "3. a\n"));
+  cases.push(("```go\n" + ("x := 1\n".repeat(39) + "\n\ny\n").repeat(4) + "```\nEnd").match(/[^]{1,3}/g) ?? []);
+  cases.push(Array.from({ length: 90 }, () => "3. a\n"));
   const drawn = await page.evaluate(
     (cases) =>
       cases.map((pieces) =>
@@ -43,7 +43,7 @@ export async function checkStreaming(page: Page): Promise<void> {
   );
   for (const [i, [streamed, whole]] of drawn.entries()) assert.equal(streamed, whole, JSON.stringify(cases[i]) + `\n${streamed}\n${whole}`);
   assert.match(drawn.join(), /<table>.*hljs-comment/s);
-  assert.deepEqual(drawn.at(-1)?.[0]?.match(/(?<=start=")\d+/g), ["3", "43", "83", "123", "163"]);
+  assert.deepEqual(drawn.at(-1)?.[0]?.match(/(?<=start=")\d+/g), ["3", "23", "43", "63", "83"]);
 
   const { strings, links } = await page.evaluate(() => {
     const text = 'See [the guide][g].\n\n```python\nx = """\n' + "if a line\n".repeat(300) + '"""\nreturn x\n```\n\n[g]: https://example.com/guide\n';
