@@ -8,6 +8,8 @@ declare const delays: { text: number[]; panel: number[]; keys: number[] };
 await withEditor(async (editor) => {
   await stopRecordingTraffic(editor.page);
   await editor.input.evaluate(watch);
+  // VS Code is busy with its own start for some seconds, in which a person is still typing.
+  await editor.input.pressSequentially("Could you give me a short answer about the price?", { delay: 100 });
   await measure(editor, "short", "A short answer");
   for (let turn = 1; turn < 250; turn++) {
     await editor.ask(`Question ${turn}`);
