@@ -102,6 +102,11 @@ export function sanitised(html: string): DocumentFragment {
   return kept ?? new DocumentFragment();
 }
 
+/** Whether the user has selected text, which is lost if its elements are moved or removed. */
+export function hasSelection(): boolean {
+  return getSelection()?.type === "Range";
+}
+
 /** An input method's Enter confirms a word. Safari ends the composition first, and only the code 229 tells. */
 export function isComposing(event: KeyboardEvent): boolean {
   // eslint-disable-next-line @typescript-eslint/no-deprecated

@@ -1,7 +1,7 @@
 // The list of turns. It follows an answer while the user is at the bottom, and draws older turns as they scroll up.
 // Every turn on the page adds to the cost of each frame and key, even off the screen, so the older ones are taken off again.
 import type { StoredTurn } from "../src/protocol";
-import { button, element, icon } from "./dom";
+import { button, element, hasSelection, icon } from "./dom";
 import { query } from "./host";
 import { Offers } from "./offers";
 import { Turn } from "./turn";
@@ -135,7 +135,7 @@ export class Log {
 
   /** Whether the user is reading, copying or replacing earlier turns. */
   private get isInUse(): boolean {
-    return !this.following || getSelection()?.type === "Range" || this.turns.some((turn) => turn.element.matches(".replaced"));
+    return !this.following || hasSelection() || this.turns.some((turn) => turn.element.matches(".replaced"));
   }
 
   private putAwayDistant(entries: IntersectionObserverEntry[]): void {

@@ -2,7 +2,7 @@
 // the paragraphs, items and cells whose text has changed are drawn again.
 import MarkdownIt, { type Token } from "markdown-it";
 import { CodeBlock } from "./code";
-import { checkMark, element, sanitised } from "./dom";
+import { checkMark, element, hasSelection, sanitised } from "./dom";
 import { inline, taskOf } from "./inline";
 import { linkAddresses } from "./links";
 import { continueAt, inPieces, startOf } from "./lists";
@@ -44,7 +44,7 @@ export class Markdown {
     else if (last && lines > 2 && starts.length > 1) this.keepFrom(last, starts.length - 1);
     else if (first && starts.length > 2) this.keepFrom(first, starts.length - 2);
     // Moving them would take away what the user has selected.
-    if (this.finishedBlocks - this.sections >= blocksInSection && getSelection()?.type !== "Range") this.gather();
+    if (this.finishedBlocks - this.sections >= blocksInSection && !hasSelection()) this.gather();
   }
 
   /** Draws the links such as [text][name], given the whole text. */
